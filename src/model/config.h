@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+namespace m1pmu {
+
+// Which table of pipes and latencies a core uses.
+enum class CoreDesign : std::uint8_t { Performance, Efficiency };
+
+struct CacheConfig {
+  std::uint64_t bytes = 0;
+  unsigned ways = 0;
+  unsigned line_bytes = 0;  // a power of two
+};
+
+struct TlbConfig {
+  unsigned entries = 0;
+  unsigned ways = 0;
+};
+
+// The sizes of a simulated core. Any of them may be changed; none need be a power of two unless it
+// says so. Times are in cycles.
+struct CoreConfig {
+  CoreDesign design = CoreDesign::Performance;
+  unsigned width = 0;  // uops mapped in a cycle
+
+  unsigned reorder_groups = 0;  // the reorder buffer holds reorder_groups * group_uops nops
+  unsigned group_uops = 0;
+  unsigned renames = 0;            // register writes in flight, of all files and eliminated moves
+  unsigned integer_registers = 0;  // free for renaming
+  unsigned fp_registers = 0;
+  unsigned flag_registers = 0;
+  unsigned load_queue = 0;
+  unsigned store_queue = 0;
+  unsigned integer_scheduler = 0;  // uops that can wait to issue
+  unsigned load_store_scheduler = 0;
+  unsigned simd_scheduler = 0;
+
+  unsigned return_stack = 0;
+  unsigned branch_history = 0;  // taken branches
+  unsigned mispredict_penalty = 0;
+
+  CacheConfig l1i;
+  CacheConfig l1d;
+  CacheConfig l2;
+  TlbConfig itlb;
+  TlbConfig dtlb;
+  TlbConfig l2_tlb;
+  unsigned page_bytes = 0;  // a power of two
+
+  // From a load's issue to its use.
+  unsigned l1_latency = 0;
+  unsigned l2_latency = 0;
+  unsigned memory_latency = 0;
+  // Added to the above.
+  unsigned dtlb_miss_penalty = 0;
+  unsigned table_walk_penalty = 0;
+};
+
+CoreConfig firestorm();  // M1
+CoreConfig icestorm();
+CoreConfig avalanche();  // M2
+CoreConfig blizzard();
+
+}  // namespace m1pmu
