@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "base/limits.h"
+#include "chip/chip.h"
+#include "chip/counters.h"
+#include "recording/recording.h"
+#include "snippet/workload.h"
+
+namespace m1pmu {
+
+struct RunRequest {
+  Variant variant = Variant::Real;
+  Selection selection{};
+  // With Counting::UntilOverflow: preload the cycle counter to overflow after this many cycles.
+  std::optional<std::uint64_t> freeze_after;
+};
+
+struct Reading {
+  // What each counter counted, preload and wrap taken off. "Not counted" is never 0.
+  std::array<std::optional<std::uint64_t>, kCounterCount> counts;
+  // The run was preempted, or someone else wrote the PMU: drop it and take it again.
+  bool disturbed = false;
+};
+
+// One workload, loaded. Its memory, caches and predictors persist from run to run.
+class Session {
+ public:
+  virtual ~Session() = default;
+  // Throws Fault (with the snippet's file, and its line where there is one), Timeout once the run
+  // has taken `timeout` (see timeout_error()), Access or Interrupted. The session is then spent.
+  virtual Reading run(const RunRequest& request, Seconds timeout) = 0;
+};
+
+enum class Counting { WholeWindow, UntilOverflow };
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual const Source& source() const = 0;
+  // The register widths. Names come from source().chip, which is "unknown" on a scrambled chip.
+  virtual const Chip& chip() const = 0;
+  // Whether an event counts on the very counter that a Selection names. Perf picks its own.
+  virtual bool chooses_counters() const = 0;
+  // Throws Refused if this backend cannot count that way.
+  virtual Target target(Counting counting) const = 0;
+  // One session at a time; it may not outlive the workload. The same seed gives the same memory
+  // and the same x26 and x27, whatever ran before.
+  virtual std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) = 0;
+};
+
+// What every backend says of a run that did not end.
+Error timeout_error(const Workload& workload, Seconds timeout, std::optional<int> line);
+
+enum class FaultKind { BadAddress, BadJump, Misaligned, IllegalInstruction, Trap };
+
+// What every backend says of a crash at `pc`, with the address at fault where there is one.
+Error fault_error(const Workload& workload, Variant variant, FaultKind kind, Address pc,
+                  std::optional<Address> address = {});
+
+}  // namespace m1pmu

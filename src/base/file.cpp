@@ -1,0 +1,119 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/encoding.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+Error io_error(std::string_view action, const std::filesystem::path& path) {
+  return {ErrorKind::Io, fmt::format("cannot {}: {}", action, errno_text(errno)), path.string()};
+}
+
+// Writes beside the file and renames, so that a full disk leaves the old one.
+void replace_file(const std::filesystem::path& path, std::string_view bytes) {
+  const std::filesystem::path target = std::filesystem::canonical(path);
+  std::string draft = target.string() + ".XXXXXX";
+  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file) throw io_error("write", path);
+  try {
+    std::filesystem::permissions(draft, std::filesystem::status(target).permissions());
+    write_all(file.get(), bytes, path);
+    if (rename(draft.c_str(), target.c_str()) != 0) throw io_error("replace", path);
+  } catch (...) {
+    unlink(draft.c_str());
+    throw;
+  }
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) throw io_error("read", path);
+  const auto check_size = [&](std::uint64_t size) {
+    if (size <= limit) return;
+    throw Error(ErrorKind::Limit,
+                fmt::format("the file is larger than the limit of {} for its kind; split it",
+                            format_bytes(static_cast<double>(limit))),
+                path.string());
+  };
+  check_size(status.st_size);
+
+  std::string bytes;
+  bytes.reserve(status.st_size);
+  std::array<char, 64 * kKiB> block;
+  for (;;) {
+    const ssize_t got = read(file.get(), block.data(), block.size());
+    if (got == 0) return bytes;
+    if (got < 0) throw io_error("read", path);
+    check_size(bytes.size() + got);
+    bytes.append(block.data(), got);
+  }
+}
+
+std::string read_text(const std::filesystem::path& path, std::uint64_t limit) {
+  return decode_text(read_bytes(path, limit));
+}
+
+Descriptor open_output(const std::filesystem::path& path, IfExists if_exists) {
+  int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
+  if (if_exists == IfExists::Append) flags |= O_APPEND;
+  if (if_exists == IfExists::Replace) flags |= O_TRUNC;
+  // Writing to a device or a pipe destroys nothing.
+  std::error_code absent;
+  if (if_exists == IfExists::Refuse && !std::filesystem::is_other(path, absent)) flags |= O_EXCL;
+  Descriptor file(open(path.c_str(), flags, 0666));
+  if (file) return file;
+  if (errno != EEXIST) throw io_error("write", path);
+  throw Error(ErrorKind::Usage,
+              "the file exists; choose another name, or pass --force to replace it", path.string());
+}
+
+void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) throw io_error("write", path);
+    bytes.remove_prefix(written);
+  }
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes, IfExists if_exists) {
+  std::error_code absent;
+  if (if_exists == IfExists::Replace && std::filesystem::is_regular_file(path, absent)) {
+    replace_file(path, bytes);
+  } else {
+    write_all(open_output(path, if_exists).get(), bytes, path);
+  }
+}
+
+TemporaryFolder::TemporaryFolder() {
+  const char* base = std::getenv("TMPDIR");
+  std::string name = fmt::format("{}/m1pmu-XXXXXX", base != nullptr && *base != 0 ? base : "/tmp");
+  if (mkdtemp(name.data()) == nullptr) throw io_error("make a temporary folder (set TMPDIR)", name);
+  path_ = std::filesystem::absolute(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace m1pmu {
+
+// A file descriptor that closes itself.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_ = -1;
+};
+
+// Both throw Io, or Limit past `limit` bytes. Pipes and devices work too.
+std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit);
+std::string read_text(const std::filesystem::path& path, std::uint64_t limit);  // decode_text()ed
+
+enum class IfExists { Refuse, Replace, Append };
+
+// Throws Usage if the file exists and is refused, naming --force, and Io otherwise.
+Descriptor open_output(const std::filesystem::path& path, IfExists if_exists);
+// Writes all of `bytes` or throws Io, naming `path`.
+void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);
+// A file that was there is kept whole if the new one cannot be written.
+void write_file(const std::filesystem::path& path, std::string_view bytes, IfExists if_exists);
+
+// A fresh private folder, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace m1pmu

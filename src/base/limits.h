@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace m1pmu {
+
+inline constexpr std::uint64_t kKiB = 1024;
+inline constexpr std::uint64_t kMiB = 1024 * kKiB;
+inline constexpr std::uint64_t kGiB = 1024 * kMiB;
+
+using Seconds = std::chrono::duration<double>;
+
+// docs/limits.md lists these for users.
+namespace limits {
+
+inline constexpr std::uint64_t kSnippetBytes = 4 * kMiB;
+inline constexpr std::uint64_t kCodeBytes = 64 * kMiB;
+inline constexpr std::uint64_t kMemoryBytes = 4 * kGiB;
+inline constexpr std::uint64_t kRepetitions = std::uint64_t{1} << 40;
+inline constexpr int kNesting = 64;  // of expressions, JSON and property lists
+inline constexpr std::uint64_t kScanPoints = 10'000;
+inline constexpr std::uint64_t kSamples = 100'000;
+inline constexpr std::uint64_t kRecordingBytes = 4 * kGiB;
+inline constexpr std::uint64_t kRecordingLineBytes = 256 * kMiB;
+inline constexpr std::uint64_t kImportedFileBytes = 64 * kMiB;  // a page, a CSV, an event table
+inline constexpr std::uint64_t kAssemblerMemoryBytes = 1 * kGiB;
+inline constexpr Seconds kAssemblerTime{10};
+// Without --timeout: for all the runs of one snippet, and for any one of them.
+inline constexpr Seconds kSnippetTime{300};
+inline constexpr Seconds kRunTime{5};
+
+}  // namespace limits
+}  // namespace m1pmu

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/select.h"
+#include "cli/command.h"
+#include "experiment/batch.h"
+#include "render/console.h"
+#include "render/table.h"
+
+namespace m1pmu {
+
+// Options that several commands share, so that they mean the same in each.
+struct CommonOptions {
+  Format format = Format::Text;
+  bool quiet = false;
+  BackendOptions backend;  // with --chip, --core, --cpu and --seed
+  std::vector<std::filesystem::path> databases;
+  std::optional<double> timeout;
+  std::vector<std::string> parameters;  // NAME=VALUE, or for `scan` NAME=LO:HI:STEP
+  BatchOptions batch;                   // with -o and --force
+};
+
+void add_format_options(CLI::App& command, CommonOptions& options);  // --json --csv -q
+void add_quiet_option(CLI::App& command, CommonOptions& options);    // -q alone
+void add_chip_options(CLI::App& command, CommonOptions& options);    // --chip --core --db
+void add_output_options(CLI::App& command, CommonOptions& options, const std::string& what);
+// All of the above, and --backend --cpu --seed --timeout --param --resume --scramble --noise.
+void add_lab_options(CLI::App& command, CommonOptions& options);
+// -e and --events, which may be repeated; `list` gets them joined by commas.
+void add_events_option(CLI::App& command, std::optional<std::string>& list,
+                       const std::string& help);
+
+IfExists if_exists(const CommonOptions& options);
+
+// The names of a chip, with those of --db on top.
+EventTable load_events(const Chip& chip, const CommonOptions& options);
+// For commands that measure nothing: the chip of --chip, or else this machine's, or else M1.
+const Chip& default_chip(const CommonOptions& options);
+
+// Reads a recording, shows its warnings, and picks the part that --chip and --core name.
+Recording load_recording(const std::filesystem::path& path, const CommonOptions& options,
+                         Console& console);
+
+// An open backend, with all that a command needs to run snippets on it. Ctrl-C is caught from here.
+struct Workbench {
+  explicit Workbench(const CommonOptions& options);
+
+  Console console;
+  std::unique_ptr<Backend> backend;
+  EventTable events;
+  Lab lab;  // its parameters are the NAME=VALUE ones
+  Batch batch;
+
+  // Call it once the results are printed. It throws what stopped the batch, if anything did.
+  ExitStatus finish() const;
+};
+
+}  // namespace m1pmu

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "experiment/rig.h"
+
+namespace m1pmu {
+
+// The events of -e, or else of the snippet's `events` directive, or else `defaults`.
+std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
+                                 const Snippet& snippet, const std::vector<Event>& defaults);
+
+// Counts the events `samples` times each, over as many passes as they need.
+void count_events(Rig& rig, Variant variant, std::span<const Event> events, int samples,
+                  Counts& counts);
+
+struct MeasureOptions {
+  std::optional<std::string> events;
+  int samples = 15;
+};
+
+// Counts the real side of a snippet, and the harness's share.
+void measure_snippet(const Lab& lab, const MeasureOptions& options, const Snippet& snippet,
+                     Entry& entry);
+
+}  // namespace m1pmu

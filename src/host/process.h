@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.h"
+
+namespace m1pmu {
+
+struct ProcessOptions {
+  std::filesystem::path folder;          // to run in; empty for the current one
+  std::vector<std::string> environment;  // NAME=VALUE, on top of ours
+  Seconds timeout{60};
+  std::uint64_t output_bytes = 256 * kMiB;  // the process is killed when it prints more
+  std::optional<std::uint64_t> memory_bytes;
+  std::optional<std::uint64_t> file_bytes;
+};
+
+struct ProcessResult {
+  enum class End { Exited, Signalled, TimedOut, TooMuchOutput };
+  End end = End::Exited;
+  int status = 0;  // the exit status, or the signal
+  std::string out;
+  std::string err;
+
+  bool succeeded() const { return end == End::Exited && status == 0; }
+};
+
+// Runs a program, with no shell and no input, and collects what it prints. Throws Command if it
+// is not found, and Interrupted.
+ProcessResult run_process(const std::vector<std::string>& arguments,
+                          const ProcessOptions& options = {});
+
+// Looks along PATH, unless the name holds a slash.
+std::optional<std::filesystem::path> find_program(std::string_view name);
+
+}  // namespace m1pmu

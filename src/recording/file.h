@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "chip/chip.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+struct RecordingFile {
+  std::vector<Recording> parts;  // measurements of different cores are never mixed
+  std::vector<std::string> warnings;
+};
+
+// Both throw Recording, with the file and line.
+RecordingFile parse_recording(std::string_view text, const std::string& file);
+RecordingFile read_recording(const std::filesystem::path& path);
+
+// Appends whole lines, each with one write, so that a crash costs one line at most.
+class RecordingWriter {
+ public:
+  // Appending first cuts off a torn last line.
+  RecordingWriter(const std::filesystem::path& path, IfExists if_exists);
+
+  // Starts a part: the entries that follow came from this source.
+  void begin(const Source& source);
+  void append(const Entry& entry);
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+};
+
+}  // namespace m1pmu

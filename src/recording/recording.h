@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "chip/counters.h"
+
+namespace m1pmu {
+
+// Where counts came from.
+struct Source {
+  std::string backend;  // "native", "perf", "sim" or "import"
+  std::string chip;     // Chip::name
+  std::string core;     // Chip::core_name()
+  std::string credit;   // for an import: who took the readings, and where they are published
+  std::uint64_t seed = 0;
+  std::map<std::string, std::string> machine;  // MIDR, kernel, CPU; the sim's settings
+
+  bool simulated() const { return backend == "sim"; }
+  bool operator==(const Source&) const = default;
+};
+
+// Raw counts, one a run.
+using Samples = std::vector<std::uint64_t>;
+
+struct Series {
+  EventId event;
+  std::optional<Counter> counter;  // unknown under perf and in imports
+  Samples samples;
+
+  bool operator==(const Series&) const = default;
+};
+
+// All that was read while one piece of code ran.
+struct Counts {
+  Samples cycles;  // the fixed counters, which need no id
+  Samples instructions;
+  std::vector<Series> series;
+
+  bool operator==(const Counts&) const = default;
+};
+
+struct Measurement {
+  std::string name;                 // unique in a recording: "NAME/real", "NAME_128"
+  std::string text;                 // one repetition's source, where it is not the entry's
+  std::vector<std::uint32_t> code;  // one repetition's machine code; empty if unknown
+  double repetitions = 1;           // in one run
+  std::optional<std::int64_t> at;   // a scan's N, or a timeline's cycle
+  std::optional<Failure> failure;   // a point that failed
+  Counts counts;
+
+  bool operator==(const Measurement&) const = default;
+};
+
+enum class EntryKind {
+  Control,   // the same work at different speeds
+  Pair,      // the real side, then the fake one
+  Single,    // `measure`, or an imported page or folder
+  Scan,      // a measurement for each N
+  Timeline,  // a measurement for each cycle
+};
+
+// One result, and one line of a recording: it is there whole or not at all.
+struct Entry {
+  EntryKind kind = EntryKind::Single;
+  std::string name;
+  std::string text;  // the snippet's file
+  std::map<std::string, std::int64_t> parameters;
+  double expect = 1;                // events per repetition
+  std::vector<std::string> events;  // Event::label() of each one asked for, in order
+  std::uint64_t runs = 0;
+  std::uint64_t dropped = 0;  // runs that were disturbed, and taken again
+  std::optional<Failure> failure;
+  std::vector<Measurement> measurements;
+  Counts harness;  // the same window and loop around no code: the harness's own share
+
+  bool operator==(const Entry&) const = default;
+};
+
+// What one core of one machine gave.
+struct Recording {
+  Source source;
+  std::vector<Entry> entries;
+};
+
+}  // namespace m1pmu

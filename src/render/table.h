@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/rate.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+enum class Format { Text, Json, Csv };
+
+enum class Align { Left, Right };
+
+struct Column {
+  std::string title;
+  Align align = Align::Left;
+};
+
+// Rows of cells, for people or as CSV. Whatever a cell holds stays text in both.
+class Table {
+ public:
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+  void add(std::vector<std::string> row);
+  bool empty() const { return rows_.empty(); }
+
+  std::string text(int indent = 0) const;
+  std::string csv() const;
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+// For people: "1.00", "0.004", "1234"; never "-0.00".
+std::string format_rate(double rate);
+// "0.98 .. 1.02"
+std::string format_interval(const Interval& interval);
+// For a CSV cell: six significant decimals, and empty if not measured.
+std::string csv_number(std::optional<double> value);
+
+// The first line of any text output: backend, chip and core, and plainly whether it is simulated.
+std::string describe_source(const Source& source);
+// "name: error: file:line: message"
+std::string describe_failure(const std::string& name, const Failure& failure);
+
+}  // namespace m1pmu

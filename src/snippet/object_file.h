@@ -1,0 +1,4 @@
+#pragma once
+namespace m1pmu {
+struct ObjectCode;
+}
