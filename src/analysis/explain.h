@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "chip/counters.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+enum class RuleKind {
+  None,      // no rule holds, or there is too little to judge one on
+  Features,  // a sum of features of the instructions
+  Relation,  // a sum of other events, and perhaps of features
+};
+
+// "none", "features", "relation"
+std::string_view to_string(RuleKind kind);
+
+// One measurement as evidence. Rates are per repetition.
+struct Example {
+  std::string measurement;  // Measurement::name
+  std::string code;         // the start of its source on one line; empty if unknown
+  double measured = 0;
+  std::optional<double> predicted;  // by a rule that was found without this measurement
+};
+
+// What one event counts. It is inferred from counts, and is to be shown as such.
+struct Explanation {
+  EventId event;
+  RuleKind kind = RuleKind::None;
+  std::string rule;           // "loads + 2 * barriers", "0x53 + 0x54 + 0x55"; empty for None
+  std::vector<EventId> uses;  // the events in a relation
+
+  // The share of `support` that held-out searches predicted. For None it is what the best attempt
+  // reached, and nothing if there was not enough evidence to try.
+  std::optional<double> accuracy;
+  std::size_t support = 0;    // measurements in which the event was active or predicted
+  std::size_t mnemonics = 0;  // distinct ones among those
+
+  bool enough_evidence = true;
+  std::string advice;  // what to measure, when there is not enough evidence
+
+  std::vector<Example> examples;          // a few that the rule predicts
+  std::vector<Example> counter_examples;  // the worst of those that it gets wrong
+  std::size_t wrong = 0;                  // how many it gets wrong in all
+  std::vector<Example> raised_by;         // the highest rates, highest first; for every kind
+
+  std::vector<EventId> same_as;  // events that no measurement tells from this one
+};
+
+struct Explanations {
+  std::vector<Explanation> events;  // each one that ever counted, by id
+  std::size_t measurements = 0;     // that the search used
+  std::size_t mnemonics = 0;
+};
+
+// Searches for the simplest rule behind each event. The result depends on the counts and the
+// machine code alone.
+Explanations explain(const Recording& recording);
+
+}  // namespace m1pmu
