@@ -92,7 +92,8 @@ struct MemoryAccess {
   }
 };
 
-// One A64 instruction, of ARMv8.5 with BF16 and I8MM. Anything else has Kind::Unknown.
+// One A64 instruction, of ARMv8.5 with BF16 and I8MM. Other encodings have Kind::Unknown, though
+// one that only gives a reserved size to a known instruction may be taken for that instruction.
 struct Instruction {
   std::uint32_t word = 0;
   Kind kind = Kind::Unknown;

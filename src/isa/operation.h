@@ -51,31 +51,33 @@ enum class Operation : std::uint8_t {
   PointerStrip,         // xpaci
 
   // Kind::Simd, on integer lanes
-  VectorMove,          // mov between whole vector registers
-  VectorImmediate,     // movi, mvni, fmov of a constant
-  VectorLogic,         // and, eor, not, bsl, eor3
-  VectorAdd,           // add, sub, neg, addp, and the long, wide and halving forms
-  VectorCompare,       // cmeq, cmtst, smax, uminp
-  VectorAbsolute,      // abs, sabd
-  VectorAccumulate,    // saba, sadalp, ssra
-  VectorSaturate,      // sqadd, sqabs, sqneg
-  VectorShift,         // shl, sshr, sshl, sshll, sli
-  VectorShiftRound,    // rounding or saturating: srshr, sqshl
-  VectorNarrow,        // xtn, shrn
-  VectorNarrowRound,   // rounding, saturating or adding: sqxtn, rshrn, addhn
-  VectorBitCount,      // clz, cnt, rbit
-  VectorPermute,       // zip, uzp, trn, ext, rev, dup and ins of a lane
-  VectorTable,         // tbl, tbx
-  VectorReduce,        // addv, umaxv, saddlv
-  VectorMultiply,      // mul, smull, sqdmulh
-  VectorMultiplyAdd,   // mla, smlal, sqrdmlah, sdot
-  PolynomialMultiply,  // pmul, pmull
-  Aes,                 // aese, aesd
-  AesMix,              // aesmc, aesimc
-  ShaSchedule,         // sha1su0, sha256su0, sha1h
-  ShaScheduleFinish,   // sha256su1
-  ShaHash,             // sha1c, sha256h
-  Sha512,
+  VectorMove,           // mov between whole vector registers
+  VectorZero,           // movi of zero
+  VectorImmediate,      // movi, mvni, fmov of a constant
+  VectorLogic,          // and, eor, not, bsl, eor3
+  VectorAdd,            // add, sub, neg, addp, and the long, wide and halving forms
+  VectorCompare,        // cmeq, cmtst, smax, uminp
+  VectorAbsolute,       // abs, sabd
+  VectorAccumulate,     // saba, sadalp, ssra
+  VectorSaturate,       // sqadd, sqabs, sqneg
+  VectorShift,          // shl, sshr, sqshl, sshll, sli
+  VectorShiftRound,     // srshr, srshl, sqrshl
+  VectorNarrow,         // xtn
+  VectorNarrowCompute,  // narrows a result: shrn, sqxtn, addhn
+  VectorBitCount,       // clz, cnt, rbit
+  VectorPermute,        // zip, uzp, trn, ext, rev, dup and ins of a lane
+  VectorTable,          // tbl, tbx
+  VectorReduce,         // addv, umaxv, saddlv
+  VectorMultiply,       // mul, smull, sqdmulh
+  VectorMultiplyAdd,    // mla, smlal, sqrdmlah, sdot
+  PolynomialMultiply,   // pmul, pmull
+  Aes,                  // aese, aesd
+  AesMix,               // aesmc, aesimc
+  ShaSchedule,          // sha1su0, sha256su0, sha512su1, sha1h
+  ShaScheduleFinish,    // sha256su1
+  Sha1Hash,             // sha1c, sha1m, sha1p
+  Sha256Hash,
+  Sha512Hash,
 
   // Kind::Simd, on floating-point values
   FloatMove,          // fmov between vector registers, fabs, fneg
