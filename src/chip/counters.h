@@ -23,6 +23,8 @@ struct EventId {
 std::string to_string(EventId id);
 // "0xbf" or perf's "rbf", in any letter case. Nothing if it is neither, or wider than 16 bits.
 std::optional<EventId> parse_event_id(std::string_view text);
+// The same spellings at any width, so that a caller can say that one is too wide.
+std::optional<std::uint64_t> parse_raw_event(std::string_view text);
 
 // The n of PMCn.
 using Counter = int;
@@ -47,6 +49,7 @@ struct CounterMask {
   constexpr CounterMask operator&(CounterMask other) const {
     return {static_cast<std::uint16_t>(bits & other.bits)};
   }
+  constexpr bool within(CounterMask other) const { return (bits & ~other.bits) == 0; }
   std::vector<Counter> list() const;
   auto operator<=>(const CounterMask&) const = default;
 };
@@ -55,6 +58,7 @@ inline constexpr CounterMask kProgrammableCounters{0x3fc};
 
 // "5-7", "2,4,6"
 std::string to_string(CounterMask mask);
+std::optional<CounterMask> parse_counter_list(std::string_view text);
 
 // The event of each counter in one run. The entries of the two fixed counters stay empty.
 using Selection = std::array<EventId, kCounterCount>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@ struct Event {
   std::string name;  // empty if it has none
   CounterMask counters = kProgrammableCounters;  // never holds a fixed counter
   bool counters_known = false;                   // otherwise `counters` is only the default
+  bool counters_assumed = false;                 // carried over from another generation
   std::optional<Counter> fixed_counter;          // set for cycles and instructions
   std::string description;
   std::string guess;  // what is publicly guessed of an unnamed id; never shown as a name
@@ -47,8 +49,16 @@ class EventTable {
   void merge(const Event& event);
 
  private:
+  Event fixed_event(Counter counter, const std::string& plain_name) const;
+  void give_name(Event& event, const std::string& name);
+
   const Chip* chip_;
   std::vector<Event> events_;
+  // In upper case. A name that a later one replaced still finds its event.
+  std::map<std::string, EventId> ids_by_name_;
 };
+
+// Why a chip's selectors cannot hold `id`; nothing if they can.
+std::optional<std::string> why_not_selectable(std::uint64_t id, const Chip& chip);
 
 }  // namespace m1pmu
