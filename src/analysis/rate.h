@@ -1,16 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <vector>
 
+#include "analysis/statistics.h"
 #include "chip/events.h"
 #include "recording/recording.h"
 
 namespace m1pmu {
-
-struct Interval {
-  double low = 0;
-  double high = 0;
-};
 
 // Events per repetition.
 struct Rate {
@@ -19,8 +17,35 @@ struct Rate {
 };
 
 // The median count of one event per repetition, with the harness's share taken off where it was
-// measured. Nothing if the event was not counted.
+// measured; never negative. Nothing if the event was not counted.
 std::optional<Rate> rate_of(const Event& event, const Measurement& measurement,
                             const Counts& harness);
+// The same for raw counts, such as Counts::cycles. Nothing if there are none.
+std::optional<Rate> rate_of(const Samples& samples, const Samples& harness, double repetitions);
+
+struct EventRate {
+  EventId event;
+  Rate rate;
+};
+
+// The rate of every event that has a series, sorted by id. Any other id in Counts::swept was zero,
+// and the rest were not measured.
+std::vector<EventRate> rates_of(const Measurement& measurement, const Counts& harness);
+
+// The series of some counts, by event. It may not outlive them.
+class SeriesIndex {
+ public:
+  explicit SeriesIndex(const Counts& counts);
+
+  // Sorted, and each once.
+  std::vector<EventId> events() const;
+  std::span<const Series* const> series(EventId event) const;
+  // The raw counts of one event on all its counters. A counter that read nothing while another
+  // counted is outside the event's mask, and is left out.
+  Samples pooled(EventId event) const;
+
+ private:
+  std::vector<const Series*> sorted_;
+};
 
 }  // namespace m1pmu

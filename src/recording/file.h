@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,8 @@ struct RecordingFile {
   std::vector<std::string> warnings;
 };
 
-// Both throw Recording, with the file and line.
+// Both throw Recording, with the file and line. Of two entries with one name under one header the
+// later stands, as after --resume; under different headers both do, the later as "NAME~2".
 RecordingFile parse_recording(std::string_view text, const std::string& file);
 RecordingFile read_recording(const std::filesystem::path& path);
 
@@ -26,13 +28,17 @@ class RecordingWriter {
   // Appending first cuts off a torn last line.
   RecordingWriter(const std::filesystem::path& path, IfExists if_exists);
 
-  // Starts a part: the entries that follow came from this source.
+  // Starts a part: the entries that follow came from this source. When appending, nothing is
+  // written if the file already ends in such a part.
   void begin(const Source& source);
   void append(const Entry& entry);
 
  private:
+  void prepare_to_append();
+
   std::filesystem::path path_;
   Descriptor file_;
+  std::optional<Source> source_;  // of the last header in the file
 };
 
 }  // namespace m1pmu

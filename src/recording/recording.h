@@ -4,10 +4,12 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
 #include "chip/counters.h"
+#include "recording/id_set.h"
 
 namespace m1pmu {
 
@@ -40,7 +42,13 @@ struct Counts {
   Samples cycles;  // the fixed counters, which need no id
   Samples instructions;
   std::vector<Series> series;
+  // Ids that were read on every counter. One that has no series here was zero wherever it was read.
+  IdSet swept;
 
+  // Whether the event was read at all. "Not measured" is never 0.
+  bool measured(EventId event) const;
+  // The samples of one event on one counter; a series is added if there is none.
+  Samples& samples_of(EventId event, std::optional<Counter> counter);
   bool operator==(const Counts&) const = default;
 };
 
@@ -53,10 +61,21 @@ struct Measurement {
   std::optional<Failure> failure;   // a point that failed
   Counts counts;
 
+  // Measurements that share a `control` do the same work at different speeds; empty otherwise.
+  std::string control;
+  // What published readings say of themselves.
+  std::string test;          // "uops", "throughput", "Latency 1->2"
+  std::string setup;         // uncounted code before each run
+  std::string loop;          // the kind of loop, whose share is in the counts; empty if none
+  std::uint64_t turns = 0;   // of that loop, in one run
+  std::uint64_t copies = 1;  // of the instruction under test, in one repetition
+  double chain_cycles = 0;   // the latency of helper instructions, in one repetition
+
   bool operator==(const Measurement&) const = default;
 };
 
 enum class EntryKind {
+  Survey,    // which ids of a 16-bit selector count anything
   Control,   // the same work at different speeds
   Pair,      // the real side, then the fake one
   Single,    // `measure`, or an imported page or folder
@@ -64,12 +83,19 @@ enum class EntryKind {
   Timeline,  // a measurement for each cycle
 };
 
+// The names are part of the format.
+std::string_view to_string(EntryKind kind);
+std::optional<EntryKind> parse_entry_kind(std::string_view name);
+
 // One result, and one line of a recording: it is there whole or not at all.
 struct Entry {
   EntryKind kind = EntryKind::Single;
   std::string name;
-  std::string text;  // the snippet's file
+  std::string text;    // the snippet's file, or a page's title
+  std::string family;  // shared by imported variants of one thing: a page's mnemonic
   std::map<std::string, std::int64_t> parameters;
+  std::string parameter;            // the one that a scan varies
+  std::string unit;                 // of that parameter: "bytes", "entries"; may be empty
   double expect = 1;                // events per repetition
   std::vector<std::string> events;  // Event::label() of each one asked for, in order
   std::uint64_t runs = 0;
@@ -86,5 +112,14 @@ struct Recording {
   Source source;
   std::vector<Entry> entries;
 };
+
+// A measurement, and the entry that holds it.
+struct Located {
+  const Entry* entry;
+  const Measurement* measurement;
+};
+
+// By its exact name.
+std::optional<Located> find_measurement(const Recording& recording, std::string_view name);
 
 }  // namespace m1pmu

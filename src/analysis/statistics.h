@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace m1pmu {
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  double width() const { return high - low; }
+};
+
+// Each of these gives zeros for no values, so ask first where "not measured" is possible.
+
+double median(std::vector<double> values);
+// `fraction` is 0 for the least value and 1 for the greatest; between two values it interpolates.
+double quantile(std::vector<double> values, double fraction);
+// The median absolute deviation, scaled to match the standard deviation of normal data.
+double robust_spread(std::vector<double> values);
+// Holds the true median with 95% confidence or more, whatever the distribution. Five values or
+// fewer cannot give that confidence, and give their range.
+Interval median_interval(std::vector<double> values);
+
+// The same, for values in rising order.
+double sorted_quantile(std::span<const double> sorted, double fraction);
+Interval sorted_median_interval(std::span<const double> sorted);
+
+}  // namespace m1pmu

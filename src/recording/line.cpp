@@ -1,0 +1,299 @@
+#include "recording/line.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <type_traits>
+#include <utility>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "recording/packed.h"
+
+namespace m1pmu {
+namespace {
+
+using LineJson = nlohmann::ordered_json;
+
+constexpr const char* kVersionKey = "m1pmu_recording";
+
+// The keys of each object, for the encoder and the decoder alike. A member that has its default
+// value is left out.
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Source*) {
+  visit("backend", &Source::backend);
+  visit("chip", &Source::chip);
+  visit("core", &Source::core);
+  visit("credit", &Source::credit);
+  visit("seed", &Source::seed);
+  visit("machine", &Source::machine);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Failure*) {
+  visit("kind", &Failure::kind);
+  visit("message", &Failure::message);
+  visit("file", &Failure::file);
+  visit("line", &Failure::line);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Counts*) {
+  visit("cycles", &Counts::cycles);
+  visit("instructions", &Counts::instructions);
+  visit("swept", &Counts::swept);
+  visit("series", &Counts::series);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Measurement*) {
+  visit("name", &Measurement::name);
+  visit("text", &Measurement::text);
+  visit("code", &Measurement::code);
+  visit("repetitions", &Measurement::repetitions);
+  visit("at", &Measurement::at);
+  visit("error", &Measurement::failure);
+  visit("control", &Measurement::control);
+  visit("test", &Measurement::test);
+  visit("setup", &Measurement::setup);
+  visit("loop", &Measurement::loop);
+  visit("turns", &Measurement::turns);
+  visit("copies", &Measurement::copies);
+  visit("chain_cycles", &Measurement::chain_cycles);
+  visit("counts", &Measurement::counts);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Entry*) {
+  visit("kind", &Entry::kind);
+  visit("name", &Entry::name);
+  visit("text", &Entry::text);
+  visit("family", &Entry::family);
+  visit("parameters", &Entry::parameters);
+  visit("parameter", &Entry::parameter);
+  visit("unit", &Entry::unit);
+  visit("expect", &Entry::expect);
+  visit("events", &Entry::events);
+  visit("runs", &Entry::runs);
+  visit("dropped", &Entry::dropped);
+  visit("error", &Entry::failure);
+  visit("measurements", &Entry::measurements);
+  visit("harness", &Entry::harness);
+}
+
+struct Encoder {
+  static LineJson encode(const std::string& text) { return text; }
+  static LineJson encode(const Samples& samples) { return pack_samples(samples); }
+  static LineJson encode(const std::vector<std::uint32_t>& code) { return pack_code(code); }
+  static LineJson encode(const Series& series) { return pack_series(series); }
+  static LineJson encode(const IdSet& ids) { return to_string(ids); }
+
+  template <typename Value>
+  static LineJson encode(const std::optional<Value>& value) {
+    return value ? encode(*value) : LineJson();
+  }
+
+  template <typename Value>
+  static LineJson encode(const std::vector<Value>& values) {
+    LineJson array = LineJson::array();
+    for (const Value& value : values) array.push_back(encode(value));
+    return array;
+  }
+
+  template <typename Value>
+  static LineJson encode(const std::map<std::string, Value>& values) {
+    return values;
+  }
+
+  template <typename Value>
+  static LineJson encode(const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+      return std::string(to_string(value));
+    } else if constexpr (std::is_arithmetic_v<Value>) {
+      return value;
+    } else {
+      static const Value defaults{};
+      LineJson object = LineJson::object();
+      auto write = [&](const char* key, auto member) {
+        const bool always = std::is_enum_v<std::remove_cvref_t<decltype(value.*member)>>;
+        if (always || value.*member != defaults.*member) object[key] = encode(value.*member);
+      };
+      visit_members(write, &value);
+      return object;
+    }
+  }
+};
+
+// Objects are sorted maps here: an ordered one takes quadratic time over many keys.
+struct Decoder {
+  using Json = nlohmann::json;
+
+  [[noreturn]] static void refuse(const char* key, std::string_view wanted) {
+    throw Error(ErrorKind::Recording, fmt::format("\"{}\" should be {}", key, wanted));
+  }
+
+  static const std::string& string(const Json& json, const char* key) {
+    if (!json.is_string()) refuse(key, "a string");
+    return json.get_ref<const std::string&>();
+  }
+
+  template <typename Value>
+  static Value require(std::optional<Value> value, const char* key, std::string_view wanted) {
+    if (!value) refuse(key, wanted);
+    return std::move(*value);
+  }
+
+  static void decode(const Json& json, const char* key, std::string& text) {
+    text = string(json, key);
+  }
+  static void decode(const Json& json, const char* key, Samples& samples) {
+    samples = require(unpack_samples(string(json, key)), key, R"(counts such as "105 104*9")");
+  }
+  static void decode(const Json& json, const char* key, std::vector<std::uint32_t>& code) {
+    code = require(unpack_code(string(json, key)), key, "32-bit words in hex");
+  }
+  static void decode(const Json& json, const char* key, Series& series) {
+    series = require(unpack_series(string(json, key)), key, R"(a list of such as "0x95@5 105*9")");
+  }
+  static void decode(const Json& json, const char* key, IdSet& ids) {
+    ids = require(parse_id_set(string(json, key)), key, R"(ids such as "0x01-0xff,0x182")");
+  }
+  static void decode(const Json& json, const char* key, EntryKind& kind) {
+    kind = require(parse_entry_kind(string(json, key)), key, "a kind of entry, such as \"pair\"");
+  }
+  static void decode(const Json& json, const char* key, ErrorKind& kind) {
+    kind = require(parse_error_kind(string(json, key)), key, "a kind of error, such as \"fault\"");
+  }
+  static void decode(const Json& json, const char* key, double& number) {
+    if (!json.is_number() || json.get<double>() < 0) refuse(key, "a number, 0 or more");
+    number = json.get<double>();
+  }
+
+  template <typename Value>
+  static void decode(const Json& json, const char* key, std::optional<Value>& value) {
+    if (!json.is_null()) decode(json, key, value.emplace());
+  }
+
+  template <typename Value>
+  static void decode(const Json& json, const char* key, std::vector<Value>& values) {
+    if (!json.is_array()) refuse(key, "an array");
+    values.reserve(json.size());
+    for (const Json& element : json) decode(element, key, values.emplace_back());
+  }
+
+  template <typename Value>
+  static void decode(const Json& json, const char* key, std::map<std::string, Value>& values) {
+    if (!json.is_object()) refuse(key, "an object");
+    for (auto it = json.begin(); it != json.end(); ++it) decode(it.value(), key, values[it.key()]);
+  }
+
+  template <typename Value>
+  static void decode(const Json& json, const char* key, Value& value) {
+    if constexpr (std::is_integral_v<Value>) {
+      const bool fits =
+          json.is_number_unsigned()
+              ? std::in_range<Value>(json.get<std::uint64_t>())
+              : json.is_number_integer() && std::in_range<Value>(json.get<std::int64_t>());
+      if (!fits) refuse(key, "a whole number in its range");
+      value = json.get<Value>();
+    } else {
+      if (!json.is_object()) refuse(key, "an object");
+      auto read = [&](const char* member_key, auto member) {
+        const auto found = json.find(member_key);
+        if (found != json.end()) decode(*found, member_key, value.*member);
+      };
+      visit_members(read, &value);
+    }
+  }
+};
+
+std::string line_text(const LineJson& json) {
+  // ASCII, so that no editor's or reader's idea of an encoding can change what a string holds.
+  return json.dump(-1, ' ', true, LineJson::error_handler_t::replace) + '\n';
+}
+
+bool nests_too_deeply(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size() && depth <= limits::kNesting; ++at) {
+    const char c = text[at];
+    if (c == '\\') ++at;
+    if (c == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (c == '[' || c == '{') ++depth;
+    if (c == ']' || c == '}') --depth;
+  }
+  return depth > limits::kNesting;
+}
+
+Source decode_header(const Decoder::Json& json) {
+  std::uint64_t version = 0;
+  Decoder::decode(json.at(kVersionKey), kVersionKey, version);
+  if (version > kRecordingVersion) {
+    throw Error(ErrorKind::Recording,
+                fmt::format("the recording has format version {}, from a newer m1pmu, and this one "
+                            "reads version {}; upgrade m1pmu",
+                            version, kRecordingVersion));
+  }
+  if (version == 0) Decoder::refuse(kVersionKey, "1 or more");
+  Source source;
+  Decoder::decode(json, "the header", source);
+  if (source.backend.empty() || source.chip.empty() || source.core.empty()) {
+    throw Error(ErrorKind::Recording, R"(a header needs "backend", "chip" and "core")");
+  }
+  return source;
+}
+
+Entry decode_entry(const Decoder::Json& json) {
+  if (!json.contains("kind") || !json.contains("name")) {
+    throw Error(ErrorKind::Recording,
+                "this is JSON, but not a line of a recording; recordings are written by -o, not "
+                "by --json");
+  }
+  Entry entry;
+  Decoder::decode(json, "an entry", entry);
+  // Rates are divided by these, and must stay finite.
+  constexpr double kSmallestDivisor = 1e-30;
+  if (entry.expect < kSmallestDivisor) Decoder::refuse("expect", "more than 0");
+  for (const Measurement& measurement : entry.measurements) {
+    if (measurement.repetitions < kSmallestDivisor) Decoder::refuse("repetitions", "more than 0");
+    if (measurement.copies == 0) Decoder::refuse("copies", "1 or more");
+  }
+  const bool two_sided = entry.kind == EntryKind::Pair || entry.kind == EntryKind::Control;
+  if (two_sided && !entry.failure && entry.measurements.size() != 2) {
+    Decoder::refuse("measurements", "the real side and the fake one");
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::string encode_line(const Source& source) {
+  LineJson header = {{kVersionKey, kRecordingVersion}, {"tool", M1PMU_VERSION}};
+  header.update(Encoder::encode(source));
+  return line_text(header);
+}
+
+std::string encode_line(const Entry& entry) {
+  LineJson json = Encoder::encode(entry);
+  json["name"] = entry.name;
+  return line_text(json);
+}
+
+std::optional<Line> decode_line(std::string_view text) {
+  if (text.size() > limits::kRecordingLineBytes) {
+    throw Error(ErrorKind::Recording, fmt::format("the line is longer than the limit of {}",
+                                                  format_bytes(limits::kRecordingLineBytes)));
+  }
+  if (nests_too_deeply(text)) {
+    throw Error(ErrorKind::Recording,
+                fmt::format("the line nests deeper than the limit of {}", limits::kNesting));
+  }
+  const Decoder::Json json = Decoder::Json::parse(text.begin(), text.end(), nullptr, false);
+  if (json.is_discarded()) return std::nullopt;
+  if (json.contains(kVersionKey)) return decode_header(json);
+  return decode_entry(json);
+}
+
+}  // namespace m1pmu

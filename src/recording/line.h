@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+inline constexpr int kRecordingVersion = 1;
+// How every header that we write begins. No JSON string can hold it, because of its quotes.
+inline constexpr std::string_view kHeaderStart = R"({"m1pmu_recording":)";
+
+// One line of ASCII each, with its newline.
+std::string encode_line(const Source& source);
+std::string encode_line(const Entry& entry);
+
+using Line = std::variant<Source, Entry>;
+
+// Nothing if the text is not JSON, as a torn line is not. Throws Recording, with no file or line,
+// if it is JSON but neither a header nor an entry.
+std::optional<Line> decode_line(std::string_view text);
+
+}  // namespace m1pmu

@@ -1,0 +1,189 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "recording/file.h"
+#include "recording/line.h"
+
+namespace m1pmu {
+namespace {
+
+// Two sources count the same events under the same ids if they have the same key.
+std::vector<std::string> part_key(const Source& source) {
+  std::vector<std::string> key = {source.backend, source.chip, source.core};
+  for (const char* name : {"midr", "scramble"}) {
+    const auto found = source.machine.find(name);
+    key.push_back(found == source.machine.end() ? "" : found->second);
+  }
+  return key;
+}
+
+// Gathers lines into one part for each core.
+class PartBuilder {
+ public:
+  bool started() const { return !parts_.empty(); }
+
+  void add(Source source) {
+    const auto [found, fresh] = index_.try_emplace(part_key(source), parts_.size());
+    current_ = found->second;
+    section_.clear();
+    if (fresh) parts_.push_back({.recording = {source, {}}, .credits = {source.credit}});
+    Part& part = parts_[current_];
+    if (!source.credit.empty() && part.credits.insert(source.credit).second) {
+      std::string& credit = part.recording.source.credit;
+      credit += (credit.empty() ? "" : "; ") + source.credit;
+    }
+  }
+
+  void add(Entry entry) {
+    Part& part = parts_[current_];
+    std::vector<Entry>& entries = part.recording.entries;
+    const auto [slot, fresh] = section_.try_emplace({entry.kind, entry.name});
+    if (fresh) {
+      slot->second = {entries.size(), ++part.uses[slot->first]};
+      entries.emplace_back();
+    }
+    if (slot->second.use > 1) add_suffix(entry, fmt::format("~{}", slot->second.use));
+    entries[slot->second.index] = std::move(entry);
+  }
+
+  std::vector<Recording> finish() {
+    std::vector<Recording> recordings;
+    recordings.reserve(parts_.size());
+    for (Part& part : parts_) recordings.push_back(std::move(part.recording));
+    return recordings;
+  }
+
+ private:
+  using Key = std::pair<EntryKind, std::string>;
+  struct Part {
+    Recording recording;
+    std::set<std::string> credits;
+    std::map<Key, int> uses;
+  };
+  struct Slot {
+    std::size_t index;
+    int use;
+  };
+
+  static void add_suffix(Entry& entry, const std::string& suffix) {
+    for (Measurement& measurement : entry.measurements) {
+      std::string& name = measurement.name;
+      name.insert(name.starts_with(entry.name) ? entry.name.size() : name.size(), suffix);
+      if (!measurement.control.empty()) measurement.control += suffix;
+    }
+    entry.name += suffix;
+  }
+
+  std::vector<Part> parts_;
+  std::map<std::vector<std::string>, std::size_t> index_;
+  std::size_t current_ = 0;
+  std::map<Key, Slot> section_;  // the entries since the last header
+};
+
+std::string why_not_a_recording(std::string_view line) {
+  if (line == "{" || line == "[") {
+    return "this is indented JSON, but a recording has one object a line; recordings are written "
+           "by -o, and `jq -c .` undoes indenting";
+  }
+  if (line.starts_with(to_upper(kHeaderStart))) {
+    return "the recording was changed to upper case, which loses its names; use the original";
+  }
+  if (line.starts_with(kHeaderStart)) return "the recording ends inside its header; record again";
+  if (line.starts_with("\x1f") || line.find('\0') != std::string_view::npos) {
+    return "this is a binary file, not a recording; unpack it first if it is compressed";
+  }
+  return "this is not a recording: it does not begin with a header; make one with -o or `import`";
+}
+
+class RecordingParser {
+ public:
+  explicit RecordingParser(std::string file) : file_(std::move(file)) {}
+
+  void read_line(std::string_view text, int number) {
+    // `cat` puts a header straight after a last line that has no newline.
+    while (!(text = trim(text)).empty()) {
+      const std::size_t end = std::min(text.find(kHeaderStart, 1), text.size());
+      read_object(trim(text.substr(0, end)), number);
+      text.remove_prefix(end);
+    }
+  }
+
+  RecordingFile finish() {
+    if (!parts_.started()) throw Error(ErrorKind::Recording, "the recording is empty", file_);
+    forgive_torn_line();
+    return {parts_.finish(), std::move(warnings_)};
+  }
+
+ private:
+  std::optional<Line> decode(std::string_view text, int number) const {
+    try {
+      return decode_line(text);
+    } catch (const Error& error) {
+      const bool shouted = text.starts_with(to_upper(kHeaderStart));
+      throw Error(ErrorKind::Recording,
+                  shouted ? why_not_a_recording(text) : error.failure().message, file_, number);
+    }
+  }
+
+  void read_object(std::string_view text, int number) {
+    std::optional<Line> line = decode(text, number);
+    if (Source* source = line ? std::get_if<Source>(&*line) : nullptr) {
+      forgive_torn_line();
+      parts_.add(std::move(*source));
+    } else if (!parts_.started()) {
+      throw Error(ErrorKind::Recording, why_not_a_recording(text), file_, number);
+    } else if (torn_) {
+      throw Error(
+          ErrorKind::Recording,
+          "the line is damaged, and it is not a recording's last; delete it to use the rest", file_,
+          torn_);
+    } else if (line) {
+      parts_.add(std::get<Entry>(std::move(*line)));
+    } else {
+      torn_ = number;
+    }
+  }
+
+  void forgive_torn_line() {
+    if (!torn_) return;
+    warnings_.push_back(
+        fmt::format("{}:{}: the last line of a recording is torn and was left out; the lines "
+                    "before it are whole",
+                    file_, *torn_));
+    torn_.reset();
+  }
+
+  std::string file_;
+  PartBuilder parts_;
+  std::optional<int> torn_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace
+
+RecordingFile parse_recording(std::string_view text, const std::string& file) {
+  RecordingParser parser(file);
+  for (std::uint32_t number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    parser.read_line(text.substr(0, end), static_cast<int>(number));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parser.finish();
+}
+
+RecordingFile read_recording(const std::filesystem::path& path) {
+  std::string text;
+  try {
+    text = read_text(path, limits::kRecordingBytes);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Recording, error.failure().message, path.string());
+  }
+  return parse_recording(text, path.string());
+}
+
+}  // namespace m1pmu

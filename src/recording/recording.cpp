@@ -1,0 +1,48 @@
+#include "recording/recording.h"
+
+#include <algorithm>
+#include <array>
+
+namespace m1pmu {
+namespace {
+
+// By EntryKind.
+constexpr std::array<std::string_view, 6> kEntryKindNames = {"survey", "control", "pair",
+                                                             "single", "scan",    "timeline"};
+
+}  // namespace
+
+bool Counts::measured(EventId event) const {
+  return swept.contains(event) || std::any_of(series.begin(), series.end(), [&](const Series& one) {
+           return one.event == event && !one.samples.empty();
+         });
+}
+
+Samples& Counts::samples_of(EventId event, std::optional<Counter> counter) {
+  for (Series& one : series) {
+    if (one.event == event && one.counter == counter) return one.samples;
+  }
+  series.push_back({event, counter, {}});
+  return series.back().samples;
+}
+
+std::string_view to_string(EntryKind kind) {
+  return kEntryKindNames.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<EntryKind> parse_entry_kind(std::string_view name) {
+  const auto* found = std::find(kEntryKindNames.begin(), kEntryKindNames.end(), name);
+  if (found == kEntryKindNames.end()) return std::nullopt;
+  return static_cast<EntryKind>(found - kEntryKindNames.begin());
+}
+
+std::optional<Located> find_measurement(const Recording& recording, std::string_view name) {
+  for (const Entry& entry : recording.entries) {
+    for (const Measurement& measurement : entry.measurements) {
+      if (measurement.name == name) return Located{&entry, &measurement};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace m1pmu
