@@ -1,0 +1,96 @@
+#include "pmu/driver.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+
+namespace m1pmu {
+namespace {
+
+// PMC1-9 start here rather than at 0, so that a reset by someone else shows as a step backwards.
+constexpr std::uint64_t kCounterBase = std::uint64_t{1} << 30;
+
+// Perf sets IMODE, IACT and PMC0's PMI bit for the lease's own placeholder event. What the
+// undocumented bits read as is unknown.
+constexpr std::uint64_t kCheckedPmcr0 =
+    pmcr0::kRunning | pmcr0::kStopOnPmi |
+    pmcr0::pmi(kProgrammableCounters | CounterMask::of(kInstructionCounter));
+constexpr std::uint64_t kCheckedPmcr1 = pmcr1::user(kAllCounters) | pmcr1::kernel(kAllCounters);
+
+std::uint64_t overflow_value(const Chip& chip) { return std::uint64_t{1} << chip.overflow_bit; }
+
+// Perf reloads a counter to half its overflow value. No run counts that far by itself.
+std::uint64_t implausible_count(const Chip& chip) { return overflow_value(chip) / 2; }
+
+std::uint64_t selector_value(const Chip& chip, const Selection& selection, PmuRegister which) {
+  std::uint64_t value = 0;
+  for (Counter counter = kFirstProgrammable; counter < kCounterCount; ++counter) {
+    const SelectorField field = selector_field(chip, counter);
+    const EventId id = selection[counter];
+    if (id.value > field.most) {
+      throw Error(ErrorKind::Usage,
+                  fmt::format("event {:#04x} does not fit this chip's {}-bit selectors", id.value,
+                              chip.selector_bits));
+    }
+    if (field.which == which) value |= std::uint64_t{id.value} << field.shift;
+  }
+  return value;
+}
+
+}  // namespace
+
+void PmuDriver::prepare(const Selection& selection, std::optional<std::uint64_t> freeze_after) {
+  const std::uint64_t pmesr0 = selector_value(chip_, selection, PmuRegister::Pmesr0);
+  const std::uint64_t pmesr1 = selector_value(chip_, selection, PmuRegister::Pmesr1);
+  if (freeze_after && *freeze_after >= implausible_count(chip_)) {
+    throw Error(ErrorKind::Usage, fmt::format("{} cycles are too many for a {}-bit counter",
+                                              *freeze_after, chip_.counter_bits));
+  }
+  start_.fill(kCounterBase);
+  start_[kCycleCounter] = freeze_after ? overflow_value(chip_) - *freeze_after : 0;
+
+  registers_.write(PmuRegister::Pmcr0, pmcr0::kStopped);
+  registers_.write(PmuRegister::Pmcr1, pmcr1::kUserOnly);
+  registers_.write(PmuRegister::Pmesr0, pmesr0);
+  registers_.write(PmuRegister::Pmesr1, pmesr1);
+  for (Counter counter = 0; counter < kCounterCount; ++counter) {
+    registers_.write(counter_register(counter), start_[counter]);
+  }
+
+  // A selector that drops bits of an id counts some other event.
+  pmesr0_ = registers_.read(PmuRegister::Pmesr0);
+  pmesr1_ = registers_.read(PmuRegister::Pmesr1);
+  counting_ = CounterMask::of(kCycleCounter) | CounterMask::of(kInstructionCounter);
+  for (Counter counter = kFirstProgrammable; counter < kCounterCount; ++counter) {
+    const SelectorField field = selector_field(chip_, counter);
+    const EventId held = field.in(field.which == PmuRegister::Pmesr0 ? pmesr0_ : pmesr1_);
+    if (held && held == selection[counter]) counting_ = counting_ | CounterMask::of(counter);
+  }
+  counting_ = counting_ & working_;
+}
+
+std::optional<CounterValues> PmuDriver::collect(std::optional<std::uint64_t> closing_pmcr0) {
+  CounterValues values;
+  bool intact = true;
+  for (Counter counter = 0; counter < kCounterCount; ++counter) {
+    if (!counting_.has(counter)) continue;
+    const std::uint64_t end = registers_.read(counter_register(counter));
+    const std::uint64_t count = counter_difference(chip_, start_[counter], end);
+    intact = intact && count < implausible_count(chip_);
+    values[counter] = count;
+  }
+  // An overflow left standing would raise an interrupt when perf next turns them on.
+  if (start_[kCycleCounter] != 0) registers_.write(counter_register(kCycleCounter), 0);
+  if (closing_pmcr0 && (*closing_pmcr0 & pmcr0::kInterruptMode) != 0) intact = false;
+  if (!intact || !controls_intact()) return std::nullopt;
+  return values;
+}
+
+bool PmuDriver::controls_intact() {
+  return (registers_.read(PmuRegister::Pmcr0) & kCheckedPmcr0) == pmcr0::kStopped &&
+         (registers_.read(PmuRegister::Pmcr1) & kCheckedPmcr1) == pmcr1::kUserOnly &&
+         registers_.read(PmuRegister::Pmesr0) == pmesr0_ &&
+         registers_.read(PmuRegister::Pmesr1) == pmesr1_;
+}
+
+}  // namespace m1pmu

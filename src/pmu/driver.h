@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "chip/chip.h"
+#include "chip/counters.h"
+#include "pmu/fields.h"
+#include "pmu/registers.h"
+
+namespace m1pmu {
+
+// What each counter counted. Nothing for one that had no event, or that does not work.
+using CounterValues = std::array<std::optional<std::uint64_t>, kCounterCount>;
+
+// Programs the PMU for one run, and reads the run's counts. In between, the caller opens and
+// closes the window: it writes pmcr0::kRunning (or kRunningUntilOverflow), then pmcr0::kStopped.
+class PmuDriver {
+ public:
+  PmuDriver(Registers& registers, const Chip& chip, CounterMask working = kAllCounters)
+      : registers_(registers), chip_(chip), working_(working) {}
+
+  // Writes every register, and leaves the counters stopped. With `freeze_after`, the cycle counter
+  // overflows after that many cycles. Throws Usage, before any write, if an id is too wide for the
+  // chip's selectors or the cycles are too many for its counters.
+  void prepare(const Selection& selection, std::optional<std::uint64_t> freeze_after = {});
+
+  // Nothing if someone else wrote the PMU since prepare(). After a run with `freeze_after`, pass
+  // what PMCR0 held just before the window closed. It neither throws nor allocates.
+  std::optional<CounterValues> collect(std::optional<std::uint64_t> closing_pmcr0 = {});
+
+  // What prepare() left in a counter.
+  std::uint64_t start_of(Counter counter) const { return start_.at(counter); }
+
+ private:
+  bool controls_intact();
+
+  Registers& registers_;
+  Chip chip_;
+  CounterMask working_;
+  CounterMask counting_;
+  std::uint64_t pmesr0_ = 0;
+  std::uint64_t pmesr1_ = 0;
+  std::array<std::uint64_t, kCounterCount> start_{};
+};
+
+// The events between two readings of a counter, across a wrap too.
+constexpr std::uint64_t counter_difference(const Chip& chip, std::uint64_t start,
+                                           std::uint64_t end) {
+  return (end - start) & low_bits(chip.counter_bits);
+}
+
+}  // namespace m1pmu
