@@ -1,0 +1,176 @@
+#include "import/applecpu.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "import/applecpu_page.h"
+#include "import/m1_readings.h"
+#include "snippet/assembler.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr const char* kApplecpuCredit = "Dougall Johnson, github.com/dougallj/applecpu";
+
+std::vector<std::filesystem::path> find_pages(const std::filesystem::path& folder) {
+  for (const std::filesystem::path& parent : {folder / "measurements", folder}) {
+    std::vector<std::filesystem::path> pages = list_files(parent / "firestorm", ".html");
+    for (auto& page : list_files(parent / "icestorm", ".html")) pages.push_back(std::move(page));
+    if (!pages.empty()) return pages;
+  }
+  return list_files(folder, ".html");
+}
+
+// Pages that list only "recorded" counters do not say which those were, but together they show it.
+void fill_in_recorded_ids(Recording& recording) {
+  IdSet recorded;
+  std::vector<Counts*> partial;
+  for (Entry& entry : recording.entries) {
+    for (Measurement& measurement : entry.measurements) {
+      if (!measurement.counts.swept.empty()) continue;
+      partial.push_back(&measurement.counts);
+      for (const Series& one : measurement.counts.series) recorded.insert(one.event);
+    }
+  }
+  for (Counts* counts : partial) counts->swept = recorded;
+}
+
+std::vector<std::string> mnemonics_of(std::string listing) {
+  std::replace(listing.begin(), listing.end(), ';', '\n');
+  std::vector<std::string> mnemonics;
+  for (const std::string_view line : split(listing, '\n')) {
+    const std::vector<std::string_view> words = split_words(line);
+    if (!words.empty()) mnemonics.push_back(to_lower(words.front()));
+  }
+  return mnemonics;
+}
+
+// Tests that hold nothing but the page's instruction do the same work, chained or side by side.
+// Of a test's tables the first is used: the longer code of the second strains the front end.
+void mark_page_controls(Entry& page) {
+  const std::vector<std::string> first = mnemonics_of(page.measurements.front().text);
+  std::vector<Measurement*> pure;
+  const Measurement* previous = nullptr;
+  for (Measurement& test : page.measurements) {
+    const bool repeat =
+        previous != nullptr && previous->text == test.text && previous->test == test.test;
+    previous = &test;
+    const std::vector<std::string> mnemonics = mnemonics_of(test.text);
+    if (repeat || first.empty() || mnemonics.size() != test.copies) continue;
+    if (mnemonics == std::vector(mnemonics.size(), first.front())) pure.push_back(&test);
+  }
+  if (pure.size() < 2) return;
+  for (Measurement* test : pure) test->control = page.name;
+}
+
+std::uint64_t middle_sample(Samples samples) {
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+// No page measures the window alone. Its share of an event is what nearly every test without a
+// loop counts at the least, where that is too little to come from the code. Uops, cycles and
+// instructions always count the code too; their shares are the intercepts of the readings.
+Counts learn_window_share(const Recording& recording) {
+  constexpr std::size_t kOneInTwenty = 20;
+  constexpr double kLargestShare = 0.1;  // per repetition
+  std::map<EventId, Samples> small;
+  std::map<EventId, std::size_t> present;
+  std::size_t tests = 0;
+  IdSet swept;
+  for (const Entry& entry : recording.entries) {
+    for (const Measurement& test : entry.measurements) {
+      if (!test.loop.empty()) continue;
+      ++tests;
+      swept.insert(test.counts.swept);
+      for (const Series& one : test.counts.series) {
+        const std::uint64_t count = middle_sample(one.samples);
+        ++present[one.event];
+        if (static_cast<double>(count) < kLargestShare * test.repetitions) {
+          small[one.event].push_back(count);
+        }
+      }
+    }
+  }
+
+  std::map<EventId, std::uint64_t> shares;
+  for (auto& [event, counts] : small) {
+    counts.resize(counts.size() + tests - present[event], 0);
+    std::sort(counts.begin(), counts.end());
+    if (tests / kOneInTwenty < counts.size()) shares[event] = counts[tests / kOneInTwenty];
+  }
+  shares[kM1RetiredUops] = 4;
+  shares[kM1Cycles] = 30;
+  shares[kM1Instructions] = 1;
+
+  Counts window;
+  for (const auto& [event, share] : shares) {
+    if (swept.contains(event)) window.series.push_back({event, std::nullopt, {share}});
+  }
+  settle_imported_counts(window);
+  return window;
+}
+
+// One run of the assembler for all the tests: one for each would take most of a minute.
+void add_machine_code(std::map<CoreType, Recording>& cores, std::vector<std::string>& notes) {
+  if (!find_assembler()) {
+    notes.emplace_back(
+        "GNU as for AArch64 was not found, so the tests have no machine code, which `explain` "
+        "needs; install binutils and import again");
+    return;
+  }
+  std::map<std::string, std::vector<Measurement*>> users;
+  for (auto& [core, recording] : cores) {
+    for (Entry& entry : recording.entries) {
+      for (Measurement& test : entry.measurements) users[test.text].push_back(&test);
+    }
+  }
+  std::vector<std::string> texts;
+  texts.reserve(users.size());
+  for (const auto& [text, tests] : users) texts.push_back(text);
+
+  const auto codes = assemble_each(texts);
+  std::size_t without = 0;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    for (Measurement* test : users[texts[i]]) {
+      test->code = codes[i].value_or(std::vector<std::uint32_t>{});
+      without += test->code.empty() ? 1 : 0;
+    }
+  }
+  if (without == 0) return;
+  notes.push_back(fmt::format("the code of {} does not assemble; the counts are kept without it",
+                              count_of(without, "table")));
+}
+
+}  // namespace
+
+void import_applecpu(const std::filesystem::path& folder, ImportedReadings& readings) {
+  std::map<CoreType, Recording> cores;
+  for (const std::filesystem::path& path : find_pages(folder)) {
+    try {
+      ApplecpuPage page = parse_applecpu_page(read_text(path, limits::kImportedFileBytes),
+                                              path.stem().string(), path.string());
+      mark_page_controls(page.entry);
+      cores[page.core].entries.push_back(std::move(page.entry));
+    } catch (const Error& error) {
+      readings.failures.push_back(error.failure());
+    }
+  }
+  if (cores.empty()) return;
+
+  add_machine_code(cores, readings.notes);
+  for (auto& [core, recording] : cores) {
+    recording.source = m1_import_source(core, kApplecpuCredit);
+    fill_in_recorded_ids(recording);
+    const Counts window = learn_window_share(recording);
+    for (Entry& entry : recording.entries) entry.harness = window;
+    readings.parts.push_back(std::move(recording));
+  }
+}
+
+}  // namespace m1pmu
