@@ -16,9 +16,11 @@ namespace limits {
 
 inline constexpr std::uint64_t kSnippetBytes = 4 * kMiB;
 inline constexpr std::uint64_t kCodeBytes = 64 * kMiB;
+inline constexpr std::uint64_t kAlignmentBytes = 16 * kMiB;
 inline constexpr std::uint64_t kMemoryBytes = 4 * kGiB;
 inline constexpr std::uint64_t kRepetitions = std::uint64_t{1} << 40;
 inline constexpr int kNesting = 64;  // of expressions, JSON and property lists
+inline constexpr std::uint64_t kParameters = 256;
 inline constexpr std::uint64_t kScanPoints = 10'000;
 inline constexpr std::uint64_t kSamples = 100'000;
 inline constexpr std::uint64_t kRecordingBytes = 4 * kGiB;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "snippet/object_file.h"
+#include "snippet/object_code.h"
 #include "snippet/snippet.h"
 
 namespace m1pmu {
@@ -19,7 +19,6 @@ ObjectCode assemble_side(const Snippet& snippet, Side side, const Symbols& symbo
 
 // The words of many independent texts, from one run of the assembler or a few. A text that does
 // not assemble gives nothing. Relocations are not applied, and labels must be numeric.
-std::vector<std::optional<std::vector<std::uint32_t>>> assemble_each(
-    const std::vector<std::string>& texts);
+std::vector<std::optional<Words>> assemble_each(const std::vector<std::string>& texts);
 
 }  // namespace m1pmu

@@ -22,7 +22,7 @@ using Section = std::vector<SourceLine>;
 enum class Side { Real, Fake };
 
 struct SideSource {
-  Section setup;  // what both sides share, then this side's own
+  Section setup;
   Section body;
 };
 
@@ -41,6 +41,8 @@ struct Snippet {
   std::string text;
   std::string description;  // the first comment
 
+  Section preamble;  // before the first section: comments, macros and symbols
+  Section setup;
   SideSource real;
   std::optional<SideSource> fake;
   Section support;
@@ -67,6 +69,9 @@ struct SnippetText {
 
 // Throws Syntax, with the file and line.
 Snippet parse_snippet(SnippetText source);
+
+// One of the snippet's expressions. Throws Syntax, with the file and line.
+std::int64_t evaluate(const Snippet& snippet, const SourceLine& expression, const Symbols& symbols);
 
 // The value of each parameter and of PAGE. `overrides` that the snippet does not declare become
 // symbols too. Throws Syntax.

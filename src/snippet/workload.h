@@ -10,12 +10,10 @@
 
 #include "base/limits.h"
 #include "base/random.h"
+#include "snippet/object_code.h"
 #include "snippet/snippet.h"
 
 namespace m1pmu {
-
-using Address = std::uint64_t;
-using Words = std::vector<std::uint32_t>;
 
 // Every backend maps a workload at these addresses, so the same bytes run on all of them. What
 // lies between the regions stays unmapped, as a fence. All fit a 39-bit address space.
@@ -43,7 +41,7 @@ struct Mailbox {
   std::uint64_t saved[26];  // the caller's registers
 };
 
-// The code that starts and stops counting. It may overwrite one register, and no flag.
+// The code that starts and stops counting. Opening may overwrite one register, and no flag.
 struct WindowCode {
   Words open;
   Words close;
@@ -60,7 +58,8 @@ struct Program {
   struct LineSpan {
     Address begin;
     Address end;
-    std::vector<int> lines;  // of each word, over and over; 0 where there is none
+    std::uint64_t period;  // the bytes of one copy
+    LineTable lines;
   };
   std::vector<LineSpan> line_spans;
 

@@ -1,0 +1,82 @@
+#include "backend/window.h"
+
+#include <linux/perf_event.h>
+
+#include <cstddef>
+
+#include "snippet/emitter.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr SystemRegister kPmcr0Operand{3, 1, 15, 0, 0};
+
+void emit_pmcr0_write(Words& code, int scratch, std::uint64_t value) {
+  Emitter emit(code);
+  emit.move(scratch, value);
+  emit.msr(kPmcr0Operand, scratch);
+  emit.isb();
+}
+
+// Enabling or disabling the leader does so to its whole group.
+void emit_perf_ioctl(Emitter& emit, std::uint64_t request) {
+  constexpr std::uint64_t kArm64Ioctl = 29;
+  emit.move(0, kPerfLeaderDescriptor);
+  emit.move(1, request);
+  emit.move(2, 0);
+  emit.move(8, kArm64Ioctl);
+  emit.svc();
+}
+
+// Stores or loads the registers that the call overwrites. The kernel keeps the rest, and the flags.
+template <typename Transfer>
+void emit_call_registers(Emitter& emit, int scratch, Transfer transfer) {
+  emit.move(scratch, layout::kMailbox);
+  std::uint64_t slot = offsetof(Mailbox, window_scratch);
+  for (const int number : {0, 1, 2, 8}) {
+    if (number != scratch) (emit.*transfer)(number, scratch, slot);
+    slot += sizeof(std::uint64_t);
+  }
+}
+
+}  // namespace
+
+Window pmcr0_window(std::uint64_t running, std::uint64_t stopped) {
+  return [=](int scratch) {
+    WindowCode window;
+    emit_pmcr0_write(window.open, scratch, running);
+    emit_pmcr0_write(window.close, scratch, stopped);
+    return window;
+  };
+}
+
+Window checked_pmcr0_window(std::uint64_t running, std::uint64_t stopped) {
+  return [=](int scratch) {
+    WindowCode window;
+    emit_pmcr0_write(window.open, scratch, running);
+    // The snippet has ended, so its registers are free.
+    constexpr int kSeen = 0;
+    constexpr int kSpare = 1;
+    Emitter emit(window.close);
+    emit.mrs(kSeen, kPmcr0Operand);
+    emit_pmcr0_write(window.close, kSpare, stopped);
+    emit.move(kSpare, layout::kMailbox);
+    emit.store(kSeen, kSpare, offsetof(Mailbox, window_result));
+    return window;
+  };
+}
+
+Window perf_window() {
+  return [](int scratch) {
+    WindowCode window;
+    Emitter open(window.open);
+    emit_call_registers(open, scratch, &Emitter::store);
+    emit_perf_ioctl(open, PERF_EVENT_IOC_ENABLE);
+    emit_call_registers(open, scratch, &Emitter::load);
+    Emitter close(window.close);
+    emit_perf_ioctl(close, PERF_EVENT_IOC_DISABLE);
+    return window;
+  };
+}
+
+}  // namespace m1pmu

@@ -1,4 +1,0 @@
-#pragma once
-namespace m1pmu {
-struct ObjectCode;
-}

@@ -1,0 +1,75 @@
+#include "snippet/screening.h"
+
+#include <bit>
+#include <set>
+
+#include "base/error.h"
+#include "isa/instruction.h"
+
+namespace m1pmu {
+namespace {
+
+// MSR with op0 3 and CRn 11 or 15: the space that the architecture leaves to the chip's maker.
+bool writes_vendor_register(std::uint32_t word) { return (word & 0xfff8b000) == 0xd518b000; }
+
+bool is_system_call(std::uint32_t word) { return (word & 0xffe0001f) == 0xd4000001; }
+
+// A body runs from end to end, so `.word` there is an instruction.
+bool is_table_data(const ObjectCode& code, const PieceCode& piece, std::uint64_t offset) {
+  return &piece != &code[Piece::Body] && piece.is_data(offset);
+}
+
+}  // namespace
+
+void refuse_unsafe_code(const ObjectCode& code, const std::string& file) {
+  for (const PieceCode& piece : code.pieces) {
+    std::set<std::uint64_t> relocated;
+    for (const Relocation& relocation : piece.relocations) relocated.insert(relocation.offset);
+    for (std::uint64_t offset = 0; offset < piece.bytes(); offset += kWordBytes) {
+      const std::uint32_t word = piece.words[offset / kWordBytes];
+      const auto refuse = [&](const char* message) {
+        throw Error(ErrorKind::Refused, message, file, piece.lines.at(offset));
+      };
+      // Data too, since a branch can reach it.
+      if (writes_vendor_register(word)) {
+        refuse(
+            "this writes one of Apple's own registers, which could hang the core; the harness "
+            "programs the PMU, so remove it");
+      }
+      if (is_table_data(code, piece, offset)) continue;
+      if (is_system_call(word)) {
+        refuse("a snippet may not make system calls; count a whole program with 'm1pmu stat'");
+      }
+      const std::optional<std::int64_t> distance = direct_branch_offset(word);
+      if (distance && !piece.is_data(offset) && !relocated.contains(offset) &&
+          offset + *distance > piece.bytes()) {
+        refuse("this branches out of its section, into the harness or past it; use a label");
+      }
+    }
+  }
+}
+
+int find_free_register(std::span<const ObjectCode> sides, const std::string& file) {
+  std::uint32_t used_by_code = 0;
+  std::uint32_t used_by_data = 0;
+  for (const ObjectCode& side : sides) {
+    for (const PieceCode& piece : side.pieces) {
+      for (std::uint64_t offset = 0; offset < piece.bytes(); offset += kWordBytes) {
+        (is_table_data(side, piece, offset) ? used_by_data : used_by_code) |=
+            integer_registers_used(piece.words[offset / kWordBytes]);
+      }
+    }
+  }
+  // Data may be instructions spelt with .word, so what it seems to use is avoided if possible.
+  // x30 comes last: a stray `ret` should find 0 there.
+  constexpr std::uint32_t kBelowLink = 0x3fffffff;
+  constexpr std::uint32_t kAll = 0x7fffffff;
+  for (const std::uint32_t free : {kBelowLink & ~used_by_code & ~used_by_data,
+                                   kBelowLink & ~used_by_code, kAll & ~used_by_code}) {
+    if (free != 0) return static_cast<int>(std::bit_width(free)) - 1;
+  }
+  throw Error(ErrorKind::Refused,
+              "the snippet uses all of x0 to x30; leave one unnamed for the loop's counter", file);
+}
+
+}  // namespace m1pmu
