@@ -64,7 +64,7 @@ endif()
 target_compile_options(m1pmu_cli PRIVATE -O0)
 
 add_executable(m1pmu main.cpp)
-target_link_libraries(m1pmu PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,m1pmu_cli>" m1pmu_experiment)
+target_link_libraries(m1pmu PRIVATE -Wl,--whole-archive m1pmu_cli m1pmu_backend -Wl,--no-whole-archive m1pmu_experiment)
 set_target_properties(m1pmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(m1pmu::m1pmu ALIAS m1pmu_pmu)

@@ -72,6 +72,11 @@ std::string read_text(const std::filesystem::path& path, std::uint64_t limit) {
   return decode_text(read_bytes(path, limit));
 }
 
+Error exists_error(const std::filesystem::path& path) {
+  return {ErrorKind::Usage, "the file exists; choose another name, or pass --force to replace it",
+          path.string()};
+}
+
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists) {
   int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
   if (if_exists == IfExists::Append) flags |= O_APPEND;
@@ -81,9 +86,7 @@ Descriptor open_output(const std::filesystem::path& path, IfExists if_exists) {
   if (if_exists == IfExists::Refuse && !std::filesystem::is_other(path, absent)) flags |= O_EXCL;
   Descriptor file(open(path.c_str(), flags, 0666));
   if (file) return file;
-  if (errno != EEXIST) throw io_error("write", path);
-  throw Error(ErrorKind::Usage,
-              "the file exists; choose another name, or pass --force to replace it", path.string());
+  throw errno == EEXIST ? exists_error(path) : io_error("write", path);
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
+
 namespace m1pmu {
 
 // A file descriptor that closes itself.
@@ -33,7 +35,9 @@ std::string read_text(const std::filesystem::path& path, std::uint64_t limit);  
 
 enum class IfExists { Refuse, Replace, Append };
 
-// Throws Usage if the file exists and is refused, naming --force, and Io otherwise.
+// Says that the file is there already, and names --force.
+Error exists_error(const std::filesystem::path& path);
+// Throws exists_error() or Io.
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists);
 // Writes all of `bytes` or throws Io, naming `path`.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/select.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "experiment/batch.h"
 #include "render/console.h"
@@ -30,26 +31,56 @@ void add_format_options(CLI::App& command, CommonOptions& options);  // --json -
 void add_quiet_option(CLI::App& command, CommonOptions& options);    // -q alone
 void add_chip_options(CLI::App& command, CommonOptions& options);    // --chip --core --db
 void add_output_options(CLI::App& command, CommonOptions& options, const std::string& what);
-// All of the above, and --backend --cpu --seed --timeout --param --resume --scramble --noise.
+// All of the above, and --backend --cpu --seed --timeout --param --scramble --noise.
 void add_lab_options(CLI::App& command, CommonOptions& options);
+void add_resume_option(CLI::App& command, CommonOptions& options);  // after add_lab_options()
 // -e and --events, which may be repeated; `list` gets them joined by commas.
 void add_events_option(CLI::App& command, std::optional<std::string>& list,
                        const std::string& help);
+
+// An option that takes one of a few words, in any letter case.
+template <typename Value, typename Target>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& target,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::string& help) {
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+  const auto choose = [&target, name, choices, words](const std::string& text) {
+    for (const auto& [word, value] : choices) {
+      if (word != to_lower(text)) continue;
+      target = value;
+      return;
+    }
+    throw CLI::ValidationError(name, quote(text) + " is not one of " + words);
+  };
+  return command.add_option_function<std::string>(name, choose, help)->type_name(words);
+}
+
+CLI::Option* add_core_option(CLI::App& command, const std::string& name,
+                             std::optional<CoreType>& core, const std::string& help);
+// For CLI::Option::check().
+CLI::Validator number_between(double least, double most);
 
 IfExists if_exists(const CommonOptions& options);
 
 // The names of a chip, with those of --db on top.
 EventTable load_events(const Chip& chip, const CommonOptions& options);
-// For commands that measure nothing: the chip of --chip, or else this machine's, or else M1.
+// For commands that measure nothing: the chip of --chip or of --db, else this machine's, else M1.
 const Chip& default_chip(const CommonOptions& options);
 
 // Reads a recording, shows its warnings, and picks the part that --chip and --core name.
 Recording load_recording(const std::filesystem::path& path, const CommonOptions& options,
                          Console& console);
 
+// SomeFailed if an entry or one of its points did.
+ExitStatus exit_status_of(const Recording& recording);
+
 // An open backend, with all that a command needs to run snippets on it. Ctrl-C is caught from here.
 struct Workbench {
-  explicit Workbench(const CommonOptions& options);
+  // Whether --param may give a range, which the command then reads itself.
+  enum class Ranges { Refused, Allowed };
+
+  explicit Workbench(const CommonOptions& options, Ranges ranges = Ranges::Refused);
 
   Console console;
   std::unique_ptr<Backend> backend;

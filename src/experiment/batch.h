@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -36,13 +37,14 @@ class Batch {
 
  private:
   Entry run_one(EntryKind kind, const FoundSnippet& found, const Experiment& experiment);
-  void record(const Entry& entry);
+  void resume_from(const std::filesystem::path& path);
+  bool appends() const;
 
   const Lab& lab_;
   BatchOptions options_;
   Console& console_;
   Recording recording_;
-  std::map<std::string, Entry> resumed_;
+  std::map<std::pair<EntryKind, std::string>, Entry> resumed_;
   std::optional<RecordingWriter> writer_;
   std::optional<Failure> stopped_by_;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "experiment/rig.h"
+#include "snippet/library.h"
 
 namespace m1pmu {
 
@@ -20,9 +21,13 @@ void count_events(Rig& rig, Variant variant, std::span<const Event> events, int 
 struct MeasureOptions {
   std::optional<std::string> events;
   int samples = 15;
+  Side side = Side::Real;
 };
 
-// Counts the real side of a snippet, and the harness's share.
+// A snippet from the command line: `code` and `setup` are instructions joined by ';'.
+FoundSnippet inline_snippet(const std::string& code, const std::string& setup);
+
+// Counts one side of a snippet, and the harness's share.
 void measure_snippet(const Lab& lab, const MeasureOptions& options, const Snippet& snippet,
                      Entry& entry);
 

@@ -38,12 +38,14 @@ class Rig {
  public:
   Rig(const Lab& lab, const Snippet& snippet, Entry& entry, const Deadline& deadline,
       Counting counting = Counting::WholeWindow);
+  Rig(const Lab& lab, const Snippet& snippet, Entry& entry, const Deadline& deadline,
+      const Target& target);
 
   const Workload& workload() const { return workload_; }
   // An empty measurement of one side, with its code and repetitions.
   Measurement measurement(Variant variant, std::string name) const;
 
-  // One undisturbed run. Throws Access if the runs keep being disturbed.
+  // One undisturbed run. Throws Refused if the runs keep being disturbed.
   Reading run(const RunRequest& request);
   // The same, adding what it counted to `counts`.
   Reading sample(const RunRequest& request, Counts& counts);

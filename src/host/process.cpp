@@ -101,7 +101,6 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   if (child < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGPIPE, SIG_DFL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(out.write_end.get(), STDOUT_FILENO);
     dup2(err.write_end.get(), STDERR_FILENO);

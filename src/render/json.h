@@ -12,7 +12,7 @@ namespace m1pmu {
 
 using Json = nlohmann::ordered_json;
 
-// Rounded to six decimals, or to six digits if that keeps more. Null if absent or not finite.
+// Rounded for export, and null if absent or not finite.
 Json json_number(std::optional<double> value);
 Json json_interval(const Interval& interval);
 // {"id", "name"}, each null where there is none.

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/rate.h"
@@ -30,6 +31,9 @@ class Table {
   std::string csv() const;
 
  private:
+  // The titles, then the rows.
+  std::vector<std::vector<std::string>> cells(std::string (*make_safe)(std::string_view)) const;
+
   std::vector<Column> columns_;
   std::vector<std::vector<std::string>> rows_;
 };
@@ -38,7 +42,9 @@ class Table {
 std::string format_rate(double rate);
 // "0.98 .. 1.02"
 std::string format_interval(const Interval& interval);
-// For a CSV cell: six significant decimals, and empty if not measured.
+// To six decimals, or to six digits if that keeps more.
+double round_for_export(double value);
+// For a CSV cell: rounded, and empty if not measured.
 std::string csv_number(std::optional<double> value);
 
 // The first line of any text output: backend, chip and core, and plainly whether it is simulated.

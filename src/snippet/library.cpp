@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
 
@@ -95,6 +96,11 @@ void make_names_unique(std::vector<FoundSnippet>& found) {
 }
 
 }  // namespace
+
+std::string_view to_string(BuiltinKind kind) {
+  constexpr std::array kNames = {"pair", "control", "probe", "timeline"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
 
 std::vector<Builtin> builtins() {
   std::vector<Builtin> all;

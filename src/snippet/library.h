@@ -12,6 +12,8 @@ namespace m1pmu {
 // By a built-in's folder: snippets/controls, probes and timelines; every other one holds pairs.
 enum class BuiltinKind { Pair, Control, Probe, Timeline };
 
+std::string_view to_string(BuiltinKind kind);
+
 struct Builtin {
   BuiltinKind kind;
   std::string folder;

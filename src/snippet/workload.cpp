@@ -37,6 +37,7 @@ void choose_counts(const Snippet& snippet, const Target& target, std::uint64_t c
                             workload.unroll, format_bytes(copy), format_bytes(limits::kCodeBytes)),
                 snippet.file, snippet.unroll.value_or(SourceLine{1}).number);
   }
+  workload.sets_iterations = snippet.iterations.has_value();
   workload.iterations = stated_count(snippet, snippet.iterations, workload.symbols)
                             .value_or((target.repetitions + workload.unroll - 1) / workload.unroll);
   if (workload.iterations > limits::kRepetitions / workload.unroll) {

@@ -94,6 +94,8 @@ struct Workload {
   MemoryPlan memory;
   std::uint64_t unroll = 1;
   std::uint64_t iterations = 1;
+  bool sets_iterations =
+      false;  // the snippet does, so the run's length is not the backend's choice
   std::vector<Program> programs;  // by Variant; a snippet with no fake has an empty one there
 
   std::uint64_t repetitions() const { return unroll * iterations; }
@@ -107,7 +109,8 @@ struct Target {
   Window window;
   std::uint64_t page_size = 16 * kKiB;
   std::uint64_t repetitions = 100'000;  // the least in a run, unless the snippet sets `iterations`
-  std::uint64_t unroll = 100;           // the most copies, unless the snippet sets `unroll`
+  std::uint64_t long_repetitions = 100'000;  // the same, for experiments that take few runs
+  std::uint64_t unroll = 100;                // the most copies, unless the snippet sets `unroll`
 };
 
 // Throws Syntax, Assembly, Refused or Limit, with the file and line.
