@@ -66,6 +66,8 @@ const Chip& find_chip(std::string_view name) {
 
 const Chip& unknown_chip() { return kUnknownChip; }
 
+bool has_linux_driver(const Chip& chip) { return chip.name == "m1" || chip.name == "m2"; }
+
 std::optional<CoreType> core_type_of(std::string_view core_name) {
   for (const Chip& chip : kChips) {
     if (const std::optional<CoreType> type = core_type_on(chip, core_name)) return type;

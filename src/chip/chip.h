@@ -30,6 +30,9 @@ const Chip& find_chip(std::string_view name);
 // A part that is in no table. It has no event names.
 const Chip& unknown_chip();
 
+// Whether mainline Linux has a perf driver for the chip.
+bool has_linux_driver(const Chip& chip);
+
 // The type of the core that a recording names.
 std::optional<CoreType> core_type_of(std::string_view core_name);
 

@@ -1,6 +1,7 @@
 #include "chip/events.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <set>
@@ -20,23 +21,6 @@ auto position_of(Events& events, EventId id) {
 
 bool has_name(const Event& event, const std::string& upper_name) {
   return to_upper(event.name) == upper_name;
-}
-
-// What to try after a name that `table` does not know.
-std::string advice_for(std::string_view text, const EventTable& table) {
-  const std::string upper = to_upper(text);
-  for (const Chip& chip : known_chips()) {
-    for (const Event& event : published_events(chip)) {
-      if (chip.name == table.chip().name || !has_name(event, upper)) continue;
-      return fmt::format(" It is an event of {}, and ids differ between chips.", chip.name);
-    }
-  }
-  if (parse_hex(text)) return fmt::format(" An id is written in hex, as 0x{}.", to_lower(text));
-  std::vector<std::string> names = {"cycles", "instructions"};
-  for (const Event& event : table.events()) {
-    if (!event.name.empty()) names.push_back(event.name);
-  }
-  return did_you_mean(text, names);
 }
 
 }  // namespace
@@ -83,11 +67,8 @@ Event EventTable::resolve(std::string_view text) const {
     }
     return at({static_cast<std::uint16_t>(*id)});
   }
-  throw Error(ErrorKind::Usage,
-              fmt::format("no event is named {} on chip {}.{} {}", quote(text), chip_->name,
-                          advice_for(text, *this),
-                          ids_by_name_.empty() ? "Give an id such as 0xbf, or names with --db."
-                                               : "`m1pmu events` lists them."));
+  throw Error(ErrorKind::Usage, fmt::format("no event is named {} on chip {}.{}", quote(text),
+                                            chip_->name, advice_for(text)));
 }
 
 std::vector<Event> EventTable::resolve_list(std::string_view text) const {
@@ -102,6 +83,44 @@ std::vector<Event> EventTable::resolve_list(std::string_view text) const {
     throw Error(ErrorKind::Usage, "the list of events is empty. Give one such as cycles,0xbf");
   }
   return listed;
+}
+
+std::vector<Event> EventTable::search(std::string_view pattern) const {
+  const std::string upper = to_upper(trim(pattern));
+  if (upper == "CYCLES" || upper == "INSTRUCTIONS" || parse_raw_event(upper)) {
+    return {resolve(pattern)};
+  }
+  const std::string glob =
+      upper.find_first_of("*?[") == std::string::npos ? "*" + upper + "*" : upper;
+  const auto matches = [&](const std::string& text) {
+    return fnmatch(glob.c_str(), to_upper(text).c_str(), 0) == 0;
+  };
+  std::vector<Event> by_name;
+  std::vector<Event> by_description;
+  for (const Event& event : events_) {
+    if (matches(event.label())) by_name.push_back(event);
+    if (matches(event.description) || matches(event.guess)) by_description.push_back(event);
+  }
+  return by_name.empty() ? by_description : by_name;
+}
+
+std::string EventTable::advice_for(std::string_view text) const {
+  const std::string upper = to_upper(text);
+  std::string advice;
+  for (const Chip& other : known_chips()) {
+    for (const Event& event : published_events(other)) {
+      if (upper.empty() || other.name == chip_->name || !has_name(event, upper)) continue;
+      advice = fmt::format(" Chip {} has one, but ids differ between chips.", other.name);
+    }
+  }
+  if (parse_hex(text)) return fmt::format(" An id is written in hex, as 0x{}.", to_lower(text));
+  std::vector<std::string> names = {"cycles", "instructions"};
+  for (const Event& event : events_) {
+    if (!event.name.empty()) names.push_back(event.name);
+  }
+  return advice + did_you_mean(text, names) +
+         (ids_by_name_.empty() ? " This chip has no names: give ids such as 0xbf, or use --db."
+                               : " `m1pmu events` lists them all.");
 }
 
 void EventTable::give_name(Event& event, const std::string& name) {

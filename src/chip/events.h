@@ -44,6 +44,11 @@ class EventTable {
   Event resolve(std::string_view text) const;
   // A comma-separated list, in its order and without repeats.
   std::vector<Event> resolve_list(std::string_view text) const;
+  // The events whose names hold `pattern`, or match it if it has wildcards. If no name does, those
+  // whose descriptions do. An id, "cycles" or "instructions" gives that one event.
+  std::vector<Event> search(std::string_view pattern) const;
+  // Sentences on what to try after a name that is not known, each with a space before it.
+  std::string advice_for(std::string_view text) const;
 
   // Adds an event, or overrides what it states of one that is there.
   void merge(const Event& event);
