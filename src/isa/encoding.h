@@ -1,6 +1,6 @@
 #pragma once
 
-// What the decoders of A64's encoding groups share. Use isa/instruction.h from outside this folder.
+// Fields and bit patterns of A64, and what the decoders of its encoding groups share.
 
 #include <cstdint>
 #include <span>

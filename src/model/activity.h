@@ -17,7 +17,7 @@ enum class Activity : std::uint8_t {
   RetiredCall,          // INST_BRANCH_CALL
   RetiredReturn,        // INST_BRANCH_RET
   RetiredTakenBranch,   // INST_BRANCH_TAKEN
-  RetiredIndirect,      // INST_BRANCH_INDIR: br, blr and ret
+  RetiredIndirect,      // INST_BRANCH_INDIR: br and blr, not ret
   RetiredFlagBranch,    // INST_BRANCH_COND before M4: b.cond alone
   RetiredConditional,   // INST_BRANCH_COND from M4 on: cbz and tbz too
   RetiredIntegerLoad,   // INST_INT_LD
@@ -37,7 +37,7 @@ enum class Activity : std::uint8_t {
   OrderViolation,          // ST_MEMORY_ORDER_VIOLATION_NONSPEC
   Mispredict,              // BRANCH_MISPRED_NONSPEC
   ConditionalMispredict,   // BRANCH_COND_MISPRED_NONSPEC
-  IndirectMispredict,      // BRANCH_INDIR_MISPRED_NONSPEC
+  IndirectMispredict,      // BRANCH_INDIR_MISPRED_NONSPEC: returns too
   ReturnMispredict,        // BRANCH_RET_INDIR_MISPRED_NONSPEC
   IndirectCallMispredict,  // BRANCH_CALL_INDIR_MISPRED_NONSPEC
   OtherFlush,              // FLUSH_RESTART_OTHER_NONSPEC

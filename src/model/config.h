@@ -37,8 +37,8 @@ struct CoreConfig {
   unsigned simd_scheduler = 0;
 
   unsigned return_stack = 0;
-  unsigned branch_history = 0;  // taken branches
-  unsigned mispredict_penalty = 0;
+  unsigned branch_history = 0;      // taken branches
+  unsigned mispredict_penalty = 0;  // from the branch's result to the next uop's mapping
 
   CacheConfig l1i;
   CacheConfig l1d;
@@ -55,7 +55,18 @@ struct CoreConfig {
   // Added to the above.
   unsigned dtlb_miss_penalty = 0;
   unsigned table_walk_penalty = 0;
+
+  // A long run of adjacent stores may keep only half of L1D, and goes round it otherwise. A core
+  // that does not do this prefetches for stores as it does for loads.
+  bool streams_stores = false;
+  // After an L1I miss, how often fetch also asks for the next line before it is redirected.
+  double fetch_run_on = 0;
+  // The cost of the flush after a compare-and-swap or store-exclusive fails; 0 for no flush.
+  unsigned failed_atomic_penalty = 0;
 };
+
+// Throws Error if a size is unusable.
+void validate(const CoreConfig& config);
 
 CoreConfig firestorm();  // M1
 CoreConfig icestorm();

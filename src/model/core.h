@@ -33,6 +33,8 @@ class WrongPathSource {
   virtual std::optional<std::uint64_t> address(const MemoryAccess& access, std::uint64_t pc) = 0;
 };
 
+class Pipeline;
+
 // An out-of-order core. It computes no values: it is told each instruction that ran, in order, and
 // works out when each step of it would have happened and what that would have counted.
 // Caches, TLBs and predictors last as long as the core does. The same seed gives the same counts.
@@ -67,7 +69,6 @@ class Core {
   void freeze_after(std::uint64_t cycles);
 
  private:
-  class Pipeline;
   std::unique_ptr<Pipeline> pipeline_;
 };
 
