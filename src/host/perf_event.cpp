@@ -92,6 +92,12 @@ std::optional<PerfPmu> find_perf_pmu(int cpu, const std::filesystem::path& root)
   return std::nullopt;
 }
 
+PerfReading PerfReading::since(const PerfReading& earlier) const {
+  PerfReading added{counts, enabled_ns - earlier.enabled_ns, running_ns - earlier.running_ns};
+  for (std::size_t i = 0; i < earlier.counts.size(); ++i) added.counts.at(i) -= earlier.counts[i];
+  return added;
+}
+
 int PerfGroup::try_add(const PerfEvent& event) {
   const bool leads = events_.empty();
   perf_event_attr attributes{};

@@ -59,6 +59,8 @@ struct PerfReading {
 
   // Whether the counts cover all the time that they should.
   bool complete() const { return running_ns > 0 && running_ns == enabled_ns; }
+  // What was added after an earlier reading of the same group, which may be an empty one.
+  PerfReading since(const PerfReading& earlier) const;
 };
 
 // Events that count together or not at all: the group is pinned, so never multiplexed. It starts

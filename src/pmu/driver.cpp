@@ -15,12 +15,13 @@ constexpr std::uint64_t kCounterBase = std::uint64_t{1} << 30;
 constexpr std::uint64_t kCheckedPmcr0 =
     pmcr0::kRunning | pmcr0::kStopOnPmi |
     pmcr0::pmi(kProgrammableCounters | CounterMask::of(kInstructionCounter));
-constexpr std::uint64_t kCheckedPmcr1 = pmcr1::user(kAllCounters) | pmcr1::kernel(kAllCounters);
 
 std::uint64_t overflow_value(const Chip& chip) { return std::uint64_t{1} << chip.overflow_bit; }
 
 // Perf reloads a counter to half its overflow value. No run counts that far by itself.
 std::uint64_t implausible_count(const Chip& chip) { return overflow_value(chip) / 2; }
+
+}  // namespace
 
 std::uint64_t selector_value(const Chip& chip, const Selection& selection, PmuRegister which) {
   std::uint64_t value = 0;
@@ -36,8 +37,6 @@ std::uint64_t selector_value(const Chip& chip, const Selection& selection, PmuRe
   }
   return value;
 }
-
-}  // namespace
 
 void PmuDriver::prepare(const Selection& selection, std::optional<std::uint64_t> freeze_after) {
   const std::uint64_t pmesr0 = selector_value(chip_, selection, PmuRegister::Pmesr0);
@@ -87,8 +86,9 @@ std::optional<CounterValues> PmuDriver::collect(std::optional<std::uint64_t> clo
 }
 
 bool PmuDriver::controls_intact() {
+  const std::uint64_t filters = pmcr1::user(working_) | pmcr1::kernel(working_);
   return (registers_.read(PmuRegister::Pmcr0) & kCheckedPmcr0) == pmcr0::kStopped &&
-         (registers_.read(PmuRegister::Pmcr1) & kCheckedPmcr1) == pmcr1::kUserOnly &&
+         (registers_.read(PmuRegister::Pmcr1) & filters) == pmcr1::user(working_) &&
          registers_.read(PmuRegister::Pmesr0) == pmesr0_ &&
          registers_.read(PmuRegister::Pmesr1) == pmesr1_;
 }

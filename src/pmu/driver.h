@@ -45,6 +45,9 @@ class PmuDriver {
   std::array<std::uint64_t, kCounterCount> start_{};
 };
 
+// What PMESR0 or PMESR1 holds for a selection. Throws Usage if an id is too wide for the chip.
+std::uint64_t selector_value(const Chip& chip, const Selection& selection, PmuRegister which);
+
 // The events between two readings of a counter, across a wrap too.
 constexpr std::uint64_t counter_difference(const Chip& chip, std::uint64_t start,
                                            std::uint64_t end) {

@@ -16,6 +16,10 @@ namespace m1pmu {
 inline constexpr CounterMask kAllCounters{0x3ff};
 inline constexpr std::size_t kPmuRegisterCount = static_cast<std::size_t>(PmuRegister::Pmesr1) + 1;
 
+constexpr CounterMask all_counters_but(CounterMask counters) {
+  return {static_cast<std::uint16_t>(kAllCounters.bits & ~counters.bits)};
+}
+
 constexpr std::uint64_t low_bits(int count) {
   return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
 }

@@ -1,0 +1,89 @@
+#include "backend/loaded_workload.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+// Not on the stack or thread-local: a snippet may wreck the pointer to either.
+struct ThreadState {
+  std::uint64_t thread_pointer;
+  std::uint64_t fpcr;
+};
+[[maybe_unused]] ThreadState saved_thread_state;
+
+Mailbox& loaded_mailbox() { return *reinterpret_cast<Mailbox*>(layout::kMailbox); }
+
+}  // namespace
+
+std::uint64_t host_page_size() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
+
+LoadedWorkload::LoadedWorkload(const Workload& workload, std::uint64_t seed)
+    : workload_(workload), random_(seed) {
+  std::memset(map(layout::kMailbox, layout::kAlignment).data(), 0, layout::kAlignment);
+  std::memset(map(layout::kStack, layout::kStackBytes).data(), 0, layout::kStackBytes);
+  if (const std::uint64_t bytes = workload.memory.mapped_bytes(host_page_size())) {
+    workload.memory.write(map(layout::kMemory, bytes), seed);
+  }
+  for (const Program& program : workload.programs) {
+    if (!program.code.empty()) map_code(program);
+  }
+#ifdef __aarch64__
+  __asm__ volatile("mrs %0, tpidr_el0\n\tmrs %1, fpcr"
+                   : "=r"(saved_thread_state.thread_pointer), "=r"(saved_thread_state.fpcr));
+#endif
+}
+
+void LoadedWorkload::run(Variant variant) {
+  workload_.memory.start_run(loaded_mailbox(), random_);
+  reinterpret_cast<void (*)()>(workload_.program(variant).entry)();
+  restore_thread_state();
+}
+
+std::uint64_t LoadedWorkload::window_result() const { return loaded_mailbox().window_result; }
+
+void LoadedWorkload::restore_thread_state() {
+#ifdef __aarch64__
+  if (saved_thread_state.thread_pointer == 0) return;
+  __asm__ volatile("msr tpidr_el0, %0\n\tmsr fpcr, %1"
+                   :
+                   : "r"(saved_thread_state.thread_pointer), "r"(saved_thread_state.fpcr)
+                   : "memory");
+#endif
+}
+
+std::span<std::byte> LoadedWorkload::map(Address address, std::uint64_t bytes) {
+  const Mapping& mapping =
+      mappings_.emplace_back(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE);
+  if (!mapping) {
+    throw Error(ErrorKind::Limit,
+                fmt::format("cannot map {} at {:#x}: {}. Ask for less memory, or raise `ulimit -v`",
+                            format_bytes(static_cast<double>(bytes)), address, errno_text(errno)));
+  }
+  // A huge page would hide TLB misses. This fails only where the kernel has none.
+  madvise(mapping.address(), bytes, MADV_NOHUGEPAGE);
+  return mapping.bytes();
+}
+
+void LoadedWorkload::map_code(const Program& program) {
+  const std::size_t bytes = program.code.size() * sizeof program.code[0];
+  char* const code = reinterpret_cast<char*>(map(program.base, bytes).data());
+  std::memcpy(code, program.code.data(), bytes);
+  if (mprotect(code, bytes, PROT_READ | PROT_EXEC) != 0) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("cannot make the snippet's code executable: {}. Allow m1pmu execmem in "
+                            "SELinux, or run it outside the service that denies it",
+                            errno_text(errno)));
+  }
+  __builtin___clear_cache(code, code + bytes);
+}
+
+}  // namespace m1pmu

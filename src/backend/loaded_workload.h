@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <span>
+
+#include "base/random.h"
+#include "host/mapping.h"
+#include "snippet/workload.h"
+
+namespace m1pmu {
+
+std::uint64_t host_page_size();
+
+// A workload in this process's own address space, with every page written.
+class LoadedWorkload {
+ public:
+  // Throws Limit if there is not the memory, and Refused if code cannot be made executable.
+  LoadedWorkload(const Workload& workload, std::uint64_t seed);
+
+  // Runs a program once. The thread pointer and FPCR are put back, whatever it does to them.
+  void run(Variant variant);
+  std::uint64_t window_result() const;
+
+  // For a signal handler, before it uses anything thread-local.
+  static void restore_thread_state();
+
+ private:
+  std::span<std::byte> map(Address address, std::uint64_t bytes);
+  void map_code(const Program& program);
+
+  const Workload& workload_;
+  Random random_;
+  std::list<Mapping> mappings_;
+};
+
+}  // namespace m1pmu

@@ -1,0 +1,45 @@
+#include "host/perf_probe.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+
+#include "host/affinity.h"
+
+namespace m1pmu {
+
+PerfPmu probe_perf(int cpu) {
+  const std::optional<PerfPmu> pmu = find_perf_pmu(cpu);
+  if (!pmu) {
+    throw Error(ErrorKind::Access,
+                fmt::format("perf has no driver for the counters of CPU {}. Virtual machines "
+                            "seldom have one, and mainline Linux has none for M3 and later, which "
+                            "need the m1pmu module",
+                            cpu));
+  }
+  const ScopedAffinity pinned({cpu});
+  PerfGroup group({});
+  group.add(pmu->cycles);
+  group.add(pmu->instructions);
+  ioctl(group.leader(), PERF_EVENT_IOC_ENABLE, 0);
+  for (int turn = 0; turn < 10'000; ++turn) __asm__ volatile("");
+  ioctl(group.leader(), PERF_EVENT_IOC_DISABLE, 0);
+
+  const std::optional<PerfReading> reading = group.read();
+  if (!reading || !reading->complete()) throw perf_counters_taken(cpu);
+  if (reading->counts[0] == 0 || reading->counts[1] == 0) {
+    throw Error(ErrorKind::Access,
+                fmt::format("the events of {} open, but count nothing on CPU {}. In a virtual "
+                            "machine, turn its PMU on",
+                            pmu->name, cpu));
+  }
+  return *pmu;
+}
+
+Error perf_counters_taken(int cpu) {
+  return {ErrorKind::Access,
+          fmt::format("CPU {} is busy: an m1pmu lease or a pinned perf event has its counters. "
+                      "Wait for that to end, or choose another CPU with --cpu",
+                      cpu)};
+}
+
+}  // namespace m1pmu
