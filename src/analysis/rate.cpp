@@ -12,18 +12,18 @@ bool mostly_zero(const Samples& samples) {
 
 Samples pool_series(std::span<const Series* const> all) {
   if (all.size() == 1) return all.front()->samples;
-  // One or two samples may be spikes, so they speak for a counter only if no counter has more.
-  constexpr std::size_t kTrustedSamples = 3;
-  std::size_t trusted = 0;
-  for (const Series* one : all) trusted = std::max(trusted, one->samples.size());
-  trusted = std::min(trusted, kTrustedSamples);
+  // A sweep reads all counters in a run or two, and then one counter in many. Those first readings
+  // are copies of each other, and would outvote the rest.
+  std::size_t longest = 0;
+  for (const Series* one : all) longest = std::max(longest, one->samples.size());
+  const auto is_long = [&](const Series* one) { return 2 * one->samples.size() > longest; };
   const bool counts = std::any_of(all.begin(), all.end(), [&](const Series* one) {
-    return one->samples.size() >= trusted && !mostly_zero(one->samples);
+    return is_long(one) && !mostly_zero(one->samples);
   });
 
   Samples pooled;
   for (const Series* one : all) {
-    if (counts && mostly_zero(one->samples)) continue;
+    if (!is_long(one) || (counts && mostly_zero(one->samples))) continue;
     pooled.insert(pooled.end(), one->samples.begin(), one->samples.end());
   }
   return pooled;

@@ -40,7 +40,7 @@ class SeriesIndex {
   // Sorted, and each once.
   std::vector<EventId> events() const;
   std::span<const Series* const> series(EventId event) const;
-  // The raw counts of one event on all its counters. A counter that read nothing while another
+  // The raw counts of one event on its best-sampled counters. One that read nothing while another
   // counted is outside the event's mask, and is left out.
   Samples pooled(EventId event) const;
 

@@ -22,6 +22,18 @@ void IdSet::insert(const IdSet& other) {
   for (const Range& range : other.ranges_) insert(range.first, range.last);
 }
 
+IdSet IdSet::intersection(const IdSet& other) const {
+  IdSet both;
+  auto mine = ranges_.begin();
+  auto theirs = other.ranges_.begin();
+  while (mine != ranges_.end() && theirs != other.ranges_.end()) {
+    const Range overlap{std::max(mine->first, theirs->first), std::min(mine->last, theirs->last)};
+    if (overlap.first <= overlap.last) both.ranges_.push_back(overlap);
+    mine->last < theirs->last ? ++mine : ++theirs;
+  }
+  return both;
+}
+
 bool IdSet::contains(EventId id) const {
   const auto found = std::partition_point(ranges_.begin(), ranges_.end(),
                                           [&](const Range& range) { return range.last < id; });

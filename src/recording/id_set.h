@@ -27,6 +27,7 @@ class IdSet {
   void insert(EventId first, EventId last);
   void insert(const IdSet& other);
 
+  IdSet intersection(const IdSet& other) const;
   bool contains(EventId id) const;
   bool empty() const { return ranges_.empty(); }
   std::size_t size() const;

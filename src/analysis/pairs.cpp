@@ -1,0 +1,252 @@
+#include "analysis/pairs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "analysis/affinity.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+// One or two runs may both be spikes.
+constexpr std::size_t kFewestRunsToJudge = 3;
+
+// One side of a comparison.
+class PairSide {
+ public:
+  explicit PairSide(const Located& located)
+      : measurement_(*located.measurement),
+        harness_(located.entry->harness),
+        counted_(measurement_.counts),
+        share_(harness_) {}
+
+  struct Evidence {
+    Rate rate;
+    std::size_t runs = 0;  // 0 where it was swept and read nothing
+    bool exact = true;
+  };
+
+  IdSet measured() const {
+    IdSet ids = measurement_.counts.swept;
+    for (const Series& one : measurement_.counts.series) {
+      if (!one.samples.empty()) ids.insert(one.event);
+    }
+    return ids;
+  }
+
+  std::vector<EventId> events() const { return counted_.events(); }
+
+  Evidence evidence(EventId event) const {
+    const Samples samples = counted_.pooled(event);
+    Evidence evidence;
+    evidence.rate =
+        rate_of(samples, share_.pooled(event), measurement_.repetitions).value_or(Rate{});
+    for (const Series* one : counted_.series(event)) {
+      evidence.runs = std::max(evidence.runs, one->samples.size());
+    }
+    evidence.exact =
+        std::adjacent_find(samples.begin(), samples.end(), std::not_equal_to()) == samples.end();
+    return evidence;
+  }
+
+  bool equals_cycles(const Rate& rate) const {
+    constexpr double kCloseShare = 0.05;
+    const std::optional<Rate> cycles =
+        rate_of(measurement_.counts.cycles, harness_.cycles, measurement_.repetitions);
+    return cycles && std::abs(rate.value - cycles->value) <=
+                         std::max(kWholeTolerance, kCloseShare * cycles->value);
+  }
+
+  void add_counters(Finding& finding, double expect) const {
+    if (!measurement_.counts.swept.contains(finding.event)) return;
+    const double floor = kSilentShare / 2 * expect * measurement_.repetitions;
+    const Affinity affinity = affinity_of(counted_.series(finding.event), floor);
+    if (affinity.counting.empty()) return;
+    finding.counters = affinity.counting;
+    if (!affinity.disagrees() || affinity.runs < kFewestRunsToJudge) return;
+    for (const CounterCount& one : affinity.counts) {
+      finding.disagreement.push_back({one.counter, one.count / measurement_.repetitions});
+    }
+  }
+
+ private:
+  const Measurement& measurement_;
+  const Counts& harness_;
+  SeriesIndex counted_;
+  SeriesIndex share_;
+};
+
+std::optional<Finding> judge_event(EventId event, const PairSide& real_side,
+                                   const PairSide& fake_side, double expect, const Timing& timing) {
+  const PairSide::Evidence real = real_side.evidence(event);
+  const PairSide::Evidence fake = fake_side.evidence(event);
+  if (is_silent(real.rate.value, expect) && is_silent(fake.rate.value, expect)) return std::nullopt;
+
+  Finding finding{event, judge_rates(real.rate, fake.rate, expect), real.rate, fake.rate,
+                  difference(real.rate, fake.rate)};
+  finding.samples =
+      real.runs == 0 || fake.runs == 0 ? real.runs + fake.runs : std::min(real.runs, fake.runs);
+  const bool enough_runs = finding.samples >= kFewestRunsToJudge;
+  if (enough_runs) finding.exact = real.exact && fake.exact;
+  if (!enough_runs && finding.verdict != Verdict::Noise) finding.verdict = Verdict::Unstable;
+
+  // With no control to go by, only an event that is cycles under another id can be told.
+  const bool follows_time = timing.tested.contains(event) ? timing.follows_time.contains(event)
+                                                          : real_side.equals_cycles(real.rate) &&
+                                                                fake_side.equals_cycles(fake.rate);
+  if (follows_time && finding.verdict != Verdict::Noise) finding.verdict = Verdict::Timing;
+
+  (real.rate.value >= fake.rate.value ? real_side : fake_side).add_counters(finding, expect);
+  return finding;
+}
+
+void sort_findings(std::vector<Finding>& findings, double expect) {
+  const auto rank = [&](const Finding& finding) {
+    // In hundredths, so that scatter does not reorder events that count the same.
+    const double off = std::round(100 * std::abs(finding.delta.value / expect - 1));
+    return std::tuple(std::max(finding.verdict, Verdict::Only),
+                      is_provoked(finding.verdict) ? off : 0, finding.verdict, finding.event);
+  };
+  std::sort(findings.begin(), findings.end(),
+            [&](const Finding& a, const Finding& b) { return rank(a) < rank(b); });
+}
+
+// Published readings do not say how often they ran, but each id had runs of its own.
+std::uint64_t runs_behind(const Located& side) {
+  if (side.entry->runs > 0) return side.entry->runs;
+  const Counts& counts = side.measurement->counts;
+  return counts.swept.size() * counts.cycles.size();
+}
+
+class MeasurementFinder {
+ public:
+  explicit MeasurementFinder(const Recording& recording) {
+    for (const Entry& entry : recording.entries) {
+      for (const Measurement& one : entry.measurements) {
+        by_name_.try_emplace(one.name, Located{&entry, &one});
+      }
+    }
+    for (const Entry& entry : recording.entries) {
+      if (entry.failure) by_name_.try_emplace(entry.name, Located{&entry, nullptr});
+      if (entry.measurements.size() != 1) continue;
+      by_name_.try_emplace(entry.name, Located{&entry, &entry.measurements.front()});
+    }
+  }
+
+  // Names may hold colons too.
+  std::pair<std::string_view, std::string_view> split_pair(std::string_view pair) const {
+    const std::size_t first = pair.find(':');
+    if (first == 0 || first == std::string_view::npos || pair.ends_with(':')) {
+      throw Error(ErrorKind::Usage,
+                  fmt::format("--pair needs two names as REAL:FAKE, and {} is not", quote(pair)));
+    }
+    std::size_t colon = first;
+    while (colon != std::string_view::npos && !(by_name_.contains(pair.substr(0, colon)) &&
+                                                by_name_.contains(pair.substr(colon + 1)))) {
+      colon = pair.find(':', colon + 1);
+    }
+    if (colon == std::string_view::npos) colon = first;
+    return {pair.substr(0, colon), pair.substr(colon + 1)};
+  }
+
+  Located find(std::string_view name) const {
+    const auto found = by_name_.find(name);
+    if (found == by_name_.end()) throw missing(name);
+    const Located& located = found->second;
+    if (located.entry->failure) throw Error(*located.entry->failure);
+    if (located.measurement->failure) throw Error(*located.measurement->failure);
+    return located;
+  }
+
+ private:
+  Error missing(std::string_view name) const {
+    const std::string side = fmt::format("{}/real", name);
+    std::string advice = fmt::format(" It is a pair: name one side, such as {}.", quote(side));
+    if (!by_name_.contains(side)) {
+      std::vector<std::string> names;
+      names.reserve(by_name_.size());
+      for (const auto& [known, located] : by_name_) names.emplace_back(known);
+      advice = did_you_mean(name, names);
+    }
+    return {ErrorKind::Recording,
+            fmt::format("the recording has no measurement named {}.{}", quote(name), advice)};
+  }
+
+  std::map<std::string_view, Located> by_name_;
+};
+
+}  // namespace
+
+const Finding* PairResult::find(EventId event) const {
+  const auto found = std::find_if(findings.begin(), findings.end(),
+                                  [&](const Finding& finding) { return finding.event == event; });
+  return found == findings.end() ? nullptr : &*found;
+}
+
+PairResult compare_measurements(const Located& real, const Located& fake, const Timing& timing) {
+  PairResult result{.name = real.measurement->name + ':' + fake.measurement->name,
+                    .expect = real.entry->expect,
+                    .runs = runs_behind(real),
+                    .dropped = real.entry->dropped};
+  if (fake.entry != real.entry || real.entry->runs == 0) {
+    result.runs += runs_behind(fake);
+    result.dropped += fake.entry->dropped;
+  }
+  const PairSide real_side(real);
+  const PairSide fake_side(fake);
+  result.measured = real_side.measured().intersection(fake_side.measured());
+
+  IdSet counted;
+  for (const EventId event : real_side.events()) counted.insert(event);
+  for (const EventId event : fake_side.events()) counted.insert(event);
+  for (const EventId event : counted.intersection(result.measured).list()) {
+    std::optional<Finding> finding =
+        judge_event(event, real_side, fake_side, result.expect, timing);
+    if (finding) result.findings.push_back(std::move(*finding));
+  }
+  sort_findings(result.findings, result.expect);
+  return result;
+}
+
+PairResult analyze_pair(const Entry& entry, const Timing& timing) {
+  if (entry.failure) return {entry.name, entry.failure, entry.expect, entry.runs, entry.dropped};
+  PairResult result = compare_measurements({&entry, &entry.measurements.at(0)},
+                                           {&entry, &entry.measurements.at(1)}, timing);
+  result.name = entry.name;
+  if (entry.kind == EntryKind::Pair && !entry.events.empty()) result.meant_for = entry.events[0];
+  return result;
+}
+
+std::vector<PairResult> analyze_pairs(const Recording& recording) {
+  const Timing timing = learn_timing(recording);
+  std::vector<PairResult> results;
+  for (const Entry& entry : recording.entries) {
+    if (entry.kind == EntryKind::Pair) results.push_back(analyze_pair(entry, timing));
+  }
+  return results;
+}
+
+std::vector<PairResult> analyze_named_pairs(const Recording& recording,
+                                            const std::vector<std::string>& pairs,
+                                            const Timing& timing) {
+  const MeasurementFinder finder(recording);
+  std::vector<PairResult> results;
+  for (const std::string& pair : pairs) {
+    const auto [real_name, fake_name] = finder.split_pair(pair);
+    try {
+      const Located real = finder.find(real_name);
+      results.push_back(compare_measurements(real, finder.find(fake_name), timing));
+    } catch (const Error& error) {
+      results.push_back({.failure = error.failure()});
+    }
+    results.back().name = pair;
+  }
+  return results;
+}
+
+}  // namespace m1pmu

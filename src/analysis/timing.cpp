@@ -1,0 +1,116 @@
+#include "analysis/timing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string_view>
+
+#include "analysis/verdict.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr double kLeastSlowdown = 1.4;
+// Of the larger rate: less than the least slowdown does to cycles, and more than scatter does.
+constexpr double kLeastChange = 0.2;
+constexpr double kSameAsCyclesShare = 0.15;
+
+// A control at one of its speeds.
+struct Speed {
+  const Entry* entry;
+  const Measurement* measurement;
+  double cycles;  // for one unit of its work
+
+  std::vector<EventRate> rates() const { return rates_of(*measurement, entry->harness); }
+  double per_unit(double rate) const { return rate / static_cast<double>(measurement->copies); }
+};
+
+struct Extremes {
+  Speed fast;
+  Speed slow;
+};
+
+// In how many controls an event did each thing.
+struct Votes {
+  std::size_t counted = 0;
+  std::size_t changed = 0;
+  std::size_t changed_as_cycles = 0;
+};
+
+std::map<std::string_view, Extremes> find_extremes(const Recording& recording) {
+  std::map<std::string_view, Extremes> controls;
+  for (const Entry& entry : recording.entries) {
+    for (const Measurement& one : entry.measurements) {
+      if (one.control.empty() || entry.failure) continue;
+      const std::optional<Rate> cycles =
+          rate_of(one.counts.cycles, entry.harness.cycles, one.repetitions);
+      if (!cycles) continue;
+      const Speed speed{&entry, &one, cycles->value / static_cast<double>(one.copies)};
+      Extremes& extremes = controls.try_emplace(one.control, Extremes{speed, speed}).first->second;
+      if (speed.cycles < extremes.fast.cycles) extremes.fast = speed;
+      if (speed.cycles > extremes.slow.cycles) extremes.slow = speed;
+    }
+  }
+  std::erase_if(controls, [](const auto& control) {
+    return control.second.slow.cycles <= kLeastSlowdown * control.second.fast.cycles;
+  });
+  return controls;
+}
+
+void vote(const Extremes& control, std::map<EventId, Votes>& votes, IdSet& tested) {
+  std::map<EventId, std::pair<double, double>> rates;
+  for (const auto& [event, rate] : control.fast.rates()) {
+    rates[event].first = control.fast.per_unit(rate.value);
+  }
+  for (const auto& [event, rate] : control.slow.rates()) {
+    rates[event].second = control.slow.per_unit(rate.value);
+  }
+  const Counts& fast_counts = control.fast.measurement->counts;
+  const Counts& slow_counts = control.slow.measurement->counts;
+  if (fast_counts.swept == slow_counts.swept) tested.insert(fast_counts.swept);
+
+  const double extra_cycles = control.slow.cycles - control.fast.cycles;
+  for (const auto& [event, both] : rates) {
+    if (!fast_counts.measured(event) || !slow_counts.measured(event)) continue;
+    tested.insert(event);
+    const double larger = std::max(both.first, both.second);
+    if (is_silent(larger, 1)) continue;
+    Votes& count = votes[event];
+    ++count.counted;
+    const double extra = both.second - both.first;
+    if (std::abs(extra) <= std::max(kWholeTolerance, kLeastChange * larger)) continue;
+    ++count.changed;
+    if (std::abs(extra - extra_cycles) <= kSameAsCyclesShare * extra_cycles) {
+      ++count.changed_as_cycles;
+    }
+  }
+}
+
+bool follows_time(const Votes& votes, std::size_t controls) {
+  // An event that a few controls in a hundred raise at one speed only is a flaw in those controls:
+  // a stray miss, or a branch that went the other way.
+  constexpr std::size_t kRareOneIn = 100;
+  const bool usually_changes =
+      3 * votes.changed >= 2 * votes.counted && kRareOneIn * votes.changed >= controls;
+  // A stall counter is steady until its own stall is what slows the code, and then gains just what
+  // cycles gain.
+  const bool counts_stalls = 2 * votes.changed_as_cycles > votes.changed;
+  return usually_changes || counts_stalls;
+}
+
+}  // namespace
+
+Timing learn_timing(const Recording& recording) {
+  Timing timing;
+  std::map<EventId, Votes> votes;
+  for (const auto& [name, control] : find_extremes(recording)) {
+    ++timing.controls;
+    vote(control, votes, timing.tested);
+  }
+  for (const auto& [event, count] : votes) {
+    if (follows_time(count, timing.controls)) timing.follows_time.insert(event);
+  }
+  return timing;
+}
+
+}  // namespace m1pmu

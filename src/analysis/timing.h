@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+// What the controls of a recording say about which events follow how long the code ran.
+struct Timing {
+  std::size_t controls = 0;  // those whose speeds differ enough to learn from
+  IdSet tested;              // read at both speeds of one of them
+  IdSet follows_time;
+};
+
+Timing learn_timing(const Recording& recording);
+
+}  // namespace m1pmu

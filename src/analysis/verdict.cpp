@@ -1,0 +1,81 @@
+#include "analysis/verdict.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace m1pmu {
+namespace {
+
+constexpr double kLargestMultiple = 16;
+// A difference under this share of the rates is within what a busy event wanders by.
+constexpr double kAlikeShare = 0.03;
+// An estimate whose interval is wider than this share of it says too little.
+constexpr double kWidestShare = 0.5;
+
+// How a rate, in units of the expected one, stands to the whole multiples.
+enum class Wholeness { Whole, Other, Undecided };
+
+Wholeness wholeness_of(const Rate& rate, double expect) {
+  const double multiple = std::clamp(std::round(rate.value / expect), 1.0, kLargestMultiple);
+  const double off = std::abs(rate.value / expect - multiple);
+  const double below = multiple - rate.interval.low / expect;
+  const double above = rate.interval.high / expect - multiple;
+  if (off <= kWholeTolerance) {
+    // The interval may reach a little further than the estimate itself.
+    return std::max(below, above) <= 1.5 * kWholeTolerance ? Wholeness::Whole
+                                                           : Wholeness::Undecided;
+  }
+  const bool within_reach = below >= 0 && above >= 0 && off <= 1.5 * kWholeTolerance;
+  return within_reach ? Wholeness::Undecided : Wholeness::Other;
+}
+
+Verdict judge_against_silence(const Rate& real, const Rate& fake, double expect) {
+  const bool fake_stays_quiet = is_silent(fake.interval.high / 2, expect);
+  const bool real_counts =
+      real.interval.low > fake.interval.high && real.interval.width() <= kWidestShare * real.value;
+  if (!fake_stays_quiet || !real_counts) return Verdict::Unstable;
+  const Wholeness wholeness = wholeness_of(real, expect);
+  if (wholeness == Wholeness::Undecided) return Verdict::Unstable;
+  return wholeness == Wholeness::Whole ? Verdict::Hit : Verdict::Only;
+}
+
+}  // namespace
+
+std::string_view to_string(Verdict verdict) {
+  constexpr std::array<std::string_view, 7> kNames = {"hit",    "only",  "more",    "related",
+                                                      "timing", "noise", "unstable"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+bool is_silent(double rate, double expect) { return rate < kSilentShare * expect; }
+
+bool are_alike(double a, double b, double expect) {
+  const double gap = std::abs(a - b);
+  // Half a whole event is a difference, however many others there are.
+  return is_silent(gap, expect) || (gap < kAlikeShare * std::max(a, b) && gap < expect / 2);
+}
+
+Rate difference(const Rate& real, const Rate& fake) {
+  return {real.value - fake.value,
+          {real.interval.low - fake.interval.high, real.interval.high - fake.interval.low}};
+}
+
+Verdict judge_rates(const Rate& real, const Rate& fake, double expect) {
+  const Rate delta = difference(real, fake);
+  const bool apart = delta.interval.low > 0 || delta.interval.high < 0;
+  if (are_alike(real.value, fake.value, expect) || !apart) {
+    // Alike only if the scatter could not hide a hit.
+    const double reach = std::max(-delta.interval.low, delta.interval.high);
+    return reach < expect / 2 ? Verdict::Noise : Verdict::Unstable;
+  }
+  if (is_silent(fake.value, expect)) return judge_against_silence(real, fake, expect);
+
+  const Wholeness wholeness = wholeness_of(delta, expect);
+  const bool may_be_silent = is_silent(fake.interval.low, expect) && delta.value > 0;
+  if (may_be_silent || wholeness == Wholeness::Undecided) return Verdict::Unstable;
+  if (wholeness == Wholeness::Whole) return Verdict::More;
+  return delta.interval.width() <= std::abs(delta.value) ? Verdict::Related : Verdict::Unstable;
+}
+
+}  // namespace m1pmu
