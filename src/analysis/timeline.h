@@ -20,6 +20,7 @@ struct TimelinePoint {
 struct TimelineSeries {
   Event event;
   std::vector<TimelinePoint> points;
+  std::optional<TimelinePoint> last;  // cumulative in either view
 };
 
 enum class TimelineView { Cumulative, PerCycle };
@@ -33,7 +34,10 @@ struct TimelineResult {
   std::vector<TimelineSeries> series;
 };
 
-// An entry of kind Timeline.
+// The cycle of a measurement whose runs were left to end.
+inline constexpr std::int64_t kWholeRun = std::int64_t{1} << 40;
+
+// An entry of kind Timeline. Its measurement with no cycle is of the opening of the window alone.
 TimelineResult analyze_timeline(const Entry& entry, const EventTable& table,
                                 TimelineView view = TimelineView::Cumulative);
 

@@ -1,0 +1,149 @@
+#include "analysis/timeline.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/measured.h"
+#include "analysis/rate.h"
+
+namespace m1pmu {
+namespace {
+
+// The cycle event on a programmable counter, which was not preloaded, is the clock.
+Samples clock_of(const Counts& counts, const EventTable& table) {
+  return SeriesIndex(counts).pooled(table.cycles().id);
+}
+
+// Unlike a rate, a point keeps every sample: early in a run most counts are rightly zero.
+Samples timeline_samples(const Event& event, const Counts& counts) {
+  if (event.fixed_counter == kInstructionCounter) return counts.instructions;
+  Samples samples;
+  for (const Series& series : counts.series) {
+    if (series.event != event.id) continue;
+    samples.insert(samples.end(), series.samples.begin(), series.samples.end());
+  }
+  return samples;
+}
+
+double median_sample(const Samples& samples) { return median({samples.begin(), samples.end()}); }
+
+struct Stop {
+  std::int64_t cycle = 0;
+  bool ended = false;  // every run was over before its counter overflowed
+};
+
+// A run that ended sooner has counted all that it will, so it says nothing of the cycle.
+Stop stop_of(Samples clock, std::int64_t asked) {
+  const auto longest = static_cast<std::int64_t>(*std::max_element(clock.begin(), clock.end()));
+  std::erase_if(clock, [&](std::uint64_t cycles) {
+    return static_cast<std::int64_t>(cycles) < std::min(asked, longest);
+  });
+  return {static_cast<std::int64_t>(median_sample(clock)), asked >= kWholeRun};
+}
+
+TimelinePoint summarise_samples(std::int64_t cycle, const Samples& samples, double share) {
+  const auto net = [&](double count) { return std::max(0.0, count - share); };
+  const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
+  double sum = 0;
+  for (const std::uint64_t sample : samples) sum += net(static_cast<double>(sample));
+  return {cycle, net(static_cast<double>(*least)), sum / static_cast<double>(samples.size()),
+          net(static_cast<double>(*most))};
+}
+
+// The window's opening is taken off every point. The rest of the harness comes after the snippet,
+// so it is taken off the whole run, which no earlier point may then exceed.
+std::vector<TimelinePoint> cumulative_points(const Entry& entry, const Event& event,
+                                             const EventTable& table) {
+  std::map<std::int64_t, Samples> by_cycle;
+  std::optional<TimelinePoint> whole;
+  double opening = 0;
+  for (const Measurement& measurement : entry.measurements) {
+    const Samples samples = timeline_samples(event, measurement.counts);
+    const Samples clock = clock_of(measurement.counts, table);
+    if (samples.empty() || clock.empty()) continue;
+    if (!measurement.at) {
+      opening = median_sample(samples);
+      continue;
+    }
+    const Stop stop = stop_of(clock, *measurement.at);
+    if (stop.ended) {
+      const double share = median_sample(timeline_samples(event, entry.harness));
+      whole = summarise_samples(stop.cycle, samples, share);
+    } else {
+      Samples& pooled = by_cycle[stop.cycle];
+      pooled.insert(pooled.end(), samples.begin(), samples.end());
+    }
+  }
+
+  std::vector<TimelinePoint> points;
+  for (const auto& [cycle, samples] : by_cycle) {
+    if (whole && cycle >= whole->cycle) break;
+    TimelinePoint point = summarise_samples(cycle, samples, opening);
+    if (whole) {
+      point = {cycle, std::min(point.min, whole->min), std::min(point.mean, whole->mean),
+               std::min(point.max, whole->max)};
+    }
+    points.push_back(point);
+  }
+  if (whole) points.push_back(*whole);
+  return points;
+}
+
+// Each point comes from runs of its own, so a cumulative count can dip by chance. This is the
+// nearest sequence that never falls, by pooling adjacent violators (Ayer and others, 1955).
+std::vector<double> never_falling(const std::vector<TimelinePoint>& points,
+                                  double TimelinePoint::*statistic) {
+  struct Pool {
+    double sum;
+    std::size_t size;
+    double mean() const { return sum / static_cast<double>(size); }
+  };
+  std::vector<Pool> pools;
+  for (const TimelinePoint& point : points) {
+    Pool pool{point.*statistic, 1};
+    for (; !pools.empty() && pools.back().mean() > pool.mean(); pools.pop_back()) {
+      pool = {pool.sum + pools.back().sum, pool.size + pools.back().size};
+    }
+    pools.push_back(pool);
+  }
+  std::vector<double> values;
+  for (const Pool& pool : pools) values.insert(values.end(), pool.size, pool.mean());
+  return values;
+}
+
+// No run is seen at two cycles, so these are the slopes of the three cumulative curves.
+std::vector<TimelinePoint> per_cycle_points(std::vector<TimelinePoint> points) {
+  if (!points.empty() && points.front().cycle == 1) points.insert(points.begin(), TimelinePoint{});
+  const std::vector<double> least = never_falling(points, &TimelinePoint::min);
+  const std::vector<double> mean = never_falling(points, &TimelinePoint::mean);
+  const std::vector<double> most = never_falling(points, &TimelinePoint::max);
+  std::vector<TimelinePoint> slopes;
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    const auto slope = [&](const std::vector<double>& values) {
+      return (values[i] - values[i - 1]) /
+             static_cast<double>(points[i].cycle - points[i - 1].cycle);
+    };
+    const auto [low, high] = std::minmax({slope(least), slope(mean), slope(most)});
+    slopes.push_back({points[i].cycle, low, slope(mean), high});
+  }
+  return slopes;
+}
+
+}  // namespace
+
+TimelineResult analyze_timeline(const Entry& entry, const EventTable& table, TimelineView view) {
+  TimelineResult timeline{entry.name, entry.failure, view, entry.runs};
+  if (entry.failure) return timeline;
+  if (!entry.measurements.empty()) timeline.repetitions = entry.measurements.back().repetitions;
+  for (const Event& event : asked_events(entry, table)) {
+    std::vector<TimelinePoint> points = cumulative_points(entry, event, table);
+    TimelineSeries series{event};
+    if (!points.empty()) series.last = points.back();
+    series.points =
+        view == TimelineView::PerCycle ? per_cycle_points(std::move(points)) : std::move(points);
+    timeline.series.push_back(std::move(series));
+  }
+  return timeline;
+}
+
+}  // namespace m1pmu
