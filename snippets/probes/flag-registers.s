@@ -1,0 +1,21 @@
+// The flag registers that are free for renaming.
+// Henry Wong's method: a second chain hides behind a blocking one only while the N fillers between
+// them fit. The chains are square roots, which set no flags.
+//@ param N=16 8:400:x1.3
+//@ param CHAIN=40
+//@ unroll 1
+//@ iterations 16
+//@ setup
+    fmov d0, #1.0
+    fmov d1, #1.0
+//@ real
+    .rept CHAIN
+    fsqrt d0, d0
+    .endr
+    .rept N
+    cmp  x1, x2
+    .endr
+    .rept 12
+    fsqrt d1, d1
+    .endr
+    isb

@@ -1,0 +1,16 @@
+// The size of the L2 cache, in bytes: a shuffled chain over N bytes starts to wait for memory.
+// No event has the name of an L2 miss, so this goes by cycles. The chain outgrows the data TLB
+// first; CHAIN divisions by 1 in each step make those few cycles too small a share to be a knee.
+//@ param N=2MiB 1MiB:48MiB:x1.4
+//@ param CHAIN=12
+//@ memory N chain 128
+//@ unroll 4
+//@ setup
+    fmov d1, #1.0
+//@ real
+    ldr  x26, [x28, x26]
+    fmov d0, x26
+    .rept CHAIN
+    fdiv d0, d0, d1
+    .endr
+    fmov x26, d0

@@ -1,0 +1,146 @@
+#include "experiment/scan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "analysis/scan.h"
+#include "base/interrupt.h"
+#include "chip/structures.h"
+#include "experiment/measure.h"
+#include "experiment/scan_plan.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr int kScanSamples = 9;
+constexpr int kSimulatedScanSamples = 3;
+constexpr int kScanHarnessSamples = 3;
+
+// Refinement stops at neighbours that are this share of N apart, or of the range if that is less.
+constexpr double kRefinedGap = 0.01;
+constexpr int kRefinementRounds = 10;
+constexpr std::size_t kPointsPerRound = 16;
+// Each costs a whole timeout, and after so many the rest will most likely do the same.
+constexpr int kTimeoutsInARow = 3;
+
+// The N near the middle of a gap that has the most factors of two: sizes tend to be round, and
+// code may need its parameter aligned.
+std::int64_t round_middle(std::int64_t low, std::int64_t high) {
+  const std::int64_t middle = std::midpoint(low, high);
+  const std::int64_t first = std::max(low + 1, std::midpoint(low, middle));
+  const std::int64_t last = std::midpoint(middle, high);
+  for (std::int64_t unit = std::int64_t{1} << 62;; unit /= 2) {
+    const std::int64_t multiple = last & -unit;
+    if (multiple >= first) return multiple;
+  }
+}
+
+// One more N in each gap that a knee's interval covers, unless the gap is narrow already.
+std::set<std::int64_t> values_around_knees(const ScanResult& scan) {
+  const std::vector<CurvePoint> curve = scan.curve(0);
+  std::set<std::int64_t> values;
+  for (const Knee& knee : find_knees(curve, {.expect = scan.expect, .confirmed = false})) {
+    const double range = static_cast<double>(curve.back().at) - static_cast<double>(curve[0].at);
+    for (std::size_t i = 1; i < curve.size() && values.size() < kPointsPerRound; ++i) {
+      const auto low = static_cast<double>(curve[i - 1].at);
+      const auto high = static_cast<double>(curve[i].at);
+      if (low < knee.interval.low || high > knee.interval.high) continue;
+      if (high - low <= std::max(1.0, kRefinedGap * std::min(std::abs(low), range))) continue;
+      values.insert(round_middle(curve[i - 1].at, curve[i].at));
+    }
+  }
+  for (const ScanPoint& point : scan.points) values.erase(point.at);
+  return values;
+}
+
+// A part that is in no table has no names, but the cycles of a probe show the same knee.
+std::vector<Event> choose_scan_events(const Lab& lab, const ScanOptions& options,
+                                      const Snippet& snippet) {
+  try {
+    return choose_events(lab.events, options.events, snippet, {lab.events.cycles()});
+  } catch (const Error&) {
+    if (options.events || find_structure(snippet.name) == nullptr) throw;
+    return {lab.events.cycles()};
+  }
+}
+
+class Scanner {
+ public:
+  Scanner(const Lab& lab, const ScanOptions& options, const Snippet& snippet, Entry& entry)
+      : lab_(lab),
+        snippet_(snippet),
+        entry_(entry),
+        events_(choose_scan_events(lab, options, snippet)),
+        samples_(options.samples.value_or(lab.backend.source().simulated() ? kSimulatedScanSamples
+                                                                           : kScanSamples)) {
+    snippet_.fake.reset();
+    for (const Event& event : events_) entry.events.push_back(event.label());
+  }
+
+  void measure(std::int64_t value) {
+    throw_if_interrupted();
+    Measurement point{.name = fmt::format("{}_{}", entry_.name, value), .at = value};
+    try {
+      if (timeouts_ == kTimeoutsInARow) {
+        point.failure = {ErrorKind::Timeout,
+                         fmt::format("not run, as {} points in a row had timed out", timeouts_)};
+      } else {
+        count(point);
+        timeouts_ = 0;
+      }
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Interrupted || error.kind() == ErrorKind::Access) throw;
+      timeouts_ = error.kind() == ErrorKind::Timeout ? timeouts_ + 1 : 0;
+      point.failure = error.failure();
+      point.counts = {};
+    }
+    entry_.measurements.push_back(std::move(point));
+  }
+
+ private:
+  // Each point has the whole of --timeout, so that an endless one does not fail the rest.
+  void count(Measurement& point) {
+    lab_.parameters[entry_.parameter] = *point.at;
+    Rig rig(lab_, snippet_, entry_, Deadline(lab_.timeout));
+    point.repetitions = static_cast<double>(rig.workload().repetitions());
+    count_events(rig, Variant::Real, events_, samples_, point.counts);
+    if (rig.workload().iterations == harness_iterations_) return;
+    Measurement harness{.name = point.name + "/harness"};
+    count_events(rig, Variant::Empty, events_, kScanHarnessSamples, harness.counts);
+    entry_.measurements.push_back(std::move(harness));
+    harness_iterations_ = rig.workload().iterations;
+  }
+
+  Lab lab_;
+  Snippet snippet_;
+  Entry& entry_;
+  std::vector<Event> events_;
+  int samples_;
+  std::uint64_t harness_iterations_ = 0;  // of the harness that was measured last
+  int timeouts_ = 0;
+};
+
+}  // namespace
+
+void scan_snippet(const Lab& lab, const ScanOptions& options, const Snippet& snippet,
+                  Entry& entry) {
+  const ScanPlan plan = plan_scan(lab, options, snippet);
+  entry.parameter = plan.parameter;
+  const Structure* structure = find_structure(snippet.name);
+  if (structure != nullptr && plan.parameter == kProbeParameter) entry.unit = structure->unit;
+
+  Scanner scanner(lab, options, snippet, entry);
+  for (const std::int64_t value : plan.values) scanner.measure(value);
+  for (int round = 0; options.refine && round < kRefinementRounds; ++round) {
+    const std::set<std::int64_t> values = values_around_knees(analyze_scan(entry, lab.events));
+    if (values.empty()) break;
+    for (const std::int64_t value : values) scanner.measure(value);
+  }
+  entry.failure = analyze_scan(entry, lab.events).failure;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,153 @@
+#include "experiment/scan_plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+// Whether `name` stands as a word in the code or in a directive, as opposed to in a comment.
+bool uses_symbol(const Snippet& snippet, const std::string& name) {
+  for (std::string_view line : split(snippet.text, '\n')) {
+    const std::size_t comment = line.find("//");
+    if (comment != std::string_view::npos && !trim(line.substr(comment + 2)).starts_with('@')) {
+      line = line.substr(0, comment);
+    }
+    std::string words(line);
+    std::replace_if(
+        words.begin(), words.end(),
+        [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+    const std::vector<std::string_view> found = split_words(words);
+    if (std::find(found.begin(), found.end(), name) != found.end()) return true;
+  }
+  return false;
+}
+
+bool takes_parameter(const Snippet& snippet, const std::string& name) {
+  return snippet.find_parameter(name) != nullptr || uses_symbol(snippet, name);
+}
+
+Error unknown_parameter(const Snippet& snippet, const std::string& name) {
+  std::vector<std::string> declared;
+  declared.reserve(snippet.parameters.size());
+  for (const Parameter& parameter : snippet.parameters) declared.push_back(parameter.name);
+  const std::string advice = declared.empty()
+                                 ? fmt::format("Declare it with `//@ param {}=VALUE`.", name)
+                                 : fmt::format("It has {}.", fmt::join(declared, ", "));
+  return {ErrorKind::Usage,
+          fmt::format("{} has no parameter {}. {}", snippet.name, quote(name), advice)};
+}
+
+ScanPlan plan_asked_range(const ScanRange& range, const Snippet& snippet, const Symbols& symbols) {
+  if (!takes_parameter(snippet, range.parameter)) throw unknown_parameter(snippet, range.parameter);
+  const Parameter* declared = snippet.find_parameter(range.parameter);
+  try {
+    return {declared != nullptr ? declared->name : range.parameter,
+            expand_range(range.values, symbols)};
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Usage,
+                fmt::format("--param {}: {}", range.parameter, error.failure().message));
+  }
+}
+
+ScanPlan plan_own_range(const Lab& lab, const Snippet& snippet, const Symbols& symbols) {
+  for (const Parameter& parameter : snippet.parameters) {
+    const bool fixed = std::any_of(lab.parameters.begin(), lab.parameters.end(), [&](auto& set) {
+      return snippet.find_parameter(set.first) == &parameter;
+    });
+    if (!parameter.range || fixed) continue;
+    try {
+      return {parameter.name, expand_range(parameter.range->text, symbols)};
+    } catch (const Error& error) {
+      throw Error(error.kind(), error.failure().message, snippet.file, parameter.range->number);
+    }
+  }
+  throw Error(
+      ErrorKind::Usage,
+      fmt::format("{} has no range to scan. Give one, as in --param {}=16:512:16", snippet.name,
+                  snippet.parameters.empty() ? "N" : snippet.parameters.front().name));
+}
+
+// A memory that makes no sense at one N is only that point's failure.
+void refuse_too_much_memory(const Snippet& snippet, const ScanPlan& plan, Symbols overrides,
+                            std::uint64_t page_size) {
+  for (auto value = plan.values.rbegin(); value != plan.values.rend(); ++value) {
+    overrides[plan.parameter] = *value;
+    try {
+      plan_memory(snippet, bind_parameters(snippet, overrides, page_size));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Limit) continue;
+      throw Error(ErrorKind::Limit,
+                  fmt::format("at {} = {}, {}. Scan a smaller range with --param {}=LO:HI:STEP",
+                              plan.parameter, *value, error.failure().message, plan.parameter),
+                  error.failure().file, error.failure().line);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<ScanRange> find_scan_range(std::span<const std::string> parameters) {
+  std::optional<ScanRange> found;
+  for (const std::string_view text : parameters) {
+    if (text.find(':') == std::string_view::npos) continue;
+    const std::size_t equals = text.find('=');
+    const std::string name(trim(text.substr(0, equals)));
+    if (equals == std::string_view::npos || !is_symbol_name(name)) {
+      throw Error(ErrorKind::Usage, fmt::format("--param {} is not NAME=LO:HI:STEP", quote(text)));
+    }
+    if (found) {
+      throw Error(ErrorKind::Usage,
+                  fmt::format("a scan has one range, but --param gives one to {} and one to {}",
+                              found->parameter, name));
+    }
+    found = {name, std::string(text.substr(equals + 1))};
+  }
+  return found;
+}
+
+ScanPlan plan_scan(const Lab& lab, const ScanOptions& options, const Snippet& snippet) {
+  const std::uint64_t page_size = lab.backend.target(Counting::WholeWindow).page_size;
+  Symbols overrides = lab.parameters;
+  // Other parameters may be expressions over one that only --param names.
+  if (options.range) overrides.emplace(options.range->parameter, 1);
+  const Symbols symbols = bind_parameters(snippet, overrides, page_size);
+  ScanPlan plan = options.range ? plan_asked_range(*options.range, snippet, symbols)
+                                : plan_own_range(lab, snippet, symbols);
+  refuse_too_much_memory(snippet, plan, lab.parameters, page_size);
+  return plan;
+}
+
+void check_scans(const Lab& lab, const ScanOptions& options,
+                 const std::vector<FoundSnippet>& snippets) {
+  if (options.events) lab.events.resolve_list(*options.events);
+  std::vector<Snippet> parsed;
+  for (const FoundSnippet& found : snippets) {
+    if (found.failure) continue;
+    try {
+      parsed.push_back(parse_snippet(found.source));
+      plan_scan(lab, options, parsed.back());
+    } catch (const Error& error) {
+      // Among several files, one that asks too much by itself is one failed result.
+      const bool asked = options.range || snippets.size() == 1;
+      if (asked && (error.kind() == ErrorKind::Usage || error.kind() == ErrorKind::Limit)) throw;
+    }
+  }
+  for (const auto& parameter : lab.parameters) {
+    const std::string& name = parameter.first;
+    if (options.range && to_lower(name) == to_lower(options.range->parameter)) {
+      throw Error(ErrorKind::Usage, fmt::format("--param gives {} both a value and a range", name));
+    }
+    const auto takes_it = [&](const Snippet& snippet) { return takes_parameter(snippet, name); };
+    if (!parsed.empty() && std::none_of(parsed.begin(), parsed.end(), takes_it)) {
+      throw unknown_parameter(parsed.back(), name);
+    }
+  }
+}
+
+}  // namespace m1pmu
