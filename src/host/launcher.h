@@ -1,0 +1,67 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "base/limits.h"
+
+namespace m1pmu {
+
+// The words of a command. Quotes and backslashes work as in a shell, and nothing else does. Throws
+// Command if there are none, or a quote is left open.
+std::vector<std::string> split_command(std::string_view text);
+
+struct Program {
+  std::string path;
+  std::vector<std::string> arguments;  // with its own name first
+};
+
+struct LaunchOptions {
+  std::vector<int> cpus;     // empty for wherever we may run
+  bool show_output = false;  // on our stderr; otherwise it is discarded
+  std::optional<Seconds> timeout;
+};
+
+struct ProgramRun {
+  enum class End { Exited, Signalled, NotStarted, TimedOut };
+  End end = End::Exited;
+  int status = 0;  // the exit status, the signal, or exec's errno
+  Seconds wall_time{};
+  Seconds user_time{};  // this and the next two cover the children that it waited for
+  Seconds system_time{};
+  std::uint64_t peak_rss_bytes = 0;
+};
+
+// Starts and times programs, from a small process of its own. Linux carries the peak memory of
+// whoever calls exec over into the program's, so starting them from here would report ours.
+class Launcher {
+ public:
+  Launcher(std::vector<Program> programs, LaunchOptions options);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  ~Launcher() { stop(); }
+
+  // The process whose child the next program will be.
+  pid_t parent();
+  // Throws Interrupted.
+  ProgramRun run(std::size_t program);
+
+ private:
+  void start();
+  void stop();
+  bool await_reply();
+
+  std::vector<Program> programs_;
+  LaunchOptions options_;
+  pid_t helper_ = 0;
+  Descriptor channel_;
+  bool running_ = false;
+};
+
+}  // namespace m1pmu
