@@ -1,0 +1,6 @@
+// Stores that cross a 64-byte line, against unaligned stores inside one.
+//@ events LDST_X64_UOP
+//@ real
+    stur  x0, [x28, #60]
+//@ fake
+    stur  x0, [x28, #44]

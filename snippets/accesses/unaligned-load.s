@@ -1,0 +1,5 @@
+// Unaligned loads within 16 bytes, against aligned ones.
+//@ real
+    ldur  x0, [x28, #1]
+//@ fake
+    ldur  x0, [x28, #0]

@@ -1,0 +1,5 @@
+// Unaligned stores within 16 bytes, against aligned ones.
+//@ real
+    stur  x0, [x28, #1]
+//@ fake
+    stur  x0, [x28, #0]

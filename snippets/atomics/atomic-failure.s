@@ -1,0 +1,11 @@
+// Compare-and-swaps that fail, against ones that succeed.
+
+// Memory holds 0 throughout. A cas overwrites its compare value, so that is set each time.
+//@ events ATOMIC_OR_EXCLUSIVE_FAIL
+//@ setup real
+    mov   x1, #1
+//@ setup fake
+    mov   x1, #0
+//@ both
+    mov   x0, x1
+    cas   x0, xzr, [x28]

@@ -1,0 +1,8 @@
+// Store-exclusives that succeed, against plain stores.
+//@ events ATOMIC_OR_EXCLUSIVE_SUCC
+//@ real
+    ldxr  x0, [x28]
+    stxr  w1, x2, [x28]
+//@ fake
+    ldxr  x0, [x28]
+    str   x2, [x28]

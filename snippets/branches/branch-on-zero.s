@@ -1,0 +1,7 @@
+// Branches on a register, never taken.
+//@ events INST_BRANCH
+//@ real
+    cbz   x28, 1f
+1:
+//@ fake
+    nop

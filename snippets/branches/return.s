@@ -1,0 +1,15 @@
+// Returns, against direct branches to the same place.
+//@ events INST_BRANCH_RET
+//@ real
+    bl    1f
+    b     2f
+1:
+    ret
+2:
+//@ fake
+    bl    1f
+3:
+    b     2f
+1:
+    b     3b
+2:

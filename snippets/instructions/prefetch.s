@@ -1,0 +1,5 @@
+// Software prefetches.
+//@ real
+    prfm  pldl1keep, [x28]
+//@ fake
+    nop

@@ -1,0 +1,5 @@
+// Reads of a system register.
+//@ real
+    mrs   x0, tpidr_el0
+//@ fake
+    nop

@@ -1,0 +1,6 @@
+// Memory barriers.
+//@ events INST_BARRIER
+//@ real
+    dmb   ish
+//@ fake
+    nop

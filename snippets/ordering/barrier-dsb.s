@@ -1,0 +1,5 @@
+// Synchronisation barriers, against memory barriers.
+//@ real
+    dsb   ish
+//@ fake
+    dmb   ish
