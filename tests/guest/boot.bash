@@ -1,0 +1,59 @@
+# shellcheck shell=bash disable=SC2154
+# The part of ./run that boots a machine for a suite and counts its results.
+
+icestorm=0x611f0220 firestorm=0x611f0230
+m3_e_core=0x611f0420 m3_p_core=0x611f0430
+
+# Only a hang should reach this, on however slow a machine.
+patience() { echo $((900 + rounds * 2)); }
+
+# Sets the caller's machine (QEMU's options), e_core and kernel_options.
+choose_machine() {
+  # Neither kernel has KASAN. Poisoning is the next best thing.
+  local poison='slub_debug=FZP page_poison=1'
+  # Not `max`: PMCR0 shares its encoding with a register that QEMU has there.
+  local cpu=cortex-a76,midr=$firestorm
+  e_core=$icestorm
+  case $1 in
+    foreign) machine=(-smp 1) e_core='' ;;
+    loading) machine=(-smp 2) kernel_options=$poison ;;
+    driverless) machine=(-smp 3) cpu=cortex-a76,midr=$m3_p_core,pmu=off e_core=$m3_e_core ;;
+    hostile) machine=(-smp 3 -accel "tcg,thread=multi") kernel_options=$poison ;;
+    # Counting instructions is exact, but runs one CPU at a time.
+    product) machine=(-smp 2 -icount "shift=0,sleep=off") ;;
+  esac
+  machine+=(-M "virt,virtualization=on" -cpu "$cpu" -m 1G -nodefaults -display none -no-reboot)
+}
+
+boot_machine() {
+  local machine e_core kernel_options='' tree=$work/$1/$2.dtb
+  choose_machine "$2"
+  qemu-system-aarch64 "${machine[@]}" -M "dumpdtb=$tree.padded" 2>/dev/null
+  dtc -q -I dtb -O dtb -o "$tree" "$tree.padded" # Linux hangs on the padded size
+  [[ -z $e_core ]] || fdtput -t s "$tree" / compatible linux,dummy-virt apple,arm-platform
+
+  # The log stays off the console unless there is a panic, which any oops or warning becomes.
+  kernel_options+=' console=ttyAMA0 loglevel=1 panic=-1 oops=panic panic_on_warn=1 panic_print=32'
+  # The kernel stays at EL1, for emulator/midr.c.
+  kernel_options+=' id_aa64mmfr1.vh=0 kvm-arm.mode=none'
+  kernel_options+=' cryptomgr.notests'
+  timeout --foreground "$(patience)" qemu-system-aarch64 "${machine[@]}" -serial stdio \
+    -kernel "$cache/kernels/$1/image" -initrd "$work/$1/initramfs" -dtb "$tree" \
+    -append "$kernel_options suite=$2 only=\"$only\" rounds=$rounds seed=$seed e_core=$e_core" \
+    </dev/null
+}
+
+# run_suite KERNEL SUITE: adds to passed and failed.
+run_suite() {
+  local log=$work/logs/$1-$2.log hidden='^suite finished|reboot: Power down' started=$SECONDS good bad
+  [[ $verbose == yes ]] || hidden+='|^ok '
+  echo "booting Linux $1 for the $2 suite"
+  boot_machine "$1" "$2" 2>&1 | tee "$log" | grep --line-buffered -avE "$hidden" || true
+  if ! grep -aq '^suite finished' "$log"; then
+    echo "FAIL the guest crashed or hung before the end of the suite" | tee -a "$log"
+  fi
+  good=$(grep -ac '^ok ' "$log" || true)
+  bad=$(grep -ac '^FAIL ' "$log" || true)
+  echo "  $good ok, $bad not ok, $((SECONDS - started)) s"
+  passed=$((passed + good)) failed=$((failed + bad))
+}

@@ -1,0 +1,104 @@
+# shellcheck shell=bash disable=SC2154
+# The part of ./run that builds what goes into the guest.
+
+sysroot=$cache/sysroot
+cross=aarch64-linux-gnu-
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# quietly NAME COMMAND...: shows the output only if the command fails.
+quietly() {
+  local log=$work/logs/build-$1.log
+  echo "building $1"
+  # In the background, since `set -e` has no effect inside a condition.
+  "${@:2}" >"$log" 2>&1 &
+  wait $! || {
+    tail -n 60 "$log" >&2
+    echo "tests/guest/run: building $1 failed; all of its output is in $log" >&2
+    exit 1
+  }
+}
+
+# kbuild writes beside the sources, so each kernel gets a copy of them.
+copy_module_sources() {
+  mkdir -p "$2"
+  find "$1" -maxdepth 1 -type f \( -name '*.[ch]' -o -name Kbuild -o -name Makefile \
+    -o -name check-headers \) ! -name '*.mod.c' -exec cp -p -t "$2" {} +
+}
+
+build_modules() {
+  local headers=$cache/kernels/$1/headers
+  local options=(-j"$jobs" ARCH=arm64 "CROSS_COMPILE=$cross" KCFLAGS=-Werror)
+  copy_module_sources "$project/kmod" "$work/$1/kmod"
+  make -C "$work/$1/kmod" KDIR="$headers" "${options[@]}" W=1 C=1 CF=-Wsparse-error
+  copy_module_sources "$here/emulator" "$work/$1/emulator"
+  make -C "$headers" M="$work/$1/emulator" "${options[@]}" modules
+}
+
+build_tests() {
+  mkdir -p "$work/tests"
+  make -C "$work/tests" -f "$here/Makefile" -j"$jobs" CC="${cross}gcc" CXX="${cross}g++"
+}
+
+# Each product/NAME.cpp is the CMake target guest_NAME.
+tool_targets() {
+  local source
+  printf '%s\n' m1pmu count_region
+  for source in "$here"/product/*.cpp; do echo "guest_$(basename "$source" .cpp)"; done
+}
+
+build_tool() {
+  local targets
+  mapfile -t targets < <(tool_targets)
+  cmake -S "$project" -B "$work/tool" --toolchain "$here/aarch64.cmake" \
+    -DM1PMU_SYSROOT="$sysroot" -DM1PMU_SIM=OFF -DBUILD_TESTING=OFF
+  cmake --build "$work/tool" -j "$jobs" --target "${targets[@]}"
+}
+
+# install_libraries ROOT FILE: the shared libraries that FILE needs, and theirs.
+install_libraries() {
+  local name library
+  for name in $("${cross}readelf" -d "$2" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
+    [[ ! -e $1/lib/$name ]] || continue
+    library=$sysroot/usr/lib/aarch64-linux-gnu/$name
+    [[ -e $library ]] || library=$sysroot/lib/aarch64-linux-gnu/$name
+    cp -L "$library" "$1/lib/$name"
+    install_libraries "$1" "$library"
+  done
+}
+
+# install_program ROOT FILE [NAME]
+install_program() {
+  "${cross}strip" -o "$1/usr/bin/${3:-$(basename "$2")}" "$2"
+  install_libraries "$1" "$2"
+}
+
+install_tool() {
+  local target program
+  install_program "$1" "$sysroot/usr/bin/${cross}as" as
+  install_program "$1" "$sysroot/usr/bin/jq"
+  for target in $(tool_targets); do
+    program=$(find "$work/tool" -type f -name "$target" -executable -print -quit)
+    [[ -n $program ]] || refuse "$target has not been built; leave out --no-build"
+    install_program "$1" "$program"
+  done
+  cp -r "$here/product" "$1/tests"
+}
+
+pack_initramfs() {
+  local root=$work/$1/root
+  rm -rf "$root"
+  mkdir -p "$root"/{bin,dev,etc,lib,proc,sys,tests,tmp,usr/bin}
+  cp "$sysroot/bin/busybox" "$root/bin"
+  cp "$here/init" "$root"
+  cp -r "$here/check.sh" "$here/suites" "$root/tests"
+  "${cross}strip" --strip-debug -o "$root/m1pmu.ko" "$work/$1/kmod/m1pmu.ko"
+  "${cross}strip" --strip-debug -o "$root/apple_pmu.ko" "$work/$1/emulator/apple_pmu.ko"
+  printf '%s\n' root:x:0:0::/tmp:/bin/sh user:x:1000:1000::/tmp:/bin/sh >"$root/etc/passwd"
+  echo ID=debian >"$root/etc/os-release"
+  install_program "$root" "$work/tests/as_user"
+  install_program "$root" "$work/tests/hostile"
+  if among product "${suites[@]}"; then install_tool "$root"; fi
+  chmod -R a+rX "$root"
+  chmod 1777 "$root/tmp"
+  (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/$1/initramfs"
+}
