@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unicorn/unicorn.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -61,11 +62,26 @@ int unicorn_register(Register which) {
   return which == Register::sp() ? UC_ARM64_REG_SP : UC_ARM64_REG_NZCV;
 }
 
-// Unicorn aborts the process when it translates an unallocated half-precision vector encoding.
+bool is_one_of(std::uint32_t value, std::initializer_list<std::uint32_t> values) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+// Unicorn aborts the process when it translates an unallocated opcode of two groups of
+// half-precision instructions. The numbers are the fields U, a and opcode, in that order.
 bool aborts_unicorn(std::uint32_t word) {
-  const bool half_precision =
-      (word & 0x9f60c400) == 0x0e400400 || (word & 0x8f7e0c00) == 0x0e780800;
-  return half_precision && decode(word).kind == Kind::Unknown;
+  const std::uint32_t u_and_a = (word >> 28 & 2) | (word >> 23 & 1);
+  if ((word & 0x9f60c400) == 0x0e400400) {  // three registers
+    return is_one_of(u_and_a << 3 | (word >> 11 & 7),
+                     {0x05, 0x0b, 0x0c, 0x0d, 0x11, 0x19, 0x1b, 0x1f});
+  }
+  if ((word & 0x8f7e0c00) != 0x0e780800) return false;  // two registers
+  const std::uint32_t opcode = u_and_a << 5 | (word >> 12 & 0x1f);
+  const bool scalar = (word >> 28 & 1) != 0;
+  if (is_one_of(opcode, {0x2f, 0x6f, 0x7f})) return scalar;
+  if (opcode == 0x3f) return !scalar;
+  return !is_one_of(opcode,
+                    {0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x2c, 0x2d, 0x2e, 0x38, 0x39, 0x3a, 0x3b,
+                     0x3d, 0x58, 0x59, 0x5a, 0x5b, 0x5c, 0x5d, 0x6c, 0x6d, 0x79, 0x7a, 0x7b, 0x7d});
 }
 
 FaultKind fault_kind_of(CpuException exception) {
@@ -85,6 +101,7 @@ FaultKind fault_kind_of(CpuException exception) {
 struct Emulator::Hooks {
   static void on_instruction(uc_engine* engine, Address pc, std::uint32_t, void* self) {
     auto& emulator = *static_cast<Emulator*>(self);
+    if (emulator.crash_) return;  // a faulting dc zva stops one instruction late
     try {
       emulator.observer_->step(pc);
     } catch (...) {
