@@ -102,8 +102,9 @@ TEST(Sim, TheRealSideEvictsTheFakeOnlyWhereItWouldOnHardware) {
     for (int run = 0; run < 3; ++run) pair.count({});
     return *pair.count({0xc1}, Variant::Fake).counts[7];
   };
-  EXPECT_LT(fake_tlb_misses(kRandomLoads), 20U);
-  EXPECT_GT(fake_tlb_misses("//@ unroll 100\n//@ iterations 10" + kRandomLoads), 50U);
+  EXPECT_LT(fake_tlb_misses(kRandomLoads), 5U);
+  EXPECT_GT(fake_tlb_misses("//@ unroll 100\n//@ iterations 10" + kRandomLoads),
+            32U);  // of 64 pages
 }
 
 TEST(Sim, AnOverflowFreezesEveryCounter) {
