@@ -14,21 +14,19 @@
 #include "backend/worker_process.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "host/system_files.h"
+#include "host/memory.h"
 
 namespace m1pmu {
 namespace {
 
 // Every page is written, so memory that is not there would send the machine into swap.
 void require_free_memory(const Workload& workload) {
-  const std::string field =
-      find_field(read_system_file("/proc/meminfo").value_or(""), "MemAvailable", ':').value_or("");
-  const std::optional<std::uint64_t> kib = parse_unsigned(split(field, ' ')[0]);
-  if (!kib || workload.memory.bytes <= *kib * kKiB) return;
+  const std::optional<std::uint64_t> available = available_memory();
+  if (!available || workload.memory.bytes <= *available) return;
   throw Error(ErrorKind::Limit,
               fmt::format("the snippet needs {} of memory, and {} is free. Ask for less",
                           format_bytes(static_cast<double>(workload.memory.bytes)),
-                          format_bytes(static_cast<double>(*kib * kKiB))),
+                          format_bytes(static_cast<double>(*available))),
               workload.file);
 }
 

@@ -83,9 +83,9 @@ std::vector<Cpu> list_cpus(const std::filesystem::path& root) {
       if (!cpuinfo) cpuinfo = read_cpuinfo(root);
       cpu.midr = (*cpuinfo)[number];
     }
-    if (const auto cluster = read_system_number(folder / "topology/cluster_id")) {
-      cpu.cluster = static_cast<int>(*cluster);
-    }
+    constexpr std::uint64_t kNoCluster = 0xffff;  // x86's; arm64 says -1
+    const auto cluster = read_system_number(folder / "topology/cluster_id").value_or(kNoCluster);
+    if (cluster < kNoCluster) cpu.cluster = static_cast<int>(cluster);
     cpus.push_back(cpu);
   }
   return cpus;

@@ -7,9 +7,6 @@
 namespace m1pmu {
 namespace {
 
-// PMC1-9 start here rather than at 0, so that a reset by someone else shows as a step backwards.
-constexpr std::uint64_t kCounterBase = std::uint64_t{1} << 30;
-
 // Perf sets IMODE, IACT and PMC0's PMI bit for the lease's own placeholder event. What the
 // undocumented bits read as is unknown.
 constexpr std::uint64_t kCheckedPmcr0 =
@@ -45,8 +42,10 @@ void PmuDriver::prepare(const Selection& selection, std::optional<std::uint64_t>
     throw Error(ErrorKind::Usage, fmt::format("{} cycles are too many for a {}-bit counter",
                                               *freeze_after, chip_.counter_bits));
   }
-  start_.fill(kCounterBase);
-  start_[kCycleCounter] = freeze_after ? overflow_value(chip_) - *freeze_after : 0;
+  for (Counter counter = 0; counter < kCounterCount; ++counter) {
+    start_[counter] = counter_start(counter);
+  }
+  if (freeze_after) start_[kCycleCounter] = overflow_value(chip_) - *freeze_after;
 
   registers_.write(PmuRegister::Pmcr0, pmcr0::kStopped);
   registers_.write(PmuRegister::Pmcr1, pmcr1::kUserOnly);

@@ -14,6 +14,12 @@ namespace m1pmu {
 // What each counter counted. Nothing for one that had no event, or that does not work.
 using CounterValues = std::array<std::optional<std::uint64_t>, kCounterCount>;
 
+// What a run starts from. PMC1-9 start above 0, so that a reset by someone else shows as a step
+// backwards.
+constexpr std::uint64_t counter_start(Counter counter) {
+  return counter == kCycleCounter ? 0 : std::uint64_t{1} << 30;
+}
+
 // Programs the PMU for one run, and reads the run's counts. In between, the caller opens and
 // closes the window: it writes pmcr0::kRunning (or kRunningUntilOverflow), then pmcr0::kStopped.
 class PmuDriver {
@@ -29,9 +35,6 @@ class PmuDriver {
   // Nothing if someone else wrote the PMU since prepare(). After a run with `freeze_after`, pass
   // what PMCR0 held just before the window closed. It neither throws nor allocates.
   std::optional<CounterValues> collect(std::optional<std::uint64_t> closing_pmcr0 = {});
-
-  // What prepare() left in a counter.
-  std::uint64_t start_of(Counter counter) const { return start_.at(counter); }
 
  private:
   bool controls_intact();

@@ -35,7 +35,7 @@ namespace pmcr0 {
 constexpr std::uint64_t enable(CounterMask counters) { return counter_field(counters, 0); }
 constexpr std::uint64_t pmi(CounterMask counters) { return counter_field(counters, 12); }
 inline constexpr std::uint64_t kInterruptMode = 0x7 << 8;
-inline constexpr std::uint64_t kInterruptActive = 1 << 11;
+inline constexpr std::uint64_t kFiqMode = 0x4 << 8;
 inline constexpr std::uint64_t kStopOnPmi = 1 << 20;
 inline constexpr std::uint64_t kUserAccess = 1 << 30;
 
@@ -45,6 +45,7 @@ inline constexpr std::uint64_t kRunning = kUserAccess | enable(kAllCounters);
 // PMC0 is the one counter whose overflow perf would acknowledge, should it turn interrupts on.
 inline constexpr std::uint64_t kRunningUntilOverflow =
     kRunning | kStopOnPmi | pmi(CounterMask::of(kCycleCounter));
+static_assert(kStopped == detail::kPmcr0Stopped && kRunning == detail::kPmcr0Running);
 
 }  // namespace pmcr0
 

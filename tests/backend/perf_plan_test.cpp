@@ -1,0 +1,71 @@
+#include "backend/perf_plan.h"
+
+#include <gmock/gmock.h>
+
+#include "backend/preemption.h"
+#include "base/random.h"
+#include "chip/planner.h"
+
+namespace m1pmu {
+namespace {
+
+PerfPmu firestorm_perf_pmu() { return {"apple_firestorm_pmu", 9, {4}, 8, {9, 0x02}, {9, 0x8c}}; }
+
+TEST(PerfPlan, FirstFitPlacesEveryPassOfThePlanner) {
+  const EventTable table(find_chip("m1"));
+  Random random(7);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<Event> events = table.events();
+    random.shuffle(events);
+    events.resize(12);
+    for (const Pass& pass : plan_passes(events)) {
+      std::vector<Event> opened;
+      for (const PerfSlot& slot :
+           plan_perf_events(firestorm_perf_pmu(), table.chip(), selection_of(pass))) {
+        opened.push_back(table.at({static_cast<std::uint16_t>(slot.event.config)}));
+      }
+      EXPECT_THAT(first_fit(opened), testing::Each(testing::Ne(std::nullopt)));
+    }
+  }
+}
+
+TEST(PerfPlan, AnIdOnSeveralCountersIsOpenedOnce) {
+  Selection selection{};
+  selection[2] = selection[9] = {0x9b};
+  selection[7] = {0x8c};
+  const std::vector<PerfSlot> slots =
+      plan_perf_events(firestorm_perf_pmu(), find_chip("m1"), selection);
+  ASSERT_EQ(slots.size(), 3);
+  EXPECT_EQ(to_string(slots[1].counters), "1,7");
+  EXPECT_EQ(to_string(slots[2].counters), "2,9");
+}
+
+TEST(PerfPlan, ApplesIdsAreNeverGivenToAVirtualMachinesPmu) {
+  const PerfPmu emulated{"armv8_pmuv3", 7, {0}, 16, {7, 0x11}, {7, 0x08}};
+  Selection selection{};
+  selection[5] = {0xbf};
+  EXPECT_EQ(plan_perf_events(emulated, find_chip("m1"), selection).size(), 2);
+  EXPECT_EQ(plan_perf_events(emulated, unknown_chip(), selection).size(), 3);
+}
+
+TEST(PreemptionPolicy, AShortRunThatWasSwitchedOutIsAlwaysTakenAgain) {
+  PreemptionPolicy policy;
+  for (int run = 0; run < 100; ++run) EXPECT_TRUE(policy.spoils(1, 500'000));
+  EXPECT_TRUE(policy.spoils(1000, 100'000'000));
+  EXPECT_FALSE(policy.spoils(0, 500'000));
+}
+
+TEST(PreemptionPolicy, ALongRunIsKeptOnlyWhileRetakingFails) {
+  PreemptionPolicy policy;
+  for (int run = 0; run < PreemptionPolicy::kRetakes; ++run) {
+    EXPECT_TRUE(policy.spoils(3, 50'000'000));
+  }
+  EXPECT_FALSE(policy.spoils(3, 50'000'000));
+  EXPECT_FALSE(policy.spoils(0, 1000));
+  EXPECT_FALSE(policy.spoils(3, 50'000'000));
+  EXPECT_FALSE(policy.spoils(0, 50'000'000));
+  EXPECT_TRUE(policy.spoils(3, 50'000'000));
+}
+
+}  // namespace
+}  // namespace m1pmu

@@ -1,0 +1,56 @@
+#include "pmu/survey.h"
+
+#include <gmock/gmock.h>
+
+#include "support/errors.h"
+#include "support/mock_pmu.h"
+
+namespace m1pmu {
+namespace {
+
+TEST(Survey, FindsTheWidthsOfAnUnknownPartByTrial) {
+  for (const Chip& chip : known_chips()) {
+    MockPmu pmu(chip);
+    const PmuSurvey survey = survey_pmu(pmu.registers, pmu.spin, unknown_chip());
+    EXPECT_EQ(survey.chip.name, "unknown");
+    EXPECT_EQ(survey.chip.counter_bits, chip.counter_bits) << chip.name;
+    EXPECT_EQ(survey.chip.overflow_bit, chip.overflow_bit) << chip.name;
+    EXPECT_EQ(survey.chip.selector_bits, chip.selector_bits) << chip.name;
+    EXPECT_EQ(survey.working, kAllCounters) << chip.name;
+    EXPECT_FALSE(pmu.registers.running());
+  }
+}
+
+TEST(Survey, FindsTheCountersThatStayAtZero) {
+  MockPmu pmu(find_chip("m4"));
+  pmu.alive = {0x0fc};
+  EXPECT_EQ(survey_pmu(pmu.registers, pmu.spin, find_chip("m4")).working.bits, 0x0ff);
+}
+
+TEST(Survey, ACounterThatOnlyLacksTheCycleEventIsAlive) {
+  MockRegisters registers(find_chip("m1"), [](EventId id) {
+    return id.value == 0x02 ? CounterMask{0x0fc} : kProgrammableCounters;
+  });
+  const auto loop = [&](std::uint64_t turns) {
+    for (const std::uint16_t id : {0x02, 0x52}) registers.count({id}, turns);
+    registers.count_instructions(turns);
+    registers.count_cycles(turns);
+  };
+  EXPECT_EQ(find_working_counters(registers, loop, find_chip("m1")), kAllCounters);
+}
+
+TEST(Survey, RefusesAPmuThatCountsNothing) {
+  MockPmu pmu(find_chip("m1"));
+  const auto refusal = [&](const Chip& chip) {
+    return failure_of([&] {
+      survey_pmu(
+          pmu.registers, [](std::uint64_t) {}, chip);
+    });
+  };
+  EXPECT_THAT(refusal(find_chip("m1")).message, testing::HasSubstr("cycle counter"));
+  EXPECT_THAT(refusal(unknown_chip()).message, testing::HasSubstr("not like those of M1"));
+  EXPECT_EQ(refusal(unknown_chip()).kind, ErrorKind::Access);
+}
+
+}  // namespace
+}  // namespace m1pmu
