@@ -1,0 +1,96 @@
+#include "experiment/doctor/doctor.h"
+
+#include <fmt/core.h>
+
+#include "backend/loaded_workload.h"
+#include "backend/select.h"
+#include "experiment/doctor/lease_checks.h"
+#include "experiment/doctor/machine_checks.h"
+#include "experiment/doctor/snippet_checks.h"
+
+namespace m1pmu {
+namespace {
+
+std::optional<ModuleInfo> check_module(const Machine& machine, Check& check) {
+  try {
+    const ModuleInfo module = query_module(open_module());
+    check = {"module", CheckStatus::Ok,
+             fmt::format("loaded{}, with the kernel at {}", module.forced ? " with force=1" : "",
+                         module.bare_metal ? "EL2" : "EL1 under a hypervisor")};
+    return module;
+  } catch (const Error& error) {
+    check = machine.topology.apple_platform
+                ? Check{"module", CheckStatus::Failed, error.what()}
+                : Check{"module", CheckStatus::Skipped, "it needs Linux on a Mac itself"};
+    return std::nullopt;
+  }
+}
+
+std::vector<Cpu> cpus_to_test(const Topology& topology, const DoctorOptions& options,
+                              const std::vector<int>& taken) {
+  std::vector<Cpu> cpus = {topology.choose_cpu(options.core, options.cpu, taken)};
+  const bool one_named = options.core || options.cpu;
+  if (!one_named && cpus[0].core != CoreType::Efficiency &&
+      !topology.online(CoreType::Efficiency).empty()) {
+    cpus.push_back(topology.choose_cpu(CoreType::Efficiency, std::nullopt, taken));
+  }
+  return cpus;
+}
+
+void check_snippets(int cpu, const DoctorOptions& options, std::vector<Check>& checks) {
+  std::unique_ptr<Backend> backend;
+  const Check opened = run_self_test({"generated-code", [&] {
+                                        backend = open_native_backend({.cpu = cpu});
+                                        return Check{};
+                                      }});
+  if (!backend) {
+    checks.push_back(opened);
+    return;
+  }
+  const EventTable events(backend->chip());
+  const Lab lab{*backend, events};
+  for (const SelfTest& test : snippet_tests(lab, options.experimental)) {
+    checks.push_back(run_self_test(test));
+  }
+}
+
+}  // namespace
+
+Checkup run_doctor(const DoctorOptions& options) {
+  const Machine machine = read_machine("/", host_page_size());
+  const Topology& topology = machine.topology;
+  Check module_check;
+  const std::optional<ModuleInfo> module = check_module(machine, module_check);
+  const std::vector<Cpu> cpus =
+      cpus_to_test(topology, options, module ? module->leased_cpus : std::vector<int>{});
+
+  const Check permission = module
+                               ? check_permission(*module, cpus[0].number)
+                               : Check{"permission", CheckStatus::Skipped, "it needs the module"};
+  const Check assembler = check_assembler(machine);
+  const Check perf = check_perf(cpus[0].number);
+  Checkup checkup = describe_machine(machine);
+  checkup.checks = {check_chip(machine),
+                    check_platform(machine),
+                    check_headers(machine, module.has_value()),
+                    module_check,
+                    permission,
+                    assembler,
+                    perf};
+  checkup.perf_usable = topology.apple_silicon() && perf.status == CheckStatus::Ok;
+  if (permission.status != CheckStatus::Ok) return checkup;
+
+  for (const Cpu& cpu : cpus) {
+    CoreCheckup core{topology.core_name(cpu), cpu.number,
+                     check_leased_cpu(cpu.number, topology.chip())};
+    const bool leased = core.checks.front().status == CheckStatus::Ok;
+    checkup.native_usable = checkup.native_usable || leased;
+    if (leased && assembler.status == CheckStatus::Ok) {
+      check_snippets(cpu.number, options, core.checks);
+    }
+    checkup.cores.push_back(std::move(core));
+  }
+  return checkup;
+}
+
+}  // namespace m1pmu

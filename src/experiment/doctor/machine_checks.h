@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "analysis/checkup.h"
+#include "host/distribution.h"
+#include "host/topology.h"
+#include "pmu/module.h"
+
+namespace m1pmu {
+
+// What can be told of a machine without touching its PMU.
+struct Machine {
+  std::filesystem::path root;
+  Topology topology;
+  Distribution distribution;
+  std::uint64_t page_size;
+};
+
+Machine read_machine(const std::filesystem::path& root, std::uint64_t page_size);
+// A Checkup with the machine's facts, and no checks yet.
+Checkup describe_machine(const Machine& machine);
+
+Check check_chip(const Machine& machine);
+Check check_platform(const Machine& machine);
+// They matter only while there is still a module to build.
+Check check_headers(const Machine& machine, bool module_loaded);
+Check check_permission(const ModuleInfo& module, int cpu);
+Check check_assembler(const Machine& machine);
+Check check_perf(int cpu);
+
+}  // namespace m1pmu
