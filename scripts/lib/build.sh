@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Configures and builds quietly, so that stdout is left to the tool.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=$top/build
+# shellcheck source=scripts/lib/packages.sh
+source "$top/scripts/lib/packages.sh"
+
+# configure FOLDER [OPTION...]
+configure() {
+  local folder=$1 output generator=()
+  shift
+  [[ -e $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+  output=$(cmake -S "$top" -B "$folder" "${generator[@]}" "$@" 2>&1) && return
+  say "$output"
+  return 1
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" 2>&1 </dev/null |
+    sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d' >&2
+  return "${PIPESTATUS[0]}"
+}
+
+build_tool() {
+  install_needs build
+  [[ -e $build/build.ninja || -e $build/Makefile ]] || configure "$build" -DBUILD_TESTING=OFF
+  compile "$build" m1pmu
+}

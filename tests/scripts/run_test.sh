@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# scripts/run on made-up machines, with stand-ins for the package managers and the build.
+set -euo pipefail
+source_folder=$(cd "$(dirname "$0")/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+failures=0
+
+stand_in() {
+  printf '#!/bin/sh\necho "%s $*" >>"%s/log"\n%s\n' "$1" "$work/machine" "${2:-}" \
+    >"$work/machine/bin/$1"
+  chmod +x "$work/machine/bin/$1"
+}
+
+# machine MANAGER ARCHITECTURE KERNEL UID: nothing is installed on it.
+machine() {
+  rm -rf "$work/machine"
+  mkdir -p "$work/machine"/{bin,proc/device-tree,checkout/{build,kmod}}
+  cp -r "$source_folder/scripts" "$work/machine/checkout"
+  local tool
+  for tool in bash cat dirname env grep mkdir nproc sed; do
+    ln -s "$(type -P "$tool")" "$work/machine/bin"
+  done
+  stand_in "$1" "case \"\$*\" in *headers* | *devel-6*) mkdir -p '$work/machine/lib/modules/$3/build' ;; esac"
+  stand_in uname "[ \"\$1\" = -m ] && echo $2 || echo $3"
+  stand_in id "echo $4"
+  stand_in sudo '"$@"'
+  stand_in cmake
+  stand_in make
+  stand_in m1pmu 'echo results; exit 3'
+  mv "$work/machine/bin/m1pmu" "$work/machine/checkout/build"
+}
+
+apple() { printf 'apple,j274\0apple,arm-platform\0' >"$work/machine/proc/device-tree/compatible"; }
+
+run() {
+  local status=0
+  PATH=$work/machine/bin M1PMU_SYSTEM_ROOT=$work/machine "$work/machine/checkout/scripts/run" \
+    sweep 'a b' >"$work/machine/out" 2>"$work/machine/err" || status=$?
+  echo "status $status" >>"$work/machine/log"
+}
+
+# expect FILE PATTERN, or expect FILE '!' PATTERN
+expect() {
+  local found=yes wanted=yes
+  [[ $2 == '!' ]] && wanted=no
+  grep -qE -- "${*: -1}" "$work/machine/$1" || found=no
+  [[ $found == "$wanted" ]] && return
+  echo "FAILED at line ${BASH_LINENO[0]}: $*"
+  cat "$work/machine/$1"
+  failures=$((failures + 1))
+}
+
+machine apt-get x86_64 6.1.0-1-amd64 1000
+run
+expect err 'Installing with apt-get: g\+\+ .*libunicorn-dev.* binutils-aarch64-linux-gnu'
+expect log '^sudo .*apt-get install .*libfmt-dev'
+expect log '!' 'headers|^make'
+expect log '^m1pmu sweep a b'
+expect log '^status 3'
+expect out '!' 'Installing'
+
+machine dnf aarch64 6.12.4-400.asahi.fc41.aarch64+16k 0
+apple
+run
+expect log '^dnf install -y gcc-c\+\+ .*json-devel'
+expect log '^dnf install -y kernel-16k-devel-6.12.4-400.asahi.fc41.aarch64$'
+expect log '!' '^sudo|aarch64-linux-gnu|insmod'
+expect log '^make -C .*/kmod'
+expect err 'sudo insmod .*/kmod/m1pmu.ko'
+
+machine pacman aarch64 6.12.4-asahi-1-ARCH 1000
+apple
+run
+expect log '^pacman -S --needed --noconfirm linux-asahi-headers'
+expect err 'sudo insmod'
+
+machine apt-get aarch64 6.12.4-asahi 1000
+apple
+stand_in make 'exit 1'
+run
+expect log 'apt-get install .* linux-headers-6.12.4-asahi$'
+expect err 'did not build'
+expect log '^m1pmu sweep'
+
+machine apt-get x86_64 6.1.0-1-amd64 1000
+rm "$work/machine/bin/sudo"
+run
+expect err 'Run this as root'
+expect log '^status 1'
+
+# The include rule, which must be able to fail.
+for wrong in analysis:backend/backend.h chip:host/process.h backend:render/table.h; do
+  rm -rf "$work/src"
+  mkdir -p "$work/src/${wrong%:*}"
+  echo "#include \"${wrong#*:}\"" >"$work/src/${wrong%:*}/file.h"
+  if "$source_folder/scripts/check-includes" "$work/src" >/dev/null; then
+    echo "FAILED: check-includes let $wrong through"
+    failures=$((failures + 1))
+  fi
+done
+((failures == 0))
