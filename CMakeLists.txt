@@ -4,6 +4,7 @@ project(m1pmu VERSION 1.0.0 LANGUAGES CXX
 
 option(M1PMU_SIM "Build the simulator, which links Unicorn (GPL-2.0)" ON)
 option(M1PMU_WERROR "Treat warnings as errors" OFF)
+option(M1PMU_FUZZ "Build the fuzzers, with ASan and UBSan (Clang only)" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 # Parsing the library headers once a room rather than once a file halves a clean build.
 option(CMAKE_UNITY_BUILD "Compile each room as one translation unit" ON)
@@ -24,6 +25,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict)
 endif()
 
+if(M1PMU_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -36,6 +41,13 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(examples)
+include(cmake/install.cmake)
+if(CMAKE_CROSSCOMPILING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/guest/product/CMakeLists.txt)
+  add_subdirectory(tests/guest/product EXCLUDE_FROM_ALL)
+endif()
+if(BUILD_TESTING OR M1PMU_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -44,7 +44,7 @@ room(backend snippet model pmu recording)
 room(analysis recording isa)
 room(render analysis)
 
-room(import snippet recording)
+room(import snippet analysis)
 room(experiment backend render import)
 room(cli experiment)
 
@@ -64,7 +64,18 @@ endif()
 target_compile_options(m1pmu_cli PRIVATE -O0)
 
 add_executable(m1pmu main.cpp)
-target_link_libraries(m1pmu PRIVATE -Wl,--whole-archive m1pmu_cli m1pmu_backend -Wl,--no-whole-archive m1pmu_experiment)
+target_link_libraries(m1pmu PRIVATE -Wl,--whole-archive m1pmu_cli -Wl,--no-whole-archive m1pmu_experiment)
+# Binding symbols late would touch pages in the launcher, and add them to `stat`'s peak memory.
+target_link_options(m1pmu PRIVATE LINKER:-z,now)
 set_target_properties(m1pmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_library(m1pmu::m1pmu ALIAS m1pmu_pmu)
+# The public library: four rooms in one archive.
+add_library(libm1pmu STATIC)
+add_library(m1pmu::m1pmu ALIAS libm1pmu)
+foreach(name IN ITEMS base chip host pmu)
+  target_sources(libm1pmu PRIVATE $<TARGET_OBJECTS:m1pmu_${name}>)
+endforeach()
+set_target_properties(libm1pmu PROPERTIES OUTPUT_NAME m1pmu EXPORT_NAME m1pmu LINKER_LANGUAGE CXX)
+target_compile_features(libm1pmu INTERFACE cxx_std_20)
+target_include_directories(libm1pmu INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(libm1pmu INTERFACE $<BUILD_INTERFACE:fmt::fmt>)

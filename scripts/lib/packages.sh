@@ -26,6 +26,7 @@ lint    shellcheck           shellcheck          ShellCheck          shellcheck
 bench   hyperfine            hyperfine           hyperfine           hyperfine
 bench   jq                   jq                  jq                  jq
 bench   time                 time                time                time
+fuzz    clang++              clang               clang               clang
 corpus  xz                   xz-utils            xz                  xz
 browser chromium             chromium            chromium            chromium
 package rpmbuild             rpm                 rpm-build           rpm-tools

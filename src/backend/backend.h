@@ -47,6 +47,8 @@ class Backend {
   virtual const Chip& chip() const = 0;
   // Whether an event counts on the very counter that a Selection names. Perf picks its own.
   virtual bool chooses_counters() const = 0;
+  // All of them, unless a check found some dead. A dead one's count is "not counted".
+  virtual CounterMask working_counters() const { return kProgrammableCounters; }
   // Throws Refused if this backend cannot count that way.
   virtual Target target(Counting counting) const = 0;
   // One session at a time; it may not outlive the workload. The same seed gives the same memory

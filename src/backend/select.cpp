@@ -5,9 +5,6 @@
 #include "host/topology.h"
 
 namespace m1pmu {
-[[gnu::weak]] std::unique_ptr<Backend> open_native_backend(const BackendOptions&);
-[[gnu::weak]] std::unique_ptr<Backend> open_perf_backend(const BackendOptions&);
-[[gnu::weak]] std::unique_ptr<Backend> open_sim_backend(const BackendOptions&);
 namespace {
 
 std::unique_ptr<Backend> open_simulator([[maybe_unused]] const BackendOptions& options) {

@@ -33,6 +33,13 @@ Symbols fixed_parameters(const std::vector<std::string>& settings, const Backend
   return symbols;
 }
 
+// A scrambled chip has the widths of a known one, and none of its names.
+Chip named_chip(const Backend& backend) {
+  Chip chip = backend.chip();
+  chip.name = find_chip(backend.source().chip).name;
+  return chip;
+}
+
 std::string describe_parts(const std::vector<Recording>& parts) {
   std::vector<std::string> names;
   names.reserve(parts.size());
@@ -77,6 +84,7 @@ CLI::Option* add_core_option(CLI::App& command, const std::string& name,
 void add_chip_options(CLI::App& command, CommonOptions& options) {
   std::vector<std::pair<std::string, std::string>> chips;
   for (const Chip& chip : known_chips()) chips.emplace_back(chip.name, chip.name);
+  chips.emplace_back(unknown_chip().name, unknown_chip().name);
   add_choice(command, "--chip", options.backend.chip, chips,
              "The chip (default: this machine's, else m1)");
   add_core_option(command, "--core", options.backend.core,
@@ -213,12 +221,17 @@ Recording load_recording(const std::filesystem::path& path, const CommonOptions&
 Workbench::Workbench(const CommonOptions& options, Ranges ranges)
     : console(options.quiet),
       backend(open_backend(options.backend, [&](const std::string& text) { console.note(text); })),
-      events(load_events(find_chip(backend->source().chip), options)),
+      chip(named_chip(*backend)),
+      events(load_events(chip, options)),
       lab{*backend, events, fixed_parameters(options.parameters, *backend),
           options.timeout ? std::optional(Seconds(*options.timeout)) : std::nullopt},
       batch(lab, options.batch, console) {
   if (ranges == Ranges::Refused && lab.parameters.size() != options.parameters.size()) {
     throw Error(ErrorKind::Usage, "--param takes NAME=VALUE here; a range is for 'm1pmu scan'");
+  }
+  if (backend->working_counters() != kProgrammableCounters) {
+    console.warning(fmt::format("only counters {} work on this core; 'm1pmu doctor' says more",
+                                to_string(backend->working_counters())));
   }
   catch_interrupts();
 }

@@ -84,6 +84,7 @@ struct Workbench {
 
   Console console;
   std::unique_ptr<Backend> backend;
+  Chip chip;
   EventTable events;
   Lab lab;  // its parameters are the NAME=VALUE ones
   Batch batch;

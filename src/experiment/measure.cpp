@@ -39,7 +39,12 @@ std::vector<Event> choose_events(const EventTable& table, const std::optional<st
 
 void count_events(Rig& rig, Variant variant, std::span<const Event> events, int samples,
                   Counts& counts) {
-  const std::vector<Pass> passes = plan_passes(events);
+  std::vector<Event> placeable(events.begin(), events.end());
+  for (Event& event : placeable) {
+    const CounterMask working = event.counters & rig.backend().working_counters();
+    if (!working.empty()) event.counters = working;
+  }
+  const std::vector<Pass> passes = plan_passes(placeable);
   // Passes take turns, so that drift falls on all events alike.
   for (int sample = 0; sample < samples; ++sample) {
     for (const Pass& pass : passes) rig.sample({variant, selection_of(pass)}, counts);

@@ -27,7 +27,7 @@ Rig::Rig(const Lab& lab, const Snippet& snippet, Entry& entry, const Deadline& d
          const Target& target)
     : entry_(entry),
       deadline_(deadline),
-      chooses_counters_(lab.backend.chooses_counters()),
+      backend_(lab.backend),
       workload_(build_workload(snippet, lab.parameters, target)) {
   // From the code and not its place in the batch, so that a resumed batch equals an unbroken one.
   std::uint64_t seed = lab.backend.source().seed;
@@ -72,7 +72,7 @@ Reading Rig::sample(const RunRequest& request, Counts& counts) {
     } else if (counter == kInstructionCounter) {
       counts.instructions.push_back(*count);
     } else if (const EventId event = request.selection[counter]) {
-      const auto counted_on = chooses_counters_ ? std::optional(counter) : std::nullopt;
+      const auto counted_on = backend_.chooses_counters() ? std::optional(counter) : std::nullopt;
       counts.samples_of(event, counted_on).push_back(*count);
     }
   }

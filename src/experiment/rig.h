@@ -41,6 +41,7 @@ class Rig {
   Rig(const Lab& lab, const Snippet& snippet, Entry& entry, const Deadline& deadline,
       const Target& target);
 
+  const Backend& backend() const { return backend_; }
   const Workload& workload() const { return workload_; }
   // An empty measurement of one side, with its code and repetitions.
   Measurement measurement(Variant variant, std::string name) const;
@@ -53,7 +54,7 @@ class Rig {
  private:
   Entry& entry_;
   Deadline deadline_;
-  bool chooses_counters_;
+  const Backend& backend_;
   Workload workload_;
   std::unique_ptr<Session> session_;
 };

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <grp.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,6 +14,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <limits>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -21,6 +23,8 @@
 
 namespace m1pmu {
 namespace {
+
+constexpr int kCannotRun = 127;
 
 struct OutputPipe {
   Descriptor read_end;
@@ -60,6 +64,17 @@ void lower_limit(decltype(RLIMIT_AS) resource, std::optional<std::uint64_t> most
   setrlimit(resource, &limit);  // fails only where the limit is lower already
 }
 
+bool become(Account account) {
+  return setgroups(0, nullptr) == 0 && setgid(account.group) == 0 && setuid(account.user) == 0;
+}
+
+std::optional<std::uint32_t> id_in_environment(const char* variable) {
+  const char* text = std::getenv(variable);
+  const std::optional<std::uint64_t> id = parse_unsigned(text == nullptr ? "" : text);
+  if (!id || *id == 0 || *id >= std::numeric_limits<std::uint32_t>::max()) return std::nullopt;
+  return *id;
+}
+
 // Reads until both pipes close, or until the process has to be stopped.
 ProcessResult::End collect_output(int out, int err, const ProcessOptions& options,
                                   ProcessResult& result) {
@@ -86,6 +101,13 @@ ProcessResult::End collect_output(int out, int err, const ProcessOptions& option
 
 }  // namespace
 
+std::optional<Account> sudo_caller() {
+  constexpr gid_t kNoGroup = 65534;
+  const std::optional<std::uint32_t> user = id_in_environment("SUDO_UID");
+  if (getuid() != 0 || !user) return std::nullopt;
+  return Account{*user, id_in_environment("SUDO_GID").value_or(kNoGroup)};
+}
+
 ProcessResult run_process(const std::vector<std::string>& arguments,
                           const ProcessOptions& options) {
   const std::optional<std::filesystem::path> program = find_program(arguments.at(0));
@@ -100,6 +122,7 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   const pid_t child = fork();
   if (child < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
   if (child == 0) {
+    if (options.account && !become(*options.account)) _exit(kCannotRun);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(out.write_end.get(), STDOUT_FILENO);
@@ -110,7 +133,7 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
     if (options.folder.empty() || chdir(options.folder.c_str()) == 0) {
       execve(program->c_str(), argv.data(), envp.data());
     }
-    _exit(127);
+    _exit(kCannotRun);
   }
   out.write_end = {};
   err.write_end = {};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -11,6 +13,14 @@
 
 namespace m1pmu {
 
+struct Account {
+  uid_t user;
+  gid_t group;
+};
+
+// The ordinary user who ran sudo, if this process is root because of that.
+std::optional<Account> sudo_caller();
+
 struct ProcessOptions {
   std::filesystem::path folder;          // to run in; empty for the current one
   std::vector<std::string> environment;  // NAME=VALUE, on top of ours
@@ -18,6 +28,7 @@ struct ProcessOptions {
   std::uint64_t output_bytes = 256 * kMiB;  // the process is killed when it prints more
   std::optional<std::uint64_t> memory_bytes;
   std::optional<std::uint64_t> file_bytes;
+  std::optional<Account> account;  // to run as
 };
 
 struct ProcessResult {

@@ -1,8 +1,10 @@
 #include "snippet/assembler.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <numeric>
@@ -86,13 +88,22 @@ AssemblerRun run_assembler(std::string_view input, const Symbols& symbols,
   }
   const TemporaryFolder folder;
   write_file(folder.path() / kInputName, input, IfExists::Refuse);
+  // .incbin reads any file that the assembler may, so it does not run as root under sudo.
+  const std::optional<Account> caller = sudo_caller();
+  for (const std::filesystem::path& path : {folder.path() / kInputName, folder.path()}) {
+    if (caller && chown(path.c_str(), caller->user, caller->group) != 0) {
+      throw Error(ErrorKind::Io, "cannot hand it to the user who ran sudo: " + errno_text(errno),
+                  path);
+    }
+  }
   constexpr std::uint64_t kObjectBytes = 2 * limits::kCodeBytes;
   const ProcessResult result = run_process(command, {.folder = folder.path(),
                                                      .environment = {"LC_ALL=C"},
                                                      .timeout = limits::kAssemblerTime,
                                                      .output_bytes = kMiB,
                                                      .memory_bytes = limits::kAssemblerMemoryBytes,
-                                                     .file_bytes = kObjectBytes});
+                                                     .file_bytes = kObjectBytes,
+                                                     .account = caller});
   if (result.succeeded()) return {read_bytes(folder.path() / kOutputName, kObjectBytes), {}};
   check_assembler_limits(result, file);
   AssemblerRun run{{}, parse_diagnostics(result.err)};

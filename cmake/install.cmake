@@ -1,0 +1,53 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+install(TARGETS m1pmu)
+install(TARGETS libm1pmu EXPORT m1pmu INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/m1pmu TYPE INCLUDE)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/m1pmu)
+write_basic_package_version_file(m1pmuConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT m1pmu NAMESPACE m1pmu:: FILE m1pmuConfig.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/m1pmuConfigVersion.cmake DESTINATION ${package_folder})
+
+set(share ${CMAKE_INSTALL_DATADIR})
+install(FILES packaging/m1pmu.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES packaging/completions/m1pmu.bash RENAME m1pmu
+        DESTINATION ${share}/bash-completion/completions)
+install(FILES packaging/completions/m1pmu.zsh RENAME _m1pmu DESTINATION ${share}/zsh/site-functions)
+install(FILES packaging/completions/m1pmu.fish DESTINATION ${share}/fish/vendor_completions.d)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+# The sources alone, whatever `make -C kmod` has left beside them.
+install(DIRECTORY kmod/ DESTINATION src/m1pmu-${PROJECT_VERSION} FILES_MATCHING
+        REGEX "/([^/.]+\\.[ch]|Kbuild|Makefile|dkms\\.conf)$")
+
+set(CPACK_GENERATOR DEB RPM)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_PACKAGE_CONTACT "The m1pmu authors")
+set(CPACK_PACKAGE_VENDOR "The m1pmu authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A tool, a library and the source of a kernel module for the performance counters of M1 to M4.")
+set(CPACK_RPM_PACKAGE_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(assembler binutils)
+else()
+  set(assembler binutils-aarch64-linux-gnu)
+endif()
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS ${assembler})
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS dkms)
+set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+set(CPACK_RPM_PACKAGE_REQUIRES ${assembler})
+# Unicorn's licence binds a binary that links it.
+if(M1PMU_SIM)
+  set(CPACK_RPM_PACKAGE_LICENSE "MIT AND GPL-2.0-only")
+else()
+  set(CPACK_RPM_PACKAGE_LICENSE MIT)
+endif()
+set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/src /usr/share/man /usr/share/man/man1)
+include(CPack)

@@ -1,0 +1,3 @@
+#compdef m1pmu
+compadd -- ${(f)"$(m1pmu --complete "${(@)words[2,CURRENT]}")"}
+((CURRENT > 2)) && _files

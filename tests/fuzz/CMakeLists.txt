@@ -1,0 +1,13 @@
+# Without M1PMU_FUZZ the targets are only compiled, so that they keep up with the code.
+file(GLOB targets CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS targets)
+  cmake_path(GET source STEM name)
+  if(M1PMU_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer,address,undefined)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+    target_compile_options(fuzz_${name} PRIVATE -O0)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE m1pmu_import)
+endforeach()
