@@ -60,6 +60,7 @@ class NativeBackend final : public Backend {
   const Source& source() const override { return source_; }
   const Chip& chip() const override { return survey_.chip; }
   bool chooses_counters() const override { return true; }
+  CounterMask working_counters() const override { return survey_.working & kProgrammableCounters; }
 
   Target target(Counting counting) const override {
     if (counting == Counting::WholeWindow) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "render/json.h"
 
@@ -100,16 +102,40 @@ std::string cpus_text(const std::vector<CpuFacts>& cpus) {
   return table.text(2);
 }
 
+// Breaks lines between words, but never inside a `command`, which must be fit to paste.
+std::string wrap_advice(std::string_view text, std::size_t indent) {
+  constexpr std::size_t kWidth = 100;
+  std::vector<std::string> pieces;
+  for (const std::string_view word : split_words(text)) {
+    if (pieces.empty() || std::count(pieces.back().begin(), pieces.back().end(), '`') % 2 == 0) {
+      pieces.emplace_back(word);
+    } else {
+      pieces.back().append(" ").append(word);
+    }
+  }
+  std::string wrapped;
+  std::size_t column = indent;
+  for (const std::string& piece : pieces) {
+    if (column > indent) {
+      const bool fits = column + 1 + piece.size() <= kWidth;
+      wrapped += fits ? " " : "\n" + std::string(indent, ' ');
+      column = fits ? column + 1 : indent;
+    }
+    wrapped += piece;
+    column += piece.size();
+  }
+  return wrapped;
+}
+
 std::string checks_text(const std::vector<Check>& checks) {
   std::string text;
-  const auto add_line = [&](std::string_view status, std::string_view name, std::string_view what) {
-    text += fmt::format("  {:<8} {:<17} {}\n", status, name, printable(what));
-  };
   for (const Check& check : checks) {
     const std::string status = check_status_name(check.status);
-    add_line(check.status == CheckStatus::Failed ? to_upper(status) : status, check.name,
-             check.seen);
-    if (!check.remedy.empty()) add_line("", "", check.remedy);
+    const std::string head =
+        fmt::format("  {:<8} {:<17} ",
+                    check.status == CheckStatus::Failed ? to_upper(status) : status, check.name);
+    const std::string what = check.remedy.empty() ? check.seen : check.seen + ". " + check.remedy;
+    text += head + wrap_advice(printable(what), head.size()) + "\n";
   }
   return text;
 }
