@@ -36,10 +36,14 @@ struct Explanation {
   std::vector<EventId> uses;  // the events in a relation
 
   // The share of `support` that held-out searches predicted. For None it is what the best attempt
-  // reached, and nothing if there was not enough evidence to try.
+  // reached, and nothing if none was worth trying.
   std::optional<double> accuracy;
   std::size_t support = 0;    // measurements in which the event was active or predicted
   std::size_t mnemonics = 0;  // distinct ones among those
+
+  // The same for the measurements that no search learns from, such as a page's latency tests.
+  std::optional<double> further_accuracy;
+  std::size_t further_support = 0;
 
   bool enough_evidence = true;
   std::string advice;  // what to measure, when there is not enough evidence

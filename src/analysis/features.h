@@ -1,0 +1,54 @@
+#pragma once
+
+#include <bitset>
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace m1pmu {
+
+// Something that can be counted in machine code: a quantity of the instructions of one class that
+// have one trait, such as "16-byte beats of" "vector loads" "with write-back". Each part indexes a
+// list of analysis/feature_words.h.
+struct Feature {
+  std::uint8_t subject = 0;
+  std::uint8_t trait = 0;
+  std::uint8_t quantity = 0;
+
+  auto operator<=>(const Feature&) const = default;
+};
+
+std::string describe(Feature feature);
+// 0 for the count of a broad class, and more for each thing that narrows or weighs it.
+float complexity(Feature feature);
+
+// The features of a piece of code, each instruction taken once.
+class CodeFeatures {
+ public:
+  explicit CodeFeatures(std::span<const std::uint32_t> code);
+
+  float count(Feature feature) const;
+  // Every feature that is not zero.
+  std::map<Feature, float> all() const;
+
+ private:
+  static constexpr std::size_t kMostChoices = 256;
+
+  // Instructions that no feature tells apart.
+  struct Form {
+    std::bitset<kMostChoices> subjects;
+    std::bitset<kMostChoices> traits;
+    std::vector<unsigned> quantities;
+
+    bool operator==(const Form&) const = default;
+  };
+
+  static Form form_of(std::uint32_t word);
+
+  std::vector<std::pair<Form, float>> forms_;  // and how many have each
+};
+
+}  // namespace m1pmu

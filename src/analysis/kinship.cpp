@@ -1,0 +1,77 @@
+#include "analysis/kinship.h"
+
+#include <algorithm>
+
+namespace m1pmu {
+namespace {
+
+// Each id is read in runs of its own, so even one event differs from itself now and then.
+constexpr double kStrayShare = 0.0005;
+constexpr double kNearCopyAccuracy = 0.99;
+
+bool never_told_apart(std::span<const Reading> a, std::span<const Reading> b) {
+  const auto most_strays = static_cast<std::size_t>(kStrayShare * static_cast<double>(a.size()));
+  std::size_t together = 0;
+  std::size_t apart = 0;
+  for (std::size_t row = 0; row < a.size() && apart <= most_strays; ++row) {
+    if (!a[row].measured() || !b[row].measured()) continue;
+    if (clearly_differ(a[row], b[row])) {
+      ++apart;
+    } else if (a[row].active() && b[row].active()) {
+      ++together;
+    }
+  }
+  return together > 0 && static_cast<double>(apart) <= kStrayShare * static_cast<double>(together);
+}
+
+bool is_near_copy(std::span<const Reading> a, std::span<const Reading> b) {
+  Tally tally;
+  for (std::size_t row = 0; row < a.size(); ++row) {
+    if (a[row].measured() && b[row].measured()) {
+      tally.add(judge_prediction(a[row].value, b[row].value));
+    }
+  }
+  return tally.accuracy() >= kNearCopyAccuracy;
+}
+
+}  // namespace
+
+Kinship::Kinship(const Evidence& evidence)
+    : same_as_(evidence.rates().events().size()), used_by_(same_as_.size()) {
+  std::vector<std::size_t> active;
+  for (std::size_t a = 0; a < same_as_.size(); ++a) {
+    const std::span<const Reading> column = evidence.rates().column(a);
+    if (std::none_of(column.begin(), column.end(), [](Reading one) { return one.active(); })) {
+      continue;
+    }
+    for (const std::size_t b : active) {
+      const std::span<const Reading> other = evidence.rates().column(b);
+      const bool same = never_told_apart(column, other);
+      if (same) {
+        same_as_[a].push_back(b);
+        same_as_[b].push_back(a);
+      }
+      const std::size_t rows = evidence.main_rows();
+      if (same || is_near_copy(column.first(rows), other.first(rows))) {
+        add_relation(a, b);
+        add_relation(b, a);
+      }
+    }
+    active.push_back(a);
+  }
+}
+
+std::vector<bool> Kinship::leading_to(std::size_t event) const {
+  std::vector<bool> reached(used_by_.size());
+  std::vector<std::size_t> pending = {event};
+  while (!pending.empty()) {
+    const std::size_t next = pending.back();
+    pending.pop_back();
+    if (reached[next]) continue;
+    reached[next] = true;
+    pending.insert(pending.end(), used_by_[next].begin(), used_by_[next].end());
+  }
+  return reached;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,51 @@
+#include "analysis/rate_table.h"
+
+#include <map>
+#include <utility>
+
+#include "analysis/rate.h"
+
+namespace m1pmu {
+
+bool clearly_differ(const Reading& a, const Reading& b) {
+  const Reading& lower = a.value < b.value ? a : b;
+  const Reading& upper = a.value < b.value ? b : a;
+  return upper.low - lower.high > tolerance_at(upper.value);
+}
+
+std::vector<Located> whole_measurements(const Recording& recording) {
+  std::vector<Located> whole;
+  for (const Entry& entry : recording.entries) {
+    if (entry.failure || entry.kind == EntryKind::Survey || entry.kind == EntryKind::Timeline) {
+      continue;
+    }
+    for (const Measurement& measurement : entry.measurements) {
+      if (!measurement.failure) whole.push_back({&entry, &measurement});
+    }
+  }
+  return whole;
+}
+
+RateTable::RateTable(std::vector<Located> rows) : rows_(std::move(rows)) {
+  std::map<EventId, std::vector<Reading>> by_event;
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    for (const auto& [event, rate] : rates_of(*rows_[row].measurement, rows_[row].entry->harness)) {
+      by_event.try_emplace(event, rows_.size()).first->second[row] = {
+          static_cast<float>(rate.value), static_cast<float>(rate.interval.low),
+          static_cast<float>(rate.interval.high)};
+    }
+  }
+  for (auto& [event, column] : by_event) {
+    const auto counted = [](const Reading& reading) { return reading.high > 0; };
+    if (std::none_of(column.begin(), column.end(), counted)) continue;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      if (!column[row].measured() && rows_[row].measurement->counts.swept.contains(event)) {
+        column[row].value = 0;
+      }
+    }
+    events_.push_back(event);
+    columns_.push_back(std::move(column));
+  }
+}
+
+}  // namespace m1pmu

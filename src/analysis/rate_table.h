@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+// An event is active from this many counts a repetition.
+inline constexpr float kActiveRate = 0.25F;
+
+// How far from `rate` another may be and still agree with it.
+inline float tolerance_at(float rate) {
+  constexpr float kAbsolute = 0.07F;
+  constexpr float kRelative = 0.03F;
+  return std::max(kAbsolute, kRelative * rate);
+}
+
+// A Rate in less room, since a corpus has millions.
+struct Reading {
+  float value = std::numeric_limits<float>::quiet_NaN();
+  float low = 0;
+  float high = 0;
+
+  bool measured() const { return !std::isnan(value); }
+  bool active() const { return value >= kActiveRate; }
+};
+
+// Whether two readings differ by more than the tolerance, and by more than their own scatter.
+bool clearly_differ(const Reading& a, const Reading& b);
+
+// The measurements that ran whole: no failure, no survey and no timeline's point.
+std::vector<Located> whole_measurements(const Recording& recording);
+
+// The rate of every event in every measurement. It may not outlive their recording.
+class RateTable {
+ public:
+  explicit RateTable(std::vector<Located> rows);
+
+  const std::vector<Located>& rows() const { return rows_; }
+  // Those that counted anywhere, sorted.
+  const std::vector<EventId>& events() const { return events_; }
+  // The readings of events()[event], one for each row.
+  std::span<const Reading> column(std::size_t event) const { return columns_[event]; }
+
+ private:
+  std::vector<Located> rows_;
+  std::vector<EventId> events_;
+  std::vector<std::vector<Reading>> columns_;
+};
+
+}  // namespace m1pmu
