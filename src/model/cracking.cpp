@@ -245,6 +245,10 @@ class Cracker {
       add(cost(Operation::Shift), {access.index->id}, {temporary()});
       address_.back() = temporary();
     }
+    if (instruction_.authenticates) {
+      add(cost(Operation::PointerAuthenticate), address_, {temporary()});
+      address_ = {temporary()};
+    }
     if (instruction_.kind == Kind::Prefetch) {
       Uop& uop = add(cost(Operation::Prefetch), address_, {});
       uop.role = UopRole::Prefetch;

@@ -160,9 +160,13 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
   }
 }
 
-// The second instruction of a fused pair takes no pipe and no time.
+// The second instruction of a fused pair takes no pipe, and no time beyond that of the first.
 void Pipeline::run_fused(const Uop& uop, Progress& progress) {
-  progress.done = std::max(inputs_ready(uop, ready_), map_.cycle + kMapToIssue + 1);
+  const Uop& first = previous_->uops.front();
+  for (const Slot input : uop.inputs) {
+    const bool from_first = input == first.outputs[0] || input == first.outputs[1];
+    progress.done = std::max(progress.done, ready_[input] + (from_first ? 0 : first.cost.latency));
+  }
   ready_[uop.outputs[0]] = progress.done;
 }
 
