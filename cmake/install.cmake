@@ -21,7 +21,7 @@ install(DIRECTORY docs TYPE DOC)
 
 # The sources alone, whatever `make -C kmod` has left beside them.
 install(DIRECTORY kmod/ DESTINATION src/m1pmu-${PROJECT_VERSION} FILES_MATCHING
-        REGEX "/([^/.]+\\.[ch]|Kbuild|Makefile|dkms\\.conf)$")
+        REGEX "/([^/.]+\\.[ch]|Kbuild|Makefile|check-headers|dkms\\.conf)$")
 
 set(CPACK_GENERATOR DEB RPM)
 set(CPACK_SOURCE_GENERATOR TGZ)

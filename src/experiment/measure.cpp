@@ -56,6 +56,8 @@ FoundSnippet inline_snippet(const std::string& code, const std::string& setup) {
   std::string text = body + "\n";
   // The set-up comes first, since the body may use its symbols.
   if (!setup.empty()) text = fmt::format("//@ setup\n{}\n//@ real\n{}", decode_text(setup), text);
+  // Room for code that walks a cache line a repetition, since --asm cannot ask for more.
+  text += "//@ memory 8MiB\n";
   return {{std::string(trim(body)), "--asm", text}};
 }
 

@@ -140,13 +140,19 @@ class ProgramBuilder {
     Emitter open(opening);
     open.dsb_ish();  // the set-up's stores are not the snippet's
     open.append(loop_.window.open);
-    open.move(loop_.counter, loop_.iterations);
+    const bool loops = loop_.iterations > 1;
+    if (loops) open.move(loop_.counter, loop_.iterations);
     // Padding goes before the window, where it is not counted.
     emit_.pad(std::max(kLineBytes, code_[Piece::Body].alignment), open.offset());
     emit_.append(opening);
 
     const std::uint64_t top = emit_.offset();
     place(Piece::Body, loop_.unroll);
+    if (loops) emit_branch_back(top);
+    emit_.append(loop_.window.close);
+  }
+
+  void emit_branch_back(std::uint64_t top) {
     emit_.decrement(loop_.counter);
     constexpr std::uint64_t kCompareBranchReach = kMiB;
     if (loop_.largest_copy_bytes * loop_.unroll < kCompareBranchReach) {
@@ -155,7 +161,6 @@ class ProgramBuilder {
       emit_.cbz(loop_.counter, emit_.offset() + 2 * kWordBytes);
       emit_.branch(top);
     }
-    emit_.append(loop_.window.close);
   }
 
   // Each copy of the body refers to its own labels; the rest of the code sees the first copy's.

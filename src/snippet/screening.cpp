@@ -27,6 +27,7 @@ void refuse_unsafe_code(const ObjectCode& code, const std::string& file) {
     for (const Relocation& relocation : piece.relocations) relocated.insert(relocation.offset);
     for (std::uint64_t offset = 0; offset < piece.bytes(); offset += kWordBytes) {
       const std::uint32_t word = piece.words[offset / kWordBytes];
+      if (word == 0) continue;  // padding, which may be megabytes
       const auto refuse = [&](const char* message) {
         throw Error(ErrorKind::Refused, message, file, piece.lines.at(offset));
       };
@@ -55,6 +56,7 @@ int find_free_register(std::span<const ObjectCode> sides, const std::string& fil
   for (const ObjectCode& side : sides) {
     for (const PieceCode& piece : side.pieces) {
       for (std::uint64_t offset = 0; offset < piece.bytes(); offset += kWordBytes) {
+        if (piece.words[offset / kWordBytes] == 0) continue;
         (is_table_data(side, piece, offset) ? used_by_data : used_by_code) |=
             integer_registers_used(piece.words[offset / kWordBytes]);
       }
