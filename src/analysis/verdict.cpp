@@ -78,4 +78,14 @@ Verdict judge_rates(const Rate& real, const Rate& fake, double expect) {
   return delta.interval.width() <= std::abs(delta.value) ? Verdict::Related : Verdict::Unstable;
 }
 
+bool is_borderline(const Rate& real, const Rate& fake, double expect) {
+  const auto judge_at = [&](double real_rate, double fake_rate) {
+    return judge_rates({real_rate, {real_rate, real_rate}}, {fake_rate, {fake_rate, fake_rate}},
+                       expect);
+  };
+  const Verdict verdict = judge_at(real.value, fake.value);
+  return judge_at(real.interval.low, fake.interval.high) != verdict ||
+         judge_at(real.interval.high, fake.interval.low) != verdict;
+}
+
 }  // namespace m1pmu

@@ -29,5 +29,7 @@ Rate difference(const Rate& real, const Rate& fake);
 
 // What the rates alone say of an event that is not silent on both sides: never Timing.
 Verdict judge_rates(const Rate& real, const Rate& fake, double expect);
+// Whether rates elsewhere in the two intervals would get another verdict.
+bool is_borderline(const Rate& real, const Rate& fake, double expect);
 
 }  // namespace m1pmu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "experiment/rig.h"
+
+namespace m1pmu {
+
+// One run with an id on every counter, since no one counter takes them all. Where the backend
+// picks the counter, it is on that one. The id joins Counts::swept, and gets a series for each
+// counter once any of them has read more than zero.
+void screen_id(Rig& rig, Variant variant, EventId id, Counts& counts);
+
+// A cheaper look at many ids, with each on one counter only: the ids that read more than zero.
+// `turn` moves every id along by that many counters.
+std::vector<EventId> glance_at_ids(Rig& rig, Variant variant, std::span<const EventId> ids,
+                                   int turn = 0);
+
+// Drops the series that are all zero and have fewer than `keep` samples.
+void drop_zero_series(Counts& counts, std::size_t keep);
+
+}  // namespace m1pmu

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/conflicts.h"
+#include "analysis/event_map.h"
+#include "base/text.h"
+#include "render/sweep.h"
+
+namespace m1pmu {
+namespace {
+
+// "a, b and 3 more"
+std::string first_few(std::vector<std::string> items, std::size_t most) {
+  if (items.size() <= most) return fmt::format("{}", fmt::join(items, ", "));
+  const std::size_t rest = items.size() - most;
+  items.resize(most);
+  return fmt::format("{} and {} more", fmt::join(items, ", "), rest);
+}
+
+std::string exactness_cell(std::optional<bool> exact) {
+  return !exact ? "" : *exact ? "exact" : "noisy";
+}
+
+std::string counters_cell(const std::optional<CounterMask>& counters) {
+  return counters ? to_string(*counters) : "?";
+}
+
+std::vector<std::string> finding_row(const Finding& finding, const EventTable& table) {
+  const bool spread = finding.exact == false;
+  return {std::string(to_string(finding.verdict)),
+          to_string(finding.event),
+          table.at(finding.event).name,
+          format_rate(finding.real.value),
+          format_rate(finding.fake.value),
+          format_rate(finding.delta.value),
+          counters_cell(finding.counters) + (finding.disagreement.empty() ? "" : " disagree"),
+          exactness_cell(finding.exact) +
+              (spread ? ", " + format_interval(finding.delta.interval) : "")};
+}
+
+// "2 related (0x75, 0xde), 9 timing, 14 noise"
+std::string sum_up(const std::map<Verdict, std::vector<std::string>>& rest) {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<std::string> parts;
+  for (const auto& [verdict, ids] : rest) {
+    parts.push_back(fmt::format("{} {}", ids.size(), to_string(verdict)));
+    if (verdict == Verdict::Related || verdict == Verdict::Unstable) {
+      parts.back() += fmt::format(" ({})", first_few(ids, kMostNamed));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string pair_heading(const PairResult& pair) {
+  std::string heading =
+      fmt::format("{}: {} in {}", printable(pair.name), count_of(pair.measured.size(), "id"),
+                  count_of(pair.runs, "run"));
+  if (pair.dropped > 0) heading += fmt::format(" ({} disturbed and taken again)", pair.dropped);
+  if (pair.expect != 1) heading += fmt::format(", expecting {:g} a repetition", pair.expect);
+  return heading + '\n';
+}
+
+std::string moves_cell(const MappedEvent& mapped, Detail detail) {
+  constexpr std::size_t kMostPairs = 2;
+  std::vector<std::string> moves;
+  moves.reserve(mapped.moves.size());
+  for (const Move& move : mapped.moves) {
+    moves.push_back(fmt::format("{} ({})", move.pair->name, to_string(move.finding->verdict)));
+  }
+  return first_few(std::move(moves), detail == Detail::Everything ? SIZE_MAX : kMostPairs);
+}
+
+std::string events_text(const std::vector<MappedEvent>& events, const EventTable& table,
+                        Detail detail) {
+  Table rows({{"id"}, {"name"}, {"counters"}, {"counts"}, {"moved by"}});
+  std::string groups;
+  for (const MappedEvent& mapped : events) {
+    rows.add({to_string(mapped.event), table.at(mapped.event).name, counters_cell(mapped.counters),
+              exactness_cell(mapped.exact), moves_cell(mapped, detail)});
+    if (mapped.same_as.empty() || mapped.same_as.front() < mapped.event) continue;
+    std::vector<std::string> labels = {table.at(mapped.event).label()};
+    for (const EventId other : mapped.same_as) labels.push_back(table.at(other).label());
+    groups += fmt::format("  {}\n", printable(fmt::format("{}", fmt::join(labels, " = "))));
+  }
+  std::string text = fmt::format("\nThe map: {} moved by these pairs\n{}",
+                                 count_of(events.size(), "event"), rows.text(2));
+  if (!groups.empty()) text += "\nEvents that no pair tells apart\n" + groups;
+  return text;
+}
+
+}  // namespace
+
+std::string pair_text(const PairResult& pair, const EventTable& table, Detail detail) {
+  if (pair.failure) return describe_failure(pair.name, *pair.failure) + '\n';
+  Table rows({{"verdict"},
+              {"id"},
+              {"name"},
+              {"real", Align::Right},
+              {"fake", Align::Right},
+              {"delta", Align::Right},
+              {"counters"},
+              {"counts"}});
+  std::map<Verdict, std::vector<std::string>> rest;
+  for (const Finding& finding : pair.findings) {
+    if (detail == Detail::Everything || is_provoked(finding.verdict)) {
+      rows.add(finding_row(finding, table));
+    } else {
+      rest[finding.verdict].push_back(to_string(finding.event));
+    }
+  }
+  std::string text = pair_heading(pair);
+  text += rows.empty() ? "  no event counts what the real side adds\n" : rows.text(2);
+  if (!rest.empty()) text += fmt::format("  not shown without --all: {}\n", sum_up(rest));
+  return text;
+}
+
+std::string map_text(std::span<const PairResult> pairs, const EventTable& table, Detail detail) {
+  std::string text;
+  const auto succeeded = [](const PairResult& pair) { return !pair.failure; };
+  if (std::count_if(pairs.begin(), pairs.end(), succeeded) > 1) {
+    const std::vector<MappedEvent> events = map_events(pairs);
+    if (!events.empty()) text += events_text(events, table, detail);
+  }
+  const std::vector<Conflict> conflicts = find_conflicts(pairs, table);
+  if (!conflicts.empty()) text += "\nConflicts\n";
+  for (const Conflict& conflict : conflicts) {
+    const Event event = table.at(conflict.event);
+    text += printable(fmt::format("  {}{}{}: {}", to_string(event.id),
+                                  event.name.empty() ? "" : " ", event.name, conflict.message));
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace m1pmu
