@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace m1pmu {
@@ -9,53 +10,106 @@ namespace {
 
 // For normal noise, the median of what scatter_at() gives is this many standard deviations.
 constexpr double kScatterPerDeviation = 0.42;
-// A 95% interval is about this many standard deviations wide.
-constexpr double kDeviationsPerInterval = 4;
-constexpr std::size_t kNoiseNeighbours = 3;  // on each side
+// The interval of a median of a few samples is about this many standard deviations wide.
+constexpr double kDeviationsPerInterval = 3;
+// Noise is taken to be no more than a few times the range of so many points in a row.
+constexpr std::size_t kStillPoints = 4;
+constexpr double kStillRanges = 5;
+constexpr double kHighLevel = 0.95;          // a quantile of a curve's values, to leave out spikes
+constexpr double kLowLevel = 0.1;            // of that
+constexpr std::size_t kNoiseNeighbours = 4;  // on each side
 constexpr std::size_t kWidestSpike = 2;      // points
 constexpr double kSpikeDeviations = 4;
 constexpr double kStraightWithin = 0.03;  // of a ramp's slope
-constexpr double kSnapWithin = 0.1;       // of the gap between two points
+// A foot is taken to be at a point that is within both these shares, of the gap and of N.
+constexpr double kSnapOfGap = 0.1;
+constexpr double kSnapOfN = 0.02;
 
-// How far a point is from the nearest of its neighbours and of the line through them. Steps, bends
-// and slopes each leave one of the three small; only noise leaves none.
-double scatter_at(std::span<const CurvePoint> curve, std::size_t i) {
-  const CurvePoint& left = curve[i - 1];
-  const CurvePoint& right = curve[i + 1];
-  const double along = (static_cast<double>(curve[i].at) - static_cast<double>(left.at)) /
-                       (static_cast<double>(right.at) - static_cast<double>(left.at));
-  const double value = curve[i].rate.value;
-  return std::min({std::abs(value - left.rate.value), std::abs(value - right.rate.value),
-                   std::abs(value - std::lerp(left.rate.value, right.rate.value, along))});
+using Warp = double (*)(double);
+
+// A straight line against a function of N.
+class WarpedLine {
+ public:
+  WarpedLine(const CleanPoint& from, const CleanPoint& to, Warp warp)
+      : warp_(warp),
+        x_(warp(static_cast<double>(from.at))),
+        y_(from.value),
+        slope_((to.value - from.value) / (warp(static_cast<double>(to.at)) - x_)) {}
+
+  double slope() const { return slope_; }
+  double at(std::int64_t n) const { return y_ + slope_ * (warp_(static_cast<double>(n)) - x_); }
+
+ private:
+  Warp warp_;
+  double x_;
+  double y_;
+  double slope_;
+};
+
+double unwarped(double n) { return n; }
+double reciprocal(double n) { return 1 / n; }
+
+// How far a point is from the nearest of its neighbours and of the lines through them. Steps,
+// slopes and miss rates each leave one of these small; only noise leaves none.
+double scatter_at(std::span<const CleanPoint> curve, std::size_t i) {
+  const CleanPoint& left = curve[i - 1];
+  const CleanPoint& right = curve[i + 1];
+  const auto off = [&](double value) { return std::abs(curve[i].value - value); };
+  const auto off_line = [&](Warp warp) {
+    return off(WarpedLine(left, right, warp).at(curve[i].at));
+  };
+  return std::min({off(left.value), off(right.value), off_line(unwarped),
+                   off_line(left.at > 0 ? reciprocal : unwarped)});
 }
 
-double sampling_noise_near(std::span<const CurvePoint> curve, std::size_t i) {
-  std::vector<double> widths;
-  const std::size_t end = std::min(curve.size(), i + kNoiseNeighbours + 1);
-  for (std::size_t near = i - std::min(i, kNoiseNeighbours); near < end; ++near) {
-    widths.push_back(curve[near].rate.interval.width());
-  }
-  return median(widths) / kDeviationsPerInterval;
+// The median of the values around a point.
+double median_near(const std::vector<double>& values, std::size_t i) {
+  const std::size_t end = std::min(values.size(), i + kNoiseNeighbours + 1);
+  return median({values.begin() + static_cast<std::ptrdiff_t>(i - std::min(i, kNoiseNeighbours)),
+                 values.begin() + static_cast<std::ptrdiff_t>(end)});
 }
 
-// Scatter is either of one size all along the curve, or a share of the level.
-std::vector<CleanPoint> with_noise(std::span<const CurvePoint> curve) {
+// Scatter may be of one size all along the curve, or a share of the level, or belong to a stretch.
+std::vector<double> scatter_along(std::span<const CleanPoint> points) {
+  std::vector<double> levels;
+  for (const CleanPoint& point : points) levels.push_back(std::abs(point.value));
+  // Near zero anything is a large share, which says nothing of higher levels.
+  const double low_level = kLowLevel * quantile(levels, kHighLevel);
   std::vector<double> sizes;
   std::vector<double> shares;
-  for (std::size_t i = 1; i + 1 < curve.size(); ++i) {
-    sizes.push_back(scatter_at(curve, i));
-    if (curve[i].rate.value != 0) shares.push_back(sizes.back() / std::abs(curve[i].rate.value));
+  for (std::size_t i = 1; i + 1 < points.size(); ++i) {
+    sizes.push_back(scatter_at(points, i) / kScatterPerDeviation);
+    if (levels[i] > low_level) shares.push_back(sizes.back() / levels[i]);
   }
-  const double size = median(sizes) / kScatterPerDeviation;
-  const double share = median(shares) / kScatterPerDeviation;
-  // Near zero everything is a large share, which says nothing of higher levels.
-  constexpr double kLargestShare = 0.02;
+  const double size = median(sizes);
+  const double share = median(shares);
+  std::vector<double> scatter;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    scatter.push_back(std::max({size, share * levels[i], median_near(sizes, i == 0 ? 0 : i - 1)}));
+  }
+  return scatter;
+}
 
+// Misses scatter and hits do not: a level that has kept still is quiet, whatever follows it.
+double most_noise_at(std::span<const CleanPoint> points, std::size_t i) {
+  if (i + 1 < kStillPoints) return std::numeric_limits<double>::infinity();
+  const auto level = points.subspan(i + 1 - kStillPoints, kStillPoints);
+  const auto [least, most] = std::minmax_element(
+      level.begin(), level.end(), [](auto& a, auto& b) { return a.value < b.value; });
+  return kStillRanges * (most->value - least->value);
+}
+
+std::vector<CleanPoint> with_noise(std::span<const CurvePoint> curve) {
   std::vector<CleanPoint> points;
-  for (std::size_t i = 0; i < curve.size(); ++i) {
-    const double value = curve[i].rate.value;
-    const double scatter = std::max(size, share > kLargestShare ? 0 : share * std::abs(value));
-    points.push_back({curve[i].at, value, std::max(scatter, sampling_noise_near(curve, i))});
+  std::vector<double> sampling;
+  for (const CurvePoint& point : curve) {
+    points.push_back({point.at, point.rate.value});
+    sampling.push_back(point.rate.interval.width() / kDeviationsPerInterval);
+  }
+  const std::vector<double> scatter = scatter_along(points);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    points[i].noise =
+        std::min(std::max(scatter[i], median_near(sampling, i)), most_noise_at(points, i));
   }
   return points;
 }
@@ -85,30 +139,6 @@ std::vector<CleanPoint> without_spikes(std::span<const CleanPoint> points, doubl
   }
   return kept;
 }
-
-using Warp = double (*)(double);
-
-// A straight line against a function of N.
-class WarpedLine {
- public:
-  WarpedLine(const CleanPoint& from, const CleanPoint& to, Warp warp)
-      : warp_(warp),
-        x_(warp(static_cast<double>(from.at))),
-        y_(from.value),
-        slope_((to.value - from.value) / (warp(static_cast<double>(to.at)) - x_)) {}
-
-  double slope() const { return slope_; }
-  double at(std::int64_t n) const { return y_ + slope_ * (warp_(static_cast<double>(n)) - x_); }
-
- private:
-  Warp warp_;
-  double x_;
-  double y_;
-  double slope_;
-};
-
-double unwarped(double n) { return n; }
-double reciprocal(double n) { return 1 / n; }
 
 // The straighter of the two lines through three points, if either is straight. It is to be
 // followed back as far as `from`.
@@ -155,10 +185,12 @@ std::optional<std::int64_t> foot_of_ramp(std::span<const CleanPoint> curve,
     const std::int64_t middle = std::midpoint(low, high);
     (begun(middle) ? high : low) = middle;
   }
-  const double along = (static_cast<double>(low) - static_cast<double>(first)) /
-                       (static_cast<double>(last) - static_cast<double>(first));
-  if (along < kSnapWithin) return first;
-  return along > 1 - kSnapWithin ? last : low;
+  const auto distance = [](std::int64_t a, std::int64_t b) {
+    return std::abs(static_cast<double>(a) - static_cast<double>(b));
+  };
+  const double near = std::min(kSnapOfGap * distance(first, last), kSnapOfN * distance(low, 0));
+  if (distance(low, first) <= near) return first;
+  return distance(low, last) <= near ? last : low;
 }
 
 }  // namespace m1pmu

@@ -16,7 +16,10 @@ constexpr double kChangeOfExpected = 0.02;
 constexpr double kCreep = 0.1;
 
 // The curve must move this many times faster after a knee than before it.
-constexpr double kSteeper = 4;
+constexpr double kSteeper = 3;
+constexpr double kHiddenDeviations = 3;
+// A change must clear this many points before its start too.
+constexpr std::size_t kLevelPoints = 3;
 // The corner is where the slope has gone this far from the old one to the new one.
 constexpr double kCornerSlope = 1.0 / 3;
 // A corner that is this far up the next segment's height is already in the change.
@@ -45,21 +48,19 @@ class KneeFinder {
   }
 
   void find(std::vector<Knee>& knees) const {
+    // Every point of a level departs at the same change, and the steepest departure shows it best.
     std::optional<Departure> change;
+    std::size_t reach = 0;
     for (std::size_t i = 1; i + 1 < points_.size(); ++i) {
       const std::optional<Departure> next = departure_from(i);
-      if (!next) continue;
-      if (change && next->start <= change->end) {
-        // Every point of a level departs at the same change.
-        change->end = std::max(change->end, next->end);
-        if (next->slope_after > change->slope_after) {
-          change->slope_after = next->slope_after;
-          change->slope_before = next->slope_before;
-        }
-        continue;
+      if (!next || (change && i > reach && still_leaving(*change, i))) continue;
+      if (!change || i > reach) {
+        if (change) knees.push_back(knee_of(*change));
+        change = next;
+      } else if (next->slope_after > change->slope_after) {
+        change = {change->start, next->end, next->slope_before, next->slope_after};
       }
-      if (change) knees.push_back(knee_of(*change));
-      change = next;
+      reach = std::max(reach, next->end);
     }
     if (change) knees.push_back(knee_of(*change));
   }
@@ -86,20 +87,37 @@ class KneeFinder {
       if (std::abs(moved) < change) continue;
       return change / (x(i) - crossing(back + 1, back, y(i) + std::copysign(change, moved)));
     }
-    return (std::abs(y(i) - y(0)) + 2 * points_[i].noise) / (x(i) - x(0));
+    // Noise could hide a slope, the more so the fewer points there are.
+    const double hidden = kHiddenDeviations * points_[i].noise / std::sqrt(static_cast<double>(i));
+    return (std::abs(y(i) - y(0)) + hidden) / (x(i) - x(0));
   }
 
+  // A dip is no start, and a peak is no change.
   bool lasts(std::size_t i, std::size_t end) const {
+    double level = y(i);
+    for (std::size_t back = 1; back <= std::min(i, kLevelPoints); ++back)
+      level = std::max(level, y(i - back));
     if (end + 1 == points_.size()) return !confirmed_;
-    return y(end + 1) - y(i) >= change_at(i) && y(end) - y(i - 1) >= change_at(i);
+    return y(end + 1) - level >= change_at(i) && y(end) - level >= change_at(i) / 2;
+  }
+
+  // Where noise grows past a knee, the curve can have left its level by less than a change of the
+  // new size. It is then no new level.
+  bool still_leaving(const Departure& change, std::size_t i) const {
+    const double moved = y(i) - y(change.start);
+    return moved > change_at(change.start) / 2 && moved < change_at(i);
   }
 
   std::optional<Departure> departure_from(std::size_t i) const {
     const double change = change_at(i);
     std::size_t end = i + 1;
-    while (end < points_.size() && std::abs(y(end) - y(i)) < change) ++end;
-    if (end == points_.size() || y(end) < y(i) || !lasts(i, end)) return std::nullopt;
-    const double after = change / (crossing(end - 1, end, y(i) + change) - x(i));
+    for (; end < points_.size() && y(end) > y(i) - change; ++end) {
+      if (y(end) >= y(i) + change && lasts(i, end)) break;
+    }
+    if (end == points_.size() || y(end) < y(i)) return std::nullopt;
+    const double reached =
+        y(end - 1) < y(i) + change ? crossing(end - 1, end, y(i) + change) : x(end);
+    const double after = change / (reached - x(i));
     const double before = speed_before(i);
     if (after < kSteeper * before) return std::nullopt;
     return Departure{i, end, before, after};
@@ -165,7 +183,9 @@ std::vector<Knee> find_knees(std::span<const CurvePoint> curve, const KneeOption
   knees = join_ragged_edges(
       knees, static_cast<double>(points.back().at) - static_cast<double>(points.front().at));
   for (std::size_t i = 0; i < knees.size(); ++i) {
-    knees[i].after = i + 1 < knees.size() ? knees[i + 1].before : points.back().value;
+    const bool last = i + 1 == knees.size();
+    knees[i].after = last ? points.back().value : knees[i + 1].before;
+    knees[i].until = last ? points.back().at : knees[i + 1].at;
   }
   return knees;
 }

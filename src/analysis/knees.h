@@ -10,10 +10,11 @@ namespace m1pmu {
 
 // Where a curve leaves a level, or a steady slope.
 struct Knee {
-  std::int64_t at = 0;  // the last N before the change begins
-  Interval interval;    // the values of N between which it begins
-  double before = 0;    // the rate at the knee
-  double after = 0;     // and at the next knee, or else at the curve's end
+  std::int64_t at = 0;     // the last N before the change begins
+  Interval interval;       // the values of N between which it begins
+  double before = 0;       // the rate at the knee
+  double after = 0;        // and at `until`
+  std::int64_t until = 0;  // the next knee, or else the end of the curve
 };
 
 struct KneeOptions {

@@ -39,11 +39,11 @@ std::string knees_text(const ScanResult& scan) {
   std::string text;
   for (const Knee& knee : scan.knees) {
     const std::string size = format_size(knee.at, scan.unit);
-    text +=
-        fmt::format("  knee at {} = {}{}, between {:.0f} and {:.0f}: {} goes from {} to {}\n",
-                    printable(scan.parameter), knee.at,
-                    scan.unit == kBytesUnit ? fmt::format(" ({})", size) : "", knee.interval.low,
-                    knee.interval.high, event, format_rate(knee.before), format_rate(knee.after));
+    text += fmt::format(
+        "  knee at {} = {}{}, between {:.0f} and {:.0f}\n    {}: {} there, and {} at {}\n",
+        printable(scan.parameter), knee.at,
+        scan.unit == kBytesUnit ? fmt::format(" ({})", size) : "", knee.interval.low,
+        knee.interval.high, event, format_rate(knee.before), format_rate(knee.after), knee.until);
   }
   return text;
 }

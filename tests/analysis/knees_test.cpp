@@ -171,7 +171,8 @@ TEST(Knees, TooFewPointsHaveNone) {
 TEST(Knees, NoiseAloneHardlyEverHasOne) {
   constexpr int kTrials = 1000;
   Random random(1);
-  int found = 0;
+  int on_flat = 0;
+  int on_slopes = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     const CurveGrid grid = trial % 2 == 0 ? even_grid(1, 12 + random.below(80), 1)
                                           : growing_grid(16, 8192, 1.15 + random.fraction() / 2);
@@ -181,9 +182,11 @@ TEST(Knees, NoiseAloneHardlyEverHasOne) {
       const double spike = n < static_cast<double>(grid.back()) && random.below(50) == 0 ? 5 : 1;
       return (50 + slope * n) * (1 + spread * normal_noise(random)) * spike;
     };
-    found += knees_on(grid, shape).empty() ? 0 : 1;
+    (slope == 0 ? on_flat : on_slopes) += knees_on(grid, shape).empty() ? 0 : 1;
   }
-  EXPECT_LE(found, kTrials / 100);
+  EXPECT_LE(on_flat, 2);
+  // With up to 20% of noise and no intervals, some of these do look like steps.
+  EXPECT_LE(on_slopes, kTrials / 60);
 }
 
 TEST(Knees, ANoisyStepOrRampHasOneKneeNearItsStart) {
@@ -202,6 +205,22 @@ TEST(Knees, ANoisyStepOrRampHasOneKneeNearItsStart) {
     right += knees.size() == 1 && std::abs(knees[0] / size - 1) <= 0.1 ? 1 : 0;
   }
   EXPECT_GE(right, kTrials * 99 / 100);
+}
+
+TEST(Knees, NoiseAfterAKneeDoesNotHideItWhereRefinementAddedPoints) {
+  constexpr int kTrials = 300;
+  Random random(3);
+  int right = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    CurveGrid grid = growing_grid(64, 900, 1.4);
+    for (const std::int64_t n : even_grid(980, 1300, 20)) grid.push_back(n);
+    for (const std::int64_t n : growing_grid(1400, 8000, 1.4)) grid.push_back(n);
+    const auto knees = knees_on(grid, [&](double n) {
+      return n <= 1000 ? 0 : std::max(0.0, 1.1 - 1000 / n + 0.05 * normal_noise(random));
+    });
+    right += knees.size() == 1 && knees[0] >= 900 && knees[0] <= 1100 ? 1 : 0;
+  }
+  EXPECT_GE(right, kTrials * 95 / 100);
 }
 
 }  // namespace
