@@ -1,7 +1,7 @@
 // The size of the L2 cache, in bytes: a shuffled chain over N bytes starts to wait for memory.
 // No event has the name of an L2 miss, so this goes by cycles. The chain outgrows the data TLB
 // first; CHAIN divisions by 1 in each step make those few cycles too small a share to be a knee.
-//@ param N=2MiB 1MiB:48MiB:x1.4
+//@ param N=2MiB 1MiB:36MiB:x1.5
 //@ param CHAIN=12
 //@ memory N chain 128
 //@ unroll 4

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -19,6 +21,8 @@ namespace {
 constexpr int kScanSamples = 9;
 constexpr int kSimulatedScanSamples = 3;
 constexpr int kScanHarnessSamples = 3;
+constexpr double kSimulatedRunInstructions = 40'000;
+constexpr std::uint64_t kFewestScanRepetitions = 100;
 
 // Refinement stops at neighbours that are this share of N apart, or of the range if that is less.
 constexpr double kRefinedGap = 0.01;
@@ -102,12 +106,28 @@ class Scanner {
   }
 
  private:
+  // A short body needs many repetitions to go round its memory, and on the sim a long one cannot
+  // afford them. The nearest point below says how long this one is.
+  Target target_at(std::int64_t value) const {
+    Target target = lab_.backend.target(Counting::WholeWindow);
+    const auto above = instructions_.upper_bound(value);
+    if (!lab_.backend.source().simulated() || above == instructions_.begin()) return target;
+    const double affordable = kSimulatedRunInstructions / std::max(1.0, std::prev(above)->second);
+    target.repetitions = std::max(
+        kFewestScanRepetitions,
+        std::min(std::bit_floor(static_cast<std::uint64_t>(affordable)), target.long_repetitions));
+    return target;
+  }
+
   // Each point has the whole of --timeout, so that an endless one does not fail the rest.
   void count(Measurement& point) {
     lab_.parameters[entry_.parameter] = *point.at;
-    Rig rig(lab_, snippet_, entry_, Deadline(lab_.timeout));
+    Rig rig(lab_, snippet_, entry_, Deadline(lab_.timeout), target_at(*point.at));
     point.repetitions = static_cast<double>(rig.workload().repetitions());
     count_events(rig, Variant::Real, events_, samples_, point.counts);
+    if (const auto cost = rate_of(point.counts.instructions, {}, point.repetitions)) {
+      instructions_[*point.at] = cost->value;
+    }
     if (rig.workload().iterations == harness_iterations_) return;
     Measurement harness{.name = point.name + "/harness"};
     count_events(rig, Variant::Empty, events_, kScanHarnessSamples, harness.counts);
@@ -120,7 +140,8 @@ class Scanner {
   Entry& entry_;
   std::vector<Event> events_;
   int samples_;
-  std::uint64_t harness_iterations_ = 0;  // of the harness that was measured last
+  std::uint64_t harness_iterations_ = 0;         // of the harness that was measured last
+  std::map<std::int64_t, double> instructions_;  // in a repetition, by N
   int timeouts_ = 0;
 };
 

@@ -1,0 +1,125 @@
+#ifdef M1PMU_SIM
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "analysis/scan.h"
+#include "backend/sim/sim.h"
+#include "chip/structures.h"
+#include "experiment/scan.h"
+
+namespace m1pmu {
+namespace {
+
+// What a probe should find in a core, and how to give the core `quarters` / 4 of that.
+struct ProbedSize {
+  std::string probe;
+  std::uint64_t (*size)(const CoreConfig&);
+  void (*scale)(CoreConfig&, unsigned quarters);
+};
+
+#define PROBED(name, field, per_unit)                                                       \
+  ProbedSize {                                                                              \
+    name, [](const CoreConfig& core) -> std::uint64_t { return core.field * (per_unit); },  \
+        [](CoreConfig& core, unsigned quarters) { core.field = core.field * quarters / 4; } \
+  }
+
+const std::vector<ProbedSize> kProbedSizes = {
+    PROBED("l1d-size", l1d.bytes, 1),
+    PROBED("l1i-size", l1i.bytes, 1),
+    PROBED("l2-size", l2.bytes, 1),
+    PROBED("dtlb-size", dtlb.entries, 1),
+    PROBED("l2-tlb-size", l2_tlb.entries, 1),
+    PROBED("return-stack", return_stack, 1),
+    PROBED("reorder-buffer", reorder_groups, core.group_uops),
+    PROBED("int-registers", integer_registers, 1),
+    PROBED("fp-registers", fp_registers, 1),
+    PROBED("flag-registers", flag_registers, 1),
+    PROBED("load-queue", load_queue, 1),
+    PROBED("store-queue", store_queue, 1),
+};
+
+Snippet probe_named(const std::string& name) {
+  return parse_snippet(find_snippets({name}).at(0).source);
+}
+
+// The one knee of a probe, over its own range.
+double probe_knee(const Snippet& probe, const BackendOptions& options, const CoreConfig& core,
+                  const Symbols& parameters = {}) {
+  const auto backend = open_sim_backend(options, core);
+  const EventTable events(find_chip(backend->source().chip));
+  Entry entry;
+  scan_snippet({*backend, events, parameters}, {}, probe, entry);
+  const ScanResult scan = analyze_scan(entry, events);
+  EXPECT_FALSE(scan.any_failure());
+  EXPECT_EQ(scan.knees.size(), 1);
+  return scan.knees.empty() ? 0 : static_cast<double>(scan.knees.front().at);
+}
+
+class Probe : public testing::TestWithParam<std::tuple<std::size_t, CoreType>> {
+ protected:
+  const ProbedSize& probed_ = kProbedSizes.at(std::get<0>(GetParam()));
+  const Snippet probe_ = probe_named(probed_.probe);
+  const BackendOptions options_{.core = std::get<1>(GetParam())};
+  CoreConfig core_ = simulated_core(options_);
+};
+
+TEST_P(Probe, FindsTheSizeHoweverLongItsChain) {
+  const auto size = static_cast<double>(probed_.size(core_));
+  const double knee = probe_knee(probe_, options_, core_);
+  EXPECT_NEAR(knee, size, 0.1 * size);
+  if (probe_.find_parameter("CHAIN") == nullptr) return;
+  const std::int64_t chain = bind_parameters(probe_, {}, core_.page_bytes).at("CHAIN");
+  // Refinement stops at 1%.
+  EXPECT_NEAR(probe_knee(probe_, options_, core_, {{"CHAIN", 2 * chain}}), knee, 0.011 * knee);
+}
+
+TEST_P(Probe, FollowsAChangedSize) {
+  probed_.scale(core_, options_.core == CoreType::Performance ? 3 : 5);
+  const auto size = static_cast<double>(probed_.size(core_));
+  EXPECT_NEAR(probe_knee(probe_, options_, core_), size, 0.1 * size);
+}
+
+INSTANTIATE_TEST_SUITE_P(BothCores, Probe,
+                         testing::Combine(testing::Range<std::size_t>(0, kProbedSizes.size()),
+                                          testing::Values(CoreType::Performance,
+                                                          CoreType::Efficiency)),
+                         [](const auto& test) {
+                           std::string name = kProbedSizes.at(std::get<0>(test.param)).probe;
+                           std::replace(name.begin(), name.end(), '-', '_');
+                           return name +
+                                  (std::get<1>(test.param) == CoreType::Performance ? "_p" : "_e");
+                         });
+
+TEST(Probes, AreThoseOfTheDataSheetAndNameEventsThatEveryChipHas) {
+  const std::vector<FoundSnippet> probes = builtin_snippets(BuiltinKind::Probe);
+  EXPECT_EQ(probes.size(), structures().size());
+  EXPECT_EQ(probes.size(), kProbedSizes.size());
+  for (const FoundSnippet& found : probes) {
+    const Snippet probe = parse_snippet(found.source);
+    EXPECT_NE(find_structure(probe.name), nullptr) << probe.name;
+    EXPECT_EQ(probe.parameters.at(0).name, kProbeParameter);
+    if (!probe.events) continue;
+    for (const Chip& chip : known_chips()) {
+      EXPECT_NO_THROW(EventTable(chip).resolve_list(probe.events->text)) << chip.name;
+    }
+  }
+}
+
+TEST(Probes, GoByCyclesOnAPartWithNoNames) {
+  const BackendOptions options{.scramble = 7};
+  const CoreConfig core = simulated_core(options);
+  EXPECT_NEAR(probe_knee(probe_named("dtlb-size"), options, core), core.dtlb.entries, 8);
+}
+
+TEST(Probes, FindTheSizeThroughNoiseAndWithWideSelectors) {
+  const BackendOptions options{.chip = "m4", .noise = 1};
+  const CoreConfig core = simulated_core(options);
+  EXPECT_NEAR(probe_knee(probe_named("return-stack"), options, core), core.return_stack, 2);
+  EXPECT_NEAR(probe_knee(probe_named("load-queue"), options, core), core.load_queue, 6);
+}
+
+}  // namespace
+}  // namespace m1pmu
+#endif
