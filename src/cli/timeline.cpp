@@ -20,12 +20,13 @@ struct TimelineArguments {
 };
 
 ExitStatus run_timeline(const TimelineArguments& arguments) {
-  const CommonOptions& common = arguments.common;
+  CommonOptions common = arguments.common;
   TimelineOptions options = arguments.timeline;
   if (arguments.cycles) options.cycles = parse_timeline_cycles(*arguments.cycles);
   const std::vector<FoundSnippet> snippets = find_snippets(arguments.snippets);
   check_plot_file(arguments.plot, common);
-  check_timeline_allowed(common.backend, read_topology(), arguments.experimental);
+  common.backend.kind =
+      choose_timeline_backend(common.backend.kind, read_topology(), arguments.experimental);
 
   Workbench bench(common);
   if (options.events) bench.events.resolve_list(*options.events);

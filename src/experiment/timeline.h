@@ -20,10 +20,10 @@ struct TimelineOptions {
 // The cycles of LO:HI or LO:HI:STEP. Throws Usage.
 std::vector<std::int64_t> parse_timeline_cycles(const std::string& range);
 
-// Throws Usage, before a backend is opened and so before any register is written, if these options
-// would try the freeze on silicon without consent, or on a part that is in no table.
-void check_timeline_allowed(const BackendOptions& backend, const Topology& machine,
-                            bool experimental);
+// The backend to open: on Apple silicon `auto` means native, as perf cannot freeze. Throws Usage,
+// before any register is written, rather than try the freeze on silicon without consent or on a
+// part that is in no table.
+BackendKind choose_timeline_backend(BackendKind asked, const Topology& machine, bool experimental);
 
 // Runs code that is far longer than the preloaded cycles. Says what it saw, unless the other
 // counters stop near the overflow. Throws Usage, before any run, for a part that is in no table.

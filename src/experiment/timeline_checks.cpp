@@ -70,16 +70,15 @@ std::vector<std::int64_t> parse_timeline_cycles(const std::string& range) {
   }
 }
 
-void check_timeline_allowed(const BackendOptions& backend, const Topology& machine,
-                            bool experimental) {
-  const bool by_default = backend.kind == BackendKind::Auto && machine.apple_silicon();
-  if (backend.kind == BackendKind::Perf) {
+BackendKind choose_timeline_backend(BackendKind asked, const Topology& machine, bool experimental) {
+  if (asked == BackendKind::Perf) {
     throw Error(ErrorKind::Usage,
                 "perf cannot freeze the counters; a timeline needs --backend native or sim");
   }
-  if (backend.kind != BackendKind::Native && !by_default) return;
+  if (asked == BackendKind::Sim || (asked == BackendKind::Auto && !machine.apple_silicon()))
+    return asked;
   if (machine.chip_name() == unknown_chip().name) throw unknown_part_error();
-  if (experimental) return;
+  if (experimental) return BackendKind::Native;
   throw Error(ErrorKind::Usage,
               "nobody is known to have tried freezing the counters on Apple silicon, and it could "
               "hang the machine. Save your work and add --experimental, or use --backend sim");
