@@ -1,8 +1,8 @@
 // A little of everything, to find the ids of a 16-bit selector that count anything.
 
-// It runs thousands of times, so it is short, and only has to raise each event above zero.
+// It runs once for each id, so it is short, and only has to raise each event above zero.
 //@ unroll 1
-//@ iterations 8
+//@ iterations 3
 //@ memory 64MiB
 //@ support
 functions:

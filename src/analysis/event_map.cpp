@@ -103,9 +103,7 @@ std::vector<MappedEvent> map_events(std::span<const PairResult> results) {
   for (const PairResult& pair : results) {
     for (const Finding& finding : pair.findings) {
       if (!is_moved(finding.verdict)) continue;
-      MappedEvent& mapped = moved[finding.event];
-      mapped.moves.push_back({&pair, &finding});
-      mapped.exact = mapped.exact && finding.exact.value_or(false);
+      moved[finding.event].moves.push_back({&pair, &finding});
     }
   }
 
@@ -113,6 +111,9 @@ std::vector<MappedEvent> map_events(std::span<const PairResult> results) {
   std::vector<MappedEvent> events;
   for (auto& [event, mapped] : moved) {
     mapped.event = event;
+    const auto is_exact = [](const Move& move) { return move.finding->exact == true; };
+    const auto exact_moves = std::count_if(mapped.moves.begin(), mapped.moves.end(), is_exact);
+    mapped.exact = 2 * exact_moves >= std::ssize(mapped.moves);
     if (counters.contains(event)) mapped.counters = counters.at(event);
     std::stable_sort(mapped.moves.begin(), mapped.moves.end(), [](const Move& a, const Move& b) {
       return a.finding->verdict < b.finding->verdict;

@@ -21,7 +21,8 @@ struct MappedEvent {
   std::vector<Move> moves;
   // Where it counted in most pairs. Nothing unless it was tried on every counter.
   std::optional<CounterMask> counters;
-  bool exact = true;             // in every pair that changes it
+  // In half of the pairs that change it, or more: a pair that flips coins scatters any event.
+  bool exact = false;
   std::vector<EventId> same_as;  // the events that no pair tells apart from it
 };
 

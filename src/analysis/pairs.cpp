@@ -107,10 +107,9 @@ std::optional<Finding> judge_event(EventId event, const PairSide& real_side,
 
 void sort_findings(std::vector<Finding>& findings, double expect) {
   const auto rank = [&](const Finding& finding) {
-    // In hundredths, so that scatter does not reorder events that count the same.
-    const double off = std::round(100 * std::abs(finding.delta.value / expect - 1));
-    return std::tuple(std::max(finding.verdict, Verdict::Only),
-                      is_provoked(finding.verdict) ? off : 0, finding.verdict, finding.event);
+    const double rate = finding.verdict == Verdict::More ? finding.delta.value : finding.real.value;
+    const double off = is_provoked(finding.verdict) ? std::abs(rate - expect) : 0;
+    return std::tuple(std::max(finding.verdict, Verdict::Only), off, finding.event);
   };
   std::sort(findings.begin(), findings.end(),
             [&](const Finding& a, const Finding& b) { return rank(a) < rank(b); });

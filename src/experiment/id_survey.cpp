@@ -1,44 +1,27 @@
 #include "experiment/id_survey.h"
 
 #include <algorithm>
-#include <array>
 
 #include "experiment/screen.h"
 
 namespace m1pmu {
 namespace {
 
-constexpr std::uint16_t kWithinPage = 0xff;
-// Half way round, since a mask is mostly a run of neighbouring counters.
-constexpr std::array kSurveyTurns = {0, 4};
-
 IdSet page_of(EventId id) {
+  constexpr std::uint16_t kWithinPage = 0xff;
   const auto first = static_cast<std::uint16_t>(id.value & ~kWithinPage);
   return {{std::max<std::uint16_t>(first, 1)}, {static_cast<std::uint16_t>(first | kWithinPage)}};
 }
 
 // A silent event now and then spikes, but hardly ever twice.
 bool counts_again(Rig& rig, EventId id) {
-  constexpr int kTries = 3;
+  constexpr int kTries = 4;
   for (int tries = 0; tries < kTries; ++tries) {
     Counts counts;
     screen_id(rig, Variant::Real, id, counts);
     if (!counts.series.empty()) return true;
   }
   return false;
-}
-
-IdSet find_live_pages(Rig& rig, const EventTable& table) {
-  IdSet pages;
-  for (const Event& event : table.events()) pages.insert(page_of(event.id));
-  const std::vector<EventId> ids = all_ids(rig.backend().chip()).list();
-  for (const int turn : kSurveyTurns) {
-    for (const EventId id : glance_at_ids(rig, Variant::Real, ids, turn)) {
-      if (!pages.contains(id) && counts_again(rig, id)) pages.insert(page_of(id));
-    }
-    if (!rig.backend().chooses_counters()) break;
-  }
-  return pages;
 }
 
 }  // namespace
@@ -50,8 +33,11 @@ IdSet all_ids(const Chip& chip) {
 void survey_ids(const Lab& lab, const Snippet& snippet, Entry& entry) {
   Rig rig(lab, snippet, entry, Deadline(std::nullopt));
   Measurement survey = rig.measurement(Variant::Real, entry.name);
-  for (const EventId id : find_live_pages(rig, lab.events).list()) {
+  std::vector<Series>& series = survey.counts.series;
+  for (const EventId id : all_ids(lab.backend.chip()).list()) {
+    const std::size_t before = series.size();
     screen_id(rig, Variant::Real, id, survey.counts);
+    if (series.size() > before && !counts_again(rig, id)) series.resize(before);
   }
   drop_zero_series(survey.counts, SIZE_MAX);
   entry.measurements.push_back(std::move(survey));
@@ -59,12 +45,16 @@ void survey_ids(const Lab& lab, const Snippet& snippet, Entry& entry) {
 
 Candidates surveyed_candidates(const Entry& survey, const EventTable& table) {
   Candidates candidates;
-  for (const Event& event : table.events()) candidates.screened.insert(event.id);
+  for (const Event& event : table.events()) {
+    if (event.id) candidates.screened.insert(event.id);
+  }
   for (const Measurement& measurement : survey.measurements) {
     for (const Series& one : measurement.counts.series) candidates.screened.insert(one.event);
-    for (const EventId id : measurement.counts.swept.list()) {
-      if (!candidates.screened.contains(id)) candidates.glanced.insert(id);
-    }
+  }
+  IdSet pages;
+  for (const EventId id : candidates.screened.list()) pages.insert(page_of(id));
+  for (const EventId id : pages.list()) {
+    if (!candidates.screened.contains(id)) candidates.glanced.insert(id);
   }
   return candidates;
 }

@@ -13,11 +13,11 @@ struct Candidates {
 // Every id that the chip's selectors can hold.
 IdSet all_ids(const Chip& chip);
 
-// Finds the ids that count anything while the snippet runs. Ids come in pages that share a high
-// byte, so it glances at all ids for the live pages, and screens only those.
+// Finds the ids that count anything while the snippet runs, by trying each on every counter.
 void survey_ids(const Lab& lab, const Snippet& snippet, Entry& entry);
 
-// The ids that a survey saw count or that have a name, and the rest of their pages to glance at.
+// The ids that a survey saw count or that have a name. Ids come in pages that share a high byte,
+// and the rest of their pages are glanced at, for events that the survey did not provoke.
 Candidates surveyed_candidates(const Entry& survey, const EventTable& table);
 
 }  // namespace m1pmu

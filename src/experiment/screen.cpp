@@ -36,14 +36,13 @@ void screen_id(Rig& rig, Variant variant, EventId id, Counts& counts) {
   }
 }
 
-std::vector<EventId> glance_at_ids(Rig& rig, Variant variant, std::span<const EventId> ids,
-                                   int turn) {
+std::vector<EventId> glance_at_ids(Rig& rig, Variant variant, std::span<const EventId> ids) {
   const std::vector<Counter> counters = screening_counters(rig.backend());
   std::vector<EventId> counted;
   for (std::size_t first = 0; first < ids.size(); first += counters.size()) {
     RunRequest request{variant};
     for (std::size_t i = first; i < std::min(first + counters.size(), ids.size()); ++i) {
-      request.selection[counters[(i + turn) % counters.size()]] = ids[i];
+      request.selection[counters[i - first]] = ids[i];
     }
     const Reading reading = rig.run(request);
     for (const Counter counter : counters) {

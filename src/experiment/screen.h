@@ -13,9 +13,7 @@ namespace m1pmu {
 void screen_id(Rig& rig, Variant variant, EventId id, Counts& counts);
 
 // A cheaper look at many ids, with each on one counter only: the ids that read more than zero.
-// `turn` moves every id along by that many counters.
-std::vector<EventId> glance_at_ids(Rig& rig, Variant variant, std::span<const EventId> ids,
-                                   int turn = 0);
+std::vector<EventId> glance_at_ids(Rig& rig, Variant variant, std::span<const EventId> ids);
 
 // Drops the series that are all zero and have fewer than `keep` samples.
 void drop_zero_series(Counts& counts, std::size_t keep);

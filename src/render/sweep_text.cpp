@@ -29,7 +29,9 @@ std::string counters_cell(const std::optional<CounterMask>& counters) {
 }
 
 std::vector<std::string> finding_row(const Finding& finding, const EventTable& table) {
-  const bool spread = finding.exact == false;
+  const Interval& interval = finding.delta.interval;
+  const bool spread =
+      finding.exact == false && format_rate(interval.low) != format_rate(interval.high);
   return {std::string(to_string(finding.verdict)),
           to_string(finding.event),
           table.at(finding.event).name,
@@ -37,8 +39,7 @@ std::vector<std::string> finding_row(const Finding& finding, const EventTable& t
           format_rate(finding.fake.value),
           format_rate(finding.delta.value),
           counters_cell(finding.counters) + (finding.disagreement.empty() ? "" : " disagree"),
-          exactness_cell(finding.exact) +
-              (spread ? ", " + format_interval(finding.delta.interval) : "")};
+          exactness_cell(finding.exact) + (spread ? ", " + format_interval(interval) : "")};
 }
 
 // "2 related (0x75, 0xde), 9 timing, 14 noise"
