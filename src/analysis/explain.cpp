@@ -41,7 +41,7 @@ std::string code_in_brief(const Measurement& measurement) {
 }
 
 // Terms that add come first, and those that touch more rows before the rest.
-std::string rule_in_words(Rule rule, const Evidence& evidence) {
+std::string rule_in_words(Rule rule, const RuleEvidence& evidence) {
   const auto rank = [&](const RuleTerm& term) {
     const auto rows = static_cast<std::ptrdiff_t>(evidence.inputs()[term.input].by_row.size());
     const bool is_event = evidence.is_event(term.input);
@@ -60,11 +60,11 @@ std::string rule_in_words(Rule rule, const Evidence& evidence) {
 }
 
 // An input must be active somewhere, and known wherever the target is.
-std::vector<bool> usable_events(const Evidence& evidence, const std::vector<float>& target,
+std::vector<bool> usable_events(const RuleEvidence& evidence, const std::vector<float>& target,
                                 const std::vector<bool>& circular) {
   std::vector<bool> usable;
   for (std::size_t other = 0; other < circular.size(); ++other) {
-    const std::span<const Reading> column = evidence.rates().column(other);
+    const std::span<const RateCell> column = evidence.rates().column(other);
     bool active = false;
     bool known = true;
     for (std::size_t row = 0; row < target.size(); ++row) {
@@ -80,17 +80,17 @@ std::vector<bool> usable_events(const Evidence& evidence, const std::vector<floa
 // its own rates.
 class SharedSearch {
  public:
-  SharedSearch(const Evidence& evidence, const Kinship& kinship, std::size_t event) {
+  SharedSearch(const RuleEvidence& evidence, const Kinship& kinship, std::size_t event) {
     std::vector<std::size_t> members = kinship.same_as(event);
     members.push_back(event);
     std::vector<float> target;
     for (std::size_t row = 0; row < evidence.main_rows(); ++row) {
       std::vector<double> rates;
       for (const std::size_t member : members) {
-        const Reading& reading = evidence.rates().column(member)[row];
+        const RateCell& reading = evidence.rates().column(member)[row];
         if (reading.measured()) rates.push_back(reading.value);
       }
-      target.push_back(rates.empty() ? Reading().value : static_cast<float>(median(rates)));
+      target.push_back(rates.empty() ? RateCell().value : static_cast<float>(median(rates)));
     }
     const std::vector<bool> usable = usable_events(evidence, target, kinship.leading_to(event));
     trial_ = std::make_unique<RuleTrial>(evidence, std::move(target), usable);
@@ -115,7 +115,7 @@ class SharedSearch {
 // Works out one event's explanation.
 class EventInquiry {
  public:
-  EventInquiry(const Evidence& evidence, std::size_t event)
+  EventInquiry(const RuleEvidence& evidence, std::size_t event)
       : evidence_(evidence), event_(event), column_(evidence.rates().column(event)) {
     result_.event = evidence.rates().events()[event];
   }
@@ -143,7 +143,8 @@ class EventInquiry {
     if (!has_enough_support()) return advise(search);
     auto right = rows_where([&](std::size_t row) { return outcome(row) == Prediction::Right; });
     auto wrong = rows_where([&](std::size_t row) { return outcome(row) == Prediction::Wrong; });
-    result_.accuracy = Tally{result_.support, right.size()}.accuracy();
+    result_.wrong = wrong.size();
+    result_.accuracy = RuleScore{result_.support, right.size()}.accuracy();
     if (result_.accuracy >= kAccuracyThatHolds) {
       accept(chosen, kinship);
       pick_examples(std::move(right), std::move(wrong), predictions);
@@ -218,15 +219,15 @@ class EventInquiry {
   }
 
   void test_on_further_rows(const Rule& rule) {
-    Tally tally;
+    RuleScore score;
     for (std::size_t row = evidence_.main_rows(); row < column_.size(); ++row) {
       const std::optional<float> predicted = evidence_.predict(rule, row);
       if (predicted && column_[row].measured()) {
-        tally.add(judge_prediction(column_[row].value, *predicted));
+        score.add(judge_prediction(column_[row].value, *predicted));
       }
     }
-    result_.further_support = tally.judged;
-    if (tally.judged > 0) result_.further_accuracy = tally.accuracy();
+    result_.further_support = score.judged;
+    if (score.judged > 0) result_.further_accuracy = score.accuracy();
   }
 
   void accept(const ChosenRule& chosen, Kinship& kinship) {
@@ -257,18 +258,17 @@ class EventInquiry {
     varied.insert(varied.end(), right.begin(), right.end());
     result_.examples = examples_of(varied, predictions);
     result_.counter_examples = examples_of(wrong, predictions);
-    result_.wrong = wrong.size();
   }
 
-  const Evidence& evidence_;
+  const RuleEvidence& evidence_;
   std::size_t event_;
-  std::span<const Reading> column_;
+  std::span<const RateCell> column_;
   Explanation result_;
 };
 
 // A relation can explain only one of its events. The largest goes first, so that a whole is
 // explained by its parts.
-std::vector<std::size_t> largest_events_first(const Evidence& evidence) {
+std::vector<std::size_t> largest_events_first(const RuleEvidence& evidence) {
   std::vector<double> totals;
   for (std::size_t event = 0; event < evidence.rates().events().size(); ++event) {
     totals.push_back(0);
@@ -295,12 +295,23 @@ std::string_view to_string(RuleKind kind) {
   return "none";
 }
 
-Explanations explain(const Recording& recording) {
-  const Evidence evidence(recording);
+Explanation Explanations::of(EventId event) const {
+  const auto found = std::find_if(events.begin(), events.end(),
+                                  [&](const Explanation& one) { return one.event == event; });
+  if (found != events.end()) return *found;
+  return {.event = event,
+          .enough_evidence = false,
+          .advice = "It was zero or not measured throughout: sweep code that should raise it."};
+}
+
+Explanations explain(const Recording& recording, const ExplainProgress& progress) {
+  const RuleEvidence evidence(recording);
   Kinship kinship(evidence);
   Explanations found{.measurements = evidence.main_rows(), .mnemonics = evidence.mnemonic_count()};
   found.events.resize(evidence.rates().events().size());
+  std::size_t done = 0;
   for (const std::size_t first : largest_events_first(evidence)) {
+    if (progress) progress(done++, found.events.size());
     if (found.events[first].event) continue;
     SharedSearch search(evidence, kinship, first);
     found.events[first] = EventInquiry(evidence, first).run(search, kinship);

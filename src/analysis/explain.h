@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -60,10 +61,15 @@ struct Explanations {
   std::vector<Explanation> events;  // each one that ever counted, by id
   std::size_t measurements = 0;     // that the search used
   std::size_t mnemonics = 0;
+
+  // For any id: one that never counted has not enough evidence.
+  Explanation of(EventId event) const;
 };
+
+using ExplainProgress = std::function<void(std::size_t done, std::size_t total)>;
 
 // Searches for the simplest rule behind each event. The result depends on the counts and the
 // machine code alone.
-Explanations explain(const Recording& recording);
+Explanations explain(const Recording& recording, const ExplainProgress& progress = {});
 
 }  // namespace m1pmu

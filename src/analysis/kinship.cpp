@@ -9,7 +9,7 @@ namespace {
 constexpr double kStrayShare = 0.0005;
 constexpr double kNearCopyAccuracy = 0.99;
 
-bool never_told_apart(std::span<const Reading> a, std::span<const Reading> b) {
+bool never_told_apart(std::span<const RateCell> a, std::span<const RateCell> b) {
   const auto most_strays = static_cast<std::size_t>(kStrayShare * static_cast<double>(a.size()));
   std::size_t together = 0;
   std::size_t apart = 0;
@@ -24,28 +24,28 @@ bool never_told_apart(std::span<const Reading> a, std::span<const Reading> b) {
   return together > 0 && static_cast<double>(apart) <= kStrayShare * static_cast<double>(together);
 }
 
-bool is_near_copy(std::span<const Reading> a, std::span<const Reading> b) {
-  Tally tally;
+bool is_near_copy(std::span<const RateCell> a, std::span<const RateCell> b) {
+  RuleScore score;
   for (std::size_t row = 0; row < a.size(); ++row) {
     if (a[row].measured() && b[row].measured()) {
-      tally.add(judge_prediction(a[row].value, b[row].value));
+      score.add(judge_prediction(a[row].value, b[row].value));
     }
   }
-  return tally.accuracy() >= kNearCopyAccuracy;
+  return score.accuracy() >= kNearCopyAccuracy;
 }
 
 }  // namespace
 
-Kinship::Kinship(const Evidence& evidence)
+Kinship::Kinship(const RuleEvidence& evidence)
     : same_as_(evidence.rates().events().size()), used_by_(same_as_.size()) {
   std::vector<std::size_t> active;
   for (std::size_t a = 0; a < same_as_.size(); ++a) {
-    const std::span<const Reading> column = evidence.rates().column(a);
-    if (std::none_of(column.begin(), column.end(), [](Reading one) { return one.active(); })) {
+    const std::span<const RateCell> column = evidence.rates().column(a);
+    if (std::none_of(column.begin(), column.end(), [](RateCell one) { return one.active(); })) {
       continue;
     }
     for (const std::size_t b : active) {
-      const std::span<const Reading> other = evidence.rates().column(b);
+      const std::span<const RateCell> other = evidence.rates().column(b);
       const bool same = never_told_apart(column, other);
       if (same) {
         same_as_[a].push_back(b);

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "analysis/evidence.h"
+#include "analysis/rule_evidence.h"
 
 namespace m1pmu {
 
@@ -11,7 +11,7 @@ namespace m1pmu {
 // indices into RateTable::events().
 class Kinship {
  public:
-  explicit Kinship(const Evidence& evidence);
+  explicit Kinship(const RuleEvidence& evidence);
 
   // The events that no measurement tells from this one.
   const std::vector<std::size_t>& same_as(std::size_t event) const { return same_as_[event]; }

@@ -3,13 +3,16 @@
 #include <map>
 #include <utility>
 
-#include "analysis/rate.h"
-
 namespace m1pmu {
 
-bool clearly_differ(const Reading& a, const Reading& b) {
-  const Reading& lower = a.value < b.value ? a : b;
-  const Reading& upper = a.value < b.value ? b : a;
+RateCell cell_of(const Rate& rate) {
+  return {static_cast<float>(rate.value), static_cast<float>(rate.interval.low),
+          static_cast<float>(rate.interval.high)};
+}
+
+bool clearly_differ(const RateCell& a, const RateCell& b) {
+  const RateCell& lower = a.value < b.value ? a : b;
+  const RateCell& upper = a.value < b.value ? b : a;
   return upper.low - lower.high > tolerance_at(upper.value);
 }
 
@@ -27,16 +30,14 @@ std::vector<Located> whole_measurements(const Recording& recording) {
 }
 
 RateTable::RateTable(std::vector<Located> rows) : rows_(std::move(rows)) {
-  std::map<EventId, std::vector<Reading>> by_event;
+  std::map<EventId, std::vector<RateCell>> by_event;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     for (const auto& [event, rate] : rates_of(*rows_[row].measurement, rows_[row].entry->harness)) {
-      by_event.try_emplace(event, rows_.size()).first->second[row] = {
-          static_cast<float>(rate.value), static_cast<float>(rate.interval.low),
-          static_cast<float>(rate.interval.high)};
+      by_event.try_emplace(event, rows_.size()).first->second[row] = cell_of(rate);
     }
   }
   for (auto& [event, column] : by_event) {
-    const auto counted = [](const Reading& reading) { return reading.high > 0; };
+    const auto counted = [](const RateCell& reading) { return reading.high > 0; };
     if (std::none_of(column.begin(), column.end(), counted)) continue;
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       if (!column[row].measured() && rows_[row].measurement->counts.swept.contains(event)) {
@@ -46,6 +47,16 @@ RateTable::RateTable(std::vector<Located> rows) : rows_(std::move(rows)) {
     events_.push_back(event);
     columns_.push_back(std::move(column));
   }
+}
+
+std::vector<RateCell> RateTable::column_of(EventId event) const {
+  const auto found = std::lower_bound(events_.begin(), events_.end(), event);
+  if (found != events_.end() && *found == event) return columns_[found - events_.begin()];
+  std::vector<RateCell> column(rows_.size());
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    if (rows_[row].measurement->counts.measured(event)) column[row].value = 0;
+  }
+  return column;
 }
 
 }  // namespace m1pmu

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/rate.h"
 #include "recording/recording.h"
 
 namespace m1pmu {
@@ -22,7 +23,7 @@ inline float tolerance_at(float rate) {
 }
 
 // A Rate in less room, since a corpus has millions.
-struct Reading {
+struct RateCell {
   float value = std::numeric_limits<float>::quiet_NaN();
   float low = 0;
   float high = 0;
@@ -31,8 +32,10 @@ struct Reading {
   bool active() const { return value >= kActiveRate; }
 };
 
-// Whether two readings differ by more than the tolerance, and by more than their own scatter.
-bool clearly_differ(const Reading& a, const Reading& b);
+RateCell cell_of(const Rate& rate);
+
+// Whether two rates differ by more than the tolerance, and by more than their own scatter.
+bool clearly_differ(const RateCell& a, const RateCell& b);
 
 // The measurements that ran whole: no failure, no survey and no timeline's point.
 std::vector<Located> whole_measurements(const Recording& recording);
@@ -45,13 +48,15 @@ class RateTable {
   const std::vector<Located>& rows() const { return rows_; }
   // Those that counted anywhere, sorted.
   const std::vector<EventId>& events() const { return events_; }
-  // The readings of events()[event], one for each row.
-  std::span<const Reading> column(std::size_t event) const { return columns_[event]; }
+  // The rates of events()[event], one for each row.
+  std::span<const RateCell> column(std::size_t event) const { return columns_[event]; }
+  // The same for any id, even one that never counted.
+  std::vector<RateCell> column_of(EventId event) const;
 
  private:
   std::vector<Located> rows_;
   std::vector<EventId> events_;
-  std::vector<std::vector<Reading>> columns_;
+  std::vector<std::vector<RateCell>> columns_;
 };
 
 }  // namespace m1pmu

@@ -50,7 +50,7 @@ inline Prediction judge_prediction(float measured, float predicted) {
 }
 
 // How many predictions were judged, and how many of them were right.
-struct Tally {
+struct RuleScore {
   std::size_t judged = 0;
   std::size_t right = 0;
 

@@ -150,8 +150,8 @@ RuleFit assess_rule(const Rule& rule, const RuleProblem& problem) {
     for (const std::size_t row : mended) fragile[row] = fragile[row] || serves_one_group;
   }
 
-  Tally fit;
-  Tally trust;
+  RuleScore fit;
+  RuleScore trust;
   for (std::size_t row = 0; row < predicted.size(); ++row) {
     if (std::isnan(problem.target[row])) continue;
     const Prediction prediction = judge_prediction(problem.target[row], predicted[row]);

@@ -17,7 +17,7 @@ constexpr double kAmpleTrust = 0.99;
 constexpr double kFairTrust = 0.975;
 constexpr std::size_t kLongRule = 12;
 
-bool is_plain_total(const Rule& rule, const Evidence& evidence) {
+bool is_plain_total(const Rule& rule, const RuleEvidence& evidence) {
   return std::all_of(rule.begin(), rule.end(), [&](const RuleTerm& term) {
     return evidence.is_event(term.input) && term.coefficient == 1;
   });
@@ -25,7 +25,7 @@ bool is_plain_total(const Rule& rule, const Evidence& evidence) {
 
 }  // namespace
 
-RuleTrial::RuleTrial(const Evidence& evidence, std::vector<float> target,
+RuleTrial::RuleTrial(const RuleEvidence& evidence, std::vector<float> target,
                      const std::vector<bool>& usable)
     : evidence_(&evidence), target_(std::move(target)) {
   for (std::size_t input = 0; input < evidence.inputs().size(); ++input) {
@@ -111,11 +111,11 @@ std::vector<float> RuleTrial::held_out_predictions(RuleKind kind) const {
 }
 
 double RuleTrial::accuracy_of(const std::vector<float>& predictions) const {
-  Tally tally;
+  RuleScore score;
   for (std::size_t row = 0; row < target_.size(); ++row) {
-    if (!std::isnan(predictions[row])) tally.add(judge_prediction(target_[row], predictions[row]));
+    if (!std::isnan(predictions[row])) score.add(judge_prediction(target_[row], predictions[row]));
   }
-  return tally.accuracy();
+  return score.accuracy();
 }
 
 }  // namespace m1pmu

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "analysis/evidence.h"
 #include "analysis/explain.h"
+#include "analysis/rule_evidence.h"
 #include "analysis/rule_search.h"
 
 namespace m1pmu {
@@ -20,7 +20,8 @@ class RuleTrial {
  public:
   // `target` has a rate, or NaN, for each main row. `usable` says which events may be in a
   // relation.
-  RuleTrial(const Evidence& evidence, std::vector<float> target, const std::vector<bool>& usable);
+  RuleTrial(const RuleEvidence& evidence, std::vector<float> target,
+            const std::vector<bool>& usable);
 
   // From all the main rows.
   ChosenRule choose() const { return choose(target_); }
@@ -34,7 +35,7 @@ class RuleTrial {
   ChosenRule choose(const std::vector<float>& target) const;
   std::vector<std::size_t> folds_by_mnemonic() const;
 
-  const Evidence* evidence_;
+  const RuleEvidence* evidence_;
   std::vector<float> target_;
   std::vector<bool> features_;       // by input
   std::vector<bool> for_relations_;  // by input: events, and plain classes of instructions

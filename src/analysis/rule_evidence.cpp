@@ -1,4 +1,4 @@
-#include "analysis/evidence.h"
+#include "analysis/rule_evidence.h"
 
 #include <algorithm>
 #include <map>
@@ -82,7 +82,7 @@ std::vector<std::string> statements_of(const Measurement& measurement) {
   return statements;
 }
 
-Evidence::Evidence(const Recording& recording) : rates_(main_rows_first(recording)) {
+RuleEvidence::RuleEvidence(const Recording& recording) : rates_(main_rows_first(recording)) {
   std::map<std::string, std::size_t> numbers;
   for (const Located& row : rates_.rows()) {
     code_.emplace_back();
@@ -97,7 +97,7 @@ Evidence::Evidence(const Recording& recording) : rates_(main_rows_first(recordin
   add_feature_inputs();
 }
 
-void Evidence::add_event_inputs() {
+void RuleEvidence::add_event_inputs() {
   // Less than this changes no prediction, and most readings are less.
   constexpr float kNegligible = 0.004F;
   constexpr float kComplexityOfEvent = 0.15F;
@@ -112,7 +112,7 @@ void Evidence::add_event_inputs() {
   }
 }
 
-void Evidence::add_feature_inputs() {
+void RuleEvidence::add_feature_inputs() {
   std::map<Feature, std::vector<SparseValue>> columns;
   std::map<std::map<Feature, float>, std::size_t> kinds;
   for (std::uint32_t row = 0; row < main_rows(); ++row) {
@@ -136,17 +136,17 @@ void Evidence::add_feature_inputs() {
   }
 }
 
-bool Evidence::is_plain(std::size_t input) const {
+bool RuleEvidence::is_plain(std::size_t input) const {
   if (is_event(input)) return true;
   return features_[input - rates_.events().size()].quantity == 0;
 }
 
-std::string Evidence::describe(std::size_t input) const {
+std::string RuleEvidence::describe(std::size_t input) const {
   return is_event(input) ? to_string(rates_.events()[input])
                          : m1pmu::describe(features_[input - rates_.events().size()]);
 }
 
-std::optional<float> Evidence::predict(const Rule& rule, std::size_t row) const {
+std::optional<float> RuleEvidence::predict(const Rule& rule, std::size_t row) const {
   float sum = 0;
   for (const RuleTerm& term : rule) {
     if (is_event(term.input)) {

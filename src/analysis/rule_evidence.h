@@ -16,9 +16,9 @@ namespace m1pmu {
 // Rules are learnt and scored on the main rows, which come first: each side of a pair, and the
 // first measurement of anything else. The further rows, such as a page's latency tests, are near
 // copies that would outvote them. They only test what was found.
-class Evidence {
+class RuleEvidence {
  public:
-  explicit Evidence(const Recording& recording);
+  explicit RuleEvidence(const Recording& recording);
 
   const RateTable& rates() const { return rates_; }
   std::size_t main_rows() const { return mnemonic_.size(); }
