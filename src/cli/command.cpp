@@ -5,84 +5,91 @@
 #include <csignal>
 
 #include "cli/common.h"
+#include "cli/completion.h"
 
 namespace m1pmu {
 
 #define WEAK(name) [[gnu::weak]] Action setup_##name(CLI::App&);
-WEAK(sweep)
-WEAK(analyze) WEAK(import) WEAK(explain) WEAK(report) WEAK(export) WEAK(diff) WEAK(stat) WEAK(scan)
-    WEAK(timeline) WEAK(events) WEAK(plan) WEAK(doctor)
+WEAK(explain);
+WEAK(report);
+WEAK(export);
+WEAK(diff);
 
-        namespace {
-  struct Command {
-    const char* name;
-    const char* summary;
-    Action (*setup)(CLI::App&);
-  };
+namespace {
+struct Command {
+  const char* name;
+  const char* summary;
+  Action (*setup)(CLI::App&);
+};
 
-  const std::vector<Command>& commands() {
-    static const std::vector<Command> all = {
-        {"sweep", "Find the event ids that tell a real snippet from a fake one", setup_sweep},
-        {"measure", "Count events per repetition of a snippet", setup_measure},
-        {"stat", "Compare whole programs", setup_stat},
-        {"scan", "Grow a parameter until the cost jumps, to find a structure's size", setup_scan},
-        {"timeline", "Count cycle by cycle", setup_timeline},
-        {"analyze", "Draw the findings from a recording again", setup_analyze},
-        {"import", "Turn a folder of published readings into a recording", setup_import},
-        {"explain", "Work out what each event counts, with evidence", setup_explain},
-        {"report", "Write the atlas, one HTML file", setup_report},
-        {"export", "Write an event table for Linux, perf or a wiki", setup_export},
-        {"diff", "Show what differs between two cores, chips or runs", setup_diff},
-        {"events", "Look up events", setup_events},
-        {"plan", "Place events on counters, in the fewest passes", setup_plan},
-        {"snippets", "List the built-in snippets, or print one", setup_snippets},
-        {"doctor", "Check this machine", setup_doctor}};
-    return all;
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all = {
+      {"sweep", "Find the event ids that tell a real snippet from a fake one", setup_sweep},
+      {"measure", "Count events per repetition of a snippet", setup_measure},
+      {"stat", "Compare whole programs", setup_stat},
+      {"scan", "Grow a parameter until the cost jumps, to find a structure's size", setup_scan},
+      {"timeline", "Count cycle by cycle", setup_timeline},
+      {"analyze", "Draw the findings from a recording again", setup_analyze},
+      {"import", "Turn a folder of published readings into a recording", setup_import},
+      {"explain", "Work out what each event counts, with evidence", setup_explain},
+      {"report", "Write the atlas, one HTML file", setup_report},
+      {"export", "Write an event table for Linux, perf or a wiki", setup_export},
+      {"diff", "Show what differs between two cores, chips or runs", setup_diff},
+      {"events", "Look up events", setup_events},
+      {"plan", "Place events on counters, in the fewest passes", setup_plan},
+      {"snippets", "List the built-in snippets, or print one", setup_snippets},
+      {"doctor", "Check this machine", setup_doctor}};
+  return all;
+}
+
+ExitStatus exit_status_of_error(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::Access:
+      return ExitStatus::NoAccess;
+    case ErrorKind::Interrupted:
+      return ExitStatus::Interrupted;
+    default:
+      return ExitStatus::BadInput;
   }
+}
 
-  ExitStatus exit_status_of_error(ErrorKind kind) {
-    switch (kind) {
-      case ErrorKind::Access:
-        return ExitStatus::NoAccess;
-      case ErrorKind::Interrupted:
-        return ExitStatus::Interrupted;
-      default:
-        return ExitStatus::BadInput;
-    }
-  }
+void refuse_unknown_command(std::string_view word) {
+  std::vector<std::string> names;
+  for (const Command& command : commands()) names.emplace_back(command.name);
+  if (word.starts_with('-') || std::count(names.begin(), names.end(), word) != 0) return;
+  throw Error(ErrorKind::Usage, fmt::format("{} is not a command; 'm1pmu --help' lists them.{}",
+                                            quote(word), did_you_mean(word, names)));
+}
 
-  void refuse_unknown_command(std::string_view word) {
-    std::vector<std::string> names;
-    for (const Command& command : commands()) names.emplace_back(command.name);
-    if (word.starts_with('-') || std::count(names.begin(), names.end(), word) != 0) return;
-    throw Error(ErrorKind::Usage, fmt::format("{} is not a command; 'm1pmu --help' lists them.{}",
-                                              quote(word), did_you_mean(word, names)));
+ExitStatus parse_and_run(int argc, char** argv) {
+  CLI::App app("Find out what the performance counters of Apple silicon count.", "m1pmu");
+  app.set_version_flag("--version", "m1pmu " M1PMU_VERSION);
+  app.require_subcommand(0, 1);
+  const std::string_view word = argc > 1 ? argv[1] : "--help";
+  // The shells' completion scripts call this, with the words up to the cursor.
+  const bool completing = word == "--complete";
+  refuse_unknown_command(word);
+  Action action;
+  std::vector<Action> unused;  // they own what their parsers write to
+  for (const Command& command : commands()) {
+    if (command.setup == nullptr) continue;
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    if (word == command.name) action = command.setup(*parser);
+    if (completing) unused.push_back(command.setup(*parser));
   }
-
-  ExitStatus parse_and_run(int argc, char** argv) {
-    CLI::App app("Find out what the performance counters of Apple silicon count.", "m1pmu");
-    app.set_version_flag("--version", "m1pmu " M1PMU_VERSION);
-    app.require_subcommand(0, 1);
-    const std::string_view word = argc > 1 ? argv[1] : "--help";
-    refuse_unknown_command(word);
-    Action action;
-    for (const Command& command : commands()) {
-      if (command.setup == nullptr) continue;
-      CLI::App* parser = app.add_subcommand(command.name, command.summary);
-      if (word == command.name) action = command.setup(*parser);
-    }
-    try {
-      app.parse(argc, argv);
-    } catch (const CLI::Success& request) {
-      app.exit(request);
-      return ExitStatus::Done;
-    } catch (const CLI::ParseError& error) {
-      throw Error(ErrorKind::Usage, fmt::format("{}; see 'm1pmu {}--help'", error.what(),
-                                                action ? std::string(word) + " " : ""));
-    }
-    if (action) return action();
-    throw Error(ErrorKind::Usage, "name a command.\n\n" + app.help());
+  if (completing) return print_completions(app, {argv + 2, argv + argc});
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitStatus::Done;
+  } catch (const CLI::ParseError& error) {
+    throw Error(ErrorKind::Usage, fmt::format("{}; see 'm1pmu {}--help'", error.what(),
+                                              action ? std::string(word) + " " : ""));
   }
+  if (action) return action();
+  throw Error(ErrorKind::Usage, "name a command.\n\n" + app.help());
+}
 
 }  // namespace
 

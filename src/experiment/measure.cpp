@@ -84,6 +84,11 @@ void measure_snippet(const Lab& lab, const MeasureOptions& options, const Snippe
   count_events(rig, Variant::Real, events, options.samples, measurement.counts);
   rig.run({Variant::Empty});
   count_events(rig, Variant::Empty, events, options.samples, entry.harness);
+  // The loop's instructions add to the snippet's, but its cycles pass in the snippet's shadow.
+  Counts window;
+  rig.run({Variant::Bare});
+  count_events(rig, Variant::Bare, {}, options.samples, window);
+  entry.harness.cycles = std::move(window.cycles);
   entry.measurements.push_back(std::move(measurement));
 }
 

@@ -41,6 +41,7 @@ Rig::Rig(const Lab& lab, const Snippet& snippet, Entry& entry, const Deadline& d
 
 Measurement Rig::measurement(Variant variant, std::string name) const {
   return {.name = std::move(name),
+          .text = workload_.program(variant).body_text,
           .code = workload_.program(variant).body,
           .repetitions = static_cast<double>(workload_.repetitions())};
 }

@@ -64,7 +64,6 @@ Workload build_workload(const Snippet& snippet, const Symbols& overrides, const 
   sides.push_back(assemble_side(snippet, Side::Real, workload.symbols));
   sides.push_back(snippet.fake ? assemble_side(snippet, Side::Fake, workload.symbols)
                                : ObjectCode());
-  sides.emplace_back();
   std::uint64_t largest_copy = 0;
   for (const ObjectCode& side : sides) {
     refuse_unsafe_code(side, snippet.file);
@@ -78,10 +77,16 @@ Workload build_workload(const Snippet& snippet, const Symbols& overrides, const 
   const int counter = find_free_register(sides, snippet.file);
   const LoopShape loop{target.window(counter), counter, workload.unroll, workload.iterations,
                        largest_copy};
-  for (const ObjectCode& side : sides) {
+  const auto add = [&](const ObjectCode& code, const LoopShape& shape, const Section& body) {
     const Address base = layout::kCode + workload.programs.size() * layout::kCodeStride;
-    workload.programs.push_back(build_program(side, loop, base, snippet.file));
-  }
+    Program& program =
+        workload.programs.emplace_back(build_program(code, shape, base, snippet.file));
+    for (const SourceLine& line : body) program.body_text += fmt::format("{}\n", trim(line.text));
+  };
+  add(sides[0], loop, snippet.real.body);
+  add(sides[1], loop, snippet.fake ? snippet.fake->body : Section());
+  add({}, loop, {});
+  add({}, {loop.window, counter, 1, 1, 0}, {});
   return workload;
 }
 

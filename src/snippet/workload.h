@@ -54,6 +54,7 @@ struct Program {
   Words code;  // from `base`
   Address entry = 0;
   Words body;  // one repetition
+  std::string body_text;
 
   struct LineSpan {
     Address begin;
@@ -85,6 +86,7 @@ enum class Variant {
   Real,
   Fake,
   Empty,  // the window and the loop alone
+  Bare,   // the window alone
 };
 
 // A snippet, ready to run.

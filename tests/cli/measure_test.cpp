@@ -28,6 +28,12 @@ TEST(Measure, ALoadIsALoadAndNoMore) {
               ElementsAre(1, 1, 0));
 }
 
+TEST(Measure, ALatencyIsWholeEvenWithNoUnrolling) {
+  EXPECT_THAT(
+      measured_values(measure_on_sim({"--asm", "mul x0, x0, x1\n//@ unroll 1", "-e", "cycles"})),
+      ElementsAre(testing::DoubleNear(3, 0.01)));
+}
+
 TEST(Measure, KeepsItsJsonKeys) {
   const nlohmann::json document = measure_on_sim({"--asm", "nop", "--asm", "frob"}).json();
   EXPECT_THAT(keys_of(document), ElementsAre("results", "source"));
