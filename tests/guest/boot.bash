@@ -3,6 +3,7 @@
 
 icestorm=0x611f0220 firestorm=0x611f0230
 m3_e_core=0x611f0420 m3_p_core=0x611f0430
+most_lines_shown=500 # a panic prints the whole kernel log
 
 # Only a hang should reach this, on however slow a machine.
 patience() { echo $((900 + rounds * 2)); }
@@ -13,6 +14,8 @@ choose_machine() {
   local poison='slub_debug=FZP page_poison=1'
   # Not `max`: PMCR0 shares its encoding with a register that QEMU has there.
   local cpu=cortex-a76,midr=$firestorm
+  # Poisoning it all is much of the time to boot.
+  local memory=256M
   e_core=$icestorm
   case $1 in
     foreign) machine=(-smp 1) e_core='' ;;
@@ -20,9 +23,9 @@ choose_machine() {
     driverless) machine=(-smp 3) cpu=cortex-a76,midr=$m3_p_core,pmu=off e_core=$m3_e_core ;;
     hostile) machine=(-smp 3 -accel "tcg,thread=multi") kernel_options=$poison ;;
     # Counting instructions is exact, but runs one CPU at a time.
-    product) machine=(-smp 2 -icount "shift=0,sleep=off") ;;
+    product) machine=(-smp 2 -icount "shift=0,sleep=off") memory=1G ;;
   esac
-  machine+=(-M "virt,virtualization=on" -cpu "$cpu" -m 1G -nodefaults -display none -no-reboot)
+  machine+=(-M "virt,virtualization=on" -cpu "$cpu" -m "$memory" -nodefaults -display none -no-reboot)
 }
 
 boot_machine() {
@@ -36,24 +39,32 @@ boot_machine() {
   kernel_options+=' console=ttyAMA0 loglevel=1 panic=-1 oops=panic panic_on_warn=1 panic_print=32'
   # The kernel stays at EL1, for emulator/midr.c.
   kernel_options+=' id_aa64mmfr1.vh=0 kvm-arm.mode=none'
-  kernel_options+=' cryptomgr.notests'
+  # For speed: KASLR brings page table isolation, with which QEMU flushes its TLB at each exception.
+  kernel_options+=' nokaslr mitigations=off cryptomgr.notests'
   timeout --foreground "$(patience)" qemu-system-aarch64 "${machine[@]}" -serial stdio \
     -kernel "$cache/kernels/$1/image" -initrd "$work/$1/initramfs" -dtb "$tree" \
     -append "$kernel_options suite=$2 only=\"$only\" rounds=$rounds seed=$seed e_core=$e_core" \
     </dev/null
 }
 
-# run_suite KERNEL SUITE: adds to passed and failed.
+log_of() { echo "$work/logs/$1-$2.log"; }
+
+# count_lines WORD LOG...
+count_lines() { cat "${@:2}" | grep -ac "^$1 " || true; }
+
+# run_suite KERNEL SUITE
 run_suite() {
-  local log=$work/logs/$1-$2.log hidden='^suite finished|reboot: Power down' started=$SECONDS good bad
+  local log hidden='^suite finished|reboot: Power down' started=$SECONDS
+  log=$(log_of "$1" "$2")
   [[ $verbose == yes ]] || hidden+='|^ok '
-  echo "booting Linux $1 for the $2 suite"
-  boot_machine "$1" "$2" 2>&1 | tee "$log" | grep --line-buffered -avE "$hidden" || true
+  boot_machine "$1" "$2" >"$log" 2>&1 || true
   if ! grep -aq '^suite finished' "$log"; then
-    echo "FAIL the guest crashed or hung before the end of the suite" | tee -a "$log"
+    printf '\nFAIL the guest crashed or hung before the end of the suite\n' >>"$log"
   fi
-  good=$(grep -ac '^ok ' "$log" || true)
-  bad=$(grep -ac '^FAIL ' "$log" || true)
-  echo "  $good ok, $bad not ok, $((SECONDS - started)) s"
-  passed=$((passed + good)) failed=$((failed + bad))
+  {
+    flock 9
+    grep -avE "$hidden" "$log" | tail -n "$most_lines_shown" || true
+    echo "Linux $1, $2: $(count_lines ok "$log") ok, $(count_lines FAIL "$log") not ok," \
+      "$((SECONDS - started)) s"
+  } 9>"$work/logs/lock"
 }

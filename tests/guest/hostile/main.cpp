@@ -1,9 +1,10 @@
 // hostile cases [TEXT]        each case by itself, or those with TEXT in their name
 // hostile rounds COUNT SEED   seeded mixtures of them, on two CPUs at once
 // hostile lease CPU           exits with the errno of one attempt, for scripts
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cinttypes>
 #include <cstdio>
 #include <random>
 
@@ -21,6 +22,7 @@ constexpr uint64_t kMostDisturbances = 3;
 bool passes(const Action& test) {
   const int status = wait_for(spawn(test));
   if (status == 0) return true;
+  if (WIFSIGNALED(status)) dprintf(STDOUT_FILENO, "    killed by signal %d\n", WTERMSIG(status));
   for (int cpu = 0; cpu < kCpus; ++cpu) set_online(cpu, true);
   tell_emulator("violations", 0);
   return false;
@@ -80,17 +82,29 @@ void describe(const Scenario& scenario) {
   dprintf(STDOUT_FILENO, "    %s\n", text.c_str());
 }
 
+std::vector<Scenario> round_of(uint64_t seed) {
+  std::mt19937_64 random(seed);
+  return {random_scenario(kFirstPCore, random), random_scenario(kSecondPCore, random)};
+}
+
+// One process plays them all, since fork is slow in QEMU, and shares how far it got.
 void run_rounds(uint64_t count, uint64_t first_seed) {
-  for (uint64_t seed = first_seed; seed - first_seed < count; ++seed) {
-    std::mt19937_64 random(seed);
-    const std::vector<Scenario> round = {random_scenario(kFirstPCore, random),
-                                         random_scenario(kSecondPCore, random)};
-    if (passes([&] { play(round); })) continue;
-    for (const Scenario& scenario : round) describe(scenario);
-    report(false, "the round with seed " + std::to_string(seed));
+  void* page =
+      mmap(nullptr, sizeof(uint64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  require(page != MAP_FAILED, "mmap works");
+  uint64_t& seed = *static_cast<uint64_t*>(page);
+  const bool passed = passes([&] {
+    for (seed = first_seed; seed - first_seed < count; ++seed) {
+      restart_deadline();
+      play(round_of(seed));
+    }
+  });
+  if (passed) {
+    report(true, std::to_string(count) + " rounds from seed " + std::to_string(first_seed));
     return;
   }
-  report(true, std::to_string(count) + " rounds from seed " + std::to_string(first_seed));
+  for (const Scenario& scenario : round_of(seed)) describe(scenario);
+  report(false, "the round with seed " + std::to_string(seed));
 }
 
 int try_lease(int cpu) {

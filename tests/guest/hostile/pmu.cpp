@@ -79,13 +79,18 @@ void try_write_pmcr0(uint64_t value) {
 // Without O_CLOEXEC, so that nothing but the module ends a lease at exec.
 Device::Device() : fd_(open(M1PMU_DEVICE, O_RDONLY)) {
   require_equal(error_of(fd_), 0, "the device opens");
+}
+
+const volatile m1pmu_status& Device::status() const {
+  if (status_ != nullptr) return *status_;
   void* page = mmap(nullptr, sizeof(m1pmu_status), PROT_READ, MAP_SHARED, fd_, 0);
   require(page != MAP_FAILED, "the status page maps");
   status_ = static_cast<m1pmu_status*>(page);
+  return *status_;
 }
 
 Device::~Device() {
-  munmap(status_, sizeof(m1pmu_status));
+  if (status_ != nullptr) munmap(status_, sizeof(m1pmu_status));
   close();
 }
 

@@ -55,11 +55,12 @@ class Device {
 
   int fd() const { return fd_; }
   m1pmu_info info() const;
-  const volatile m1pmu_status& status() const { return *status_; }
+  // Mapped at first use, since mapping is slow in QEMU.
+  const volatile m1pmu_status& status() const;
 
  private:
   int fd_;
-  m1pmu_status* status_;
+  mutable m1pmu_status* status_ = nullptr;
 };
 
 }  // namespace hostile

@@ -111,6 +111,7 @@ class Performance {
     if (scenario.perf_was_counting) bystander_.emplace(scenario.cpu, PerfEvent::Kind::Flexible);
     if (any_ending(scenario, evicts))
       older_.emplace(scenario.cpu, PerfEvent::Kind::PinnedAndDisabled);
+    require_equal(device_.status().state, M1PMU_STATE_NONE, "there is no lease yet");
     holder_ = spawn([&] { hold(scenario, device_, older_ ? &*older_ : nullptr); });
   }
 

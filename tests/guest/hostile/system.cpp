@@ -67,11 +67,13 @@ void require_soon(const std::function<bool()>& holds, const std::string& what, W
 
 int error_of(long result) { return result == -1 ? errno : 0; }
 
+void restart_deadline() { alarm(2 * kPatienceSeconds); }
+
 pid_t spawn(const Action& action) {
   const pid_t child = fork();
   require(child >= 0, "fork works");
   if (child > 0) return child;
-  alarm(2 * kPatienceSeconds);
+  restart_deadline();
   action();
   _exit(0);
 }

@@ -29,7 +29,9 @@ void require_soon(const std::function<bool()>& holds, const std::string& what,
 // 0, or the errno of a call that returned -1.
 int error_of(long result);
 
+// A child that hangs is killed by SIGALRM, unless it keeps restarting its deadline.
 pid_t spawn(const Action& action);
+void restart_deadline();
 int wait_for(pid_t child);
 void in_child(const Action& action);
 
