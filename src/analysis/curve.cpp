@@ -12,9 +12,10 @@ namespace {
 constexpr double kScatterPerDeviation = 0.42;
 // The interval of a median of a few samples is about this many standard deviations wide.
 constexpr double kDeviationsPerInterval = 3;
-// Noise is taken to be no more than a few times the range of so many points in a row.
-constexpr std::size_t kStillPoints = 4;
-constexpr double kStillRanges = 5;
+// Noise is taken to be no more than twice the range of so many points in a row.
+constexpr std::size_t kFewestStillPoints = 4;
+constexpr std::size_t kStillPoints = 6;
+constexpr double kStillRanges = 2;
 constexpr double kHighLevel = 0.95;          // a quantile of a curve's values, to leave out spikes
 constexpr double kLowLevel = 0.1;            // of that
 constexpr std::size_t kNoiseNeighbours = 4;  // on each side
@@ -92,8 +93,8 @@ std::vector<double> scatter_along(std::span<const CleanPoint> points) {
 
 // Misses scatter and hits do not: a level that has kept still is quiet, whatever follows it.
 double most_noise_at(std::span<const CleanPoint> points, std::size_t i) {
-  if (i + 1 < kStillPoints) return std::numeric_limits<double>::infinity();
-  const auto level = points.subspan(i + 1 - kStillPoints, kStillPoints);
+  if (i + 1 < kFewestStillPoints) return std::numeric_limits<double>::infinity();
+  const auto level = points.first(i + 1).last(std::min(i + 1, kStillPoints));
   const auto [least, most] = std::minmax_element(
       level.begin(), level.end(), [](auto& a, auto& b) { return a.value < b.value; });
   return kStillRanges * (most->value - least->value);
@@ -162,7 +163,13 @@ std::optional<WarpedLine> line_of_ramp(std::span<const CleanPoint> ramp, std::in
 
 std::vector<CleanPoint> clean_curve(std::span<const CurvePoint> curve) {
   // Disturbances add counts, so where a peak could also be read as a dip beside it, it is a peak.
-  return without_spikes(without_spikes(with_noise(curve), 1), -1);
+  const std::vector<CleanPoint> rough = without_spikes(without_spikes(with_noise(curve), 1), -1);
+  // A running median evens out the rest, and leaves steps and ramps exactly as they are.
+  std::vector<CleanPoint> smooth = rough;
+  for (std::size_t i = 1; i + 1 < rough.size(); ++i) {
+    smooth[i].value = median({rough[i - 1].value, rough[i].value, rough[i + 1].value});
+  }
+  return smooth;
 }
 
 std::optional<std::int64_t> foot_of_ramp(std::span<const CleanPoint> curve,
