@@ -1,27 +1,39 @@
-// Table walks for instructions: calls into 3840 pages at random, against calls into 512.
+// Table walks for instructions: calls into pages that have left the second-level TLB, against calls
+// into pages that are in it.
 
-// Both sides mispredict and miss the instruction TLB, and only the real one the second-level TLB.
-// Its lines, one a page, cannot all stay in L1I. More pages would pass the limit on code size.
+// Code and data share that TLB, so the set-up empties it with loads from 3584 other pages, or fills
+// it with loads from the functions' own. That lasts for one call to each function, hence the one
+// turn of the loop. There are too many functions for the instruction TLB on both sides.
 //@ events MMU_TABLE_WALK_INSTRUCTION,L2_TLB_MISS_INSTRUCTION
-//@ expect 0.2
+//@ memory 3584*(PAGE+64)
+//@ unroll 320
+//@ iterations 1
 //@ support
 functions:
-    .rept 3840
+    .rept 320
     ret
     .space PAGE + 64 - 4
     .endr
+touch_pages:
+    ldr   w4, [x1, x2]
+    subs  x2, x2, x3
+    b.pl  touch_pages
+    ret
 //@ setup
     adrp  x0, functions
     add   x0, x0, :lo12:functions
     mov   x3, #PAGE
     add   x3, x3, #64
 //@ setup real
-    mov   x1, #3840
+    mov   x1, x28
+    mov   x2, #3584 - 1
+    mul   x2, x2, x3
+    bl    touch_pages
 //@ setup fake
-    mov   x1, #512
+    mov   x1, x0
+    mov   x2, #320 - 1
+    mul   x2, x2, x3
+    bl    touch_pages
 //@ both
-    eor   x27, x27, x27, lsl #7
-    eor   x27, x27, x27, lsr #9
-    umulh x2, x27, x1
-    madd  x2, x2, x3, x0
-    blr   x2
+    blr   x0
+    add   x0, x0, x3
