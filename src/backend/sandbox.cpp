@@ -51,6 +51,11 @@ unsigned id_from_sudo(const char* variable) {
                                                                : static_cast<unsigned>(id);
 }
 
+bool become_user(uid_t user, gid_t group) {
+  return setresgid(group, group, group) == 0 && (getuid() != 0 || setgroups(0, nullptr) == 0) &&
+         setresuid(user, user, user) == 0;
+}
+
 // A seccomp program, written as tests that each end it.
 class CallFilter {
  public:
@@ -102,11 +107,10 @@ void close_descriptors_except(int kept) {
 }
 
 void drop_privileges() {
-  const bool root = getuid() == 0;
-  const uid_t user = root ? id_from_sudo("SUDO_UID") : getuid();
-  const gid_t group = root ? id_from_sudo("SUDO_GID") : getgid();
-  if ((root && setgroups(0, nullptr) != 0) || setresgid(group, group, group) != 0 ||
-      setresuid(user, user, user) != 0) {
+  const uid_t user = getuid() == 0 ? id_from_sudo("SUDO_UID") : getuid();
+  const gid_t group = getuid() == 0 ? id_from_sudo("SUDO_GID") : getgid();
+  // EINVAL: a user namespace has no such id, and its root is an ordinary user outside it.
+  if (!become_user(user, group) && errno != EINVAL) {
     throw sandbox_error(fmt::format("become uid {} (run m1pmu as an ordinary user)", user));
   }
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};

@@ -116,6 +116,9 @@ void assign_core_types(const std::filesystem::path& root, std::vector<Cpu>& cpus
       levels.insert(*level);
     }
   }
+  // An Apple chip has two types, so the offline CPUs may be all the fast ones.
+  const bool all_online =
+      std::all_of(cpus.begin(), cpus.end(), [](const Cpu& cpu) { return cpu.online; });
   for (Cpu& cpu : cpus) {
     cpu.core = named_core_type(root, cpu);
     if (cpu.core || !cpu.online) continue;
@@ -124,7 +127,7 @@ void assign_core_types(const std::filesystem::path& root, std::vector<Cpu>& cpus
     } else if (levels.size() > 1 && capacities.contains(cpu.number)) {
       const bool smallest = capacities[cpu.number] == *levels.begin();
       cpu.core = smallest ? CoreType::Efficiency : CoreType::Performance;
-    } else if (parts.size() <= 1) {
+    } else if (parts.size() <= 1 && (all_online || !is_apple_midr(cpu.midr.value_or(0)))) {
       cpu.core = CoreType::Performance;
     }
   }

@@ -56,7 +56,10 @@ TEST_F(WorkerTest, ItIsPinnedAndKeepsNoPrivilegeOrDescriptor) {
   const Descriptor secret(open("/dev/null", O_RDONLY));
   start([] { return 0; });
   EXPECT_EQ(status("Cpus_allowed_list"), std::to_string(cpu));
-  EXPECT_THAT(status("Uid"), testing::Not(testing::StartsWith("0")));
+  const bool has_other_users = !read_system_file("/proc/self/uid_map").value_or("").ends_with(" 1");
+  if (has_other_users) {
+    EXPECT_THAT(status("Uid"), testing::Not(testing::StartsWith("0")));
+  }
   EXPECT_EQ(status("CapPrm"), "0000000000000000");
   EXPECT_EQ(status("NoNewPrivs"), "1");
   EXPECT_EQ(status("Seccomp"), "2");

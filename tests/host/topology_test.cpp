@@ -82,6 +82,13 @@ TEST(Topology, AnUnknownPartInheritsNoChipAndIsSortedByCapacity) {
               HasSubstr("this machine's chip is unknown"));
 }
 
+TEST(Topology, AnUnknownPartsOnlyOnlineCoreIsOfNoKnownType) {
+  const MadeUpMachine machine;
+  machine.add_cpu(0, 0x610f0620);
+  machine.cpu_file(1, "online", "0");
+  EXPECT_EQ(machine.topology().choose_cpu({}, {}).core, std::nullopt);
+}
+
 TEST(Topology, WithoutSysfsItReadsCpuinfo) {
   const MadeUpMachine machine;
   machine.write("proc/cpuinfo",
