@@ -1,0 +1,11 @@
+# shellcheck shell=sh disable=SC2154
+# `stat` on real perf events, which the build machine may lack.
+# shellcheck source=tests/guest/product/helpers.inc
+. /tests/product/helpers.inc
+only_cpu 1
+
+run as_user m1pmu stat --json --runs 3 --warmup 0 -e instructions /bin/true \
+  "sh -c '/bin/true; /bin/true; /bin/true; /bin/true'"
+check "stat needs no module" exited 0
+check "and counts the instructions of a command's children" json \
+  '[.results[].metrics | .instructions // .INST_ALL | .mean] | .[0] > 0 and .[1] > 4 * .[0]'
