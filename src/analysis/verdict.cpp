@@ -16,18 +16,34 @@ constexpr double kWidestShare = 0.5;
 // How a rate, in units of the expected one, stands to the whole multiples.
 enum class Wholeness { Whole, Other, Undecided };
 
-Wholeness wholeness_of(const Rate& rate, double expect) {
-  const double multiple = std::clamp(std::round(rate.value / expect), 1.0, kLargestMultiple);
-  const double off = std::abs(rate.value / expect - multiple);
-  const double below = multiple - rate.interval.low / expect;
-  const double above = rate.interval.high / expect - multiple;
-  if (off <= kWholeTolerance) {
-    // The interval may reach a little further than the estimate itself.
-    return std::max(below, above) <= 1.5 * kWholeTolerance ? Wholeness::Whole
-                                                           : Wholeness::Undecided;
+// How far an estimate, and the ends of its interval, lie from the nearest whole multiple, in units
+// of the expected rate.
+struct Offsets {
+  double value;
+  double low;
+  double high;
+
+  Offsets(const Rate& rate, double expect) {
+    const double multiple = std::clamp(std::round(rate.value / expect), 1.0, kLargestMultiple);
+    value = rate.value / expect - multiple;
+    low = rate.interval.low / expect - multiple;
+    high = rate.interval.high / expect - multiple;
   }
-  const bool within_reach = below >= 0 && above >= 0 && off <= 1.5 * kWholeTolerance;
-  return within_reach ? Wholeness::Undecided : Wholeness::Other;
+
+  bool interval_within(double tolerance) const { return low >= -tolerance && high <= tolerance; }
+  bool interval_meets(double tolerance) const { return low <= tolerance && high >= -tolerance; }
+};
+
+Wholeness wholeness_of(const Rate& rate, double expect) {
+  // Either answer is withheld where the interval reaches this much further towards the other.
+  constexpr double kMargin = kWholeTolerance / 2;
+  const Offsets off(rate, expect);
+  if (std::abs(off.value) <= kWholeTolerance) {
+    return off.interval_within(kWholeTolerance + kMargin) ? Wholeness::Whole : Wholeness::Undecided;
+  }
+  const bool may_be_whole = std::abs(off.value) <= kWholeTolerance + kMargin &&
+                            off.interval_meets(kWholeTolerance - kMargin);
+  return may_be_whole ? Wholeness::Undecided : Wholeness::Other;
 }
 
 Verdict judge_against_silence(const Rate& real, const Rate& fake, double expect) {
@@ -84,6 +100,9 @@ bool is_borderline(const Rate& real, const Rate& fake, double expect) {
                        expect);
   };
   const Verdict verdict = judge_at(real.value, fake.value);
+  const bool whole = verdict == Verdict::Hit || verdict == Verdict::More;
+  if (!whole && Offsets(difference(real, fake), expect).interval_meets(kWholeTolerance))
+    return true;
   return judge_at(real.interval.low, fake.interval.high) != verdict ||
          judge_at(real.interval.high, fake.interval.low) != verdict;
 }
