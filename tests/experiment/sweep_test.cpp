@@ -1,0 +1,126 @@
+// Sweeps of a simulated chip whose readings are tampered with on their way out.
+#ifdef M1PMU_SIM
+
+#include "experiment/sweep.h"
+
+#include <gmock/gmock.h>
+
+#include "analysis/conflicts.h"
+#include "backend/select.h"
+#include "support/errors.h"
+
+namespace m1pmu {
+namespace {
+
+using Tamper = std::function<void(const RunRequest&, Reading&)>;
+
+class TamperedBackend : public Backend {
+ public:
+  TamperedBackend(Tamper tamper, bool chooses) : tamper_(std::move(tamper)), chooses_(chooses) {}
+
+  const Source& source() const override { return sim_->source(); }
+  const Chip& chip() const override { return sim_->chip(); }
+  bool chooses_counters() const override { return chooses_; }
+  Target target(Counting counting) const override { return sim_->target(counting); }
+  std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {
+    return std::make_unique<TamperedSession>(sim_->load(workload, seed), tamper_);
+  }
+
+ private:
+  struct TamperedSession : Session {
+    TamperedSession(std::unique_ptr<Session> session, Tamper change)
+        : inner(std::move(session)), tamper(std::move(change)) {}
+    Reading run(const RunRequest& request, Seconds timeout) override {
+      Reading reading = inner->run(request, timeout);
+      tamper(request, reading);
+      return reading;
+    }
+    std::unique_ptr<Session> inner;
+    Tamper tamper;
+  };
+
+  std::unique_ptr<Backend> sim_ = open_sim_backend({});
+  Tamper tamper_;
+  bool chooses_;
+};
+
+constexpr EventId kIntegerLoads{0x95};
+constexpr EventId kLoadUops{0xa6};
+
+PairResult sweep_tampered_loads(Tamper tamper, bool chooses_counters = true) {
+  TamperedBackend backend(std::move(tamper), chooses_counters);
+  const EventTable table(backend.chip());
+  const Lab lab{backend, table};
+  Console console(true);
+  Batch batch(lab, {}, console);
+  run_sweep(lab, resolve_ids(table, "cycles,0x90-0xa7"), find_snippets({"int-load"}), batch);
+  return analyze_pairs(batch.recording()).at(0);
+}
+
+bool is_real_load_on(const RunRequest& request, const Reading& reading, Counter counter) {
+  return request.variant == Variant::Real && request.selection[counter] == kIntegerLoads &&
+         reading.counts[7] > 100U;
+}
+
+TEST(Sweep, IsNotFooledByASpikeOnACounterOutsideTheMask) {
+  // Once for the control that loads, and once for the pair.
+  bool spiked_last = false;
+  int spikes = 0;
+  const PairResult result = sweep_tampered_loads([&](const RunRequest& request, Reading& reading) {
+    if (request.selection[9] == EventId{0x94}) spiked_last = false;
+    if (!is_real_load_on(request, reading, 9) || std::exchange(spiked_last, true)) return;
+    reading.counts[9] = 7000;
+    ++spikes;
+  });
+  EXPECT_EQ(spikes, 2);
+  const Finding& finding = *result.find(kIntegerLoads);
+  EXPECT_EQ(finding.verdict, Verdict::Hit);
+  EXPECT_EQ(to_string(finding.counters.value()), "5-7");
+  EXPECT_TRUE(finding.disagreement.empty());
+}
+
+TEST(Sweep, ReportsCountersThatKeepDisagreeingAndGoesByTheOthers) {
+  const PairResult result = sweep_tampered_loads([](const RunRequest& request, Reading& reading) {
+    if (request.selection[2] == kLoadUops) *reading.counts[2] /= 2;
+  });
+  const Finding& finding = *result.find(kLoadUops);
+  EXPECT_NEAR(finding.real.value, 1, 0.01);
+  EXPECT_NEAR(finding.disagreement.at(0).rate, 0.5, 0.01);
+  const std::vector<Conflict> conflicts = find_conflicts({&result, 1}, EventTable(unknown_chip()));
+  EXPECT_EQ(conflicts.at(0).kind, ConflictKind::Counters);
+}
+
+TEST(Sweep, RunsOneIdAtATimeAndNamesNoCounterWhereTheBackendPicksThem) {
+  std::ptrdiff_t most_ids = 0;
+  const PairResult result = sweep_tampered_loads(
+      [&](const RunRequest& request, Reading&) {
+        const Selection& ids = request.selection;
+        most_ids =
+            std::max(most_ids, kCounterCount - std::count(ids.begin(), ids.end(), EventId{}));
+      },
+      false);
+  EXPECT_EQ(most_ids, 1);
+  EXPECT_EQ(result.find(kLoadUops)->verdict, Verdict::Hit);
+  EXPECT_FALSE(result.find(kLoadUops)->counters);
+}
+
+TEST(Sweep, DoesNotCallAnIdSilentThatWasNotCounted) {
+  const PairResult result = sweep_tampered_loads([](const RunRequest& request, Reading& reading) {
+    if (request.selection[2] == kIntegerLoads) reading.counts = {};
+  });
+  EXPECT_FALSE(result.measured.contains(kIntegerLoads));
+  EXPECT_TRUE(result.measured.contains(kLoadUops));
+}
+
+TEST(Sweep, TakesNamesIdsAndRangesAndRefusesTheRest) {
+  const EventTable table(find_chip("m1"));
+  EXPECT_EQ(to_string(resolve_ids(table, "inst_int_ld, r96-r97,cycles")), "0x02,0x95-0x97");
+  for (const char* list : {"0x9f-0x80", "0x01-0x5b3", "inst_int_lod", ","}) {
+    EXPECT_EQ(failure_of([&] { resolve_ids(table, list); }).kind, ErrorKind::Usage) << list;
+  }
+}
+
+}  // namespace
+}  // namespace m1pmu
+
+#endif
