@@ -62,8 +62,10 @@ DataCache::Line* DataCache::find(std::uint64_t address) {
   return line != nullptr ? line : find_in(buffers_, tag);
 }
 
-// The line that `tag` may displace, or null if all of them have been used since it was.
+// The line that `tag` may displace, if there is one.
 DataCache::Line* DataCache::victim_in(std::span<Line> lines, std::uint64_t tag) {
+  // Without a margin, each jump to another part of a chain evicts the lines that are needed next.
+  constexpr std::uint32_t kDisplacementMargin = 4;
   const auto age = [this](std::uint32_t last_use) { return uses_ - last_use; };
   Line* oldest = &lines.front();
   for (Line& line : lines) {
@@ -73,7 +75,8 @@ DataCache::Line* DataCache::victim_in(std::span<Line> lines, std::uint64_t tag) 
     oldest = age(line.last_use) > age(oldest->last_use) ? &line : oldest;
   }
   const std::uint32_t last_use = last_uses_[tag % kRememberedLines];
-  return last_use == 0 || age(last_use) < age(oldest->last_use) ? oldest : nullptr;
+  return last_use == 0 || age(last_use) < age(oldest->last_use) / kDisplacementMargin ? oldest
+                                                                                      : nullptr;
 }
 
 void DataCache::replace(Line& line, std::uint64_t tag) {

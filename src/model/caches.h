@@ -55,8 +55,8 @@ class LruCache {
 
 // L1D. Apple's replacement policy is not published, but the real cache keeps its share of a cycle
 // that is too large for it, where LRU would keep nothing. This one does too: a line displaces
-// another only if its own previous use was the more recent (the rule of LIRS; Jiang and Zhang,
-// 2002). Other lines pass through a few fill buffers.
+// another only if its own previous use was far more recent (after LIRS; Jiang and Zhang, 2002).
+// Other lines pass through a few fill buffers.
 class DataCache {
  public:
   struct Line {
