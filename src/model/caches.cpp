@@ -44,7 +44,8 @@ DataCache::DataCache(const CacheConfig& config)
       ways_(config.ways),
       line_shift_(std::countr_zero(config.line_bytes)),
       lines_(index_.sets() * ways_),
-      last_uses_(kRememberedLines) {}
+      last_uses_(kRememberedLines),
+      wins_(kRememberedLines) {}
 
 DataCache::Line* DataCache::find_in(std::span<Line> lines, std::uint64_t tag) {
   for (Line& line : lines) {
@@ -63,9 +64,7 @@ DataCache::Line* DataCache::find(std::uint64_t address) {
 }
 
 // The line that `tag` may displace, if there is one.
-DataCache::Line* DataCache::victim_in(std::span<Line> lines, std::uint64_t tag) {
-  // Without a margin, each jump to another part of a chain evicts the lines that are needed next.
-  constexpr std::uint32_t kDisplacementMargin = 4;
+DataCache::Line* DataCache::victim_in(std::span<Line> lines, std::uint64_t tag, Admission rule) {
   const auto age = [this](std::uint32_t last_use) { return uses_ - last_use; };
   Line* oldest = &lines.front();
   for (Line& line : lines) {
@@ -75,8 +74,13 @@ DataCache::Line* DataCache::victim_in(std::span<Line> lines, std::uint64_t tag) 
     oldest = age(line.last_use) > age(oldest->last_use) ? &line : oldest;
   }
   const std::uint32_t last_use = last_uses_[tag % kRememberedLines];
-  return last_use == 0 || age(last_use) < age(oldest->last_use) / kDisplacementMargin ? oldest
-                                                                                      : nullptr;
+  std::uint8_t& wins = wins_[tag % kRememberedLines];
+  wins = age(last_use) < age(oldest->last_use) / rule.margin ? wins + 1 : 0;
+  if (last_use != 0 && wins < rule.wins) {
+    return nullptr;
+  }
+  wins = 0;
+  return oldest;
 }
 
 void DataCache::replace(Line& line, std::uint64_t tag) {
@@ -88,7 +92,7 @@ void DataCache::replace(Line& line, std::uint64_t tag) {
 
 DataCache::Line& DataCache::fill(std::uint64_t address, bool& wrote_back) {
   const std::uint64_t tag = tag_of(address);
-  Line* victim = victim_in(set_of(tag), tag);
+  Line* victim = victim_in(set_of(tag), tag, kOnMiss);
   Line& line = victim != nullptr ? *victim : buffers_[next_buffer_++ % kFillBuffers];
   wrote_back = line.dirty;
   replace(line, tag);
@@ -101,7 +105,7 @@ bool DataCache::keep_streamed(std::uint64_t address) {
   if (find_in(allowed, tag) != nullptr) {
     return true;
   }
-  Line* victim = victim_in(allowed, tag);
+  Line* victim = victim_in(allowed, tag, kOnStream);
   Line* elsewhere = find(address);
   if (elsewhere != nullptr) {
     *elsewhere = {};

@@ -82,12 +82,23 @@ class DataCache {
   static constexpr std::size_t kFillBuffers = 16;
   static constexpr std::size_t kRememberedLines = 1U << 16;
 
+  // A missing line displaces the oldest of its set once its own last use has been `margin` times
+  // more recent, `wins` times in a row.
+  struct Admission {
+    std::uint32_t margin;
+    std::uint8_t wins;
+  };
+  // Short runs over a long chain overlap now and then. If that were enough, the cache would come
+  // to hold whole stretches of the chain, and a run would hit always or never.
+  static constexpr Admission kOnMiss = {16, 6};
+  static constexpr Admission kOnStream = {1, 1};
+
   [[nodiscard]] std::uint64_t tag_of(std::uint64_t address) const {
     return (address >> line_shift_) + 1;
   }
   std::span<Line> set_of(std::uint64_t tag) { return {&lines_[index_.of(tag) * ways_], ways_}; }
   Line* find_in(std::span<Line> lines, std::uint64_t tag);
-  Line* victim_in(std::span<Line> lines, std::uint64_t tag);
+  Line* victim_in(std::span<Line> lines, std::uint64_t tag, Admission rule);
   void replace(Line& line, std::uint64_t tag);
 
   SetIndex index_;
@@ -98,6 +109,7 @@ class DataCache {
   std::size_t next_buffer_ = 0;
   std::uint32_t uses_ = 0;
   std::vector<std::uint32_t> last_uses_;  // of lines that are not here, by tag; 0 if never used
+  std::vector<std::uint8_t> wins_;        // by tag too
 };
 
 }  // namespace m1pmu

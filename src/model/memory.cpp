@@ -14,7 +14,7 @@ constexpr std::uint64_t kStreamThresholdBytes = 256;
 
 }  // namespace
 
-MemorySystem::MemorySystem(const CoreConfig& config, std::uint64_t seed, Tally& tally)
+MemorySystem::MemorySystem(const CoreConfig& config, std::uint64_t seed, ActivityTally& tally)
     : config_(config),
       tally_(tally),
       random_(seed),

@@ -28,7 +28,7 @@ struct DataResult {
 // Caches, TLBs and prefetchers. Addresses are not translated, and misses overlap without limit.
 class MemorySystem {
  public:
-  MemorySystem(const CoreConfig& config, std::uint64_t seed, Tally& tally);
+  MemorySystem(const CoreConfig& config, std::uint64_t seed, ActivityTally& tally);
 
   void warm(std::uint64_t address, std::uint64_t bytes);
 
@@ -63,7 +63,7 @@ class MemorySystem {
   bool was_prefetched(std::uint64_t line);
 
   CoreConfig config_;
-  Tally& tally_;
+  ActivityTally& tally_;
   Random random_;
   LruCache l1i_;
   DataCache l1d_;

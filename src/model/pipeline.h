@@ -98,7 +98,7 @@ class Pipeline {
   void run_wrong_uop(const Prepared& prepared, const Uop& uop, std::uint64_t pc, WrongPath& path);
 
   CoreConfig config_;
-  Tally tally_;
+  ActivityTally tally_;
   MemorySystem memory_;
   BranchPredictor branches_;
   StoreLoadPredictor store_loads_;

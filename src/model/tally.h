@@ -46,7 +46,7 @@ class Amounts {
 using ActivityAmounts = Amounts<Activity, 10>;
 
 // The counts of one window. Each comes with its cycle, and those from the deadline on are dropped.
-class Tally {
+class ActivityTally {
  public:
   void add(Activity activity, Cycle cycle, std::uint64_t amount = 1) {
     counts_[activity] += cycle < deadline_ ? amount : 0;

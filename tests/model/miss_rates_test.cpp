@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "base/random.h"
@@ -28,10 +29,15 @@ class MissRates : public testing::TestWithParam<CoreDesign> {
     return accesses(line, bytes, [&] { return random.below(bytes / kBenchLine) * kBenchLine; });
   }
 
+  std::vector<std::uint64_t> shuffled_lines(std::uint64_t bytes) {
+    std::vector<std::uint64_t> lines(bytes / kBenchLine);
+    std::iota(lines.begin(), lines.end(), 0);
+    random.shuffle(lines);
+    return lines;
+  }
+
   Bench::Rates chain(std::uint64_t bytes) {
-    std::vector<std::uint64_t> links(bytes / kBenchLine);
-    std::iota(links.begin(), links.end(), 0);
-    random.shuffle(links);
+    const std::vector<std::uint64_t> links = shuffled_lines(bytes);
     std::size_t step = 0;
     return accesses("ldr x0, [x1, x0]", bytes,
                     [&] { return links[step++ % links.size()] * kBenchLine; });
@@ -96,12 +102,34 @@ TEST_P(MissRates, AShuffledChainMissesNoMoreThanRandomLoads) {
   }
 }
 
+TEST_P(MissRates, ShortRunsFromAnywhereInAChainAllMissAlike) {
+  constexpr unsigned kRuns = 600;
+  constexpr unsigned kSteps = 1000;
+  for (const std::uint64_t bytes : {256 << 10, 512 << 10, 2 << 20}) {
+    Bench fresh(config);
+    fresh.core.warm(kBenchData, bytes);
+    const Prepared& load = fresh.prepare("ldr x0, [x1, x0]");
+    const std::vector<std::uint64_t> links = shuffled_lines(bytes);
+    unsigned close = 0;
+    for (unsigned run = 0; run < kRuns; ++run) {
+      const std::uint64_t start = random.below(links.size());
+      for (unsigned step = 0; step < kSteps; ++step) {
+        fresh.run(load,
+                  {.address = kBenchData + links[(start + step) % links.size()] * kBenchLine});
+      }
+      const double rate = fresh.core.drain()[Activity::RetiredLoadMiss] / double{kSteps};
+      close += std::abs(rate - l1d_misses_at(bytes)) < 2 * kRateTolerance ? 1 : 0;
+    }
+    EXPECT_GT(close, 0.9 * kRuns) << bytes;
+  }
+}
+
 TEST_P(MissRates, ASmallChainSoonDisplacesALargeOne) {
   chain(2 << 20);
   std::uint64_t step = 0;
   const Prepared& load = bench.prepare("ldr x0, [x1]");
   const Bench::Rates small = bench.rates(
-      512, [&] { bench.run(load, {.address = kBenchData + step++ * 37 % 256 * kBenchLine}); });
+      2048, [&] { bench.run(load, {.address = kBenchData + step++ * 37 % 256 * kBenchLine}); });
   EXPECT_EQ(small[Activity::LoadMiss], 0);
 }
 
