@@ -14,19 +14,17 @@
 #include <array>
 #include <cerrno>
 #include <cstddef>
-#include <cstdlib>
-#include <limits>
 #include <vector>
 
 #include "backend/window.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "host/process.h"
 #include "kmod/m1pmu_uapi.h"
 
 namespace m1pmu {
 namespace {
 
-constexpr unsigned kNobody = 65534;
+constexpr Account kNobody{65534, 65534};
 
 #ifdef __aarch64__
 constexpr std::uint32_t kAuditArchitecture = AUDIT_ARCH_AARCH64;
@@ -42,13 +40,6 @@ constexpr auto kWorkerCalls = std::to_array<std::uint32_t>(
 Error sandbox_error(std::string_view action) {
   return {ErrorKind::Refused, fmt::format("snippets are not run, because the worker cannot {}: {}",
                                           action, errno_text(errno))};
-}
-
-unsigned id_from_sudo(const char* variable) {
-  const char* text = std::getenv(variable);
-  const std::uint64_t id = parse_unsigned(text == nullptr ? "" : text).value_or(0);
-  return id == 0 || id >= std::numeric_limits<unsigned>::max() ? kNobody
-                                                               : static_cast<unsigned>(id);
 }
 
 bool become_user(uid_t user, gid_t group) {
@@ -107,8 +98,8 @@ void close_descriptors_except(int kept) {
 }
 
 void drop_privileges() {
-  const uid_t user = getuid() == 0 ? id_from_sudo("SUDO_UID") : getuid();
-  const gid_t group = getuid() == 0 ? id_from_sudo("SUDO_GID") : getgid();
+  const auto [user, group] =
+      getuid() == 0 ? sudo_caller().value_or(kNobody) : Account{getuid(), getgid()};
   // EINVAL: a user namespace has no such id, and its root is an ordinary user outside it.
   if (!become_user(user, group) && errno != EINVAL) {
     throw sandbox_error(fmt::format("become uid {} (run m1pmu as an ordinary user)", user));
