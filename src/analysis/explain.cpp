@@ -7,6 +7,7 @@
 #include <memory>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "analysis/kinship.h"
 #include "analysis/rule_trial.h"
@@ -112,6 +113,12 @@ class SharedSearch {
   std::vector<float> predictions_;
 };
 
+// With so few rows some rule always fits. Only the very simplest is worth a mention.
+bool is_lone_exact_feature(const ChosenRule& chosen) {
+  return chosen.kind == RuleKind::Features && chosen.found.fit == 1 &&
+         chosen.found.rule.size() == 1 && chosen.found.rule.front().coefficient == 1;
+}
+
 // Works out one event's explanation.
 class EventInquiry {
  public:
@@ -126,10 +133,15 @@ class EventInquiry {
     }
     find_what_raises_it();
     count_support(rows_where([&](std::size_t row) { return column_[row].active(); }));
-    if (!has_enough_support()) return advise(search);
+    if (result_.support == 0) return advise();
 
     const ChosenRule& chosen = search.chosen();
+    if (!has_enough_support()) {
+      if (is_lone_exact_feature(chosen)) note_best_try(chosen);
+      return advise();
+    }
     if (chosen.found.fit < kFitWorthTrying) return result_;
+    note_best_try(chosen);
     test_on_further_rows(chosen.found.rule);
     if (result_.further_accuracy.value_or(1) < kLeastFurtherAccuracy) return result_;
 
@@ -140,7 +152,7 @@ class EventInquiry {
                  : judge_prediction(column_[row].value, predictions[row]);
     };
     count_support(rows_where([&](std::size_t row) { return outcome(row) != Prediction::Idle; }));
-    if (!has_enough_support()) return advise(search);
+    if (!has_enough_support()) return advise();
     auto right = rows_where([&](std::size_t row) { return outcome(row) == Prediction::Right; });
     auto wrong = rows_where([&](std::size_t row) { return outcome(row) == Prediction::Wrong; });
     result_.wrong = wrong.size();
@@ -195,7 +207,7 @@ class EventInquiry {
     return result_.support >= kLeastActive && result_.mnemonics >= kLeastMnemonics;
   }
 
-  Explanation advise(SharedSearch& search) {
+  Explanation advise() {
     result_.enough_evidence = false;
     const std::string like =
         result_.raised_by.empty() ? "" : " like " + result_.raised_by.front().measurement;
@@ -209,13 +221,12 @@ class EventInquiry {
           "instructions.",
           count_of(result_.support, "usable measurement"), count_of(result_.mnemonics, "mnemonic"),
           kLeastActive, kLeastMnemonics, like);
-      const ChosenRule& lead = search.chosen();
-      if (lead.kind == RuleKind::Features && lead.found.fit == 1 && lead.found.rule.size() == 1) {
-        result_.advice += fmt::format(" So far it fits \"{}\", which nothing has tested.",
-                                      rule_in_words(lead.found.rule, evidence_));
-      }
     }
     return result_;
+  }
+
+  void note_best_try(const ChosenRule& chosen) {
+    result_.best_try = rule_in_words(chosen.found.rule, evidence_);
   }
 
   void test_on_further_rows(const Rule& rule) {
@@ -232,7 +243,7 @@ class EventInquiry {
 
   void accept(const ChosenRule& chosen, Kinship& kinship) {
     result_.kind = chosen.kind;
-    result_.rule = rule_in_words(chosen.found.rule, evidence_);
+    result_.rule = std::exchange(result_.best_try, "");
     for (const RuleTerm& term : chosen.found.rule) {
       if (!evidence_.is_event(term.input)) continue;
       kinship.add_relation(event_, term.input);

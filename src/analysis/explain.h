@@ -34,6 +34,7 @@ struct Explanation {
   EventId event;
   RuleKind kind = RuleKind::None;
   std::string rule;           // "loads + 2 * barriers", "0x53 + 0x54 + 0x55"; empty for None
+  std::string best_try;       // for None: a rule that fits the counts but failed, or lacks, a test
   std::vector<EventId> uses;  // the events in a relation
 
   // The share of `support` that held-out searches predicted. For None it is what the best attempt

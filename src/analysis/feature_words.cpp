@@ -245,6 +245,7 @@ const std::vector<FeatureQuantity>& feature_quantities() {
       {"16-byte beats of", beat_count},
       {"16-byte beats past the first of", [](In in) { return excess_over(beat_count(in), 1); }},
       {"registers moved by", transfer_count},
+      {"registers past the first of", [](In in) { return excess_over(transfer_count(in), 1); }},
       {"registers that share a beat in",
        [](In in) { return excess_over(transfer_count(in), beat_count(in)); }},
       {"registers times beats of", [](In in) { return transfer_count(in) * beat_count(in); }},

@@ -5,6 +5,26 @@
 
 namespace m1pmu {
 
+namespace {
+
+// A sweep reads most ids in one run only. Its counters agree with each other, which says nothing of
+// how the next run would come out.
+RateCell cell_allowing_for_few_runs(const Rate& rate, std::span<const Series* const> series) {
+  constexpr std::size_t kRunsThatShowScatter = 3;
+  constexpr float kUnseenScatter = 3;
+  RateCell cell = cell_of(rate);
+  const auto shows_scatter = [](const Series* one) {
+    return one->samples.size() >= kRunsThatShowScatter;
+  };
+  if (std::none_of(series.begin(), series.end(), shows_scatter)) {
+    cell.low /= kUnseenScatter;
+    cell.high *= kUnseenScatter;
+  }
+  return cell;
+}
+
+}  // namespace
+
 RateCell cell_of(const Rate& rate) {
   return {static_cast<float>(rate.value), static_cast<float>(rate.interval.low),
           static_cast<float>(rate.interval.high)};
@@ -32,8 +52,11 @@ std::vector<Located> whole_measurements(const Recording& recording) {
 RateTable::RateTable(std::vector<Located> rows) : rows_(std::move(rows)) {
   std::map<EventId, std::vector<RateCell>> by_event;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    for (const auto& [event, rate] : rates_of(*rows_[row].measurement, rows_[row].entry->harness)) {
-      by_event.try_emplace(event, rows_.size()).first->second[row] = cell_of(rate);
+    const Measurement& measurement = *rows_[row].measurement;
+    const SeriesIndex index(measurement.counts);
+    for (const auto& [event, rate] : rates_of(measurement, rows_[row].entry->harness)) {
+      by_event.try_emplace(event, rows_.size()).first->second[row] =
+          cell_allowing_for_few_runs(rate, index.series(event));
     }
   }
   for (auto& [event, column] : by_event) {

@@ -134,17 +134,19 @@ std::string explanation_text(const Explanation& one, const EventTable& table) {
   } else {
     text += line("rule", one.rule + " (inferred)");
   }
+  if (!one.best_try.empty()) text += line("best try", one.best_try + " (not established)");
   if (!one.uses.empty()) text += line("uses", labelled_ids(one.uses, table));
   if (one.accuracy) {
     text += line(
-        one.kind == RuleKind::None ? "best try" : "accuracy",
+        "accuracy",
         fmt::format("{} of {} of {}, each unseen by the search", accuracy_text(one.accuracy),
                     count_of(one.support, "measurement"), count_of(one.mnemonics, "mnemonic")));
   }
-  if (one.further_accuracy && one.kind != RuleKind::None) {
-    text += line("also", fmt::format("{} of {} that no search learns from",
-                                     accuracy_text(one.further_accuracy),
-                                     count_of(one.further_support, "further measurement")));
+  if (one.further_accuracy) {
+    text +=
+        line(one.accuracy ? "also" : "accuracy",
+             fmt::format("{} of {} that no search learns from", accuracy_text(one.further_accuracy),
+                         count_of(one.further_support, "further measurement")));
   }
   if (!one.same_as.empty()) text += line("same as", labelled_ids(one.same_as, table));
   if (one.kind == RuleKind::None) return text + examples_text("highest in", one.raised_by);
@@ -161,6 +163,7 @@ Json json_explanation(const Explanation& explanation, const EventTable& table) {
   json["accuracy"] = json_number(explanation.accuracy);
   json["same_as"] = json_ids(explanation.same_as);
   json["uses"] = json_ids(explanation.uses);
+  json["best_try"] = explanation.best_try.empty() ? Json() : Json(explanation.best_try);
   json["support"] = explanation.support;
   json["mnemonics"] = explanation.mnemonics;
   json["wrong"] = explanation.accuracy ? Json(explanation.wrong) : Json();
