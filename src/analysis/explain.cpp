@@ -4,14 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <memory>
 #include <numeric>
 #include <set>
 #include <utility>
 
-#include "analysis/kinship.h"
-#include "analysis/rule_trial.h"
-#include "analysis/statistics.h"
+#include "analysis/shared_search.h"
 #include "base/text.h"
 
 namespace m1pmu {
@@ -59,59 +56,6 @@ std::string rule_in_words(Rule rule, const RuleEvidence& evidence) {
   }
   return words;
 }
-
-// An input must be active somewhere, and known wherever the target is.
-std::vector<bool> usable_events(const RuleEvidence& evidence, const std::vector<float>& target,
-                                const std::vector<bool>& circular) {
-  std::vector<bool> usable;
-  for (std::size_t other = 0; other < circular.size(); ++other) {
-    const std::span<const RateCell> column = evidence.rates().column(other);
-    bool active = false;
-    bool known = true;
-    for (std::size_t row = 0; row < target.size(); ++row) {
-      active = active || column[row].active();
-      known = known && (column[row].measured() || std::isnan(target[row]));
-    }
-    usable.push_back(!circular[other] && active && known);
-  }
-  return usable;
-}
-
-// Events that nothing tells apart share one search, on the median of their rates. Each is scored on
-// its own rates.
-class SharedSearch {
- public:
-  SharedSearch(const RuleEvidence& evidence, const Kinship& kinship, std::size_t event) {
-    std::vector<std::size_t> members = kinship.same_as(event);
-    members.push_back(event);
-    std::vector<float> target;
-    for (std::size_t row = 0; row < evidence.main_rows(); ++row) {
-      std::vector<double> rates;
-      for (const std::size_t member : members) {
-        const RateCell& reading = evidence.rates().column(member)[row];
-        if (reading.measured()) rates.push_back(reading.value);
-      }
-      target.push_back(rates.empty() ? RateCell().value : static_cast<float>(median(rates)));
-    }
-    const std::vector<bool> usable = usable_events(evidence, target, kinship.leading_to(event));
-    trial_ = std::make_unique<RuleTrial>(evidence, std::move(target), usable);
-  }
-
-  const ChosenRule& chosen() {
-    if (!chosen_) chosen_ = trial_->choose();
-    return *chosen_;
-  }
-
-  const std::vector<float>& held_out_predictions() {
-    if (predictions_.empty()) predictions_ = trial_->held_out_predictions(chosen().kind);
-    return predictions_;
-  }
-
- private:
-  std::unique_ptr<RuleTrial> trial_;
-  std::optional<ChosenRule> chosen_;
-  std::vector<float> predictions_;
-};
 
 // With so few rows some rule always fits. Only the very simplest is worth a mention.
 bool is_lone_exact_feature(const ChosenRule& chosen) {

@@ -10,10 +10,10 @@
 namespace m1pmu {
 namespace {
 
-constexpr float kLargestMultiple = 8;
+constexpr float kLargestCoefficient = 8;
 // A rare instruction may cost dozens of events, as one that stalls or retries does. Allowing that
 // for common ones would let a rule learn timings by heart.
-constexpr float kLargestRareMultiple = 99;
+constexpr float kLargestRareCoefficient = 99;
 constexpr std::size_t kRareOneIn = 100;
 constexpr std::size_t kRareRows = 10;
 
@@ -103,7 +103,7 @@ void RuleEvidence::add_event_inputs() {
   constexpr float kComplexityOfEvent = 0.15F;
   for (std::size_t event = 0; event < rates_.events().size(); ++event) {
     RuleInput input{
-        .complexity = kComplexityOfEvent, .is_rate = true, .largest_multiple = kLargestMultiple};
+        .complexity = kComplexityOfEvent, .is_rate = true, .largest_multiple = kLargestCoefficient};
     for (std::uint32_t row = 0; row < main_rows(); ++row) {
       const float rate = rates_.column(event)[row].value;
       if (rate > kNegligible) input.by_row.push_back({row, rate});
@@ -132,7 +132,7 @@ void RuleEvidence::add_feature_inputs() {
     features_.push_back(feature);
     const bool rare = column.size() <= std::max(kRareRows, main_rows() / kRareOneIn);
     inputs_.push_back(
-        {column, complexity(feature), false, rare ? kLargestRareMultiple : kLargestMultiple});
+        {column, complexity(feature), false, rare ? kLargestRareCoefficient : kLargestCoefficient});
   }
 }
 

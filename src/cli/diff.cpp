@@ -1,6 +1,9 @@
 #include "render/diff.h"
 
+#include <set>
+
 #include "cli/common.h"
+#include "recording/file.h"
 
 namespace m1pmu {
 namespace {
@@ -32,11 +35,19 @@ struct DiffArguments {
   bool same_ids = false;
 };
 
+bool holds_both_cores(const std::filesystem::path& path) {
+  std::set<std::optional<CoreType>> cores;
+  for (const Recording& part : read_recording(path).parts)
+    cores.insert(core_type_of(part.source.core));
+  return cores.contains(CoreType::Performance) && cores.contains(CoreType::Efficiency);
+}
+
 // A file is compared with itself for the sake of its two cores.
 void default_to_both_cores(DiffArguments& arguments) {
   std::error_code ignored;
   if (!std::filesystem::equivalent(arguments.a.path, arguments.b.path, ignored)) return;
   if (arguments.common.backend.core || arguments.a.chip || arguments.b.chip) return;
+  if (!holds_both_cores(arguments.a.path)) return;
   const auto other = [](std::optional<CoreType> core) {
     return core == CoreType::Performance ? CoreType::Efficiency : CoreType::Performance;
   };
