@@ -5,8 +5,8 @@ icestorm=0x611f0220 firestorm=0x611f0230
 m3_e_core=0x611f0420 m3_p_core=0x611f0430
 most_lines_shown=500 # a panic prints the whole kernel log
 
-# Only a hang should reach this, on however slow a machine.
-patience() { echo $((900 + rounds * 2)); }
+# patience SUITE: seconds that only a hang should reach, even on a busy machine.
+patience() { if [[ $1 == hostile ]]; then echo $((600 + rounds)); else echo 900; fi; }
 
 # Sets the caller's machine (QEMU's options), e_core and kernel_options.
 choose_machine() {
@@ -25,7 +25,8 @@ choose_machine() {
     # Counting instructions is exact, but runs one CPU at a time.
     product) machine=(-smp 2 -icount "shift=0,sleep=off") memory=1G ;;
   esac
-  machine+=(-M "virt,virtualization=on" -cpu "$cpu" -m "$memory" -nodefaults -display none -no-reboot)
+  machine+=(-M "virt,virtualization=on" -cpu "$cpu" -m "$memory")
+  machine+=(-nodefaults -display none -no-reboot)
 }
 
 boot_machine() {
@@ -41,7 +42,7 @@ boot_machine() {
   kernel_options+=' id_aa64mmfr1.vh=0 kvm-arm.mode=none'
   # For speed: KASLR brings page table isolation, with which QEMU flushes its TLB at each exception.
   kernel_options+=' nokaslr mitigations=off cryptomgr.notests'
-  timeout --foreground "$(patience)" qemu-system-aarch64 "${machine[@]}" -serial stdio \
+  timeout --foreground "$(patience "$2")" qemu-system-aarch64 "${machine[@]}" -serial stdio \
     -kernel "$cache/kernels/$1/image" -initrd "$work/$1/initramfs" -dtb "$tree" \
     -append "$kernel_options suite=$2 only=\"$only\" rounds=$rounds seed=$seed e_core=$e_core" \
     </dev/null

@@ -90,7 +90,7 @@ pack_initramfs() {
   mkdir -p "$root"/{bin,dev,etc,lib,proc,sys,tests,tmp,usr/bin}
   cp "$sysroot/bin/busybox" "$root/bin"
   cp "$here/init" "$root"
-  cp -r "$here/check.sh" "$here/suites" "$root/tests"
+  cp -r "$here/check.sh" "$here/suites" "$project/kmod/check-headers" "$root/tests"
   "${cross}strip" --strip-debug -o "$root/m1pmu.ko" "$work/$1/kmod/m1pmu.ko"
   "${cross}strip" --strip-debug -o "$root/apple_pmu.ko" "$work/$1/emulator/apple_pmu.ko"
   printf '%s\n' root:x:0:0::/tmp:/bin/sh user:x:1000:1000::/tmp:/bin/sh >"$root/etc/passwd"
