@@ -15,7 +15,7 @@ namespace {
 
 using testing::AnyOf;
 
-nlohmann::json sweep_on_sim(std::vector<std::string> arguments) {
+nlohmann::json swept_builtins(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"sweep", "--backend", "sim", "--json", "-q"});
   const CliResult result = run_cli(arguments);
   EXPECT_EQ(result.status, 0) << result.err;
@@ -57,7 +57,7 @@ TEST(Pairs, TheLibraryKeepsItsPromisesAndReachesMostNamedM1Events) {
   const nlohmann::json table = run_cli({"events", "--chip", "m1", "--json"}).json()["events"];
   auto promises = promised_events();
   std::set<std::string> reached;
-  for (const nlohmann::json& result : sweep_on_sim({})) {
+  for (const nlohmann::json& result : swept_builtins({})) {
     for (const std::string& name : promises[result["name"]]) {
       EXPECT_THAT(verdict_of_named(result, name), AnyOf("hit", "more"))
           << result["name"] << ' ' << name;
@@ -96,7 +96,7 @@ TEST_P(FirstPairs, FindTheSameNamedEvents) {
   };
   std::vector<std::string> arguments = {"--chip", GetParam().chip, "--core", GetParam().core};
   for (const auto& pair : wanted) arguments.push_back(pair.first);
-  const nlohmann::json results = sweep_on_sim(arguments);
+  const nlohmann::json results = swept_builtins(arguments);
   for (const auto& [pair, events] : wanted) {
     for (const std::string& event : events) {
       EXPECT_THAT(verdict_of_named(find_by(results, "name", pair), event), AnyOf("hit", "only"))
@@ -110,7 +110,7 @@ INSTANTIATE_TEST_SUITE_P(Pairs, FirstPairs,
                                          SimulatedCore{"m3", "e"}, SimulatedCore{"m4", "p"}));
 
 TEST(Pairs, AMissThatNeverRetiresMovesOnlyTheSpeculativeEvent) {
-  const nlohmann::json results = sweep_on_sim({"speculative-load-miss", "--events", "0xa3,0xbf"});
+  const nlohmann::json results = swept_builtins({"speculative-load-miss", "--events", "0xa3,0xbf"});
   EXPECT_EQ(verdict_of_named(results[0], "L1D_CACHE_MISS_LD"), "hit");
   EXPECT_EQ(verdict_of_named(results[0], "L1D_CACHE_MISS_LD_NONSPEC"), "silent");
 }
