@@ -87,8 +87,8 @@ std::optional<Finding> judge_event(EventId event, const PairSide& real_side,
   const PairSide::Evidence fake = fake_side.evidence(event);
   if (is_silent(real.rate.value, expect) && is_silent(fake.rate.value, expect)) return std::nullopt;
 
-  Finding finding{event, judge_rates(real.rate, fake.rate, expect), real.rate, fake.rate,
-                  difference(real.rate, fake.rate)};
+  Finding finding{event, judge_rates(real.rate, fake.rate, expect, timing.scatter_cause), real.rate,
+                  fake.rate, difference(real.rate, fake.rate)};
   finding.samples =
       real.runs == 0 || fake.runs == 0 ? real.runs + fake.runs : std::min(real.runs, fake.runs);
   const bool enough_runs = finding.samples >= kFewestRunsToJudge;

@@ -5,8 +5,6 @@
 #include <map>
 #include <string_view>
 
-#include "analysis/verdict.h"
-
 namespace m1pmu {
 namespace {
 
@@ -98,18 +96,49 @@ bool follows_time(const Votes& votes, std::size_t controls) {
   return usually_changes || counts_stalls;
 }
 
+// Counts how many samples of steady work stray from their median.
+struct Strays {
+  std::size_t samples = 0;
+  std::size_t strays = 0;
+
+  void add(const Measurement& control, const IdSet& follows_time) {
+    constexpr double kStrayShare = 0.05;
+    constexpr double kLeastRate = 0.5;  // under which the window's own scatter shows
+    for (const Series& one : control.counts.series) {
+      if (one.samples.size() < 2 || follows_time.contains(one.event)) continue;
+      const double middle = median({one.samples.begin(), one.samples.end()});
+      if (middle < kLeastRate * control.repetitions) continue;
+      samples += one.samples.size();
+      strays += std::count_if(one.samples.begin(), one.samples.end(), [&](std::uint64_t count) {
+        return std::abs(static_cast<double>(count) - middle) > kStrayShare * middle;
+      });
+    }
+  }
+
+  ScatterCause cause() const {
+    // Of the samples of real M1 cores, the noisiest class of event has one in 45.
+    constexpr std::size_t kUsualOneIn = 40;
+    return kUsualOneIn * strays > samples ? ScatterCause::Readings : ScatterCause::Code;
+  }
+};
+
 }  // namespace
 
 Timing learn_timing(const Recording& recording) {
   Timing timing;
   std::map<EventId, Votes> votes;
-  for (const auto& [name, control] : find_extremes(recording)) {
-    ++timing.controls;
-    vote(control, votes, timing.tested);
-  }
+  const std::map<std::string_view, Extremes> controls = find_extremes(recording);
+  timing.controls = controls.size();
+  for (const auto& [name, control] : controls) vote(control, votes, timing.tested);
   for (const auto& [event, count] : votes) {
     if (follows_time(count, timing.controls)) timing.follows_time.insert(event);
   }
+  Strays strays;
+  for (const auto& [name, control] : controls) {
+    strays.add(*control.fast.measurement, timing.follows_time);
+    strays.add(*control.slow.measurement, timing.follows_time);
+  }
+  timing.scatter_cause = strays.cause();
   return timing;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "analysis/verdict.h"
 #include "recording/recording.h"
 
 namespace m1pmu {
@@ -11,6 +12,7 @@ struct Timing {
   std::size_t controls = 0;  // those whose speeds differ enough to learn from
   IdSet tested;              // read at both speeds of one of them
   IdSet follows_time;
+  ScatterCause scatter_cause = ScatterCause::Code;  // by how steadily the other events read
 };
 
 Timing learn_timing(const Recording& recording);

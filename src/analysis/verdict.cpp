@@ -46,14 +46,17 @@ Wholeness wholeness_of(const Rate& rate, double expect) {
   return may_be_whole ? Wholeness::Undecided : Wholeness::Other;
 }
 
-Verdict judge_against_silence(const Rate& real, const Rate& fake, double expect) {
+Verdict judge_against_silence(const Rate& real, const Rate& fake, double expect,
+                              ScatterCause cause) {
   const bool fake_stays_quiet = is_silent(fake.interval.high / 2, expect);
-  const bool real_counts =
-      real.interval.low > fake.interval.high && real.interval.width() <= kWidestShare * real.value;
-  if (!fake_stays_quiet || !real_counts) return Verdict::Unstable;
+  if (!fake_stays_quiet) return Verdict::Unstable;
   const Wholeness wholeness = wholeness_of(real, expect);
-  if (wholeness == Wholeness::Undecided) return Verdict::Unstable;
-  return wholeness == Wholeness::Whole ? Verdict::Hit : Verdict::Only;
+  if (wholeness == Wholeness::Whole) return Verdict::Hit;
+  const bool pinned_down =
+      wholeness == Wholeness::Other && real.interval.width() <= kWidestShare * real.value;
+  const bool varies_but_counts =
+      cause == ScatterCause::Code && !is_silent(real.interval.low, expect);
+  return pinned_down || varies_but_counts ? Verdict::Only : Verdict::Unstable;
 }
 
 }  // namespace
@@ -77,15 +80,17 @@ Rate difference(const Rate& real, const Rate& fake) {
           {real.interval.low - fake.interval.high, real.interval.high - fake.interval.low}};
 }
 
-Verdict judge_rates(const Rate& real, const Rate& fake, double expect) {
+Verdict judge_rates(const Rate& real, const Rate& fake, double expect, ScatterCause cause) {
   const Rate delta = difference(real, fake);
   const bool apart = delta.interval.low > 0 || delta.interval.high < 0;
   if (are_alike(real.value, fake.value, expect) || !apart) {
-    // Alike only if the scatter could not hide a hit.
+    // Alike only if the scatter could not hide a hit, nor one side's silence.
     const double reach = std::max(-delta.interval.low, delta.interval.high);
-    return reach < expect / 2 ? Verdict::Noise : Verdict::Unstable;
+    const bool close = is_silent(std::abs(delta.value), expect) ||
+                       std::abs(delta.value) < kWidestShare * std::min(real.value, fake.value);
+    return close && reach < expect / 2 ? Verdict::Noise : Verdict::Unstable;
   }
-  if (is_silent(fake.value, expect)) return judge_against_silence(real, fake, expect);
+  if (is_silent(fake.value, expect)) return judge_against_silence(real, fake, expect, cause);
 
   const Wholeness wholeness = wholeness_of(delta, expect);
   const bool may_be_silent = is_silent(fake.interval.low, expect) && delta.value > 0;

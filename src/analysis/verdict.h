@@ -27,8 +27,15 @@ bool are_alike(double a, double b, double expect);
 // Real less fake. The interval holds every difference between the two sides' intervals.
 Rate difference(const Rate& real, const Rate& fake);
 
+// Whose doing it is when the runs of one side differ widely.
+enum class ScatterCause {
+  Code,      // steady work reads steadily on this machine, so the rate itself varies
+  Readings,  // it does not, so a steady rate may be hidden in the scatter
+};
+
 // What the rates alone say of an event that is not silent on both sides: never Timing.
-Verdict judge_rates(const Rate& real, const Rate& fake, double expect);
+Verdict judge_rates(const Rate& real, const Rate& fake, double expect,
+                    ScatterCause cause = ScatterCause::Readings);
 // Whether rates elsewhere in the two intervals would get another verdict.
 bool is_borderline(const Rate& real, const Rate& fake, double expect);
 

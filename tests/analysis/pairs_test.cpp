@@ -68,9 +68,20 @@ TEST(Verdict, FollowsTheRates) {
 
 TEST(Verdict, IsUnstableWhereTheScatterAllowsAnotherAnswer) {
   EXPECT_EQ(judge_rates({1, {0.8, 1.2}}, {}, 1), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({0.1, {0, 0.12}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({0.5, {0, 3}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates(steady_rate(1), {0, {0, 0.6}}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({5, {4, 6}}, {5, {4, 6}}, 1), Verdict::Unstable);
+}
+
+TEST(Verdict, IsOnlyForARateThatVariesWhereTheControlsReadSteadily) {
+  Entry pair = made_up_pair("p", {{1, 1000, 0, CounterMask::of(7)}});
+  pair.measurements[0].counts.samples_of({1}, 7) = {900,  900,  900,  900, 1000,
+                                                    1600, 1600, 1600, 1600};
+  Entry control = made_up_control("c", {{1, 1000, 1000, CounterMask::of(7)}});
+  EXPECT_EQ(results_of({control, pair})[0].findings.at(0).verdict, Verdict::Only);
+  control.measurements[0].counts.series = pair.measurements[0].counts.series;
+  EXPECT_EQ(results_of({control, pair})[0].findings.at(0).verdict, Verdict::Unstable);
 }
 
 TEST(Pairs, ListHitsNearestToTheExpectedRateFirstAndLeaveOutSilentEvents) {
