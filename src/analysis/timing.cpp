@@ -133,6 +133,10 @@ Timing learn_timing(const Recording& recording) {
   for (const auto& [event, count] : votes) {
     if (follows_time(count, timing.controls)) timing.follows_time.insert(event);
   }
+  // Code that retires one instruction a cycle must not make the two reference counts look alike.
+  const EventId instructions = EventTable(find_chip(recording.source.chip)).instructions().id;
+  if (instructions) timing.tested.insert(instructions);
+
   Strays strays;
   for (const auto& [name, control] : controls) {
     strays.add(*control.fast.measurement, timing.follows_time);

@@ -151,6 +151,13 @@ TEST(Timing, KnowsCyclesUnderAnyIdEvenWithoutControls) {
   EXPECT_EQ(results_of({pair})[0].findings.at(0).verdict, Verdict::Timing);
 }
 
+TEST(Timing, TellsInstructionsFromCyclesWhereEachInstructionTakesOne) {
+  const Entry pair = made_up_pair("p", {{0x02, 2000, 1000}, {0x8c, 2000, 1000}}, {2000, 1000});
+  const PairResult result = analyze_pairs({{.chip = "m1"}, {pair}}).at(0);
+  EXPECT_EQ(result.find({0x02})->verdict, Verdict::Timing);
+  EXPECT_EQ(result.find({0x8c})->verdict, Verdict::More);
+}
+
 TEST(EventMap, GroupsEventsUntilAPairTellsThemApart) {
   const Entry both = made_up_pair("p", {{1, 1000, 0}, {2, 1000, 0}, {3, 1000, 0}});
   const Entry splits = made_up_pair("q", {{3, 1000, 0}});
