@@ -13,6 +13,7 @@ function(room name)
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
   list(TRANSFORM ARGN PREPEND m1pmu_)
   target_link_libraries(m1pmu_${name} PUBLIC ${ARGN})
+  set(rooms ${rooms} ${name} PARENT_SCOPE)
 endfunction()
 
 # Compiles the files of a folder into a room; base/embedded.h declares the function.
@@ -64,7 +65,11 @@ endif()
 target_compile_options(m1pmu_cli PRIVATE -O0)
 
 add_executable(m1pmu main.cpp)
-target_link_libraries(m1pmu PRIVATE -Wl,--whole-archive m1pmu_cli -Wl,--no-whole-archive m1pmu_experiment)
+# The linker keeps the first copy of each template, so cli's unoptimised ones must come last.
+foreach(name IN LISTS rooms)
+  target_sources(m1pmu PRIVATE $<TARGET_OBJECTS:m1pmu_${name}>)
+endforeach()
+target_link_libraries(m1pmu PRIVATE m1pmu_cli)
 # Binding symbols late would touch pages in the launcher, and add them to `stat`'s peak memory.
 target_link_options(m1pmu PRIVATE LINKER:-z,now)
 set_target_properties(m1pmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -10,10 +10,8 @@
 namespace m1pmu {
 
 #define WEAK(name) [[gnu::weak]] Action setup_##name(CLI::App&);
-WEAK(explain);
 WEAK(report);
 WEAK(export);
-WEAK(diff);
 
 namespace {
 struct Command {

@@ -51,6 +51,18 @@ void count_events(Rig& rig, Variant variant, std::span<const Event> events, int 
   }
 }
 
+Counts count_harness(Rig& rig, std::span<const Event> events, int samples) {
+  Counts loop;
+  rig.run({Variant::Empty});
+  count_events(rig, Variant::Empty, events, samples, loop);
+  // The loop's instructions add to the snippet's, but its cycles pass in the snippet's shadow.
+  Counts window;
+  rig.run({Variant::Bare});
+  count_events(rig, Variant::Bare, {}, samples, window);
+  loop.cycles = std::move(window.cycles);
+  return loop;
+}
+
 FoundSnippet inline_snippet(const std::string& code, const std::string& setup) {
   const std::string body = decode_text(code);
   std::string text = body + "\n";
@@ -82,13 +94,7 @@ void measure_snippet(const Lab& lab, const MeasureOptions& options, const Snippe
   Rig rig(lab, one_side, entry, Deadline(lab.timeout), target);
   Measurement measurement = rig.measurement(Variant::Real, entry.name);
   count_events(rig, Variant::Real, events, options.samples, measurement.counts);
-  rig.run({Variant::Empty});
-  count_events(rig, Variant::Empty, events, options.samples, entry.harness);
-  // The loop's instructions add to the snippet's, but its cycles pass in the snippet's shadow.
-  Counts window;
-  rig.run({Variant::Bare});
-  count_events(rig, Variant::Bare, {}, options.samples, window);
-  entry.harness.cycles = std::move(window.cycles);
+  entry.harness = count_harness(rig, events, options.samples);
   entry.measurements.push_back(std::move(measurement));
 }
 

@@ -18,6 +18,9 @@ std::vector<Event> choose_events(const EventTable& table, const std::optional<st
 void count_events(Rig& rig, Variant variant, std::span<const Event> events, int samples,
                   Counts& counts);
 
+// The harness's own share of those events.
+Counts count_harness(Rig& rig, std::span<const Event> events, int samples);
+
 struct MeasureOptions {
   std::optional<std::string> events;
   int samples = 15;

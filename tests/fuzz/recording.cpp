@@ -1,8 +1,8 @@
 #include <cstdlib>
 
-#include "analysis/measured.h"
 #include "recording/file.h"
 #include "recording/line.h"
+#include "render/findings.h"
 #include "target.h"
 
 // What opens must also survive being written again, and being analysed.
@@ -11,7 +11,9 @@ void m1pmu::fuzz(std::string_view input) {
     const EventTable table(find_chip(part.source.chip));
     for (const Entry& entry : part.entries) {
       if (!decode_line(encode_line(entry))) std::abort();
-      find_measured(entry, table);
+    }
+    for (const Format format : {Format::Text, Format::Json}) {
+      render_findings(part.source, draw_findings(part, table), table, {format});
     }
   }
 }
