@@ -6,7 +6,7 @@
 functions:
     .rept 8192
     ret
-    .balign 64
+    .space 64 - 4
     .endr
 //@ setup
     adrp  x0, functions

@@ -17,6 +17,7 @@ constexpr std::uint64_t kStepsPerTimerTick = 128;
 constexpr Address kUntaggedBits = low_bits(56);  // Linux ignores an address's top byte
 constexpr std::uint64_t kStackAlignment = 16;
 constexpr std::uint64_t kAtomicGranule = 16;
+constexpr std::uint32_t kFibonacciHash = 0x9e3779b9;
 constexpr unsigned kZeroRegisterNumber = 31;
 
 unsigned rt_field(std::uint32_t word) { return word & kZeroRegisterNumber; }
@@ -45,7 +46,7 @@ Runner::Runner(const Workload& workload, Variant variant, const Chip& chip, Emul
       core_(core),
       pmu_(pmu),
       read_register_([&emulator](Register which) { return emulator.read(which); }),
-      blocks_(program_.code.size() / kBlockSlots + 1) {
+      slots_(std::size_t{1} << kSlotBits) {
   emulator_.map_code(program_.base, program_.code);
 }
 
@@ -65,9 +66,9 @@ void Runner::run(Seconds timeout) {
 }
 
 void Runner::step(Address pc) {
+  if (previous_ != nullptr) finish_previous(pc);
   const Slot* slot = slot_at(pc);
   if (slot == nullptr) fault(FaultKind::BadJump, pc);
-  if (previous_ != nullptr) finish_previous(pc);
   previous_ = slot->prepared;
   outcome_ = {.pc = pc};
   if (++steps_ % kStepsBetweenTimeChecks == 0) check_time();
@@ -110,10 +111,9 @@ std::optional<Address> Runner::address(const MemoryAccess& access, Address pc) {
 const Runner::Slot* Runner::slot_at(Address pc) {
   const std::uint64_t index = (pc - program_.base) / kInstructionBytes;
   if (index >= program_.code.size()) return nullptr;
-  auto& block = blocks_[index / kBlockSlots];
-  if (!block) block = std::make_unique<SlotBlock>();
-  Slot& slot = (*block)[index % kBlockSlots];
-  if (slot.prepared == nullptr) slot = make_slot(program_.code[index]);
+  const std::uint32_t word = program_.code[index];
+  Slot& slot = slots_[word * kFibonacciHash >> (32 - kSlotBits)];
+  if (slot.prepared == nullptr || slot.word != word) slot = make_slot(word);
   return &slot;
 }
 
@@ -132,7 +132,7 @@ Runner::Slot Runner::make_slot(std::uint32_t word) {
   } else if (instruction.kind == Kind::System || is_wait_for_interrupt(word)) {
     handling = Handling::System;
   }
-  return {&prepared, handling};
+  return {&prepared, word, handling};
 }
 
 void Runner::finish_previous(Address next_pc) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -34,16 +32,17 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
 
   struct Slot {
     const Prepared* prepared = nullptr;
+    std::uint32_t word = 0;
     Handling handling = Handling::Nothing;
   };
-  // Slots are made in small blocks as code is reached, since a program may be mostly padding.
-  static constexpr std::size_t kBlockSlots = 64;
-  using SlotBlock = std::array<Slot, kBlockSlots>;
+  // Slots go by word and not by address: even huge programs have few different words.
+  static constexpr int kSlotBits = 12;
 
   void step(Address pc) override;
   const Prepared* fetch(Address pc) override;
   std::optional<Address> address(const MemoryAccess& access, Address pc) override;
 
+  // Null outside the program. It is good until the next call.
   const Slot* slot_at(Address pc);
   Slot make_slot(std::uint32_t word);
   void finish_previous(Address next_pc);
@@ -68,7 +67,7 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   Core& core_;
   SimulatedPmu& pmu_;
   RegisterReader read_register_;
-  std::vector<std::unique_ptr<SlotBlock>> blocks_;
+  std::vector<Slot> slots_;
 
   // An instruction reaches the core only once the next one starts, which shows how it went.
   const Prepared* previous_ = nullptr;
