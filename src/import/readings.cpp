@@ -1,8 +1,5 @@
 #include "import/readings.h"
 
-#include <fmt/core.h>
-
-#include "base/text.h"
 #include "import/applecpu.h"
 #include "import/m1_pmu_test.h"
 
@@ -22,15 +19,16 @@ ImportedReadings import_readings(const std::filesystem::path& folder,
   import_m1_pmu_test(folder, options, readings);
   if (!readings.parts.empty()) return readings;
 
-  std::string message =
-      "found neither applecpu's pages (measurements/firestorm/*.html) nor m1_pmu_test's runs "
-      "(data/test_NAME/N.csv)";
-  if (!readings.failures.empty()) {
-    message += fmt::format("; {} could not be read, the first being {}",
-                           count_of(readings.failures.size(), "file"),
-                           readings.failures.front().describe());
+  if (readings.failures.empty()) {
+    throw Error(ErrorKind::Recording,
+                "found neither applecpu's pages (measurements/firestorm/*.html) nor m1_pmu_test's "
+                "runs (data/test_NAME/N.csv)",
+                folder.string());
   }
-  throw Error(ErrorKind::Recording, message, folder.string());
+  Failure first = readings.failures.front();
+  first.kind = ErrorKind::Recording;
+  first.message += "; no other file in the folder could be imported either";
+  throw Error(first);
 }
 
 }  // namespace m1pmu

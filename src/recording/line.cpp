@@ -160,10 +160,12 @@ struct Decoder {
     ids = require(parse_id_set(string(json, key)), key, R"(ids such as "0x01-0xff,0x182")");
   }
   static void decode(const Json& json, const char* key, EntryKind& kind) {
-    kind = require(parse_entry_kind(string(json, key)), key, "a kind of entry, such as \"pair\"");
+    kind = require(parse_entry_kind(to_lower(string(json, key))), key,
+                   "a kind of entry, such as \"pair\"");
   }
   static void decode(const Json& json, const char* key, ErrorKind& kind) {
-    kind = require(parse_error_kind(string(json, key)), key, "a kind of error, such as \"fault\"");
+    kind = require(parse_error_kind(to_lower(string(json, key))), key,
+                   "a kind of error, such as \"fault\"");
   }
   static void decode(const Json& json, const char* key, double& number) {
     if (!json.is_number() || json.get<double>() < 0) refuse(key, "a number, 0 or more");

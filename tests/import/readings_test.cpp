@@ -143,6 +143,13 @@ TEST(ImportReadings, TakesIcestormFromTheFirstColumnOfTheLastPair) {
   EXPECT_THAT(readings.notes, ElementsAre(HasSubstr("--runs")));
 }
 
+TEST(ImportReadings, LeadsWithTheFirstFaultWhenNoFileCanBeRead) {
+  const Scratch folder;
+  folder.write("test_a/0.csv", "evt;1;1\n");
+  const Failure failure = failure_of([&] { import_readings(folder.path()); });
+  EXPECT_THAT(failure.describe(), HasSubstr("0.csv:1: not a whole run"));
+}
+
 TEST(ImportReadings, SaysWhatItLookedForInAFolderWithNone) {
   const Scratch empty;
   EXPECT_THAT(failure_of([&] { import_readings(empty.path()); }).message, HasSubstr("N.csv"));
