@@ -24,6 +24,7 @@ constexpr std::size_t kLevelPoints = 3;
 constexpr double kCornerSlope = 1.0 / 3;
 // A corner that is this far up the next segment's height is already in the change.
 constexpr double kAlreadyMoving = 0.05;
+constexpr double kLeap = 3;  // changes, from one point to the next
 // Knees closer than this share of N, and than this share of the range, are one ragged edge.
 constexpr double kSameKneeOfN = 0.05;
 constexpr double kSameKneeOfRange = 0.1;
@@ -53,7 +54,7 @@ class KneeFinder {
     std::size_t reach = 0;
     for (std::size_t i = 1; i + 1 < points_.size(); ++i) {
       const std::optional<Departure> next = departure_from(i);
-      if (!next || (change && i > reach && still_leaving(*change, i))) continue;
+      if (!next || (change && i > reach && still_leaving(*change, *next))) continue;
       if (!change || i > reach) {
         if (change) knees.push_back(knee_of(*change));
         change = next;
@@ -102,10 +103,11 @@ class KneeFinder {
   }
 
   // Where noise grows past a knee, the curve can have left its level by less than a change of the
-  // new size. It is then no new level.
-  bool still_leaving(const Departure& change, std::size_t i) const {
-    const double moved = y(i) - y(change.start);
-    return moved > change_at(change.start) / 2 && moved < change_at(i);
+  // new size. It is then no new level, unless the curve leaps from it.
+  bool still_leaving(const Departure& change, const Departure& next) const {
+    const double moved = y(next.start) - y(change.start);
+    return moved > change_at(change.start) / 2 && moved < change_at(next.start) &&
+           y(next.end) - y(next.start) < kLeap * change_at(next.start);
   }
 
   std::optional<Departure> departure_from(std::size_t i) const {
@@ -121,6 +123,16 @@ class KneeFinder {
     const double before = speed_before(i);
     if (after < kSteeper * before) return std::nullopt;
     return Departure{i, end, before, after};
+  }
+
+  // Whether the change began in the gap before its corner.
+  bool is_already_moving(std::size_t corner, const Departure& change) const {
+    const std::size_t last = corner - 1;
+    const double slope =
+        last == 0 ? change.slope_before : (y(last) - y(last - 1)) / (x(last) - x(last - 1));
+    const double moved = y(corner) - y(last) - 2 * points_[corner].noise -
+                         std::clamp(slope, 0.0, change.slope_before) * (x(corner) - x(last));
+    return moved > kAlreadyMoving * std::max(y(corner + 1) - y(corner), change_at(corner));
   }
 
   Knee knee_of(const Departure& change) const {
@@ -139,9 +151,7 @@ class KneeFinder {
       low = std::min(low, i);
       high = std::max(high, i + 1);
     }
-    const double moved = y(corner) - y(corner - 1) - 2 * points_[corner].noise -
-                         change.slope_before * (x(corner) - x(corner - 1));
-    const bool already_moving = moved > kAlreadyMoving * (y(corner + 1) - y(corner));
+    const bool already_moving = is_already_moving(corner, change);
     if (already_moving) low = std::min(low, corner - 1);
 
     std::optional<std::int64_t> foot;

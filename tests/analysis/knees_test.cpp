@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
@@ -104,6 +105,23 @@ TEST(Knees, EachLevelOfAMemoryHierarchyHasItsKnee) {
            280 * miss_rate_past(16384, n);
   };
   EXPECT_THAT(knees_on(growing_grid(8, 200'000, M_SQRT2), latency), ElementsAre(128, 2048, 16384));
+}
+
+TEST(Knees, AStepSoonAfterAGentleRampIsAKneeOfItsOwn) {
+  const auto latency = [](double n) {
+    return 10 + 12 * miss_rate_past(2048, n) + (n > 3072 ? 25 : 0);
+  };
+  const CurveGrid grid = {547, 820, 1230, 1845, 2048, 2112, 2304, 2768, 3072, 3328, 4152, 6228};
+  EXPECT_THAT(knees_on(grid, latency), ElementsAre(2048, 3072));
+}
+
+TEST(Knees, TheIntervalHoldsAKneeThatIsJustBeforeAPoint) {
+  const CurveGrid grid = {32, 48, 72, 108, 162, 163, 164, 168, 176, 192, 243, 365};
+  const auto knees =
+      find_knees(curve_on(grid, [](double n) { return std::clamp(4 + (n - 160) / 5, 4.0, 10.0); }));
+  ASSERT_EQ(knees.size(), 1);
+  EXPECT_LE(knees[0].interval.low, 160);
+  EXPECT_NEAR(knees[0].at, 160, 2);
 }
 
 TEST(Knees, SmoothCurvesHaveNone) {

@@ -36,11 +36,10 @@ check "timeline writes its SVG" grep -q '<polyline' drawn.svg
 
 timeline endless.s --timeout 0.05
 check "timeline stops endless code" json '.results[0].error.kind == "timeout"'
-check "timeline works after a timeout" draws_the_adds
 
-run as_user timeout -s INT 1 m1pmu timeline adds.s --experimental --samples 100000
+run as_user timeout -s INT 0.5 m1pmu timeline adds.s --experimental --samples 100000
 check "timeline stops on Ctrl-C" exited 130
-check "timeline works after Ctrl-C" draws_the_adds
+check "timeline works after a timeout and Ctrl-C" draws_the_adds
 
 unload_module
 first_cpu_is 0x611f0990
