@@ -14,7 +14,19 @@ Samples clock_of(const Counts& counts, const EventTable& table) {
   return SeriesIndex(counts).pooled(table.cycles().id);
 }
 
-// Unlike a rate, a point keeps every sample: early in a run most counts are rightly zero.
+// Real counters now and then spike into the thousands. A rare miss or mispredict adds hundreds at
+// most, and is kept.
+Samples undisturbed_samples(Samples samples) {
+  constexpr double kMost = 0.75;
+  constexpr double kFarMore = 3;
+  constexpr double kRareMiss = 500;
+  const double limit = kFarMore * quantile({samples.begin(), samples.end()}, kMost) + kRareMiss;
+  std::erase_if(samples, [&](std::uint64_t count) { return static_cast<double>(count) > limit; });
+  return samples;
+}
+
+// Unlike a rate, a point keeps the counters that read nothing: early in a run most counts are
+// rightly zero.
 Samples timeline_samples(const Event& event, const Counts& counts) {
   if (event.fixed_counter == kInstructionCounter) return counts.instructions;
   Samples samples;
@@ -27,18 +39,14 @@ Samples timeline_samples(const Event& event, const Counts& counts) {
 
 double median_sample(const Samples& samples) { return median({samples.begin(), samples.end()}); }
 
-struct Stop {
-  std::int64_t cycle = 0;
-  bool ended = false;  // every run was over before its counter overflowed
-};
-
 // A run that ended sooner has counted all that it will, so it says nothing of the cycle.
-Stop stop_of(Samples clock, std::int64_t asked) {
-  const auto longest = static_cast<std::int64_t>(*std::max_element(clock.begin(), clock.end()));
+std::int64_t measured_cycle(Samples clock, std::int64_t asked) {
+  const std::int64_t longest = longest_run(clock);
+  if (asked >= kWholeRun) return longest;
   std::erase_if(clock, [&](std::uint64_t cycles) {
     return static_cast<std::int64_t>(cycles) < std::min(asked, longest);
   });
-  return {static_cast<std::int64_t>(median_sample(clock)), asked >= kWholeRun};
+  return static_cast<std::int64_t>(median_sample(clock));
 }
 
 TimelinePoint summarise_samples(std::int64_t cycle, const Samples& samples, double share) {
@@ -58,19 +66,19 @@ std::vector<TimelinePoint> cumulative_points(const Entry& entry, const Event& ev
   std::optional<TimelinePoint> whole;
   double opening = 0;
   for (const Measurement& measurement : entry.measurements) {
-    const Samples samples = timeline_samples(event, measurement.counts);
+    const Samples samples = undisturbed_samples(timeline_samples(event, measurement.counts));
     const Samples clock = clock_of(measurement.counts, table);
     if (samples.empty() || clock.empty()) continue;
     if (!measurement.at) {
       opening = median_sample(samples);
       continue;
     }
-    const Stop stop = stop_of(clock, *measurement.at);
-    if (stop.ended) {
+    const std::int64_t cycle = measured_cycle(clock, *measurement.at);
+    if (*measurement.at >= kWholeRun) {
       const double share = median_sample(timeline_samples(event, entry.harness));
-      whole = summarise_samples(stop.cycle, samples, share);
+      whole = summarise_samples(cycle, samples, share);
     } else {
-      Samples& pooled = by_cycle[stop.cycle];
+      Samples& pooled = by_cycle[cycle];
       pooled.insert(pooled.end(), samples.begin(), samples.end());
     }
   }
@@ -130,6 +138,12 @@ std::vector<TimelinePoint> per_cycle_points(std::vector<TimelinePoint> points) {
 }
 
 }  // namespace
+
+std::int64_t longest_run(const Samples& cycles) {
+  std::uint64_t longest = 1;
+  for (const std::uint64_t run : undisturbed_samples(cycles)) longest = std::max(longest, run);
+  return static_cast<std::int64_t>(longest);
+}
 
 TimelineResult analyze_timeline(const Entry& entry, const EventTable& table, TimelineView view) {
   TimelineResult timeline{entry.name, entry.failure, view, entry.runs};

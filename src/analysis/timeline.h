@@ -37,6 +37,9 @@ struct TimelineResult {
 // The cycle of a measurement whose runs were left to end.
 inline constexpr std::int64_t kWholeRun = std::int64_t{1} << 40;
 
+// The longest of some runs, other than those that a disturbance has made far longer than most.
+std::int64_t longest_run(const Samples& cycles);
+
 // An entry of kind Timeline. Its measurement with no cycle is of the opening of the window alone.
 TimelineResult analyze_timeline(const Entry& entry, const EventTable& table,
                                 TimelineView view = TimelineView::Cumulative);

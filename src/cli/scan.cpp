@@ -32,6 +32,11 @@ ExitStatus run_scan(const ScanArguments& arguments) {
 
   Workbench bench(common, Workbench::Ranges::Allowed);
   check_scans(bench.lab, options, snippets);
+  if (snippets.size() == 1) {
+    options.progress = [&](std::size_t done, std::size_t total) {
+      bench.console.progress(done, total, snippets.front().source.name);
+    };
+  }
   bench.batch.run(EntryKind::Scan, snippets, [&](const Snippet& snippet, Entry& entry) {
     scan_snippet(bench.lab, options, snippet, entry);
   });

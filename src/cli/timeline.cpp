@@ -31,6 +31,11 @@ ExitStatus run_timeline(const TimelineArguments& arguments) {
   Workbench bench(common);
   if (options.events) bench.events.resolve_list(*options.events);
   const std::optional<Failure> no_freeze = test_freeze(bench.lab);
+  if (snippets.size() == 1) {
+    options.progress = [&](std::size_t done, std::size_t total) {
+      bench.console.progress(done, total, snippets.front().source.name);
+    };
+  }
   bench.batch.run(EntryKind::Timeline, snippets, [&](const Snippet& snippet, Entry& entry) {
     if (no_freeze) throw Error(*no_freeze);
     time_snippet(bench.lab, options, snippet, entry);

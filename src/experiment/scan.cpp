@@ -129,9 +129,8 @@ class Scanner {
       instructions_[*point.at] = cost->value;
     }
     if (rig.workload().iterations == harness_iterations_) return;
-    Measurement harness{.name = point.name + "/harness"};
-    count_events(rig, Variant::Empty, events_, kScanHarnessSamples, harness.counts);
-    entry_.measurements.push_back(std::move(harness));
+    entry_.measurements.push_back({.name = point.name + "/harness",
+                                   .counts = count_harness(rig, events_, kScanHarnessSamples)});
     harness_iterations_ = rig.workload().iterations;
   }
 
@@ -155,7 +154,10 @@ void scan_snippet(const Lab& lab, const ScanOptions& options, const Snippet& sni
   if (structure != nullptr && plan.parameter == kProbeParameter) entry.unit = structure->unit;
 
   Scanner scanner(lab, options, snippet, entry);
-  for (const std::int64_t value : plan.values) scanner.measure(value);
+  for (std::size_t i = 0; i < plan.values.size(); ++i) {
+    if (options.progress) options.progress(i, plan.values.size());
+    scanner.measure(plan.values[i]);
+  }
   for (int round = 0; options.refine && round < kRefinementRounds; ++round) {
     const std::set<std::int64_t> values = values_around_knees(analyze_scan(entry, lab.events));
     if (values.empty()) break;

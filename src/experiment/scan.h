@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "experiment/progress.h"
 #include "experiment/rig.h"
 #include "snippet/library.h"
 
@@ -20,6 +21,7 @@ struct ScanOptions {
   std::optional<std::string> events;
   std::optional<int> samples;  // at each point; by default fewer on the sim than on hardware
   bool refine = true;
+  Progress progress;
 };
 
 // The one NAME=LO:HI:STEP among the values of --param, if there is one. Throws Usage.

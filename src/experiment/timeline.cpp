@@ -18,6 +18,7 @@ constexpr std::int64_t kFewestDefaultPoints = 50;
 constexpr std::int64_t kDefaultTimelineCycles = 20'000'000;
 // Caches and predictors need a few runs to settle.
 constexpr int kTimelineWarmUps = 4;
+constexpr int kWholeRunRounds = 10;            // of --samples
 constexpr std::int64_t kLongestOpening = 256;  // cycles
 
 // Every pass has the cycle event on a programmable counter, as its clock.
@@ -71,10 +72,26 @@ class Timer {
     for (int run = 0; run < kTimelineWarmUps; ++run) rig_.run({variant, passes_[0], kWholeRun});
   }
 
+  void sample(Variant variant, std::int64_t cycle, Counts& counts) {
+    for (int run = 0; run < samples_; ++run) {
+      for (const Selection& pass : passes_) rig_.sample({variant, pass, cycle}, counts);
+    }
+  }
+
   Counts count_until(Variant variant, std::int64_t cycle) {
     Counts counts;
-    for (int sample = 0; sample < samples_; ++sample) {
-      for (const Selection& pass : passes_) rig_.sample({variant, pass, cycle}, counts);
+    sample(variant, cycle, counts);
+    return counts;
+  }
+
+  // As in `measure`, the cycles of the loop pass in the shadow of the snippet.
+  Counts count_harness(EventId clock) {
+    warm_up(Variant::Empty);
+    Counts counts = count_until(Variant::Empty, kWholeRun);
+    warm_up(Variant::Bare);
+    const Counts window = count_until(Variant::Bare, kWholeRun);
+    for (Series& series : counts.series) {
+      if (series.event == clock) series.samples = window.cycles;
     }
     return counts;
   }
@@ -85,10 +102,10 @@ class Timer {
     std::int64_t late = kLongestOpening;
     while (early + 1 < late) {
       const std::int64_t middle = (early + late) / 2;
-      const Reading reading = rig_.run({Variant::Empty, passes_[0], middle});
+      const Reading reading = rig_.run({Variant::Bare, passes_[0], middle});
       (reading.counts[kInstructionCounter].value_or(0) == 0 ? early : late) = middle;
     }
-    return count_until(Variant::Empty, late);
+    return count_until(Variant::Bare, late);
   }
 
  private:
@@ -114,16 +131,16 @@ void time_snippet(const Lab& lab, const TimelineOptions& options, const Snippet&
                        .counts = timer.count_until(Variant::Real, cycle)};
   };
 
-  timer.warm_up(Variant::Empty);
-  entry.harness = timer.count_until(Variant::Empty, kWholeRun);
+  entry.harness = timer.count_harness(lab.events.cycles().id);
   entry.measurements.push_back({.name = entry.name + "/opening", .counts = timer.count_opening()});
   timer.warm_up(Variant::Real);
   Measurement whole = measure_until(kWholeRun, "whole");
   whole.code = rig.workload().program(Variant::Real).body;
-  std::int64_t length = 1;
-  for (const std::uint64_t cycles : whole.counts.cycles) {
-    length = std::max(length, static_cast<std::int64_t>(cycles));
+  // All other points are held below this one, so it deserves more samples.
+  for (int round = 1; options.cycles.empty() && round < kWholeRunRounds; ++round) {
+    timer.sample(Variant::Real, kWholeRun, whole.counts);
   }
+  const std::int64_t length = longest_run(whole.counts.cycles);
 
   const std::vector<std::int64_t> cycles =
       options.cycles.empty() ? default_cycles(length, timer.runs_per_point()) : options.cycles;
@@ -134,13 +151,13 @@ void time_snippet(const Lab& lab, const TimelineOptions& options, const Snippet&
                             length, cycles.front()),
                 snippet.file);
   }
-  for (const std::int64_t cycle : cycles) {
-    if (cycle >= length) {
-      entry.measurements.push_back(std::move(whole));
-      return;
-    }
-    entry.measurements.push_back(measure_until(cycle, std::to_string(cycle)));
+  const auto points = static_cast<std::size_t>(
+      std::lower_bound(cycles.begin(), cycles.end(), length) - cycles.begin());
+  for (std::size_t i = 0; i < points; ++i) {
+    if (options.progress) options.progress(i, points);
+    entry.measurements.push_back(measure_until(cycles[i], std::to_string(cycles[i])));
   }
+  if (points < cycles.size()) entry.measurements.push_back(std::move(whole));
 }
 
 }  // namespace m1pmu

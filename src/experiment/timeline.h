@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/select.h"
+#include "experiment/progress.h"
 #include "experiment/rig.h"
 #include "host/topology.h"
 
@@ -15,6 +16,7 @@ struct TimelineOptions {
   std::optional<std::string> events;
   std::vector<std::int64_t> cycles;  // rising; by default all of a run
   int samples = 9;                   // at each cycle
+  Progress progress;
 };
 
 // The cycles of LO:HI or LO:HI:STEP. Throws Usage.

@@ -57,7 +57,9 @@ double probe_knee(const Snippet& probe, const BackendOptions& options, const Cor
   return scan.knees.empty() ? 0 : static_cast<double>(scan.knees.front().at);
 }
 
-class Probe : public testing::TestWithParam<std::tuple<std::size_t, CoreType>> {
+using ProbeCase = std::tuple<std::size_t, CoreType>;
+
+class Probe : public testing::TestWithParam<ProbeCase> {
  protected:
   const ProbedSize& probed_ = kProbedSizes.at(std::get<0>(GetParam()));
   const Snippet probe_ = probe_named(probed_.probe);
@@ -75,22 +77,32 @@ TEST_P(Probe, FindsTheSizeHoweverLongItsChain) {
   EXPECT_NEAR(probe_knee(probe_, options_, core_, {{"CHAIN", 2 * chain}}), knee, 0.011 * knee);
 }
 
-TEST_P(Probe, FollowsAChangedSize) {
+// A resized core costs as much again, so the two cores take turns.
+class ResizedProbe : public Probe {};
+
+TEST_P(ResizedProbe, FollowsTheSize) {
   probed_.scale(core_, options_.core == CoreType::Performance ? 3 : 5);
   const auto size = static_cast<double>(probed_.size(core_));
   EXPECT_NEAR(probe_knee(probe_, options_, core_), size, 0.1 * size);
 }
 
-INSTANTIATE_TEST_SUITE_P(BothCores, Probe,
-                         testing::Combine(testing::Range<std::size_t>(0, kProbedSizes.size()),
-                                          testing::Values(CoreType::Performance,
-                                                          CoreType::Efficiency)),
-                         [](const auto& test) {
-                           std::string name = kProbedSizes.at(std::get<0>(test.param)).probe;
-                           std::replace(name.begin(), name.end(), '-', '_');
-                           return name +
-                                  (std::get<1>(test.param) == CoreType::Performance ? "_p" : "_e");
-                         });
+std::vector<ProbeCase> probe_cases(bool taking_turns) {
+  std::vector<ProbeCase> cases;
+  for (std::size_t i = 0; i < kProbedSizes.size(); ++i) {
+    if (!taking_turns || i % 2 == 1) cases.emplace_back(i, CoreType::Performance);
+    if (!taking_turns || i % 2 == 0) cases.emplace_back(i, CoreType::Efficiency);
+  }
+  return cases;
+}
+
+std::string probe_case_name(const testing::TestParamInfo<ProbeCase>& test) {
+  std::string name = kProbedSizes.at(std::get<0>(test.param)).probe;
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name + (std::get<1>(test.param) == CoreType::Performance ? "_p" : "_e");
+}
+
+INSTANTIATE_TEST_SUITE_P(M1, Probe, testing::ValuesIn(probe_cases(false)), probe_case_name);
+INSTANTIATE_TEST_SUITE_P(M1, ResizedProbe, testing::ValuesIn(probe_cases(true)), probe_case_name);
 
 TEST(Probes, AreThoseOfTheDataSheetAndNameEventsThatEveryChipHas) {
   const std::vector<FoundSnippet> probes = builtin_snippets(BuiltinKind::Probe);

@@ -43,6 +43,10 @@ TEST(TimelineBackend, AnUnknownPartIsRefusedEvenWithConsent) {
   EXPECT_THAT(failure_of(choose).message, HasSubstr("in no table"));
 }
 
+TEST(LongestRun, KeepsAMispredictAndLeavesOutASpike) {
+  EXPECT_EQ(longest_run({40, 40, 58, 40, 40, 40, 2900, 40, 40}), 58);
+}
+
 TEST(TimelineCycles, StartAtOneAndStayInRange) {
   EXPECT_THAT(parse_timeline_cycles("0:3"), testing::ElementsAre(1, 2, 3));
   for (const char* range : {"", "9", "9:3", "4:4", "-5:5", "1:99999999", "1:1<<50:x2", "1:9:0"}) {
@@ -206,7 +210,7 @@ TEST(Timeline, ALoadMissIsAPlateauAsLongAsTheMemorysLatency) {
     const auto sim = open_sim_backend({}, core);
     const Plateau plateau = longest_plateau(timeline_on(*sim, text, {.samples = 2}).series.at(0));
     EXPECT_NEAR(plateau.cycles, latency, 3);
-    EXPECT_NEAR(plateau.level, 2, 1);
+    EXPECT_EQ(plateau.level, 2);
   }
 }
 
@@ -231,6 +235,18 @@ TEST(Timeline, PerCycleCountsAreNeverNegativeAndAddUp) {
   EXPECT_EQ(series.last.value().min, 2);
   EXPECT_EQ(series.last.value().max, 22);
   EXPECT_NEAR(sum, series.last.value().mean, 1e-6);
+}
+
+TEST(Timeline, ASpikeIsLeftOutOfItsPoint) {
+  int runs = 0;
+  TamperedSim spiky([&](Session& session, const RunRequest& request) {
+    Reading reading = session.run(request, limits::kRunTime);
+    if (++runs % 20 == 0) reading.counts[kInstructionCounter] = 4000;
+    return reading;
+  });
+  const TimelineSeries series = timeline_on(spiky, kMixedLoop, {}).series.at(0);
+  for (const TimelinePoint& point : series.points) EXPECT_EQ(point.min, point.max);
+  EXPECT_EQ(series.points.back().mean, 80);
 }
 
 TEST(Timeline, AnOverflowThatNeverComesIsATimeout) {
