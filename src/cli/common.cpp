@@ -175,7 +175,9 @@ IfExists if_exists(const CommonOptions& options) {
 
 EventTable load_events(const Chip& chip, const CommonOptions& options) {
   EventTable table(chip);
-  for (const std::filesystem::path& path : options.databases) merge_event_database(table, path);
+  for (const std::filesystem::path& path : options.databases) {
+    for (const std::string& warning : merge_event_database(table, path)) Console().warning(warning);
+  }
   return table;
 }
 

@@ -73,8 +73,9 @@ Action setup_stat(CLI::App& command) {
   command.add_option("--cpu", arguments->choices.cpu, "Run on this CPU alone")->type_name("N");
   command.add_option("--seed", options.seed, "Of the order of the runs (default: a new one)")
       ->type_name("N");
-  command.add_option("--backend", "stat always counts with perf")
-      ->check(CLI::IsMember({"auto", "perf"}));
+  add_choice<BackendKind>(command, "--backend", arguments->common.backend.kind,
+                          {{"auto", BackendKind::Auto}, {"perf", BackendKind::Perf}},
+                          "stat always counts with perf");
   add_chip_options(command, arguments->common);
   add_format_options(command, arguments->common);
   return [arguments] { return run_stat_command(*arguments); };

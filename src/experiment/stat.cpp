@@ -33,7 +33,7 @@ std::vector<Metric> stat_metrics(const std::vector<std::string>& events) {
   return metrics;
 }
 
-Program program_for(const std::string& command, const StatOptions& options, Console& console) {
+Executable program_for(const std::string& command, const StatOptions& options, Console& console) {
   if (options.shell) return {"/bin/sh", {"sh", "-c", "--", command}};
   const std::vector<std::string> words = split_command(command);
   const std::optional<std::filesystem::path> path = find_program(words[0]);
@@ -116,8 +116,8 @@ class StatSession {
         .process = parent, .kernel = plan_.setting.kernel, .inherit = true, .enable_on_exec = true};
   }
 
-  std::vector<Program> prepare_programs() {
-    std::vector<Program> programs;
+  std::vector<Executable> prepare_programs() {
+    std::vector<Executable> programs;
     for (const std::string& text : options_.commands) {
       CommandSamples& command = commands().emplace_back(CommandSamples{.command = text});
       command.metrics.resize(outcome_.samples.metrics.size());

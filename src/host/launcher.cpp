@@ -165,12 +165,12 @@ std::vector<std::string> split_command(std::string_view text) {
   return words;
 }
 
-Launcher::Launcher(std::vector<Program> programs, LaunchOptions options)
+Launcher::Launcher(std::vector<Executable> programs, LaunchOptions options)
     : programs_(std::move(programs)), options_(std::move(options)) {}
 
 void Launcher::start() {
   std::vector<ExecCall> calls;
-  for (Program& program : programs_) {
+  for (Executable& program : programs_) {
     ExecCall& call = calls.emplace_back(ExecCall{program.path.c_str(), {}});
     for (std::string& argument : program.arguments) call.argv.push_back(argument.data());
     call.argv.push_back(nullptr);

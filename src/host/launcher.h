@@ -17,7 +17,7 @@ namespace m1pmu {
 // Command if there are none, or a quote is left open.
 std::vector<std::string> split_command(std::string_view text);
 
-struct Program {
+struct Executable {
   std::string path;
   std::vector<std::string> arguments;  // with its own name first
 };
@@ -42,7 +42,7 @@ struct ProgramRun {
 // whoever calls exec over into the program's, so starting them from here would report ours.
 class Launcher {
  public:
-  Launcher(std::vector<Program> programs, LaunchOptions options);
+  Launcher(std::vector<Executable> programs, LaunchOptions options);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
   ~Launcher() { stop(); }
@@ -57,7 +57,7 @@ class Launcher {
   void stop();
   bool await_reply();
 
-  std::vector<Program> programs_;
+  std::vector<Executable> programs_;
   LaunchOptions options_;
   pid_t helper_ = 0;
   Descriptor channel_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/event_map.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -12,15 +13,37 @@
 #include "base/text.h"
 #include "import/event_list.h"
 #include "import/property_list.h"
+#include "recording/file.h"
 
 namespace m1pmu {
 namespace {
+
+EventList measured_event_list(std::string_view text, const std::string& file) {
+  RecordingFile recording = parse_recording(text, file);
+  EventList list{.warnings = std::move(recording.warnings)};
+  for (const Recording& part : recording.parts) {
+    const Chip* chip = &find_chip(part.source.chip);
+    if (recording.parts.size() == 1) list.chip = chip;
+    if (part.source.simulated()) {
+      list.warnings.push_back(file +
+                              " is simulated, so its counters say nothing about a real chip");
+    }
+    for (const auto& [id, counters] : measured_counters(part)) {
+      list.events.push_back({{.id = id, .counters = counters, .counters_known = true}, chip});
+    }
+  }
+  if (!list.events.empty()) return list;
+  throw Error(ErrorKind::Recording,
+              "it does not show which counters counted; that takes a sweep on the native backend",
+              file);
+}
 
 EventList read_event_list(const std::filesystem::path& path) {
   const std::string bytes = read_bytes(path, limits::kImportedFileBytes);
   if (is_binary_property_list(bytes)) return parse_kpep(bytes, path);
   const std::string text = decode_text(bytes);
   if (trim(text).starts_with('<')) return parse_kpep(text, path);
+  if (trim(text).starts_with('{')) return measured_event_list(text, path);
   return parse_event_tsv(text, path);
 }
 
@@ -63,8 +86,11 @@ void merge_event_list(EventTable& table, EventList list, const std::string& file
   for (const ListedEvent& listed : list.events) table.merge(listed.event);
 }
 
-void merge_event_database(EventTable& table, const std::filesystem::path& path) {
-  merge_event_list(table, read_event_list(path), path);
+std::vector<std::string> merge_event_database(EventTable& table,
+                                              const std::filesystem::path& path) {
+  const EventList list = read_event_list(path);
+  merge_event_list(table, list, path);
+  return list.warnings;
 }
 
 const Chip* chip_of_event_database(const std::filesystem::path& path) {

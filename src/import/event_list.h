@@ -20,6 +20,7 @@ struct ListedEvent {
 struct EventList {
   const Chip* chip = nullptr;  // null if the file does not say
   std::vector<ListedEvent> events;
+  std::vector<std::string> warnings;
 };
 
 // Both throw Recording, with the key or the line.

@@ -1,0 +1,86 @@
+#include <gmock/gmock.h>
+
+#include "support/cli.h"
+#include "support/files.h"
+
+namespace m1pmu {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+TEST(StatCommand, KeepsItsJsonKeys) {
+  const nlohmann::json document =
+      run_cli({"stat", "--time-only", "--runs", "6", "--json", "true", "ls"}).json();
+  EXPECT_THAT(keys_of(document), ElementsAre("results", "source"));
+  EXPECT_THAT(keys_of(document["source"]),
+              ElementsAre("backend", "chip", "core", "cpus", "kernel", "passes"));
+  const nlohmann::json& result = document["results"][1];
+  EXPECT_THAT(keys_of(result), ElementsAre("metrics", "name", "runs", "status"));
+  EXPECT_THAT(keys_of(result["metrics"]),
+              ElementsAre("peak_rss", "system_time", "user_time", "wall_time"));
+  EXPECT_THAT(keys_of(result["metrics"]["wall_time"]),
+              ElementsAre("counted", "coverage", "delta", "interval", "max", "mean", "median",
+                          "min", "outliers", "ratio", "significant", "stddev", "unit"));
+}
+
+TEST(StatCommand, WarmsUpAndThenRunsTheCommandsInMirroredTurns) {
+  const Scratch scratch;
+  const CliResult result = run_cli(
+      {"stat", "--time-only", "-r", "6", "-w", "1", "--shell", "printf a >>log", "printf b >>log"},
+      {.folder = scratch.path()});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(scratch.read("log"), ::testing::MatchesRegex("ab(abba|baab){3}"));
+}
+
+TEST(StatCommand, UsesNoShellUnlessAsked) {
+  const CliResult result =
+      run_cli({"stat", "--time-only", "-r", "1", "--show-output", "echo '$0  x' | cat"});
+  EXPECT_THAT(result.err, HasSubstr("$0  x | cat\n"));
+  EXPECT_THAT(result.err, HasSubstr("add --shell"));
+}
+
+TEST(StatCommand, GivesEachFailingCommandItsOwnErrorAndMeasuresTheRest) {
+  const CliResult result = run_cli({"stat", "--time-only", "-r", "2", "--timeout", "1", "--json",
+                                    "no-such-program", "false", "echo 'a", "sleep 50", "true"});
+  EXPECT_EQ(result.status, 1);
+  const nlohmann::json results = result.json()["results"];
+  EXPECT_THAT(results[0]["error"]["message"].get<std::string>(), HasSubstr("not found"));
+  EXPECT_THAT(results[1]["error"]["message"].get<std::string>(), HasSubstr("status 1"));
+  EXPECT_THAT(results[2]["error"]["message"].get<std::string>(), HasSubstr("no closing"));
+  EXPECT_EQ(results[3]["error"]["kind"], "timeout");
+  EXPECT_EQ(results[4]["runs"], 2);
+  EXPECT_TRUE(results[4]["metrics"]["wall_time"]["delta"].is_null());
+}
+
+TEST(StatCommand, CountsTheMemoryAndEventsOfChildren) {
+  const CliResult result = run_cli({"stat", "-r", "6", "-e", "page-faults", "--json", "--shell",
+                                    ":", "dd if=/dev/zero of=/dev/null bs=16M count=1; ls; ls; :"});
+  const nlohmann::json metrics = result.json()["results"][1]["metrics"];
+  EXPECT_GT(metrics["peak_rss"]["min"], 15 * kMiB);
+  EXPECT_EQ(metrics["peak_rss"]["significant"], true);
+  if (metrics["page-faults"]["counted"] == false) GTEST_SKIP() << "perf is not permitted here";
+  EXPECT_GT(metrics["page-faults"]["ratio"], 3);
+}
+
+TEST(StatCommand, PrintsWhatItHasWhenInterrupted) {
+  // On its third run the command interrupts m1pmu, which is its parent's parent.
+  const Scratch scratch;
+  const CliResult result = run_cli(
+      {"stat", "--time-only", "-r", "100", "--json", "--shell",
+       "echo >>log; [ $(wc -l <log) -lt 3 ] || { kill -INT $(cut -d' ' -f4 /proc/$PPID/stat); "
+       "exec sleep 50; }"},
+      {.folder = scratch.path()});
+  EXPECT_EQ(result.status, 130);
+  EXPECT_EQ(result.json()["results"][0]["runs"], 2);
+}
+
+TEST(StatCommand, RefusesCountsAndTimesThatMakeNoSense) {
+  for (const char* option : {"--runs=0", "--runs=-1", "--duration=0", "--duration=nan",
+                             "--warmup=-1", "--cpu=100000", "--events=nonsense"}) {
+    EXPECT_EQ(run_cli({"stat", option, "true"}).status, 2) << option;
+  }
+}
+
+}  // namespace
+}  // namespace m1pmu

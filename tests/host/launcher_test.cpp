@@ -1,0 +1,57 @@
+#include "host/launcher.h"
+
+#include <gmock/gmock.h>
+#include <sched.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "support/errors.h"
+#include "support/files.h"
+
+namespace m1pmu {
+namespace {
+
+Executable shell_program(const std::string& script) { return {"/bin/sh", {"sh", "-c", script}}; }
+
+TEST(SplitCommand, HonoursQuotesAndExpandsNothing) {
+  EXPECT_THAT(split_command(R"( a  'b c'"d" '' e\ f "\"\n" '\' $HOME *; )"),
+              ::testing::ElementsAre("a", "b cd", "", "e f", "\"\\n", "\\", "$HOME", "*;"));
+  EXPECT_EQ(failure_of([] { split_command("echo 'a"); }).message, "the command has no closing '");
+  EXPECT_EQ(failure_of([] { split_command(" "); }).message, "the command is empty");
+}
+
+TEST(Launcher, TellsHowEachProgramEnded) {
+  Launcher launcher({shell_program("exit 3"), shell_program("kill -TERM $$"), {"/", {"/"}}}, {});
+  const auto ending = [&](std::size_t program) {
+    const ProgramRun run = launcher.run(program);
+    return std::pair(run.end, run.status);
+  };
+  EXPECT_EQ(ending(0), std::pair(ProgramRun::End::Exited, 3));
+  EXPECT_EQ(ending(1), std::pair(ProgramRun::End::Signalled, SIGTERM));
+  EXPECT_EQ(ending(2), std::pair(ProgramRun::End::NotStarted, EACCES));
+}
+
+TEST(Launcher, StopsAProgramAtTheTimeoutAndRunsTheNext) {
+  Launcher launcher({shell_program("sleep 100"), shell_program("")}, {.timeout = Seconds(1)});
+  EXPECT_EQ(launcher.run(0).end, ProgramRun::End::TimedOut);
+  EXPECT_EQ(launcher.run(1).end, ProgramRun::End::Exited);
+}
+
+TEST(Launcher, ReportsEachRunsOwnPeakMemory) {
+  Launcher launcher(
+      {shell_program("dd if=/dev/zero of=/dev/null bs=64M count=1; true"), shell_program("")}, {});
+  EXPECT_GT(launcher.run(0).peak_rss_bytes, 60 * kMiB);
+  EXPECT_LT(launcher.run(1).peak_rss_bytes, 48 * kMiB);
+}
+
+TEST(Launcher, KeepsProgramsToTheirCpus) {
+  const Scratch scratch;
+  const int cpu = sched_getcpu();
+  const std::string script = "grep Cpus_allowed_list /proc/self/status >" + scratch.path("cpus");
+  Launcher({shell_program(script)}, {.cpus = {cpu}}).run(0);
+  EXPECT_EQ(scratch.read("cpus"), "Cpus_allowed_list:\t" + std::to_string(cpu) + "\n");
+}
+
+}  // namespace
+}  // namespace m1pmu
