@@ -17,7 +17,7 @@ namespace m1pmu {
 namespace {
 
 // Enough to tell a rate of 5% from none, and few enough to sweep a pair in a fraction of a second.
-constexpr std::uint64_t kSimulatedRepetitions = 1000;
+constexpr std::uint64_t kSimulatedRepetitions = 700;
 // Enough for a walk from line to line to cover 1 MiB, and so to leave L1D.
 constexpr std::uint64_t kSimulatedLongRepetitions = 20'000;
 constexpr std::uint64_t kSimulatedUnroll = 100;
