@@ -73,6 +73,7 @@ double median_near(const std::vector<double>& values, std::size_t i) {
 // Scatter may be of one size all along the curve, or a share of the level, or belong to a stretch.
 std::vector<double> scatter_along(std::span<const CleanPoint> points) {
   std::vector<double> levels;
+  levels.reserve(points.size());
   for (const CleanPoint& point : points) levels.push_back(std::abs(point.value));
   // Near zero anything is a large share, which says nothing of higher levels.
   const double low_level = kLowLevel * quantile(levels, kHighLevel);
@@ -85,6 +86,7 @@ std::vector<double> scatter_along(std::span<const CleanPoint> points) {
   const double size = median(sizes);
   const double share = median(shares);
   std::vector<double> scatter;
+  scatter.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
     scatter.push_back(std::max({size, share * levels[i], median_near(sizes, i == 0 ? 0 : i - 1)}));
   }

@@ -17,7 +17,7 @@ constexpr double kCreep = 0.1;
 
 // The curve must move this many times faster after a knee than before it.
 constexpr double kSteeper = 3;
-constexpr double kHiddenDeviations = 3;
+constexpr double kHiddenDeviations = 3;  // of noise, which could hide a slope
 // A change must clear this many points before its start too.
 constexpr std::size_t kLevelPoints = 3;
 // The corner is where the slope has gone this far from the old one to the new one.

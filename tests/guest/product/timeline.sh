@@ -37,7 +37,14 @@ check "timeline writes its SVG" grep -q '<polyline' drawn.svg
 timeline endless.s --timeout 0.05
 check "timeline stops endless code" json '.results[0].error.kind == "timeout"'
 
-run as_user timeout -s INT 0.5 m1pmu timeline adds.s --experimental --samples 100000
+interrupted_timeline() {
+  as_user m1pmu timeline adds.s --experimental --samples 100000 &
+  sleep 0.1
+  kill -INT $!
+  wait $!
+}
+
+run interrupted_timeline
 check "timeline stops on Ctrl-C" exited 130
 check "timeline works after a timeout and Ctrl-C" draws_the_adds
 
