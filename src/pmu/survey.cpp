@@ -82,16 +82,20 @@ CounterMask find_working_counters(Registers& registers, const Spin& spin, const 
 
 PmuSurvey survey_pmu(Registers& registers, const Spin& spin, const Chip& chip) {
   PmuSurvey survey{chip};
+  const std::optional<int> selector_bits = measure_selector_bits(registers, spin);
   if (chip.name == unknown_chip().name) {
     constexpr int kFewestCounterBits = 40;
     const int counter_bits = measure_counter_bits(registers);
-    const std::optional<int> selector_bits = measure_selector_bits(registers, spin);
     if (counter_bits < kFewestCounterBits || !selector_bits) {
       throw useless_pmu("this unknown part's counters or selectors are not like those of M1 to M4");
     }
     survey.chip.counter_bits = counter_bits;
     survey.chip.overflow_bit = counter_bits - 1;
     survey.chip.selector_bits = *selector_bits;
+  } else if (selector_bits && selector_bits != chip.selector_bits) {
+    // Ids would land on the wrong counters.
+    throw useless_pmu(fmt::format("this PMU has {}-bit selectors, where {} should have {}",
+                                  *selector_bits, chip.name, chip.selector_bits));
   }
   survey.working = find_working_counters(registers, spin, survey.chip);
   if (!survey.working.has(kCycleCounter)) throw useless_pmu("the cycle counter does not count");

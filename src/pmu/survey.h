@@ -27,7 +27,8 @@ struct PmuSurvey {
   CounterMask working;
 };
 
-// Throws Access if the PMU is of no use: a fixed counter is dead, or the selectors are a mystery.
+// Throws Access if the PMU is of no use: a fixed counter is dead, or the selectors are not as wide
+// as the chip's table says.
 PmuSurvey survey_pmu(Registers& registers, const Spin& spin, const Chip& chip);
 // The same on the real PMU. It also throws if the lease is lost meanwhile.
 PmuSurvey survey_pmu(Lease& lease, const Chip& chip);

@@ -39,6 +39,12 @@ TEST(Survey, ACounterThatOnlyLacksTheCycleEventIsAlive) {
   EXPECT_EQ(find_working_counters(registers, loop, find_chip("m1")), kAllCounters);
 }
 
+TEST(Survey, RefusesAKnownChipWhoseSelectorsAreNotItsTables) {
+  MockPmu pmu(find_chip("m2"));
+  EXPECT_THAT(failure_of([&] { survey_pmu(pmu.registers, pmu.spin, find_chip("m3")); }).message,
+              testing::HasSubstr("8-bit selectors, where m3 should have 16"));
+}
+
 TEST(Survey, RefusesAPmuThatCountsNothing) {
   MockPmu pmu(find_chip("m1"));
   const auto refusal = [&](const Chip& chip) {

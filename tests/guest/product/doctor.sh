@@ -57,3 +57,12 @@ emulator lose_bit30_after 300
 doctor --core p
 check "a bit 30 that is lost midway is named" says access-kept failed 'bit 30'
 check "and no counter is blamed for it" only_failed access-kept
+
+# An M3's MIDR, over the emulator's M1 registers.
+unload_module
+first_cpu_is $((0x611f0420))
+only_cpu 0
+load_module
+doctor
+check "widths that are not the table's are named" says widths failed '8-bit selectors, where m3'
+check "and no snippet is run on them" says generated-code failed '8-bit selectors'
