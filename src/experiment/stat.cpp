@@ -22,7 +22,8 @@ enum ProcessMetric : std::size_t { kWallTime, kPeakRss, kUserTime, kSystemTime, 
 
 constexpr Seconds kDefaultStatDuration{3};
 constexpr std::uint64_t kFewestRunsByDefault = 10;
-constexpr std::uint64_t kFewestRunsForADuration = 3;
+// With fewer, no difference can be significant, however large.
+constexpr std::uint64_t kFewestRunsForADuration = 5;
 
 std::vector<Metric> stat_metrics(const std::vector<std::string>& events) {
   std::vector<Metric> metrics = {{"wall_time", MetricUnit::Seconds},
