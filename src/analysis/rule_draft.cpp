@@ -293,8 +293,7 @@ void RuleDraft::rebuild() {
     });
     if (next == rule_.end()) return;
     tried.push_back(*next);
-    const Rule torn = patches_of(*next);
-    if (torn.size() > 1) refill(torn);
+    refill(patches_of(*next));
   }
 }
 

@@ -10,7 +10,7 @@
 namespace m1pmu {
 namespace {
 
-constexpr std::size_t kStartsFromFeatures = 2;
+constexpr std::size_t kStartsFromFeatures = 4;
 constexpr std::size_t kStartsFromRates = 8;
 constexpr std::uint32_t kNoRow = ~0U;
 
@@ -103,13 +103,22 @@ RuleDraft best_of_features(const Worksheet& sheet) {
   return best;
 }
 
+// Being the same as another rate explains nothing, and nor does a small correction to that.
+bool is_mostly_a_copy(const RuleDraft& draft, const Worksheet& sheet) {
+  return std::any_of(draft.rule().begin(), draft.rule().end(), [&](const RuleTerm& term) {
+    if (term.coefficient != 1 || !sheet.inputs[term.input].is_rate) return false;
+    RuleDraft copy(sheet);
+    copy.add(term);
+    return 2 * draft.cost() > copy.cost();
+  });
+}
+
 RuleDraft best_relation(const Worksheet& sheet) {
   const RuleDraft empty(sheet);
   RuleDraft best = empty;
   const auto consider = [&](const RuleDraft& draft) {
-    // Being the same as another rate explains nothing.
-    const bool is_copy = draft.rule().size() == 1 && draft.rule().front().coefficient == 1;
-    if (draft.rates() > 0 && !is_copy && draft.cost() < best.cost()) best = draft;
+    if (draft.rates() > 0 && draft.cost() < best.cost() && !is_mostly_a_copy(draft, sheet))
+      best = draft;
   };
   for (const ScoredTerm& first : empty.best_terms(kStartsFromRates, true)) {
     RuleDraft draft = empty;

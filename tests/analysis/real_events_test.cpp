@@ -44,8 +44,8 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
     by_features += one.kind == RuleKind::Features ? 1 : 0;
   }
   // docs/explain.md has today's figures. These leave room for rounding to tip a rule at 99.0%.
-  EXPECT_GE(explained, 43);
-  EXPECT_GE(by_features, 32);
+  EXPECT_GE(explained, 44);
+  EXPECT_GE(by_features, 33);
 
   const EventTable names(find_chip("m1"));
   const std::map<std::string, std::string> first_terms = {
