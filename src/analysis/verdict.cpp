@@ -52,8 +52,8 @@ Verdict judge_against_silence(const Rate& real, const Rate& fake, double expect,
   if (!fake_stays_quiet) return Verdict::Unstable;
   const Wholeness wholeness = wholeness_of(real, expect);
   if (wholeness == Wholeness::Whole) return Verdict::Hit;
-  const bool pinned_down =
-      wholeness == Wholeness::Other && real.interval.width() <= kWidestShare * real.value;
+  const bool pinned_down = real.interval.width() <= kWidestShare * real.value &&
+                           !Offsets(real, expect).interval_meets(kWholeTolerance);
   const bool varies_but_counts =
       cause == ScatterCause::Code && !is_silent(real.interval.low, expect);
   return pinned_down || varies_but_counts ? Verdict::Only : Verdict::Unstable;

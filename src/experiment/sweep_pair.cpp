@@ -158,9 +158,21 @@ class PairSweeper {
   }
 
   void sample_harness(const Selection& pass, int times) {
-    for (int sample = 0; sample < times * kHarnessSamples; ++sample) {
-      rig_.sample({Variant::Empty, pass}, entry_.harness);
-    }
+    const auto take = [&](int samples) {
+      while (samples-- > 0) rig_.sample({Variant::Empty, pass}, entry_.harness);
+    };
+    take(times * kHarnessSamples);
+    if (harness_share_is_inflated(pass)) take(2 * kHarnessSamples);
+  }
+
+  // Two spikes in three runs would be taken for the harness's share, and silence a true hit.
+  bool harness_share_is_inflated(const Selection& pass) const {
+    const SeriesIndex index(entry_.harness);
+    return std::any_of(pass.begin(), pass.end(), [&](EventId id) {
+      const Samples samples = index.pooled(id);
+      const std::vector<double> values(samples.begin(), samples.end());
+      return median(values) - quantile(values, 0) > floor_;
+    });
   }
 
   bool needs_samples(const Finding& finding) const {

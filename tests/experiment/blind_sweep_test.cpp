@@ -103,7 +103,7 @@ TEST(BlindSweep, FindsTheTrueHitsAndNoFalseOneAtTheNoiseOfRealReadings) {
 TEST(BlindSweep, TurnsUnstableAndNotWrongAtTenTimesThatNoise) {
   const BlindScore score = score_blind_sweeps(10);
   EXPECT_GT(score.found, score.true_hits / 2);
-  EXPECT_LE(static_cast<double>(score.weaker.size()), 0.05 * score.true_hits);
+  EXPECT_LE(static_cast<double>(score.weaker.size()), 0.01 * score.true_hits);
   EXPECT_THAT(score.wrong, testing::IsEmpty());
 }
 

@@ -79,6 +79,18 @@ TEST(Sweep, IsNotFooledByASpikeOnACounterOutsideTheMask) {
   EXPECT_TRUE(finding.disagreement.empty());
 }
 
+TEST(Sweep, IsNotFooledByTwoSpikesInTheShareOfTheHarness) {
+  int empty_runs = 0;
+  const PairResult result = sweep_tampered_loads([&](const RunRequest& request, Reading& reading) {
+    if (request.selection[9] == EventId{0x94}) empty_runs = 0;  // a new snippet is being screened
+    const auto* place = std::find(request.selection.begin(), request.selection.end(), kLoadUops);
+    if (request.variant != Variant::Empty || place == request.selection.end()) return;
+    if (++empty_runs <= 2) reading.counts[place - request.selection.begin()] = 7000;
+  });
+  ASSERT_NE(result.find(kLoadUops), nullptr);
+  EXPECT_EQ(result.find(kLoadUops)->verdict, Verdict::Hit);
+}
+
 TEST(Sweep, ReportsCountersThatKeepDisagreeingAndGoesByTheOthers) {
   const PairResult result = sweep_tampered_loads([](const RunRequest& request, Reading& reading) {
     if (request.selection[2] == kLoadUops) *reading.counts[2] /= 2;
