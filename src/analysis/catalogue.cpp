@@ -1,0 +1,97 @@
+#include "analysis/catalogue.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace m1pmu {
+namespace {
+
+constexpr std::size_t kMostTellingMeasurements = 4;
+
+IdSet ids_read_in(const Recording& recording) {
+  IdSet ids;
+  for (const Entry& entry : recording.entries) {
+    for (const Measurement& measurement : entry.measurements) {
+      ids.insert(measurement.counts.swept);
+      for (const Series& series : measurement.counts.series) {
+        if (!ids.contains(series.event)) ids.insert(series.event);
+      }
+    }
+  }
+  return ids;
+}
+
+// Timelines and surveys too, which the search for rules leaves out.
+IdSet ids_counting_in(const Recording& recording) {
+  IdSet ids;
+  const auto counts = [](std::uint64_t sample) { return sample > 0; };
+  for (const Entry& entry : recording.entries) {
+    for (const Measurement& measurement : entry.measurements) {
+      for (const Series& series : measurement.counts.series) {
+        if (ids.contains(series.event)) continue;
+        if (std::any_of(series.samples.begin(), series.samples.end(), counts)) {
+          ids.insert(series.event);
+        }
+      }
+    }
+  }
+  return ids;
+}
+
+}  // namespace
+
+CounterMask CatalogueEntry::usable_counters() const {
+  if (!measured_counters) return event.counters;
+  const CounterMask both = *measured_counters & event.counters;
+  const bool table_is_sure = event.counters_known && !event.counters_assumed;
+  return table_is_sure && !both.empty() ? both : *measured_counters;
+}
+
+std::vector<CatalogueEntry> catalogue_events(const Recording& recording,
+                                             std::span<const PairResult> pairs,
+                                             const Explanations& explanations,
+                                             const EventTable& table) {
+  const IdSet read = ids_read_in(recording);
+  const IdSet counting = ids_counting_in(recording);
+  IdSet listed = counting;
+  for (const Event& event : table.events()) {
+    if (event.id && !event.name.empty()) listed.insert(event.id);
+  }
+  const std::map<EventId, CounterMask> counters = measured_counters(pairs);
+  std::map<EventId, std::vector<Move>> moves;
+  for (MappedEvent& one : map_events(pairs)) moves[one.event] = std::move(one.moves);
+
+  std::vector<CatalogueEntry> catalogue;
+  for (const EventId id : listed.list()) {
+    CatalogueEntry entry{.event = table.at(id),
+                         .measured = read.contains(id),
+                         .counted = counting.contains(id),
+                         .explanation = explanations.of(id),
+                         .moves = std::move(moves[id])};
+    if (counters.contains(id)) entry.measured_counters = counters.at(id);
+    catalogue.push_back(std::move(entry));
+  }
+  return catalogue;
+}
+
+std::vector<Located> telling_measurements(const CatalogueEntry& entry, const Recording& recording) {
+  std::vector<Located> telling;
+  for (const Move& move : entry.moves) {
+    if (telling.size() >= kMostTellingMeasurements) break;
+    for (const Entry& pair : recording.entries) {
+      if (pair.kind != EntryKind::Pair || pair.name != move.pair->name) continue;
+      for (const Measurement& side : pair.measurements) telling.push_back({&pair, &side});
+    }
+  }
+  if (!telling.empty()) return telling;
+  for (const Example& example : entry.explanation.raised_by) {
+    if (telling.size() >= kMostTellingMeasurements) break;
+    if (const auto found = find_measurement(recording, example.measurement)) {
+      telling.push_back(*found);
+    }
+  }
+  return telling;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/event_map.h"
+#include "analysis/explain.h"
+
+namespace m1pmu {
+
+// All that a recording and an event table say of one event.
+struct CatalogueEntry {
+  Event event;
+  bool measured = false;
+  bool counted = false;
+  Explanation explanation;
+  std::vector<Move> moves;  // by verdict
+  std::optional<CounterMask> measured_counters;
+
+  // Where a driver may put it. A counter outside the table's mask can count, but nobody knows how
+  // well, so a measurement only narrows a mask that the table is sure of.
+  CounterMask usable_counters() const;
+};
+
+// The events that counted or have a name, sorted by id. It may not outlive `pairs`.
+std::vector<CatalogueEntry> catalogue_events(const Recording& recording,
+                                             std::span<const PairResult> pairs,
+                                             const Explanations& explanations,
+                                             const EventTable& table);
+
+// A few measurements that show an event well: both sides of the pairs that change it most plainly,
+// or else those in which it is highest.
+std::vector<Located> telling_measurements(const CatalogueEntry& entry, const Recording& recording);
+
+}  // namespace m1pmu

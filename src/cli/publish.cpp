@@ -1,0 +1,29 @@
+#include "cli/publish.h"
+
+#include <system_error>
+
+namespace m1pmu {
+
+void check_published_file(std::span<const std::filesystem::path> recordings,
+                          const CommonOptions& options) {
+  const auto& output = options.batch.output;
+  std::error_code absent;
+  if (!output || !std::filesystem::is_regular_file(*output, absent)) return;
+  for (const std::filesystem::path& recording : recordings) {
+    if (std::filesystem::equivalent(recording, *output, absent)) {
+      throw Error(ErrorKind::Usage, "-o names a recording that is being read; name another file",
+                  *output);
+    }
+  }
+  if (if_exists(options) == IfExists::Refuse) throw exists_error(*output);
+}
+
+Explanations explain_with_progress(const Recording& recording, Console& console) {
+  Explanations found = explain(recording, [&](std::size_t done, std::size_t total) {
+    console.progress(done, total, "searching for rules");
+  });
+  console.clear_progress();
+  return found;
+}
+
+}  // namespace m1pmu

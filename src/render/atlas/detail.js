@@ -1,0 +1,96 @@
+// All that is known of the open event.
+
+function eventLinks(ids) {
+  return ids.map((id, index) => {
+    const event = findEvent(id);
+    return [index > 0 && ", ", event ? link(labelOf(event), () => openEvent(id)) : id];
+  });
+}
+
+function snippetLink(name) {
+  const known = state.part.snippets.some((snippet) => snippet.name === name);
+  return known ? link(name, () => openSnippet(name)) : name;
+}
+
+function missingRuleText(event) {
+  if (!event.measured) return "This recording did not measure it.";
+  if (!event.counted) return "It never counted in this recording.";
+  if (event.enough_evidence) return `No rule holds over its ${countOf(event.support, "measurement")}.`;
+  return event.advice.replace(/^./, (letter) => letter.toUpperCase());
+}
+
+function ruleSection(event) {
+  return section("Rule",
+    hasRule(event) ? el("p", { class: "rule" }, tag("inferred"), event.rule) : el("p", {}, missingRuleText(event)),
+    event.best_try && el("p", {}, tag("guess"), `Best try, not established: ${event.best_try}`),
+    hasRule(event) && event.accuracy !== null && el("p", {},
+      `Right in ${formatShare(event.accuracy)} of ${countOf(event.support, "measurement")} of ` +
+      `${countOf(event.mnemonics, "mnemonic")}, each unseen by the search.`),
+    event.further_accuracy !== null && el("p", {},
+      `Right in ${formatShare(event.further_accuracy)} of ` +
+      `${countOf(event.further_support, "further measurement")} that no search learns from.`),
+    event.uses.length > 0 && el("p", {}, "Uses ", eventLinks(event.uses)),
+    event.same_as.length > 0 && el("p", {}, "Nothing here tells it from ", eventLinks(event.same_as)));
+}
+
+function countersSection(event) {
+  const listed = event.counters_assumed ? "Assumed, as on another chip" : "Listed in the event table";
+  return section("Counters", listTable(["", ""], [
+    [seenWord(), event.measured_counters
+      ? counterPips(event.measured_counters, true, seenWord()) : faint("not established here")],
+    [listed, event.listed_counters ? counterPips(event.listed_counters, false, listed) : faint("not listed")],
+    event.fixed_counter !== null && ["Fixed counter", `PMC${event.fixed_counter}`],
+  ].filter(isPresent)));
+}
+
+const ROWS_BEFORE_FOLD = 5;
+
+function movesSection(event) {
+  if (event.moves.length === 0) return null;
+  const table = (moves) => listTable(["Snippet", "Verdict", ">Real", ">Fake"], moves.map((move) =>
+    [snippetLink(move.snippet), tag(move.verdict), formatRate(move.real), formatRate(move.fake)]));
+  const rest = event.moves.slice(ROWS_BEFORE_FOLD);
+  return section("Pairs that change it", table(event.moves.slice(0, ROWS_BEFORE_FOLD)),
+    rest.length > 0 && el("details", {}, el("summary", { class: "faint" }, `${rest.length} more`), table(rest)));
+}
+
+function examplesSection(title, examples) {
+  if (examples.length === 0) return null;
+  const predicted = examples.some((example) => example.predicted !== null);
+  const rows = examples.map((example) => [
+    [example.measurement, example.code && el("div", { class: "mono faint" }, example.code)],
+    formatRate(example.measured),
+    ...(predicted ? [example.predicted !== null && formatRate(example.predicted)] : []),
+  ]);
+  return section(title, listTable(["Measurement", ">Counted", ...(predicted ? [">Predicted"] : [])], rows));
+}
+
+function seriesLine(series) {
+  const counter = series.counter === null ? "" : `PMC${series.counter}: `;
+  const hidden = series.runs - series.samples.length;
+  return counter + series.samples.join(" ") + (hidden > 0 ? ` (and ${hidden} more)` : "");
+}
+
+function samplesSection(event) {
+  if (event.samples.length === 0) return null;
+  return section("Raw samples",
+    note("One count a run, with the harness's share still in it. The recording has them all."),
+    event.samples.map((one, index) => el("details", { open: index === 0 ? "" : null },
+      el("summary", {}, one.measurement, faint(`, ${countOf(one.repetitions, "repetition")} a run`)),
+      el("pre", {}, one.series.map(seriesLine).join("\n") || "zero wherever it was read"))));
+}
+
+function eventDetail(event) {
+  return el("div", {},
+    el("div", { class: "heading" }, el("h2", {}, labelOf(event)), link("Close", closeEvent)),
+    el("p", {}, state.part.source.simulated && tag("SIMULATED", "simulated"),
+      event.description || (!event.name && faint("It has no published name."))),
+    event.guess && el("p", {}, tag("guess"), `Publicly guessed: ${event.guess}`),
+    ruleSection(event),
+    countersSection(event),
+    movesSection(event),
+    hasRule(event) && examplesSection("Examples", event.examples),
+    hasRule(event) && examplesSection(`Counter-examples (${event.wrong} in all)`, event.counter_examples),
+    examplesSection("Highest in", event.raised_by),
+    samplesSection(event));
+}
