@@ -59,6 +59,8 @@ std::vector<CatalogueEntry> catalogue_events(const Recording& recording,
     if (event.id && !event.name.empty()) listed.insert(event.id);
   }
   const std::map<EventId, CounterMask> counters = measured_counters(pairs);
+  std::map<EventId, std::vector<Conflict>> conflicts;
+  for (const Conflict& one : find_conflicts(pairs, table)) conflicts[one.event].push_back(one);
   std::map<EventId, std::vector<Move>> moves;
   for (MappedEvent& one : map_events(pairs)) moves[one.event] = std::move(one.moves);
 
@@ -68,7 +70,8 @@ std::vector<CatalogueEntry> catalogue_events(const Recording& recording,
                          .measured = read.contains(id),
                          .counted = counting.contains(id),
                          .explanation = explanations.of(id),
-                         .moves = std::move(moves[id])};
+                         .moves = std::move(moves[id]),
+                         .conflicts = std::move(conflicts[id])};
     if (counters.contains(id)) entry.measured_counters = counters.at(id);
     catalogue.push_back(std::move(entry));
   }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/conflicts.h"
 #include "analysis/event_map.h"
 #include "analysis/explain.h"
 
@@ -17,6 +18,7 @@ struct CatalogueEntry {
   Explanation explanation;
   std::vector<Move> moves;  // by verdict
   std::optional<CounterMask> measured_counters;
+  std::vector<Conflict> conflicts;  // with the table, or among its counters
 
   // Where a driver may put it. A counter outside the table's mask can count, but nobody knows how
   // well, so a measurement only narrows a mask that the table is sure of.

@@ -70,6 +70,8 @@ Json atlas_event(const CatalogueEntry& entry, const AtlasPart& part) {
   json["listed_counters"] = event.counters_known ? atlas_counters(event.counters) : Json();
   json["counters_assumed"] = event.counters_assumed;
   json["fixed_counter"] = event.fixed_counter ? Json(*event.fixed_counter) : Json();
+  json["conflicts"] = Json::array();
+  for (const Conflict& conflict : entry.conflicts) json["conflicts"].push_back(conflict.message);
   json["moves"] = atlas_moves(entry.moves);
   json["samples"] = atlas_samples(entry, *part.recording);
   return json;

@@ -48,12 +48,12 @@ std::string inferred_meaning(const CatalogueEntry& entry) {
     return fmt::format("{} (inferred; right in {} of {})", found.rule, found.support - found.wrong,
                        count_of(found.support, "held-out measurement"));
   }
-  if (!entry.moves.empty() && is_provoked(entry.moves.front().finding->verdict)) {
-    const Move& move = entry.moves.front();
-    return fmt::format("raised by {} (inferred; verdict {})", move.pair->name,
-                       to_string(move.finding->verdict));
-  }
-  return "";
+  const auto raises = [](const Move& move) { return is_provoked(move.finding->verdict); };
+  const auto raisers = std::count_if(entry.moves.begin(), entry.moves.end(), raises);
+  if (raisers == 0) return "";
+  const Move& first = entry.moves.front();
+  return fmt::format("raised by {} ({}){}", first.pair->name, to_string(first.finding->verdict),
+                     raisers > 1 ? " and " + count_of(raisers - 1, "other pair") : "");
 }
 
 // What can be said of an event beyond its name and its description. Never empty.
@@ -66,6 +66,10 @@ std::vector<std::string> export_remarks(const CatalogueEntry& entry) {
     remarks.emplace_back(entry.measured ? "never counted in this recording" : "not measured");
   } else {
     remarks.emplace_back(found.enough_evidence ? "no rule found" : "not enough evidence");
+  }
+  for (const Conflict& conflict : entry.conflicts) {
+    // counters_basis() already gives both masks.
+    if (conflict.kind != ConflictKind::Mask) remarks.push_back("conflict: " + conflict.message);
   }
   if (!found.same_as.empty()) remarks.push_back("not told apart from " + id_list(found.same_as));
   if (entry.event.name.empty() && !entry.event.guess.empty()) {

@@ -86,6 +86,7 @@ function eventDetail(event) {
     el("p", {}, state.part.source.simulated && tag("SIMULATED", "simulated"),
       event.description || (!event.name && faint("It has no published name."))),
     event.guess && el("p", {}, tag("guess"), `Publicly guessed: ${event.guess}`),
+    event.conflicts.map((conflict) => el("p", {}, tag("conflict"), conflict)),
     ruleSection(event),
     countersSection(event),
     movesSection(event),

@@ -9,7 +9,7 @@ const FILTERS = {
   counted: ["Counted", (event) => event.counted],
   unnamed: ["Unnamed", (event) => !event.name],
   ruled: ["With a rule", hasRule],
-  open: ["Unexplained", (event) => event.counted && !hasRule(event)],
+  open: ["With no rule", (event) => event.counted && !hasRule(event)],
 };
 
 function whyNoRule(event) {
@@ -19,15 +19,15 @@ function whyNoRule(event) {
 }
 
 function meaningCell(event) {
-  if (hasRule(event)) return [tag("inferred"), event.rule];
-  const move = event.moves.find(isProvoked);
-  if (move) return [tag(move.verdict), move.snippet];
+  if (hasRule(event)) return el("div", { class: "brief", title: event.rule }, tag("inferred"), event.rule);
+  const [move, ...others] = event.moves.filter(isProvoked);
+  if (move) return [tag(move.verdict), move.snippet, others.length > 0 && faint(` and ${others.length} more`)];
   const top = event.raised_by[0];
   return faint(whyNoRule(event), top && `; highest in ${top.measurement}`);
 }
 
 function nameCell(event) {
-  if (event.name) return el("code", {}, event.name);
+  if (event.name) return [el("code", {}, event.name), event.conflicts.length > 0 && [" ", tag("conflict")]];
   return event.guess && [tag("guess"), faint(event.guess)];
 }
 

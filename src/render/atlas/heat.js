@@ -63,11 +63,14 @@ function heatTable(map, events) {
 function heatView() {
   const maps = state.part.maps;
   const map = maps[state.map];
-  const events = shownEvents().filter((event) => event.id in map.rows);
-  setStatus(`${countOf(events.length, "event")}. A cell is ${AXES[map.axis].cell}; point at one to read it.`);
+  const matching = shownEvents();
+  const events = matching.filter((event) => map.rows[event.id]?.some((rate) => Math.abs(rate) >= FAINTEST_RATE));
+  setStatus(`${countOf(events.length, "event")}, leaving out ${matching.length - events.length} with an empty row. ` +
+    `A cell is ${AXES[map.axis].cell}; point at one to read it.`);
   return [
     el("div", { class: "bar" }, filterChoices(),
       maps.length > 1 && choices("map", maps.map((one, index) => [index, AXES[one.axis].title])), heatLegend(map)),
-    el("div", { class: "scroll" }, events.length > 0 ? heatTable(map, events) : page(note("No event matches."))),
+    el("div", { class: "scroll" },
+      events.length > 0 ? heatTable(map, events) : page(note("No matching event shows here."))),
   ];
 }

@@ -41,6 +41,7 @@ function plotsView() {
 const GLOSSARY = [
   [() => tag("inferred"), "A rule that a search found in the counts. It is not from Apple."],
   [() => tag("guess"), "A public guess at an unnamed id, or a rule that failed or lacks a test."],
+  [() => tag("conflict"), "The counts are at odds with the event's name or listed counters, or its counters disagree."],
   [() => "Accuracy", "The share of the evidence that was predicted by searches that never saw its mnemonic."],
   [() => "Evidence", "The measurements in which the event was active or predicted."],
   [() => tag("hit"), "Silent in the fake, and a whole multiple of the expected rate in the real one."],
