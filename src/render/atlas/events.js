@@ -21,7 +21,7 @@ function whyNoRule(event) {
 function meaningCell(event) {
   if (hasRule(event)) return el("div", { class: "brief", title: event.rule }, tag("inferred"), event.rule);
   const [move, ...others] = event.moves.filter(isProvoked);
-  if (move) return [tag(move.verdict), move.snippet, others.length > 0 && faint(` and ${others.length} more`)];
+  if (move) return [tag(move.verdict), move.snippet, others.length > 0 && faint(` +${others.length}`)];
   const top = event.raised_by[0];
   return faint(whyNoRule(event), top && `; highest in ${top.measurement}`);
 }
