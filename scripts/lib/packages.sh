@@ -36,6 +36,8 @@ TABLE
   if [[ $(uname -m) != aarch64 ]]; then
     echo "build aarch64-linux-gnu-as binutils-aarch64-linux-gnu binutils-aarch64-linux-gnu" \
       aarch64-linux-gnu-binutils
+    echo lint aarch64-linux-gnu-g++ g++-aarch64-linux-gnu gcc-c++-aarch64-linux-gnu \
+      aarch64-linux-gnu-gcc
   fi
 }
 

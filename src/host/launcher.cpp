@@ -82,6 +82,7 @@ Seconds monotonic_time() {
 // The child shares our memory until it has called exec, so it can leave its errno here.
 [[gnu::noinline]] pid_t start_sharing_memory(const char* path, char* const* argv,
                                              volatile int* error) {
+  // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): the helper only waits meanwhile.
   const pid_t child = vfork();
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -1,6 +1,5 @@
 // Sweeps of simulated chips whose ids and masks are shuffled, judged against a clean sweep of the
 // chip that they were made from. M1PMU_BLIND_CHIPS=N runs many more pairs, on N chips.
-#ifdef M1PMU_SIM
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -131,5 +130,3 @@ TEST(BlindSweep, FindsIdsAbove255FromCountsAlone) {
 
 }  // namespace
 }  // namespace m1pmu
-
-#endif

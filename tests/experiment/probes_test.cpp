@@ -1,4 +1,3 @@
-#ifdef M1PMU_SIM
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -134,4 +133,3 @@ TEST(Probes, FindTheSizeThroughNoiseAndWithWideSelectors) {
 
 }  // namespace
 }  // namespace m1pmu
-#endif

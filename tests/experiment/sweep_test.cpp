@@ -1,5 +1,4 @@
 // Sweeps of a simulated chip whose readings are tampered with on their way out.
-#ifdef M1PMU_SIM
 
 #include "experiment/sweep.h"
 
@@ -134,5 +133,3 @@ TEST(Sweep, TakesNamesIdsAndRangesAndRefusesTheRest) {
 
 }  // namespace
 }  // namespace m1pmu
-
-#endif

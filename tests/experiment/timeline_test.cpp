@@ -10,9 +10,7 @@
 #include "experiment/measure.h"
 #include "support/errors.h"
 
-#ifdef M1PMU_SIM
 #include "backend/sim/sim.h"
-#endif
 
 namespace m1pmu {
 namespace {
@@ -53,8 +51,6 @@ TEST(TimelineCycles, StartAtOneAndStayInRange) {
     EXPECT_EQ(failure_of([&] { parse_timeline_cycles(range); }).kind, ErrorKind::Usage) << range;
   }
 }
-
-#ifdef M1PMU_SIM
 
 // The sim, with each run passed through `tamper`.
 class TamperedSim : public Backend {
@@ -255,8 +251,6 @@ TEST(Timeline, AnOverflowThatNeverComesIsATimeout) {
   EXPECT_EQ(failure.kind, ErrorKind::Timeout);
   EXPECT_THAT(failure.message, HasSubstr("the overflow never came"));
 }
-
-#endif
 
 }  // namespace
 }  // namespace m1pmu

@@ -4,8 +4,6 @@
 // M1PMU_PAGES chooses the pages: `kept-aside`, or `studied`, which also lists each difference.
 // Unset, it is a sample of those kept aside.
 
-#ifdef M1PMU_SIM
-
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -215,5 +213,3 @@ TEST_P(RealCore, TakesTheSameCycles) {
 
 }  // namespace
 }  // namespace m1pmu
-
-#endif

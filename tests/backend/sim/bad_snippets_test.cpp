@@ -1,4 +1,3 @@
-#ifdef M1PMU_SIM
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -105,5 +104,3 @@ TEST(SimBadSnippet, OverwritingAnyRegisterOrTheFlagsLeavesTheCountsRight) {
 
 }  // namespace
 }  // namespace m1pmu
-
-#endif

@@ -1,4 +1,3 @@
-#ifdef M1PMU_SIM
 
 #include <gmock/gmock.h>
 
@@ -168,5 +167,3 @@ TEST(Sim, RefusesAnUnknownChipAndANegativeNoise) {
 
 }  // namespace
 }  // namespace m1pmu
-
-#endif

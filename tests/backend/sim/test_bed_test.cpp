@@ -1,4 +1,3 @@
-#ifdef M1PMU_SIM
 
 #include <gmock/gmock.h>
 
@@ -124,5 +123,3 @@ TEST(SimNoise, TheFirstRunIsSlowAndLaterOnesDrift) {
 
 }  // namespace
 }  // namespace m1pmu
-
-#endif
