@@ -8,12 +8,8 @@
 #include "cli/completion.h"
 
 namespace m1pmu {
-
-#define WEAK(name) [[gnu::weak]] Action setup_##name(CLI::App&);
-WEAK(report);
-WEAK(export);
-
 namespace {
+
 struct Command {
   const char* name;
   const char* summary;
@@ -70,7 +66,6 @@ ExitStatus parse_and_run(int argc, char** argv) {
   Action action;
   std::vector<Action> unused;  // they own what their parsers write to
   for (const Command& command : commands()) {
-    if (command.setup == nullptr) continue;
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
     if (word == command.name) action = command.setup(*parser);
     if (completing) unused.push_back(command.setup(*parser));

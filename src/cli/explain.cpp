@@ -1,6 +1,7 @@
 #include "render/explain.h"
 
 #include "cli/common.h"
+#include "cli/publish.h"
 
 namespace m1pmu {
 namespace {
@@ -25,11 +26,7 @@ ExitStatus run_explain(const ExplainArguments& arguments) {
       asked.push_back(event.id);
     }
   }
-  const auto progress = [&](std::size_t done, std::size_t total) {
-    console.progress(done, total, "searching for rules");
-  };
-  const Explanations found = explain(recording, progress);
-  console.clear_progress();
+  const Explanations found = explain_with_progress(recording, console);
   print_result(render_explanations(found, asked, recording.source, table, arguments.common.format));
   return ExitStatus::Done;
 }

@@ -6,7 +6,7 @@
 #include "analysis/explain.h"
 #include "cli/common.h"
 
-// What `report` and `export` share.
+// What `explain`, `report` and `export` share.
 namespace m1pmu {
 
 // Throws before the long search if -o may not be written, or would replace one of the recordings.

@@ -110,12 +110,12 @@ TEST(Measure, AFileGivesOneResultHoweverItWasSaved) {
 
 TEST(Measure, OneBadSnippetCostsNoOtherItsResult) {
   const CliResult run =
-      measure_on_sim({"absent.s", "--asm", "1: b 1b", "--asm", "nop", "--timeout", "2"});
+      measure_on_sim({"absent.s", "int-load", "--asm", "1: b 1b", "--timeout", "2"});
   EXPECT_EQ(run.status, 1);
   const nlohmann::json results = run.json()["results"];
   EXPECT_EQ(results[0]["error"]["kind"], "usage");
-  EXPECT_EQ(results[1]["error"]["kind"], "timeout");
-  EXPECT_EQ(results[2]["status"], "ok");
+  EXPECT_EQ(results[1]["status"], "ok");
+  EXPECT_EQ(results[2]["error"]["kind"], "timeout");
 }
 
 TEST(Measure, AWrongCommandLineReplacesNoFile) {
