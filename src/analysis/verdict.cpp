@@ -35,12 +35,13 @@ struct Offsets {
 };
 
 Wholeness wholeness_of(const Rate& rate, double expect) {
-  // Either answer is withheld where the interval reaches this much further towards the other.
-  constexpr double kMargin = kWholeTolerance / 2;
   const Offsets off(rate, expect);
   if (std::abs(off.value) <= kWholeTolerance) {
-    return off.interval_within(kWholeTolerance + kMargin) ? Wholeness::Whole : Wholeness::Undecided;
+    // A sharp estimate speaks for itself. A loose one lands near some multiple by chance too often.
+    const bool sharp = off.high - off.low <= kWholeTolerance;
+    return sharp || off.interval_within(kWholeTolerance) ? Wholeness::Whole : Wholeness::Undecided;
   }
+  constexpr double kMargin = kWholeTolerance / 2;
   const bool may_be_whole = std::abs(off.value) <= kWholeTolerance + kMargin &&
                             off.interval_meets(kWholeTolerance - kMargin);
   return may_be_whole ? Wholeness::Undecided : Wholeness::Other;

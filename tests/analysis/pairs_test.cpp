@@ -68,6 +68,7 @@ TEST(Verdict, FollowsTheRates) {
 
 TEST(Verdict, IsUnstableWhereTheScatterAllowsAnotherAnswer) {
   EXPECT_EQ(judge_rates({1, {0.8, 1.2}}, {}, 1), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({14, {13.91, 14.08}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({1.2, {1, 1.5}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({0.1, {0, 0.12}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({0.5, {0, 3}}, {}, 1), Verdict::Unstable);
