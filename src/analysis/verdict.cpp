@@ -35,13 +35,16 @@ struct Offsets {
 };
 
 Wholeness wholeness_of(const Rate& rate, double expect) {
+  constexpr double kMargin = kWholeTolerance / 2;
+  constexpr double kFewMultiples = 4.5;
   const Offsets off(rate, expect);
   if (std::abs(off.value) <= kWholeTolerance) {
-    // A sharp estimate speaks for itself. A loose one lands near some multiple by chance too often.
+    // A sharp estimate speaks for itself. A loose one may reach a little past the line, unless it
+    // is large: stall counts land near some large multiple by chance too often.
     const bool sharp = off.high - off.low <= kWholeTolerance;
-    return sharp || off.interval_within(kWholeTolerance) ? Wholeness::Whole : Wholeness::Undecided;
+    const double reach = kWholeTolerance + (rate.value < kFewMultiples * expect ? kMargin : 0);
+    return sharp || off.interval_within(reach) ? Wholeness::Whole : Wholeness::Undecided;
   }
-  constexpr double kMargin = kWholeTolerance / 2;
   const bool may_be_whole = std::abs(off.value) <= kWholeTolerance + kMargin &&
                             off.interval_meets(kWholeTolerance - kMargin);
   return may_be_whole ? Wholeness::Undecided : Wholeness::Other;
