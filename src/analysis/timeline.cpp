@@ -1,6 +1,7 @@
 #include "analysis/timeline.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "analysis/measured.h"
@@ -58,35 +59,64 @@ TimelinePoint summarise_samples(std::int64_t cycle, const Samples& samples, doub
           net(static_cast<double>(*most))};
 }
 
-// The window's opening is taken off every point. The rest of the harness comes after the snippet,
-// so it is taken off the whole run, which no earlier point may then exceed.
+// What the harness has counted of one event by some point of a run.
+class HarnessShare {
+ public:
+  HarnessShare(const Entry& entry, const Event& event)
+      : whole_(median_sample(timeline_samples(event, entry.harness))) {
+    for (const Measurement& reference : entry.measurements) {
+      const double count = median_sample(timeline_samples(event, reference.counts));
+      if (reference.test == kOpeningRole) opening_ = count;
+      if (reference.test == kWindowRole) loop_ = std::max(0.0, whole_ - count);
+      if (reference.test == kLengthRole)
+        instructions_ = median_sample(reference.counts.instructions);
+    }
+  }
+
+  double of_whole_run() const { return whole_; }
+
+  // The loop's share grows as instructions retire.
+  double of_point(const Counts& counts) const {
+    const double done = instructions_ > 0 ? median_sample(counts.instructions) / instructions_ : 0;
+    return opening_ + std::round(loop_ * std::min(done, 1.0));
+  }
+
+ private:
+  double whole_;
+  double opening_ = 0;
+  double loop_ = 0;
+  double instructions_ = 0;
+};
+
+// The window closes after the snippet, so that part of the harness is taken off the whole run
+// alone, which no earlier point may then exceed.
 std::vector<TimelinePoint> cumulative_points(const Entry& entry, const Event& event,
                                              const EventTable& table) {
-  std::map<std::int64_t, Samples> by_cycle;
+  struct Pooled {
+    Samples samples;
+    double share = 0;
+  };
+  const HarnessShare share(entry, event);
+  std::map<std::int64_t, Pooled> by_cycle;
   std::optional<TimelinePoint> whole;
-  double opening = 0;
   for (const Measurement& measurement : entry.measurements) {
     const Samples samples = undisturbed_samples(timeline_samples(event, measurement.counts));
     const Samples clock = clock_of(measurement.counts, table);
-    if (samples.empty() || clock.empty()) continue;
-    if (!measurement.at) {
-      opening = median_sample(samples);
-      continue;
-    }
+    if (!measurement.at || samples.empty() || clock.empty()) continue;
     const std::int64_t cycle = measured_cycle(clock, *measurement.at);
     if (*measurement.at >= kWholeRun) {
-      const double share = median_sample(timeline_samples(event, entry.harness));
-      whole = summarise_samples(cycle, samples, share);
+      whole = summarise_samples(cycle, samples, share.of_whole_run());
     } else {
-      Samples& pooled = by_cycle[cycle];
-      pooled.insert(pooled.end(), samples.begin(), samples.end());
+      Pooled& pooled = by_cycle[cycle];
+      pooled.samples.insert(pooled.samples.end(), samples.begin(), samples.end());
+      pooled.share = share.of_point(measurement.counts);
     }
   }
 
   std::vector<TimelinePoint> points;
-  for (const auto& [cycle, samples] : by_cycle) {
+  for (const auto& [cycle, pooled] : by_cycle) {
     if (whole && cycle >= whole->cycle) break;
-    TimelinePoint point = summarise_samples(cycle, samples, opening);
+    TimelinePoint point = summarise_samples(cycle, pooled.samples, pooled.share);
     if (whole) {
       point = {cycle, std::min(point.min, whole->min), std::min(point.mean, whole->mean),
                std::min(point.max, whole->max)};

@@ -3,12 +3,18 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "chip/events.h"
 #include "recording/recording.h"
 
 namespace m1pmu {
+
+// Measurement::test of what a timeline records beside its points.
+inline constexpr std::string_view kOpeningRole = "opening";  // the window, until the snippet starts
+inline constexpr std::string_view kWindowRole = "window";    // the whole window, with no loop
+inline constexpr std::string_view kLengthRole = "length";    // the instructions of a whole run
 
 struct TimelinePoint {
   std::int64_t cycle = 0;  // as measured, not as asked for

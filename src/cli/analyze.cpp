@@ -17,6 +17,7 @@ struct AnalyzeArguments {
 ExitStatus run_analyze(const AnalyzeArguments& arguments) {
   const CommonOptions& common = arguments.common;
   check_plot_file(arguments.plot, common);
+  refuse_overwriting(arguments.recording, arguments.plot.svg);
   Console console(common.quiet);
   const Recording recording = load_recording(arguments.recording, common, console);
   const EventTable table = load_events(find_chip(recording.source.chip), common);
@@ -60,7 +61,7 @@ Action setup_analyze(CLI::App& command) {
   add_plot_options(command, arguments->plot);
   command.add_flag("--force", arguments->common.batch.force, "Replace the file of --svg");
   add_format_options(command, arguments->common);
-  add_chip_options(command, arguments->common);
+  add_recording_options(command, arguments->common);
   return [arguments] { return run_analyze(*arguments); };
 }
 

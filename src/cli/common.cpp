@@ -96,10 +96,22 @@ void add_chip_options(CLI::App& command, CommonOptions& options) {
       ->allow_extra_args(false);
 }
 
+void add_recording_options(CLI::App& command, CommonOptions& options) {
+  add_chip_options(command, options);
+  std::vector<std::pair<std::string, std::string>> backends;
+  for (const char* name : {"native", "perf", "sim", "import"}) backends.emplace_back(name, name);
+  add_choice(command, "--backend", options.recorded_backend, backends,
+             "Pick from a recording that holds several");
+}
+
 void add_output_options(CLI::App& command, CommonOptions& options, const std::string& what) {
   command
       .add_option_function<std::string>(
-          "-o,--output", [&options](const std::string& path) { options.batch.output = path; },
+          "-o,--output",
+          [&options](const std::string& path) {
+            if (path == "-") throw CLI::ValidationError("-o", "name a file, or /dev/stdout");
+            options.batch.output = path;
+          },
           "Write " + what + " to this file")
       ->type_name("FILE");
   command.add_flag("--force", options.batch.force, "Replace an output file that exists");
@@ -169,6 +181,16 @@ void add_events_option(CLI::App& command, std::optional<std::string>& list,
       ->allow_extra_args(false);
 }
 
+void refuse_overwriting(const std::filesystem::path& input,
+                        const std::optional<std::filesystem::path>& output) {
+  std::error_code absent;
+  if (output && std::filesystem::is_regular_file(*output, absent) &&
+      std::filesystem::equivalent(input, *output, absent)) {
+    throw Error(ErrorKind::Usage, "the output names a file that is being read; name another",
+                *output);
+  }
+}
+
 IfExists if_exists(const CommonOptions& options) {
   return options.batch.force ? IfExists::Replace : IfExists::Refuse;
 }
@@ -200,6 +222,9 @@ Recording load_recording(const std::filesystem::path& path, const CommonOptions&
   if (const auto& chip = options.backend.chip) {
     keep([&](const Source& source) { return source.chip == *chip; });
   }
+  if (const auto& backend = options.recorded_backend) {
+    keep([&](const Source& source) { return source.backend == *backend; });
+  }
   const auto is_core = [&](const Source& source) {
     return core_type_of(source.core) == options.backend.core.value_or(CoreType::Performance);
   };
@@ -208,19 +233,22 @@ Recording load_recording(const std::filesystem::path& path, const CommonOptions&
     keep(is_core);
   }
   if (file.parts.empty()) {
-    throw Error(ErrorKind::Recording,
-                fmt::format("it has nothing of that --chip and --core; it holds {}", held), path);
+    throw Error(
+        ErrorKind::Recording,
+        fmt::format("it has nothing of that --chip, --core and --backend; it holds {}", held),
+        path);
   }
   if (file.parts.size() > 1) {
     console.warning(
         fmt::format("{} holds {}, which are never mixed; using the first that fits "
-                    "--chip and --core",
+                    "--chip, --core and --backend",
                     path.string(), held));
   }
   return std::move(file.parts.front());
 }
 
-Workbench::Workbench(const CommonOptions& options, Ranges ranges)
+Workbench::Workbench(const CommonOptions& options, const std::vector<FoundSnippet>& snippets,
+                     Ranges ranges)
     : console(options.quiet),
       backend(open_backend(options.backend, [&](const std::string& text) { console.note(text); })),
       chip(named_chip(*backend)),
@@ -231,6 +259,11 @@ Workbench::Workbench(const CommonOptions& options, Ranges ranges)
   if (ranges == Ranges::Refused && lab.parameters.size() != options.parameters.size()) {
     throw Error(ErrorKind::Usage, "--param takes NAME=VALUE here; a range is for 'm1pmu scan'");
   }
+  for (const FoundSnippet& found : snippets)
+    refuse_overwriting(found.source.file, options.batch.output);
+  for (const auto& parameter : lab.parameters) refuse_unused_parameter(parameter.first, snippets);
+  if (options.backend.cpu && backend->source().simulated())
+    console.note("--cpu means nothing to the simulator; --core picks its core");
   if (backend->working_counters() != kProgrammableCounters) {
     console.warning(fmt::format("only counters {} work on this core; 'm1pmu doctor' says more",
                                 to_string(backend->working_counters())));

@@ -22,14 +22,16 @@ struct CommonOptions {
   bool quiet = false;
   BackendOptions backend;  // with --chip, --core, --cpu and --seed
   std::vector<std::filesystem::path> databases;
+  std::optional<std::string> recorded_backend;  // --backend, where it picks from a recording
   std::optional<double> timeout;
   std::vector<std::string> parameters;  // NAME=VALUE, or for `scan` NAME=LO:HI:STEP
   BatchOptions batch;                   // with -o and --force
 };
 
-void add_format_options(CLI::App& command, CommonOptions& options);  // --json --csv -q
-void add_quiet_option(CLI::App& command, CommonOptions& options);    // -q alone
-void add_chip_options(CLI::App& command, CommonOptions& options);    // --chip --core --db
+void add_format_options(CLI::App& command, CommonOptions& options);     // --json --csv -q
+void add_quiet_option(CLI::App& command, CommonOptions& options);       // -q alone
+void add_chip_options(CLI::App& command, CommonOptions& options);       // --chip --core --db
+void add_recording_options(CLI::App& command, CommonOptions& options);  // those, and --backend
 void add_output_options(CLI::App& command, CommonOptions& options, const std::string& what);
 // All of the above, and --backend --cpu --seed --timeout --param --scramble --noise.
 void add_lab_options(CLI::App& command, CommonOptions& options);
@@ -61,6 +63,9 @@ CLI::Option* add_core_option(CLI::App& command, const std::string& name,
 // For CLI::Option::check().
 CLI::Validator number_between(double least, double most);
 
+// Throws Usage if `output` is that input, which even --force does not replace.
+void refuse_overwriting(const std::filesystem::path& input,
+                        const std::optional<std::filesystem::path>& output);
 IfExists if_exists(const CommonOptions& options);
 
 // The names of a chip, with those of --db on top.
@@ -68,7 +73,7 @@ EventTable load_events(const Chip& chip, const CommonOptions& options);
 // For commands that measure nothing: the chip of --chip or of --db, else this machine's, else M1.
 const Chip& default_chip(const CommonOptions& options);
 
-// Reads a recording, shows its warnings, and picks the part that --chip and --core name.
+// Reads a recording, shows its warnings, and picks the part that --chip, --core and --backend name.
 Recording load_recording(const std::filesystem::path& path, const CommonOptions& options,
                          Console& console);
 
@@ -80,7 +85,9 @@ struct Workbench {
   // Whether --param may give a range, which the command then reads itself.
   enum class Ranges { Refused, Allowed };
 
-  explicit Workbench(const CommonOptions& options, Ranges ranges = Ranges::Refused);
+  // Throws Usage if the options do not suit the snippets that are to run.
+  Workbench(const CommonOptions& options, const std::vector<FoundSnippet>& snippets,
+            Ranges ranges = Ranges::Refused);
 
   Console console;
   std::unique_ptr<Backend> backend;

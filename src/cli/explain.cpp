@@ -41,7 +41,7 @@ Action setup_explain(CLI::App& command) {
   command
       .add_option("EVENT", arguments->events, "Show all the evidence on these (default: list all)")
       ->type_name("");
-  add_chip_options(command, arguments->common);
+  add_recording_options(command, arguments->common);
   add_format_options(command, arguments->common);
   return [arguments] { return run_explain(*arguments); };
 }

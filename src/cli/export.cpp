@@ -43,7 +43,7 @@ Action setup_export(CLI::App& command) {
                            "C in the shape of Linux's driver, pmu-events JSON, or a wiki's table")
       ->required();
   add_output_options(command, arguments->common, "the table");
-  add_chip_options(command, arguments->common);
+  add_recording_options(command, arguments->common);
   add_quiet_option(command, arguments->common);
   return [arguments] { return run_export(*arguments); };
 }

@@ -22,7 +22,7 @@ ExitStatus run_measure(const MeasureArguments& arguments) {
   if (snippets.empty()) {
     throw Error(ErrorKind::Usage, "name a snippet to measure, or give its code with --asm");
   }
-  Workbench bench(arguments.common);
+  Workbench bench(arguments.common, snippets);
   // A slip in -e is the command line's, not each snippet's.
   if (arguments.measure.events) bench.events.resolve_list(*arguments.measure.events);
   bench.batch.run(EntryKind::Single, snippets, [&](const Snippet& snippet, Entry& entry) {

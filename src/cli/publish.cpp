@@ -7,15 +7,11 @@ namespace m1pmu {
 void check_published_file(std::span<const std::filesystem::path> recordings,
                           const CommonOptions& options) {
   const auto& output = options.batch.output;
+  for (const std::filesystem::path& recording : recordings) refuse_overwriting(recording, output);
   std::error_code absent;
-  if (!output || !std::filesystem::is_regular_file(*output, absent)) return;
-  for (const std::filesystem::path& recording : recordings) {
-    if (std::filesystem::equivalent(recording, *output, absent)) {
-      throw Error(ErrorKind::Usage, "-o names a recording that is being read; name another file",
-                  *output);
-    }
+  if (output && !options.batch.force && std::filesystem::is_regular_file(*output, absent)) {
+    throw exists_error(*output);
   }
-  if (if_exists(options) == IfExists::Refuse) throw exists_error(*output);
 }
 
 Explanations explain_with_progress(const Recording& recording, Console& console) {

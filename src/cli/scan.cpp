@@ -30,7 +30,9 @@ ExitStatus run_scan(const ScanArguments& arguments) {
       data_sheet ? builtin_snippets(BuiltinKind::Probe) : find_snippets(arguments.snippets);
   check_plot_file(arguments.plot, common);
 
-  Workbench bench(common, Workbench::Ranges::Allowed);
+  for (const FoundSnippet& found : snippets)
+    refuse_overwriting(found.source.file, arguments.plot.svg);
+  Workbench bench(common, snippets, Workbench::Ranges::Allowed);
   check_scans(bench.lab, options, snippets);
   if (snippets.size() == 1) {
     options.progress = [&](std::size_t done, std::size_t total) {

@@ -17,7 +17,7 @@ ExitStatus run_sweep_command(const SweepArguments& arguments) {
   const std::vector<FoundSnippet> pairs = arguments.snippets.empty()
                                               ? builtin_snippets(BuiltinKind::Pair)
                                               : find_snippets(arguments.snippets);
-  Workbench bench(arguments.common);
+  Workbench bench(arguments.common, pairs);
   std::optional<IdSet> only;
   if (arguments.events) only = resolve_ids(bench.events, *arguments.events);
   run_sweep(bench.lab, only, pairs, bench.batch);

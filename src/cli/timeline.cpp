@@ -28,7 +28,9 @@ ExitStatus run_timeline(const TimelineArguments& arguments) {
   common.backend.kind =
       choose_timeline_backend(common.backend.kind, read_topology(), arguments.experimental);
 
-  Workbench bench(common);
+  for (const FoundSnippet& found : snippets)
+    refuse_overwriting(found.source.file, arguments.plot.svg);
+  Workbench bench(common, snippets);
   if (options.events) bench.events.resolve_list(*options.events);
   const std::optional<Failure> no_freeze = test_freeze(bench.lab);
   if (snippets.size() == 1) {

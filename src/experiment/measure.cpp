@@ -24,6 +24,19 @@ std::vector<Event> default_measure_events(const EventTable& table) {
   return events;
 }
 
+constexpr std::string_view kInlineCode = "--asm";
+
+// An inline snippet has no file, so its lines are counted within the option that gave them.
+Failure locate_in_options(Failure failure, const Snippet& snippet) {
+  if (failure.file != kInlineCode || !failure.line || snippet.setup.empty()) return failure;
+  const bool in_setup = *failure.line <= snippet.setup.back().number;
+  const Section& section =
+      in_setup || snippet.real.body.empty() ? snippet.setup : snippet.real.body;
+  if (in_setup) failure.file = "--setup";
+  *failure.line -= section.front().number - 1;
+  return failure;
+}
+
 }  // namespace
 
 std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
@@ -70,11 +83,11 @@ FoundSnippet inline_snippet(const std::string& code, const std::string& setup) {
   if (!setup.empty()) text = fmt::format("//@ setup\n{}\n//@ real\n{}", decode_text(setup), text);
   // Room for code that walks a cache line a repetition, since --asm cannot ask for more.
   text += "//@ memory 8MiB\n";
-  return {{std::string(trim(body)), "--asm", text}};
+  return {{std::string(trim(body)), std::string(kInlineCode), text}};
 }
 
 void measure_snippet(const Lab& lab, const MeasureOptions& options, const Snippet& snippet,
-                     Entry& entry) {
+                     Entry& entry) try {
   const std::vector<Event> events =
       choose_events(lab.events, options.events, snippet, default_measure_events(lab.events));
   for (const Event& event : events) entry.events.push_back(event.label());
@@ -96,6 +109,8 @@ void measure_snippet(const Lab& lab, const MeasureOptions& options, const Snippe
   count_events(rig, Variant::Real, events, options.samples, measurement.counts);
   entry.harness = count_harness(rig, events, options.samples);
   entry.measurements.push_back(std::move(measurement));
+} catch (const Error& error) {
+  throw Error(locate_in_options(error.failure(), snippet));
 }
 
 }  // namespace m1pmu

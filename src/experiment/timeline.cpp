@@ -84,12 +84,14 @@ class Timer {
     return counts;
   }
 
+  Counts count_whole(Variant variant) {
+    warm_up(variant);
+    return count_until(variant, kWholeRun);
+  }
+
   // As in `measure`, the cycles of the loop pass in the shadow of the snippet.
-  Counts count_harness(EventId clock) {
-    warm_up(Variant::Empty);
-    Counts counts = count_until(Variant::Empty, kWholeRun);
-    warm_up(Variant::Bare);
-    const Counts window = count_until(Variant::Bare, kWholeRun);
+  Counts count_harness(EventId clock, const Counts& window) {
+    Counts counts = count_whole(Variant::Empty);
     for (Series& series : counts.series) {
       if (series.event == clock) series.samples = window.cycles;
     }
@@ -131,8 +133,16 @@ void time_snippet(const Lab& lab, const TimelineOptions& options, const Snippet&
                        .counts = timer.count_until(Variant::Real, cycle)};
   };
 
-  entry.harness = timer.count_harness(lab.events.cycles().id);
-  entry.measurements.push_back({.name = entry.name + "/opening", .counts = timer.count_opening()});
+  const auto add_reference = [&](std::string_view role, Counts counts) {
+    entry.measurements.push_back({.name = fmt::format("{}/{}", entry.name, role),
+                                  .counts = std::move(counts),
+                                  .test = std::string(role)});
+  };
+
+  Counts window = timer.count_whole(Variant::Bare);
+  entry.harness = timer.count_harness(lab.events.cycles().id, window);
+  add_reference(kWindowRole, std::move(window));
+  add_reference(kOpeningRole, timer.count_opening());
   timer.warm_up(Variant::Real);
   Measurement whole = measure_until(kWholeRun, "whole");
   whole.code = rig.workload().program(Variant::Real).body;
@@ -140,6 +150,7 @@ void time_snippet(const Lab& lab, const TimelineOptions& options, const Snippet&
   for (int round = 1; options.cycles.empty() && round < kWholeRunRounds; ++round) {
     timer.sample(Variant::Real, kWholeRun, whole.counts);
   }
+  add_reference(kLengthRole, {.instructions = whole.counts.instructions});
   const std::int64_t length = longest_run(whole.counts.cycles);
 
   const std::vector<std::int64_t> cycles =

@@ -13,6 +13,13 @@ namespace {
 
 using TsvCells = std::vector<std::string_view>;
 
+// As spreadsheets save cells.
+std::string_view without_quotes(std::string_view cell) {
+  cell = trim(cell);
+  const bool quoted = cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
+  return quoted ? cell.substr(1, cell.size() - 2) : cell;
+}
+
 class EventTsvParser {
  public:
   explicit EventTsvParser(const std::string& file) : file_(file) {}
@@ -23,6 +30,7 @@ class EventTsvParser {
       ++line_;
       if (trim(row).empty() || trim(row).starts_with('#')) continue;
       cells_ = row.find('\t') == std::string_view::npos ? split_words(row) : split(row, '\t');
+      std::transform(cells_.begin(), cells_.end(), cells_.begin(), without_quotes);
       if (list.events.empty() && read_header()) continue;
       list.events.push_back(read_event());
     }

@@ -35,7 +35,12 @@ std::string scan_event_label(const Event& event) {
 
 std::string knees_text(const ScanResult& scan) {
   const std::string event = printable(scan_event_label(scan.events.front()));
-  if (scan.knees.empty()) return fmt::format("  no knee in {}\n", event);
+  if (scan.knees.empty()) {
+    const std::vector<Knee> hints = find_knees(scan.curve(0), {scan.expect, false});
+    const char* advice =
+        hints.empty() ? "" : "; a single point departs, so widen the range to be sure";
+    return fmt::format("  no knee in {}{}\n", event, advice);
+  }
   std::string text;
   for (const Knee& knee : scan.knees) {
     const std::string size = format_size(knee.at, scan.unit);

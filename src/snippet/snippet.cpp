@@ -71,7 +71,8 @@ class SnippetParser {
     }
     const std::size_t slashes = line.find("//");
     if (slashes != std::string_view::npos) {
-      const std::string_view comment = line.substr(slashes + 2);
+      const std::string_view comment =
+          line.substr(std::min(line.find_first_not_of('/', slashes), line.size()));
       const bool whole_line = trim(line.substr(0, slashes)).empty();
       const std::optional<Directive> directive = directive_in(comment);
       if (directive && whole_line) return apply(*directive);
@@ -80,7 +81,18 @@ class SnippetParser {
       }
       if (whole_line) return describe(trim(comment));
     }
+    refuse_lookalike(trim(line));
     if (!trim(line).empty()) section_->push_back({line_, std::string(line)});
+  }
+
+  // The assembler would take "#@ fake" for a comment, and the two sides would become one.
+  void refuse_lookalike(std::string_view line) const {
+    const std::size_t at = line.find_first_not_of("#;/* \t");
+    if (at == std::string_view::npos) return;
+    const std::optional<Directive> directive = directive_in(line.substr(at));
+    if (directive && is_directive(directive->name)) {
+      fail(fmt::format("{} looks like a directive; write '//@ {}'", quote(line), directive->name));
+    }
   }
 
   static bool is_directive(const std::string& name) {
@@ -175,9 +187,15 @@ class SnippetParser {
   void set_expect(std::string_view argument) {
     constexpr double kLeast = 1e-9;
     constexpr double kMost = 1e9;
-    const std::optional<double> rate = parse_real(argument);
+    const std::size_t slash = argument.find('/');
+    std::optional<double> rate = parse_real(trim(argument.substr(0, slash)));
+    if (rate && slash != std::string_view::npos) {
+      const double divisor = parse_real(trim(argument.substr(slash + 1))).value_or(0);
+      rate = divisor > 0 ? *rate / divisor : 0;
+    }
     if (!rate || *rate < kLeast || *rate > kMost) {
-      fail(fmt::format("{} is not a rate; write a number above 0, such as 0.5", quote(argument)));
+      fail(fmt::format("{} is not a rate; write a number above 0, such as 0.5 or 7/8",
+                       quote(argument)));
     }
     snippet_.expect = *rate;
   }

@@ -118,6 +118,23 @@ TEST(Measure, OneBadSnippetCostsNoOtherItsResult) {
   EXPECT_EQ(results[2]["error"]["kind"], "timeout");
 }
 
+TEST(Measure, AnErrorNamesTheOptionThatHoldsTheCode) {
+  const auto place_of = [](const std::string& setup, const std::string& code) {
+    const nlohmann::json error =
+        measure_on_sim({"--setup", setup, "--asm", code}).json()["results"][0]["error"];
+    return error["file"].get<std::string>() + ":" + error["line"].dump();
+  };
+  EXPECT_EQ(place_of("nop", "frob"), "--asm:1");
+  EXPECT_EQ(place_of("frob", "nop"), "--setup:1");
+}
+
+TEST(Measure, NotEvenForceReplacesTheSnippet) {
+  const Scratch scratch;
+  const std::string file = scratch.write("a.s", "nop");
+  EXPECT_EQ(measure_on_sim({file, "-o", file, "--force"}).status, 2);
+  EXPECT_EQ(scratch.read("a.s"), "nop");
+}
+
 TEST(Measure, AWrongCommandLineReplacesNoFile) {
   const Scratch scratch;
   const std::string file = scratch.write("kept", "old");
@@ -126,6 +143,7 @@ TEST(Measure, AWrongCommandLineReplacesNoFile) {
       {{"--force", "-e", "inst_lsdt"}, "INST_LDST"},
       {{"--force", "-e", "0x5b3"}, "0x5b3"},
       {{"--force", "--param", "N=1:9"}, "scan"},
+      {{"--force", "--param", "Q=1"}, "no snippet declares"},
       {{"--force", "--timeout", "nan"}, "--timeout"},
       {{"--force", "--core", "x"}, "p|e"}};
   for (auto each : cases) {

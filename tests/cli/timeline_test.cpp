@@ -45,6 +45,20 @@ TEST(TimelineCommand, CyclesAndSamplesBoundTheWorkAndItsJsonIsPinned) {
   EXPECT_LT(result["runs"], 50);
 }
 
+TEST(TimelineCommand, ALoopDrawsNoStallAndNoBranchOfItsOwn) {
+  const Scratch scratch;
+  const std::string file =
+      scratch.write("loop.s", "//@ unroll 1\n//@ iterations 100\nmul x0, x0, x0");
+  const auto series =
+      timeline_on_sim({file, "-e", "instructions,inst_branch", "--cycles", "90:270:60", "--json"})
+          .json()["results"][0]["series"];
+  ASSERT_EQ(series[0]["points"].size(), 4U);
+  for (const auto& point : series[0]["points"]) {
+    EXPECT_NEAR(point["mean"].get<double>(), (point["cycle"].get<double>() - 30) / 3, 3);
+  }
+  for (const auto& point : series[1]["points"]) EXPECT_LE(point["mean"].get<double>(), 1);
+}
+
 TEST(TimelineCommand, PerCycleShowsTheWidthOfTheCore) {
   const Scratch scratch;
   const std::string file = scratch.write("adds.s", ".rept 90\nadd x0, x1, x2\n.endr\n");

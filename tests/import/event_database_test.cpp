@@ -120,7 +120,7 @@ TEST(EventDatabase, RefusesASmallBinaryListThatUnfoldsWithoutEnd) {
 TEST(EventDatabase, ReadsTsvAsPeopleWriteIt) {
   for (const char* text :
        {"0x33\tMine\t5-7\n", "\xef\xbb\xbf# note\r\n\r\nr33\tMine\t5,6,7", "0x33 Mine 0xe0\n",
-        "Name\tID\tcounter_mask\nMine\t0x33\t224\n",
+        "Name\tID\tcounter_mask\nMine\t0x33\t224\n", "\"0x33\"\t\"Mine\"\t\"5-7\"\n",
         "family\tid\tname\tcounters\nM1\t0x33\tMine\t5-7\nM4\t0x833\tMine\t7\n"}) {
     const Event event = table_with("m1", text).resolve("MINE");
     EXPECT_EQ(event.id, EventId{0x33}) << text;

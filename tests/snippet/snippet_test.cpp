@@ -19,7 +19,7 @@ TEST(Snippet, ReadsEveryDirective) {
 //@ param N=4 1:8:x2
 //@ param M = N * 2
 //@ memory N*(PAGE + 64) chain PAGE + 64  // why
-//@ expect 0.5
+//@ expect 1/2
 //@ events cycles,0xbf
 //@ unroll M
 //@ setup
@@ -59,19 +59,14 @@ TEST(Snippet, BothIsTheBodyOfEachSide) {
 TEST(Snippet, AWrongDirectiveIsNamedWithItsLine) {
   using namespace std::string_literals;
   const std::vector<std::pair<std::string, std::string>> second_lines = {
-      {"//@ rael", "Did you mean real"},
-      {"// @ fak", "Did you mean fake"},
-      {"//@ real", "on line 1 already"},
-      {"//@ both", "cannot stand with"},
-      {"nop //@ fake", "a line of its own"},
-      {"//@ fake nop", "next line"},
-      {"//@ setup fake", "no fake side"},
-      {"//@ unroll", "needs a value"},
-      {"//@ expect -1", "not a rate"},
-      {"//@ memory 1KiB chain", "chain STRIDE"},
-      {"//@ param 3=4", "NAME=VALUE"},
-      {"//@ param N=1:9:1", "before the range"},
-      {"\0"s, "not text"}};
+      {"//@ rael", "Did you mean real"},         {"// @ fak", "Did you mean fake"},
+      {"//@ real", "on line 1 already"},         {"//@ both", "cannot stand with"},
+      {"nop //@ fake", "a line of its own"},     {"//@ fake nop", "next line"},
+      {"//@ setup fake", "no fake side"},        {"#@ fake", "looks like a directive"},
+      {"///@ real", "on line 1 already"},        {"//@ expect 1/0", "not a rate"},
+      {"//@ unroll", "needs a value"},           {"//@ expect -1", "not a rate"},
+      {"//@ memory 1KiB chain", "chain STRIDE"}, {"//@ param 3=4", "NAME=VALUE"},
+      {"//@ param N=1:9:1", "before the range"}, {"\0"s, "not text"}};
   for (const auto& each : second_lines) {
     const Failure failure = failure_of([&] { parse_text("//@ real\n" + each.first); });
     EXPECT_THAT(failure.message, testing::HasSubstr(each.second));
