@@ -1,6 +1,6 @@
 #include "analysis/pairs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

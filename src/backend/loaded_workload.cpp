@@ -1,6 +1,6 @@
 #include "backend/loaded_workload.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "backend/sandbox.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grp.h>
 #include <linux/audit.h>
 #include <linux/capability.h>

@@ -1,6 +1,6 @@
 #include "backend/select.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/topology.h"
 

@@ -1,6 +1,6 @@
 #include "chip/counters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

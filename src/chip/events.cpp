@@ -1,6 +1,6 @@
 #include "chip/events.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

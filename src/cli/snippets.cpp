@@ -1,6 +1,6 @@
 #include "render/snippets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/common.h"
 

@@ -1,6 +1,6 @@
 #include "experiment/measure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "experiment/rig.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/interrupt.h"
 

@@ -1,6 +1,6 @@
 #include "experiment/sweep.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "experiment/id_survey.h"

@@ -1,6 +1,6 @@
 #include "host/distribution.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/limits.h"
 #include "base/text.h"

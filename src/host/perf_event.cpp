@@ -1,6 +1,6 @@
 #include "host/perf_event.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 

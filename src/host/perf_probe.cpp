@@ -1,6 +1,6 @@
 #include "host/perf_probe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 
 #include "host/affinity.h"

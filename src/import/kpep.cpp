@@ -1,5 +1,5 @@
 // The keys are those that hashintel/hash (libs/darwin-kperf) and cyyself/m1-pmu-gen read.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

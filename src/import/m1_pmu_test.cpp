@@ -1,6 +1,6 @@
 #include "import/m1_pmu_test.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

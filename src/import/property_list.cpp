@@ -1,6 +1,6 @@
 #include "import/property_list.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <plist/plist.h>
 
 #include <cstdlib>

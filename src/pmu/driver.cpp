@@ -1,6 +1,6 @@
 #include "pmu/driver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 #include "pmu/meter_plan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

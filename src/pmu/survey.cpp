@@ -1,6 +1,6 @@
 #include "pmu/survey.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

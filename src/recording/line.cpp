@@ -1,6 +1,6 @@
 #include "recording/line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <type_traits>

@@ -1,6 +1,6 @@
 #include "render/measure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/measured.h"
 #include "base/text.h"

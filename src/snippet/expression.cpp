@@ -1,6 +1,6 @@
 #include "snippet/expression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "snippet/object_code.h"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

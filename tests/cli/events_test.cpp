@@ -79,7 +79,8 @@ TEST(PlanCommand, UsesTheCountersThatASweepMeasured) {
   const std::string recording = scratch.path("sweep.jsonl");
   ASSERT_EQ(run_cli({"sweep", "--backend", "sim", "int-store", "-o", recording}).status, 0);
   // The sim's INST_LDST counts on 5 to 7, where Apple lists only 7.
-  const CliResult run = run_cli({"plan", "inst_ldst", "inst_simd_alu", "--db", recording, "--json"});
+  const CliResult run =
+      run_cli({"plan", "inst_ldst", "inst_simd_alu", "--db", recording, "--json"});
   EXPECT_EQ(run.json()["passes"].size(), 1U);
   EXPECT_THAT(run.err, testing::HasSubstr("simulated"));
   EXPECT_EQ(run_cli({"events", "--chip", "m3", "--db", recording}).status, 2);

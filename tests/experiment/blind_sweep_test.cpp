@@ -1,7 +1,7 @@
 // Sweeps of simulated chips whose ids and masks are shuffled, judged against a clean sweep of the
 // chip that they were made from. M1PMU_BLIND_CHIPS=N runs many more pairs, on N chips.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>

@@ -2,7 +2,7 @@
 // library, on N scrambled chips.
 #ifdef M1PMU_SIM
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>

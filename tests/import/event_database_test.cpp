@@ -1,6 +1,6 @@
 #include "import/event_database.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <plist/plist.h>
 

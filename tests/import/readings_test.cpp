@@ -2,7 +2,7 @@
 
 #include "import/readings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "import/applecpu_page.h"

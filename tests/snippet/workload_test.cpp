@@ -1,6 +1,6 @@
 #include "snippet/workload.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstring>

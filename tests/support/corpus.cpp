@@ -1,6 +1,6 @@
 #include "support/corpus.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "backend/sim/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

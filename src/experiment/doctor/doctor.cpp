@@ -1,6 +1,6 @@
 #include "experiment/doctor/doctor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backend/loaded_workload.h"
 #include "backend/select.h"

@@ -1,6 +1,6 @@
 #include "experiment/doctor/lease_checks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "experiment/doctor/snippet_checks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
