@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace m1pmu {
 namespace {
@@ -21,18 +22,32 @@ void add_every_result(const Recording& recording, const EventTable& table,
   }
 }
 
+// Measurements that were not written as a pair may differ in more than the user meant.
+void warn_of_unequal_sides(Findings& findings) {
+  constexpr double kManyInstructions = 16;
+  for (const PairResult& pair : findings.pairs) {
+    if (std::abs(pair.extra_instructions) <= kManyInstructions) continue;
+    findings.warnings.push_back(fmt::format(
+        "{}: the {} side runs {:.0f} more instructions a repetition, perhaps as padding, and they "
+        "move events too",
+        pair.name, pair.extra_instructions > 0 ? "real" : "fake",
+        std::abs(pair.extra_instructions)));
+  }
+}
+
 void add_pairs(const Recording& recording, const Questions& questions, Findings& findings) {
-  const Timing timing = learn_timing(recording);
-  findings.pairs = analyze_named_pairs(recording, questions.pairs, timing);
+  const Timings timings(recording);
+  findings.pairs = analyze_named_pairs(recording, questions.pairs, timings);
+  warn_of_unequal_sides(findings);
   for (const Entry& entry : recording.entries) {
     if (entry.kind == EntryKind::Pair && questions.pairs.empty()) {
-      findings.pairs.push_back(analyze_pair(entry, timing));
+      findings.pairs.push_back(analyze_pair(entry, timings.of(entry)));
     } else if (entry.kind == EntryKind::Control && entry.failure) {
       findings.warnings.push_back("a timing control failed: " + entry.failure->describe());
     }
   }
   const auto has_verdicts = [](const PairResult& pair) { return !pair.findings.empty(); };
-  if (timing.controls == 0 &&
+  if (!timings.any_controls() &&
       std::any_of(findings.pairs.begin(), findings.pairs.end(), has_verdicts)) {
     findings.warnings.emplace_back(
         "the recording has no timing controls, so an event that only follows how long the code ran "

@@ -122,6 +122,15 @@ std::uint64_t runs_behind(const Located& side) {
   return counts.swept.size() * counts.cycles.size();
 }
 
+std::optional<double> instructions_in(const Located& side) {
+  const Measurement& one = *side.measurement;
+  const std::optional<Rate> counted =
+      rate_of(one.counts.instructions, side.entry->harness.instructions, one.repetitions);
+  if (counted) return counted->value;
+  if (one.code.empty()) return std::nullopt;
+  return static_cast<double>(one.code.size());
+}
+
 class MeasurementFinder {
  public:
   explicit MeasurementFinder(const Recording& recording) {
@@ -196,6 +205,11 @@ PairResult compare_measurements(const Located& real, const Located& fake, const 
     result.runs += runs_behind(fake);
     result.dropped += fake.entry->dropped;
   }
+  const std::optional<double> real_instructions = instructions_in(real);
+  const std::optional<double> fake_instructions = instructions_in(fake);
+  if (real_instructions && fake_instructions) {
+    result.extra_instructions = *real_instructions - *fake_instructions;
+  }
   const PairSide real_side(real);
   const PairSide fake_side(fake);
   result.measured = real_side.measured().intersection(fake_side.measured());
@@ -222,24 +236,25 @@ PairResult analyze_pair(const Entry& entry, const Timing& timing) {
 }
 
 std::vector<PairResult> analyze_pairs(const Recording& recording) {
-  const Timing timing = learn_timing(recording);
+  const Timings timings(recording);
   std::vector<PairResult> results;
   for (const Entry& entry : recording.entries) {
-    if (entry.kind == EntryKind::Pair) results.push_back(analyze_pair(entry, timing));
+    if (entry.kind == EntryKind::Pair) results.push_back(analyze_pair(entry, timings.of(entry)));
   }
   return results;
 }
 
 std::vector<PairResult> analyze_named_pairs(const Recording& recording,
                                             const std::vector<std::string>& pairs,
-                                            const Timing& timing) {
+                                            const Timings& timings) {
   const MeasurementFinder finder(recording);
   std::vector<PairResult> results;
   for (const std::string& pair : pairs) {
     const auto [real_name, fake_name] = finder.split_pair(pair);
     try {
       const Located real = finder.find(real_name);
-      results.push_back(compare_measurements(real, finder.find(fake_name), timing));
+      results.push_back(
+          compare_measurements(real, finder.find(fake_name), timings.of(*real.entry)));
     } catch (const Error& error) {
       results.push_back({.failure = error.failure()});
     }

@@ -39,6 +39,8 @@ struct PairResult {
   std::uint64_t dropped = 0;
   std::string meant_for;  // the first of the snippet's `events`; may be empty
   IdSet measured;         // on both sides
+  // How many more instructions a repetition of the real side has, where that is known.
+  double extra_instructions = 0;
   // Hit and Only first, nearest to the expected rate on top. Silent events are left out.
   std::vector<Finding> findings;
 
@@ -58,6 +60,6 @@ std::vector<PairResult> analyze_pairs(const Recording& recording);
 // fails that result. Throws Usage if there is no colon.
 std::vector<PairResult> analyze_named_pairs(const Recording& recording,
                                             const std::vector<std::string>& pairs,
-                                            const Timing& timing);
+                                            const Timings& timings);
 
 }  // namespace m1pmu

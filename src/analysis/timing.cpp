@@ -12,6 +12,8 @@ constexpr double kLeastSlowdown = 1.4;
 // Of the larger rate: less than the least slowdown does to cycles, and more than scatter does.
 constexpr double kLeastChange = 0.2;
 constexpr double kSameAsCyclesShare = 0.15;
+// Far above the misses that interrupts cause, which also grow with time.
+constexpr double kLeastTicksPerCycle = 0.002;
 
 // A control at one of its speeds.
 struct Speed {
@@ -33,11 +35,13 @@ struct Votes {
   std::size_t counted = 0;
   std::size_t changed = 0;
   std::size_t changed_as_cycles = 0;
+  std::size_t ticked = 0;  // too rare to have counted, but rose with cycles
 };
 
-std::map<std::string_view, Extremes> find_extremes(const Recording& recording) {
+std::map<std::string_view, Extremes> find_extremes(const std::vector<const Entry*>& entries) {
   std::map<std::string_view, Extremes> controls;
-  for (const Entry& entry : recording.entries) {
+  for (const Entry* each : entries) {
+    const Entry& entry = *each;
     for (const Measurement& one : entry.measurements) {
       if (one.control.empty() || entry.failure) continue;
       const std::optional<Rate> cycles =
@@ -72,7 +76,12 @@ void vote(const Extremes& control, std::map<EventId, Votes>& votes, IdSet& teste
     if (!fast_counts.measured(event) || !slow_counts.measured(event)) continue;
     tested.insert(event);
     const double larger = std::max(both.first, both.second);
-    if (is_silent(larger, 1)) continue;
+    if (is_silent(larger, 1)) {
+      const bool ticks = both.second >= kLeastTicksPerCycle * control.slow.cycles &&
+                         both.first < (1 - kLeastChange) * both.second;
+      if (ticks) ++votes[event].ticked;
+      continue;
+    }
     Votes& count = votes[event];
     ++count.counted;
     const double extra = both.second - both.first;
@@ -93,7 +102,8 @@ bool follows_time(const Votes& votes, std::size_t controls) {
   // A stall counter is steady until its own stall is what slows the code, and then gains just what
   // cycles gain.
   const bool counts_stalls = 2 * votes.changed_as_cycles > votes.changed;
-  return usually_changes || counts_stalls;
+  const bool is_slow_clock = 2 * (votes.ticked + votes.changed) > controls && votes.ticked > 0;
+  return usually_changes || counts_stalls || is_slow_clock;
 }
 
 // Counts how many samples of steady work stray from their median.
@@ -122,19 +132,17 @@ struct Strays {
   }
 };
 
-}  // namespace
-
-Timing learn_timing(const Recording& recording) {
+Timing learn_from(const Source& source, const std::vector<const Entry*>& entries) {
   Timing timing;
   std::map<EventId, Votes> votes;
-  const std::map<std::string_view, Extremes> controls = find_extremes(recording);
+  const std::map<std::string_view, Extremes> controls = find_extremes(entries);
   timing.controls = controls.size();
   for (const auto& [name, control] : controls) vote(control, votes, timing.tested);
   for (const auto& [event, count] : votes) {
     if (follows_time(count, timing.controls)) timing.follows_time.insert(event);
   }
   // Code that retires one instruction a cycle must not make the two reference counts look alike.
-  const EventId instructions = EventTable(find_chip(recording.source.chip)).instructions().id;
+  const EventId instructions = EventTable(find_chip(source.chip)).instructions().id;
   if (instructions) timing.tested.insert(instructions);
 
   Strays strays;
@@ -144,6 +152,30 @@ Timing learn_timing(const Recording& recording) {
   }
   timing.scatter_cause = strays.cause();
   return timing;
+}
+
+}  // namespace
+
+Timing learn_timing(const Recording& recording) {
+  std::vector<const Entry*> entries;
+  entries.reserve(recording.entries.size());
+  for (const Entry& entry : recording.entries) entries.push_back(&entry);
+  return learn_from(recording.source, entries);
+}
+
+Timings::Timings(const Recording& recording) {
+  std::map<std::size_t, std::vector<const Entry*>> sections;
+  for (const Entry& entry : recording.entries) sections[entry.section].push_back(&entry);
+  for (const auto& [section, entries] : sections) {
+    Timing timing = learn_from(recording.source, entries);
+    if (timing.controls > 0) by_section_[section] = std::move(timing);
+  }
+  if (by_section_.size() < sections.size()) of_the_rest_ = learn_timing(recording);
+}
+
+const Timing& Timings::of(const Entry& entry) const {
+  const auto own = by_section_.find(entry.section);
+  return own == by_section_.end() ? of_the_rest_ : own->second;
 }
 
 }  // namespace m1pmu

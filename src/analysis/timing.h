@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 
 #include "analysis/verdict.h"
 #include "recording/recording.h"
@@ -15,6 +16,21 @@ struct Timing {
   ScatterCause scatter_cause = ScatterCause::Code;  // by how steadily the other events read
 };
 
+// From all the controls of a recording.
 Timing learn_timing(const Recording& recording);
+
+// Recordings joined by `cat` keep their verdicts: each is judged by its own controls, if it has
+// any.
+class Timings {
+ public:
+  explicit Timings(const Recording& recording);
+
+  const Timing& of(const Entry& entry) const;
+  bool any_controls() const { return !by_section_.empty(); }
+
+ private:
+  std::map<std::size_t, Timing> by_section_;
+  Timing of_the_rest_;
+};
 
 }  // namespace m1pmu

@@ -69,6 +69,25 @@ class PairSweeper {
     }
   }
 
+  // The loop's instructions add to the snippet's, but its cycles pass in the snippet's shadow. So
+  // the harness's share of time is that of the window alone.
+  void sample_window() {
+    std::vector<Event> timed;
+    for (const auto& [id, counters] : placed_) {
+      if (timing_.follows_time.contains(id)) timed.push_back({.id = id, .counters = counters});
+    }
+    Counts window;
+    for (const Selection& pass : pack(timed)) {
+      for (int sample = 0; sample < kHarnessSamples; ++sample)
+        rig_.sample({Variant::Bare, pass}, window);
+    }
+    std::vector<Series>& series = entry_.harness.series;
+    std::erase_if(series,
+                  [&](const Series& one) { return timing_.follows_time.contains(one.event); });
+    series.insert(series.end(), window.series.begin(), window.series.end());
+    entry_.harness.cycles = std::move(window.cycles);
+  }
+
   // Zeros that were sampled are evidence; the rest are in Counts::swept.
   void trim() {
     for (const Variant side : kPairSides) drop_zero_series(counts(side), kSamplesASide);
@@ -195,6 +214,7 @@ void sweep_pair(Rig& rig, const Candidates& candidates, const Timing& timing, En
   sweeper.screen(candidates);
   sweeper.sample();
   sweeper.sample_doubtful();
+  sweeper.sample_window();
   sweeper.trim();
 }
 

@@ -33,6 +33,7 @@ class PartBuilder {
     section_.clear();
     if (fresh) parts_.push_back({.recording = {source, {}}, .credits = {source.credit}});
     Part& part = parts_[current_];
+    if (!fresh) ++part.section;
     if (!source.credit.empty() && part.credits.insert(source.credit).second) {
       std::string& credit = part.recording.source.credit;
       credit += (credit.empty() ? "" : "; ") + source.credit;
@@ -48,6 +49,7 @@ class PartBuilder {
       entries.emplace_back();
     }
     if (slot->second.use > 1) add_suffix(entry, fmt::format("~{}", slot->second.use));
+    entry.section = part.section;
     entries[slot->second.index] = std::move(entry);
   }
 
@@ -64,6 +66,7 @@ class PartBuilder {
     Recording recording;
     std::set<std::string> credits;
     std::map<Key, int> uses;
+    std::size_t section = 0;
   };
   struct Slot {
     std::size_t index;

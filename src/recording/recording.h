@@ -104,6 +104,9 @@ struct Entry {
   std::vector<Measurement> measurements;
   Counts harness;  // the same window and loop around no code: the harness's own share
 
+  // Which of the recordings joined by `cat` it came from. The reader sets it; it is not stored.
+  std::size_t section = 0;
+
   bool operator==(const Entry&) const = default;
 };
 

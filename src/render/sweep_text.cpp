@@ -113,6 +113,7 @@ std::string pair_text(const PairResult& pair, const EventTable& table, Detail de
     }
   }
   std::string text = pair_heading(pair);
+  if (pair.measured.empty()) return text + "  not measured: no id was read on both sides\n";
   text += rows.empty() ? "  no event counts what the real side adds\n" : rows.text(2);
   if (!rest.empty()) text += fmt::format("  not shown without --all: {}\n", sum_up(rest));
   return text;

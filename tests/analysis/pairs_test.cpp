@@ -70,6 +70,7 @@ TEST(Verdict, IsUnstableWhereTheScatterAllowsAnotherAnswer) {
   EXPECT_EQ(judge_rates({1, {0.8, 1.2}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({14, {13.91, 14.08}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({1.2, {1, 1.5}}, {}, 1), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({0.56, {0.49, 0.66}}, {}, 0.5), Verdict::Unstable);
   EXPECT_EQ(judge_rates({0.1, {0, 0.12}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({0.5, {0, 3}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates(steady_rate(1), {0, {0, 0.6}}, 1), Verdict::Unstable);
@@ -124,10 +125,12 @@ TEST(Pairs, ClaimNothingFromOneRun) {
 
 TEST(Pairs, AreFoundByNameEvenWithColons) {
   const Recording recording{{}, {made_up_pair("a:b", {{1, 1000, 0}})}};
-  const auto results = analyze_named_pairs(recording, {"a:b/real:a:b/fake", "a:b/reel:x"}, {});
+  const Timings none(recording);
+  const auto results = analyze_named_pairs(recording, {"a:b/real:a:b/fake", "a:b/reel:x"}, none);
   EXPECT_EQ(results.at(0).findings.at(0).verdict, Verdict::Hit);
   EXPECT_TRUE(results.at(1).failure);
-  EXPECT_EQ(failure_of([&] { analyze_named_pairs(recording, {"a"}, {}); }).kind, ErrorKind::Usage);
+  EXPECT_EQ(failure_of([&] { analyze_named_pairs(recording, {"a"}, none); }).kind,
+            ErrorKind::Usage);
 }
 
 TEST(Timing, IsLearntFromControlsAndNotFromOtherPairs) {
@@ -146,6 +149,21 @@ TEST(Timing, TakesAStallCounterFromOneControlButNotAStrayMiss) {
   }
   recording.entries.push_back(made_up_control("d", {{1, 2200, 200}, {2, 1000, 0}}));
   EXPECT_EQ(to_string(learn_timing(recording).follows_time), "0x01");
+}
+
+TEST(Timing, KnowsASlowClockThatIsSilentInTheControls) {
+  const Recording recording{{}, {made_up_control("c", {{1, 21, 7}, {2, 3, 1}, {3, 20, 20}})}};
+  EXPECT_EQ(to_string(learn_timing(recording).follows_time), "0x01");
+}
+
+TEST(Timing, ComesFromTheControlsOfAPairsOwnRecordingAfterCat) {
+  std::vector<Entry> entries = {
+      made_up_control("c", {{1, 2500, 0}}), made_up_pair("p", {{1, 1000, 0}}),
+      made_up_control("d", {{1, 1000, 1000}}), made_up_pair("q", {{1, 1000, 0}})};
+  entries[2].section = entries[3].section = 1;
+  const std::vector<PairResult> results = results_of(entries);
+  EXPECT_EQ(results.at(0).find({1})->verdict, Verdict::Timing);
+  EXPECT_EQ(results.at(1).find({1})->verdict, Verdict::Hit);
 }
 
 TEST(Timing, KnowsCyclesUnderAnyIdEvenWithoutControls) {

@@ -92,10 +92,10 @@ template <typename Check>
 void check_labelled(Recording& recording, const std::vector<LabelledPair>& pairs, Check check) {
   for (const std::uint64_t seed : {0, 1}) {
     const Renumbering to = renumber(recording, seed);
-    const Timing timing = learn_timing(recording);
+    const Timings timings(recording);
     for (const LabelledPair& pair : pairs) {
       SCOPED_TRACE(recording.source.core + ' ' + pair.names + (seed == 0 ? "" : ", shuffled"));
-      const PairResult result = analyze_named_pairs(recording, {pair.names}, timing).at(0);
+      const PairResult result = analyze_named_pairs(recording, {pair.names}, timings).at(0);
       ASSERT_FALSE(result.failure);
       std::map<std::uint16_t, Verdict> verdicts;
       for (const Finding& finding : result.findings) {

@@ -40,6 +40,21 @@ TEST(AnalyzeCommand, ComparesSidesByNameAndFailsOnlyThePairWithAWrongOne) {
   EXPECT_THAT(results.at(2).at("error").at("message"), HasSubstr("int-load/real"));
 }
 
+TEST(AnalyzeCommand, DoesNotSayThatAnEventItNeverMeasuredCountsNothing) {
+  const CliResult result = run_cli(
+      {"analyze", stored_recording(), "--pair", "int-load/real:int-load/fake", "-e", "0xbf"});
+  EXPECT_THAT(result.out, HasSubstr("not measured"));
+}
+
+TEST(AnalyzeCommand, WarnsOfSidesThatDifferByManyInstructions) {
+  const Scratch scratch;
+  scratch.write("test_a/0.csv", "evt,10,10\n8c,710,710\n");
+  scratch.write("test_b/0.csv", "evt,10,10\n8c,10,10\n");
+  run_cli({"import", scratch.path(), "-o", scratch.path("r")});
+  EXPECT_THAT(run_cli({"analyze", scratch.path("r"), "--pair", "a:b"}).err,
+              HasSubstr("the real side runs 70 more instructions"));
+}
+
 TEST(AnalyzeCommand, ExitsWithTwoForAnUnusableRecordingOrAWrongCommandLine) {
   const Scratch scratch;
   EXPECT_EQ(run_cli({"analyze", scratch.path("absent")}).status, 2);

@@ -136,6 +136,28 @@ TEST(SweepCommand, ResumedAfterAKillGivesTheResultsOfAnUnbrokenBatch) {
   EXPECT_THAT(other_events.err, HasSubstr("--events"));
 }
 
+TEST(SweepCommand, KeepsWhatIsDoneOnCtrlC) {
+  const Scratch scratch;
+  // The header, three controls and one pair make five lines; the other pairs take seconds.
+  const std::string script = R"sh(set -m
+"$0" sweep --backend sim int-load tlbs caches mispredicts -o r --json &
+until [ "$(cat r 2>/dev/null | wc -l)" -ge 5 ]; do sleep 0.01; done
+kill -INT $!
+wait $!)sh";
+  const ProcessResult stopped =
+      run_process({"bash", "-c", script, built_tool()}, {.folder = scratch.path()});
+  EXPECT_EQ(stopped.status, 130);
+  EXPECT_THAT(stopped.out, HasSubstr("INST_INT_LD"));
+  EXPECT_EQ(run_cli({"analyze", scratch.path("r"), "--json"}).out, stopped.out);
+}
+
+TEST(SweepCommand, TakesOnlyTheWindowsCyclesOffAsMeasureDoes) {
+  const Scratch scratch;
+  const std::string chain = scratch.write("chain.s", pair_of_lines("mul x0, x0, x0", "nop"));
+  const nlohmann::json result = sweep_on_sim({chain, "-e", "cycles", "--json"}).json();
+  EXPECT_NEAR(result.at("results").at(0).at("events").at(0).at("real"), 3, 0.025);
+}
+
 TEST(SweepCommand, ShowsEventsThatNoPairSeparatesAsOneGroup) {
   const Scratch scratch;
   const CliResult result = sweep_on_sim(

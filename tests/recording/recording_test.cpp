@@ -131,6 +131,7 @@ TEST(Recording, JoinedByCatKeepsCoresApartAndBothOfTwoNamesakes) {
   const RecordingFile file = parse_recording(two_entry_text() + other + two_entry_text(), "r");
   ASSERT_EQ(file.parts.size(), 2U);
   EXPECT_THAT(entry_names(file.parts[0]), ElementsAre("a", "b", "a~2", "b~2"));
+  EXPECT_EQ(file.parts[0].entries.at(2).section, 1U);
   EXPECT_TRUE(find_measurement(file.parts[0], "b~2/real"));
   EXPECT_THAT(entry_names(file.parts[1]), ElementsAre("e"));
 }
