@@ -60,6 +60,35 @@ bool computes_vector(In in) {
          in.operation != MoveToVector;
 }
 
+bool transfers_to_vector(In in) {
+  using enum Operation;
+  return in.operation == MoveToVector || in.operation == InsertToVector ||
+         in.operation == ConvertToVector;
+}
+
+// Its bytes must be shuffled on their way between the registers and memory.
+bool shuffles_access(In in) {
+  return in.memory &&
+         (in.kind == Kind::Store ? packs_vectors(*in.memory) : rearranges_lanes(*in.memory));
+}
+
+// The vectors that an instruction has to work out, and how many sources each is made of.
+struct VectorWork {
+  unsigned vectors = 0;
+  unsigned sources = 0;
+};
+
+VectorWork vector_work_of(In in) {
+  if (computes_vector(in)) return {1, static_cast<unsigned>(in.reads.size())};
+  if (!shuffles_access(in)) return {};
+  const MemoryAccess& access = *in.memory;
+  if (in.kind == Kind::Load) {
+    return {access.registers, beats_of(access) + (access.layout == Layout::Lane ? 1 : 0)};
+  }
+  const unsigned beats = beats_of(access);
+  return {beats, access.interleave > 1 ? access.registers : (access.registers + beats - 1) / beats};
+}
+
 bool is_branch_with_operand(In in) {
   return in.kind == Kind::Branch && !(in.reads.empty() && in.writes.empty());
 }
@@ -103,9 +132,10 @@ std::vector<FeatureTest> broad_subjects() {
       {"returns", [](In in) { return in.branch == BranchKind::Return; }},
       {"direct jumps", [](In in) { return in.branch == BranchKind::Jump; }},
       {"integer moves", doing(Move, MoveImmediate)},
+      {"vector copies and zeroings", doing(VectorMove, VectorZero)},
 
       {"transfers to integer registers", doing(MoveToInteger, ConvertToInteger)},
-      {"transfers to vector registers", doing(MoveToVector, InsertToVector, ConvertToVector)},
+      {"transfers to vector registers", transfers_to_vector},
       {"inserts and conversions to vector registers", doing(InsertToVector, ConvertToVector)},
       {"producers of a new integer", produces_integer},
       {"scalar pairwise instructions", is_scalar_pairwise},
@@ -129,6 +159,8 @@ std::vector<FeatureTest> memory_subjects() {
       {"atomics", of_kind(Kind::Atomic)},
       {"loads and atomics", reads},
       {"stores and atomics", writes},
+      {"loads, atomics, prefetches and transfers to vector registers",
+       [=](In in) { return reads(in) || in.kind == Kind::Prefetch || transfers_to_vector(in); }},
       {"integer accesses", both_of(accesses, integer)},
       {"vector accesses", vector},
       {"integer loads", both_of(loads, integer)},
@@ -138,12 +170,10 @@ std::vector<FeatureTest> memory_subjects() {
       {"vector stores", both_of(stores, vector)},
       {"exclusive accesses", accessing([](Access a) { return a.exclusive; })},
       {"store-exclusives", both_of(stores, accessing([](Access a) { return a.exclusive; }))},
-      {"lane-rearranging accesses", accessing(rearranges_lanes)},
-      {"lane-rearranging loads", both_of(loads, accessing(rearranges_lanes))},
+      {"shuffling accesses", shuffles_access},
       {"whole-register loads",
        both_of(loads, accessing([](Access a) { return !rearranges_lanes(a); }))},
       {"whole-register vector loads", both_of(loads, accessing(is_plain_vector_access))},
-      {"lane-packing stores", both_of(stores, accessing(packs_vectors))},
   };
 }
 
@@ -164,10 +194,6 @@ bool reads_flags(In in) { return in.reads.contains(Register::flags()); }
 // The address generator scales an index by 8 at most.
 bool scales_by_16(Access access) { return (1U << access.index_shift) == kBeatBytes; }
 
-bool interleaves_four_vectors(Access access) {
-  return access.interleave == 4 && access.bytes * 8 == 4 * kFullVectorBits;
-}
-
 template <RegisterFile kFile>
 unsigned inputs_in(In in) {
   return in.reads.count(kFile);
@@ -179,13 +205,27 @@ unsigned outputs_in(In in) {
 }
 
 unsigned excess_over(unsigned count, unsigned allowed) { return count - std::min(count, allowed); }
-unsigned beat_count(In in) { return in.memory ? beats_of(*in.memory) : 0; }
+unsigned beat_count(In in) {
+  return in.memory ? beats_of(*in.memory) : static_cast<unsigned>(transfers_to_vector(in));
+}
+// A load of whole registers fills each by itself, even where they share a beat.
+unsigned piece_count(In in) {
+  return in.kind == Kind::Load && !shuffles_access(in) ? in.memory->registers : beat_count(in);
+}
 unsigned computed_integers(In in) {
   return in.memory ? static_cast<unsigned>(in.memory->writes_back())
                    : in.writes.count(RegisterFile::Integer);
 }
-unsigned operands_past_third(In in) {
-  return in.memory ? 0 : excess_over(in.reads.count(RegisterFile::Vector), 3);
+// No arithmetic instruction has more than three inputs. Each further source takes a further step,
+// which also reads the result of the one before.
+unsigned further_steps(In in) {
+  const VectorWork work = vector_work_of(in);
+  return work.vectors * excess_over(work.sources, 3);
+}
+unsigned step_count(In in) { return vector_work_of(in).vectors + further_steps(in); }
+unsigned step_inputs(In in) {
+  const VectorWork work = vector_work_of(in);
+  return work.vectors * work.sources + further_steps(in);
 }
 unsigned transfer_count(In in) { return in.memory ? in.memory->registers : 0; }
 
@@ -203,6 +243,7 @@ const std::vector<FeatureTest>& feature_traits() {
       {"that read the flags", reads_flags},
       {"that set the flags", [](In in) { return in.writes.contains(Register::flags()); }},
       {"with a result", [](In in) { return !in.writes.empty(); }},
+      {"with a vector result", [](In in) { return in.writes.count(RegisterFile::Vector) > 0; }},
       {"with a shifted or extended operand", [](In in) { return in.modifier != Modifier::None; }},
       {"with a shifted operand", [](In in) { return in.modifier == Modifier::Shift; }},
       {"with an extended operand", [](In in) { return in.modifier == Modifier::Extend; }},
@@ -223,7 +264,6 @@ const std::vector<FeatureTest>& feature_traits() {
       {"of a pair", accessing([](Access a) { return a.layout == Layout::Pair; })},
       {"of one lane", accessing([](Access a) { return a.layout == Layout::Lane; })},
       {"that replicate", accessing([](Access a) { return a.layout == Layout::Replicate; })},
-      {"that interleave four full vectors", accessing(interleaves_four_vectors)},
       {"that sign-extend", accessing([](Access a) { return a.sign_extends; })},
       {"with acquire", accessing([](Access a) { return a.acquire; })},
       {"with release", accessing([](Access a) { return a.release; })},
@@ -248,8 +288,11 @@ const std::vector<FeatureQuantity>& feature_quantities() {
       {"registers past the first of", [](In in) { return excess_over(transfer_count(in), 1); }},
       {"registers that share a beat in",
        [](In in) { return excess_over(transfer_count(in), beat_count(in)); }},
-      {"registers times beats of", [](In in) { return transfer_count(in) * beat_count(in); }},
-      {"vector operands past the third of", operands_past_third},
+      {"pieces of", piece_count},
+      {"pieces past the first of", [](In in) { return excess_over(piece_count(in), 1); }},
+      {"vector steps of", step_count},
+      {"vector steps past the first of", [](In in) { return excess_over(step_count(in), 1); }},
+      {"inputs to the vector steps of", step_inputs},
   };
   return quantities;
 }

@@ -6,7 +6,7 @@
 
 #include "isa/instruction.h"
 
-// The vocabulary of rules. Every word describes an instruction as the architecture defines it.
+// The vocabulary of rules. Every word is worked out from an instruction's encoding alone.
 namespace m1pmu {
 
 struct FeatureTest {

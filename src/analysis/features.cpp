@@ -1,11 +1,16 @@
 #include "analysis/features.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analysis/feature_words.h"
 
 namespace m1pmu {
 namespace {
+
+constexpr unsigned kCodeLineBytes = 64;
+constexpr unsigned kLargestL1iKiB = 192;  // of any Apple core
 
 template <std::size_t kSize>
 std::vector<std::uint8_t> set_positions(const std::bitset<kSize>& bits) {
@@ -19,6 +24,10 @@ std::vector<std::uint8_t> set_positions(const std::bitset<kSize>& bits) {
 }  // namespace
 
 std::string describe(Feature feature) {
+  if (feature.long_code_lines) {
+    return fmt::format("{}-byte lines of code that unrolls to over {} KiB", kCodeLineBytes,
+                       kLargestL1iKiB);
+  }
   std::string words = feature_subjects()[feature.subject].words;
   if (feature.quantity != 0) words = feature_quantities()[feature.quantity].words + " " + words;
   if (feature.trait != 0) words += " " + feature_traits()[feature.trait].words;
@@ -26,15 +35,19 @@ std::string describe(Feature feature) {
 }
 
 float complexity(Feature feature) {
-  constexpr float kOfQuantity = 0.1F;
+  constexpr float kOfQuantity = 0.15F;
   constexpr float kOfTrait = 0.25F;
+  if (feature.long_code_lines) return kOfQuantity + kOfTrait;
   // Each list runs from the general to the particular, which settles ties.
   constexpr float kOfPlace = 0.0005F;
   return (feature.quantity != 0 ? kOfQuantity : 0) + (feature.trait != 0 ? kOfTrait : 0) +
          kOfPlace * static_cast<float>(feature.subject + feature.trait + feature.quantity);
 }
 
-CodeFeatures::CodeFeatures(std::span<const std::uint32_t> code) {
+CodeFeatures::CodeFeatures(std::span<const std::uint32_t> code, double unrolled) {
+  const auto bytes = static_cast<float>(code.size_bytes());
+  if (unrolled * bytes > kLargestL1iKiB * 1024) long_code_lines_ = bytes / kCodeLineBytes;
+
   std::map<std::uint32_t, float> copies;
   for (const std::uint32_t word : code) ++copies[word];
   for (const auto& [word, count] : copies) {
@@ -64,6 +77,7 @@ CodeFeatures::Form CodeFeatures::form_of(std::uint32_t word) {
 }
 
 float CodeFeatures::count(Feature feature) const {
+  if (feature.long_code_lines) return long_code_lines_;
   float total = 0;
   for (const auto& [form, copies] : forms_) {
     if (form.subjects[feature.subject] && form.traits[feature.trait]) {
@@ -75,6 +89,7 @@ float CodeFeatures::count(Feature feature) const {
 
 std::map<Feature, float> CodeFeatures::all() const {
   std::map<Feature, float> totals;
+  if (long_code_lines_ > 0) totals[kLongCodeLines] = long_code_lines_;
   for (const auto& [form, copies] : forms_) {
     const std::vector<std::uint8_t> traits = set_positions(form.traits);
     for (const std::uint8_t subject : set_positions(form.subjects)) {

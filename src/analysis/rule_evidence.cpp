@@ -63,6 +63,13 @@ bool runs_as_written(const Located& row) {
   return retired && std::abs(retired->value - size) <= tolerance_at(0);
 }
 
+// Only published readings say how their repetitions were laid out.
+double copies_in_a_row(const Measurement& measurement) {
+  if (measurement.turns > 0)
+    return measurement.repetitions / static_cast<double>(measurement.turns);
+  return !measurement.test.empty() && measurement.loop.empty() ? measurement.repetitions : 1;
+}
+
 }  // namespace
 
 std::vector<std::string> statements_of(const Measurement& measurement) {
@@ -86,7 +93,9 @@ RuleEvidence::RuleEvidence(const Recording& recording) : rates_(main_rows_first(
   std::map<std::string, std::size_t> numbers;
   for (const Located& row : rates_.rows()) {
     code_.emplace_back();
-    if (runs_as_written(row)) code_.back().emplace(row.measurement->code);
+    if (runs_as_written(row)) {
+      code_.back().emplace(row.measurement->code, copies_in_a_row(*row.measurement));
+    }
     if (!is_main_row(row)) continue;
     const std::size_t next = numbers.size();
     mnemonic_.push_back(numbers.try_emplace(mnemonic_under_test(*row.entry), next).first->second);

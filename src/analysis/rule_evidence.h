@@ -31,7 +31,7 @@ class RuleEvidence {
   // Over the main rows: first each event of rates(), then each feature.
   std::span<const RuleInput> inputs() const { return inputs_; }
   bool is_event(std::size_t input) const { return input < rates_.events().size(); }
-  // Whether an input is an event, or just counts a class of instructions.
+  // Whether an input is an event, or just counts a class of instructions or lines of code.
   bool is_plain(std::size_t input) const;
   std::string describe(std::size_t input) const;
   // For each main row, a number that is the same where every feature is.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <optional>
 
 #include "analysis/rule_draft.h"
@@ -93,7 +94,7 @@ std::optional<RuleTerm> best_small_share(const Worksheet& sheet) {
 RuleDraft best_of_features(const Worksheet& sheet) {
   const RuleDraft empty(sheet);
   RuleDraft best = empty;
-  for (const ScoredTerm& first : empty.best_terms(kStartsFromFeatures, false)) {
+  for (const ScoredTerm& first : empty.best_terms(kStartsFromFeatures)) {
     RuleDraft draft = empty;
     draft.add(first.term);
     draft.improve();
@@ -113,6 +114,45 @@ bool is_mostly_a_copy(const RuleDraft& draft, const Worksheet& sheet) {
   });
 }
 
+// The class of instructions that accounts for most, and the rate that accounts for most of the
+// rest.
+RuleDraft class_and_rate(const Worksheet& sheet) {
+  RuleDraft draft(sheet);
+  for (const Inputs among : {Inputs::Exact, Inputs::Rates}) {
+    for (const ScoredTerm& best : draft.best_terms(1, among)) draft.add(best.term);
+  }
+  return draft;
+}
+
+// Whether a rate could be a part of the target: it seldom exceeds it, and is a good share of it.
+bool could_be_part(const RuleInput& input, const Worksheet& sheet, float whole) {
+  constexpr float kLeastShare = 0.25F;
+  constexpr float kMostExcess = 0.01F;
+  float within = 0;
+  float excess = 0;
+  for (const auto [row, value] : input.by_row) {
+    within += std::min(value, sheet.target[row]);
+    excess += std::max(0.0F, value - sheet.target[row] - sheet.tolerance[row]);
+  }
+  return within >= kLeastShare * whole && excess <= kMostExcess * within;
+}
+
+// A part mends no row by itself, so it loses the first vote to any multiple of a look-alike. Each
+// is therefore tried with the rate that completes it best.
+RuleDraft best_pair_of_parts(const Worksheet& sheet) {
+  const float whole = std::accumulate(sheet.target.begin(), sheet.target.end(), 0.0F);
+  const RuleDraft empty(sheet);
+  RuleDraft best = empty;
+  for (std::uint32_t input = 0; input < sheet.inputs.size(); ++input) {
+    if (!sheet.inputs[input].is_rate || !could_be_part(sheet.inputs[input], sheet, whole)) continue;
+    RuleDraft draft = empty;
+    draft.add({input, 1});
+    for (const ScoredTerm& rest : draft.best_terms(1, Inputs::Rates)) draft.add(rest.term);
+    if (draft.cost() < best.cost() && !is_mostly_a_copy(draft, sheet)) best = draft;
+  }
+  return best;
+}
+
 RuleDraft best_relation(const Worksheet& sheet) {
   const RuleDraft empty(sheet);
   RuleDraft best = empty;
@@ -120,11 +160,16 @@ RuleDraft best_relation(const Worksheet& sheet) {
     if (draft.rates() > 0 && draft.cost() < best.cost() && !is_mostly_a_copy(draft, sheet))
       best = draft;
   };
-  for (const ScoredTerm& first : empty.best_terms(kStartsFromRates, true)) {
+  for (const ScoredTerm& first : empty.best_terms(kStartsFromRates, Inputs::Rates)) {
     RuleDraft draft = empty;
     draft.add(first.term);
     draft.improve();
     consider(draft);
+  }
+  consider(class_and_rate(sheet));
+  if (RuleDraft parts = best_pair_of_parts(sheet); parts.rates() > 0) {
+    parts.improve();
+    consider(parts);
   }
   if (const std::optional<RuleTerm> share = best_small_share(sheet)) {
     RuleDraft draft = empty;
@@ -137,6 +182,22 @@ RuleDraft best_relation(const Worksheet& sheet) {
     consider(draft);
   }
   return best;
+}
+
+// Of the inputs that the rows in view do not tell apart, a term that adds takes the most general.
+// One that takes away is an exception, and says nothing of other code: it takes the narrowest.
+Rule with_narrow_exceptions(Rule rule, const Worksheet& sheet, const RuleProblem& problem) {
+  for (RuleTerm& term : rule) {
+    if (term.coefficient > 0 || sheet.inputs[term.input].is_rate) continue;
+    for (std::uint32_t other = 0; other < sheet.inputs.size(); ++other) {
+      if (!sheet.inputs[other].is_rate &&
+          problem.inputs[other].by_row.size() < problem.inputs[term.input].by_row.size() &&
+          sheet.inputs[other].by_row == sheet.inputs[term.input].by_row) {
+        term.input = other;
+      }
+    }
+  }
+  return rule;
 }
 
 RuleFit assess_rule(const Rule& rule, const RuleProblem& problem) {
@@ -177,7 +238,8 @@ RuleFit search_rule(const RuleProblem& problem) {
   const bool relates = std::any_of(sheet.inputs.begin(), sheet.inputs.end(), [](const auto& input) {
     return input.is_rate && !input.by_row.empty();
   });
-  return assess_rule((relates ? best_relation(sheet) : best_of_features(sheet)).rule(), problem);
+  const RuleDraft best = relates ? best_relation(sheet) : best_of_features(sheet);
+  return assess_rule(with_narrow_exceptions(best.rule(), sheet, problem), problem);
 }
 
 }  // namespace m1pmu

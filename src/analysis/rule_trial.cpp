@@ -15,7 +15,8 @@ constexpr float kHidden = std::numeric_limits<float>::quiet_NaN();
 // Features that are this good need no help from other events, unless they make a long rule.
 constexpr double kAmpleTrust = 0.99;
 constexpr double kFairTrust = 0.975;
-constexpr std::size_t kLongRule = 12;
+constexpr double kFairTrustOfExactRule = 0.95;  // one that fits amply
+constexpr std::size_t kLongRule = 9;
 
 bool is_plain_total(const Rule& rule, const RuleEvidence& evidence) {
   return std::all_of(rule.begin(), rule.end(), [&](const RuleTerm& term) {
@@ -42,7 +43,8 @@ ChosenRule RuleTrial::choose(const std::vector<float>& target) const {
     if (!evidence_->has_features(row)) problem.target[row] = kHidden;
   }
   const RuleFit features = search_rule(problem);
-  const bool fair = features.trust >= kFairTrust;
+  const bool fair =
+      features.trust >= (features.fit >= kAmpleTrust ? kFairTrustOfExactRule : kFairTrust);
   if (fair && features.rule.size() <= kLongRule)
     return {RuleKind::Features, features, features.rule};
 
@@ -52,7 +54,7 @@ ChosenRule RuleTrial::choose(const std::vector<float>& target) const {
                                    [&](RuleTerm term) { return evidence_->is_event(term.input); });
   const bool better =
       fair ? relation.trust >= kAmpleTrust && is_plain_total(relation.rule, *evidence_)
-           : relation.trust > features.trust;
+           : relation.trust >= features.trust;
   return relates && better ? ChosenRule{RuleKind::Relation, relation, features.rule}
                            : ChosenRule{RuleKind::Features, features, features.rule};
 }

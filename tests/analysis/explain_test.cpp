@@ -186,6 +186,36 @@ TEST(Explain, ExplainsAWholeByItsPartsAndNeverBack) {
   EXPECT_EQ(found.of({0x12}).kind, RuleKind::None);
 }
 
+TEST(Explain, FindsThePartsOfAWholeAmongItsLookAlikes) {
+  Random random(6);
+  const Recording recording = planted_pages(
+      [&](const KnownInstruction&) {
+        const double first = 5 + 2 * random.fraction();
+        const double second = 5 + 2 * random.fraction();
+        MadeUpRates rates{{0x10, first}, {0x11, second}, {0x12, first + second}};
+        for (std::uint16_t id = 0x20; id < 0x30; ++id) {
+          rates[id] = (first + second) / 8 * (0.95 + 0.1 * random.fraction());
+        }
+        return rates;
+      },
+      2);
+  EXPECT_EQ(explanation_of(recording, 0x12).rule, "0x10 + 0x11");
+}
+
+TEST(Explain, CountsLinesOfLongCodeOnlyWhereItsLayoutIsKnown) {
+  Recording recording;
+  for (const KnownInstruction& one : kKnownInstructions) {
+    const std::size_t size = 8 * (1 + recording.entries.size());
+    const double lines = size > 48 ? static_cast<double>(size) / 16 : 0;
+    Measurement measurement = made_up_measurement(one.text, {{0x10, lines}});
+    measurement.code.assign(size, one.word);
+    recording.entries.push_back({.family = one.mnemonic(), .measurements = {measurement}});
+  }
+  EXPECT_EQ(explanation_of(recording, 0x10).kind, RuleKind::None);
+  for (Entry& entry : recording.entries) entry.measurements.front().turns = 1;
+  EXPECT_THAT(explanation_of(recording, 0x10).rule, testing::StartsWith("64-byte lines"));
+}
+
 TEST(Explain, DoesNotCircleBackThroughATwin) {
   Random random(3);
   const Explanations found = explain(planted_pages([&](const KnownInstruction& one) {

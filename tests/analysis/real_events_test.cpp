@@ -44,8 +44,8 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
     by_features += one.kind == RuleKind::Features ? 1 : 0;
   }
   // docs/explain.md has today's figures. These leave room for rounding to tip a rule at 99.0%.
-  EXPECT_GE(explained, 44);
-  EXPECT_GE(by_features, 33);
+  EXPECT_GE(explained, 48);
+  EXPECT_GE(by_features, 35);
 
   const EventTable names(find_chip("m1"));
   const std::map<std::string, std::string> first_terms = {
@@ -60,8 +60,8 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
       {"INST_LDST", "memory accesses"},
       {"INST_BARRIER", "barriers"},
       {"MAP_INT_UOP", "integer computations"},
-      {"MAP_LDST_UOP", "16-byte beats"},
-      {"MAP_SIMD_UOP", "SIMD and FP"},
+      {"MAP_LDST_UOP", "pieces"},
+      {"MAP_SIMD_UOP", "vector steps"},
       {"ST_UNIT_UOP", "stores"},
       {"SCHEDULE_UOP", "0x53"},
       {"ATOMIC_OR_EXCLUSIVE_SUCC", "compare-and-swap"},
@@ -72,6 +72,8 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
     EXPECT_THAT(rule.substr(0, rule.find(" + ")), testing::HasSubstr(words)) << name;
   }
   EXPECT_EQ(found.of({0x52}).rule, "0x53 + 0x54 + 0x55");
+  EXPECT_EQ(found.of({0x78}).rule, "0x54 + 0x56 + 0x58");
+  EXPECT_EQ(found.of({0x84}).rule, "0x85 + exclusive accesses");
   EXPECT_THAT(found.of({0x02}).same_as, testing::IsSupersetOf({EventId{0x6e}, EventId{0xfd}}));
   // Only bl calls, and half a count for a taken branch is a fluke of 1000 copies in a row.
   EXPECT_FALSE(found.of(names.resolve("INST_BRANCH_CALL").id).enough_evidence);
