@@ -149,7 +149,7 @@ void RuleDraft::add(RuleTerm term) {
 
 // Each missed row votes for the terms that would mend it. The votes leave out the harm done to
 // other rows, so they are an estimate from above.
-std::vector<ScoredTerm> RuleDraft::proposals(Inputs among) const {
+std::vector<ScoredTerm> RuleDraft::proposals(bool rates_only) const {
   const auto missed_rows = static_cast<std::size_t>(
       std::count_if(misses_.begin(), misses_.end(), [](float miss) { return miss > 0; }));
   // Where many rows are missed, one in each stretch of `step` votes for the whole stretch.
@@ -160,7 +160,7 @@ std::vector<ScoredTerm> RuleDraft::proposals(Inputs among) const {
   for (std::size_t row = 0; row < misses_.size(); ++row) {
     unheard += misses_[row];
     if (misses_[row] == 0 || unheard < step) continue;
-    vote(row, (step > 0 ? kSamplingSlack : 1) * unheard / misses_[row], among, ballot);
+    vote(row, (step > 0 ? kSamplingSlack : 1) * unheard / misses_[row], rates_only, ballot);
     unheard = 0;
   }
 
@@ -177,11 +177,11 @@ std::vector<ScoredTerm> RuleDraft::proposals(Inputs among) const {
   return proposed;
 }
 
-void RuleDraft::vote(std::size_t row, float scale, Inputs among, Ballot& ballot) const {
+void RuleDraft::vote(std::size_t row, float scale, bool rates_only, Ballot& ballot) const {
   const float lacking = sheet_->target[row] - predicted_[row];
   for (const auto [index, value] : sheet_->rows[row]) {
     const RuleInput& voted = sheet_->inputs[index];
-    if (among == (voted.is_rate ? Inputs::Exact : Inputs::Rates)) continue;
+    if (rates_only && !voted.is_rate) continue;
     const float coefficient = nearest_coefficient(lacking / value, voted);
     if (coefficient == 0) continue;
     const float gain = misses_[row] - miss_cost(row, predicted_[row] + coefficient * value);
@@ -207,9 +207,9 @@ float RuleDraft::gain_of(const ScoredTerm& proposal, float to_beat) const {
   return good - harm - *price;
 }
 
-std::vector<ScoredTerm> RuleDraft::best_terms(std::size_t count, Inputs among) const {
+std::vector<ScoredTerm> RuleDraft::best_terms(std::size_t count, bool rates_only) const {
   std::vector<ScoredTerm> best;
-  for (const ScoredTerm& proposal : proposals(among)) {
+  for (const ScoredTerm& proposal : proposals(rates_only)) {
     const float to_beat = best.size() < count ? kLeastGain : best.back().gain;
     if (proposal.gain <= to_beat) break;
     const float gain = gain_of(proposal, to_beat);
@@ -232,7 +232,7 @@ std::vector<ScoredTerm> RuleDraft::best_terms(std::size_t count, Inputs among) c
 bool RuleDraft::grow() {
   bool grown = false;
   for (std::size_t step = rule_.size(); step < kMostTerms; ++step) {
-    const std::vector<ScoredTerm> best = best_terms(1);
+    const std::vector<ScoredTerm> best = best_terms(1, false);
     constexpr float kStepsOfPatience = 8;
     if (best.empty() || missed() - kStepsOfPatience * best.front().gain > hopeless_) break;
     add(best.front().term);
@@ -250,7 +250,7 @@ bool RuleDraft::replace_terms(const Rule& settled) {
     const float with_it = cost();
     add({term.input, -term.coefficient});
     const float worth = cost() - with_it;
-    const std::vector<ScoredTerm> best = best_terms(1);
+    const std::vector<ScoredTerm> best = best_terms(1, false);
     if (worth > 0 && (best.empty() || best.front().gain <= worth + kLeastGain)) {
       add(term);
       continue;
@@ -301,7 +301,7 @@ void RuleDraft::refill(const Rule& torn) {
   RuleDraft gapped = *this;
   for (const RuleTerm& term : torn) gapped.add({term.input, -term.coefficient});
   gapped.banned_ = torn.front().input;
-  for (const ScoredTerm& first : gapped.best_terms(kRefills)) {
+  for (const ScoredTerm& first : gapped.best_terms(kRefills, false)) {
     RuleDraft other = gapped;
     other.add(first.term);
     other.grow();

@@ -15,8 +15,6 @@ struct Worksheet {
   std::vector<std::vector<SparseValue>> rows;  // the same values, by row
 };
 
-enum class Inputs { All, Exact, Rates };
-
 struct ScoredTerm {
   RuleTerm term;
   float gain;
@@ -37,7 +35,7 @@ class RuleDraft {
 
   void add(RuleTerm term);
   // The `count` terms, on different inputs, that lower the cost most.
-  std::vector<ScoredTerm> best_terms(std::size_t count, Inputs among = Inputs::All) const;
+  std::vector<ScoredTerm> best_terms(std::size_t count, bool rates_only) const;
 
   // Adds, drops and swaps single terms while that pays.
   void improve();
@@ -55,8 +53,8 @@ class RuleDraft {
   float cost_of(RuleTerm term) const;
   std::optional<float> price_of(RuleTerm term) const;
 
-  std::vector<ScoredTerm> proposals(Inputs among) const;
-  void vote(std::size_t row, float scale, Inputs among, Ballot& ballot) const;
+  std::vector<ScoredTerm> proposals(bool rates_only) const;
+  void vote(std::size_t row, float scale, bool rates_only, Ballot& ballot) const;
   float gain_of(const ScoredTerm& proposal, float to_beat) const;
 
   bool grow();

@@ -94,7 +94,7 @@ std::optional<RuleTerm> best_small_share(const Worksheet& sheet) {
 RuleDraft best_of_features(const Worksheet& sheet) {
   const RuleDraft empty(sheet);
   RuleDraft best = empty;
-  for (const ScoredTerm& first : empty.best_terms(kStartsFromFeatures)) {
+  for (const ScoredTerm& first : empty.best_terms(kStartsFromFeatures, false)) {
     RuleDraft draft = empty;
     draft.add(first.term);
     draft.improve();
@@ -112,16 +112,6 @@ bool is_mostly_a_copy(const RuleDraft& draft, const Worksheet& sheet) {
     copy.add(term);
     return 2 * draft.cost() > copy.cost();
   });
-}
-
-// The class of instructions that accounts for most, and the rate that accounts for most of the
-// rest.
-RuleDraft class_and_rate(const Worksheet& sheet) {
-  RuleDraft draft(sheet);
-  for (const Inputs among : {Inputs::Exact, Inputs::Rates}) {
-    for (const ScoredTerm& best : draft.best_terms(1, among)) draft.add(best.term);
-  }
-  return draft;
 }
 
 // Whether a rate could be a part of the target: it seldom exceeds it, and is a good share of it.
@@ -147,7 +137,7 @@ RuleDraft best_pair_of_parts(const Worksheet& sheet) {
     if (!sheet.inputs[input].is_rate || !could_be_part(sheet.inputs[input], sheet, whole)) continue;
     RuleDraft draft = empty;
     draft.add({input, 1});
-    for (const ScoredTerm& rest : draft.best_terms(1, Inputs::Rates)) draft.add(rest.term);
+    for (const ScoredTerm& rest : draft.best_terms(1, true)) draft.add(rest.term);
     if (draft.cost() < best.cost() && !is_mostly_a_copy(draft, sheet)) best = draft;
   }
   return best;
@@ -160,13 +150,12 @@ RuleDraft best_relation(const Worksheet& sheet) {
     if (draft.rates() > 0 && draft.cost() < best.cost() && !is_mostly_a_copy(draft, sheet))
       best = draft;
   };
-  for (const ScoredTerm& first : empty.best_terms(kStartsFromRates, Inputs::Rates)) {
+  for (const ScoredTerm& first : empty.best_terms(kStartsFromRates, true)) {
     RuleDraft draft = empty;
     draft.add(first.term);
     draft.improve();
     consider(draft);
   }
-  consider(class_and_rate(sheet));
   if (RuleDraft parts = best_pair_of_parts(sheet); parts.rates() > 0) {
     parts.improve();
     consider(parts);

@@ -54,7 +54,7 @@ ChosenRule RuleTrial::choose(const std::vector<float>& target) const {
                                    [&](RuleTerm term) { return evidence_->is_event(term.input); });
   const bool better =
       fair ? relation.trust >= kAmpleTrust && is_plain_total(relation.rule, *evidence_)
-           : relation.trust >= features.trust;
+           : relation.trust > features.trust;
   return relates && better ? ChosenRule{RuleKind::Relation, relation, features.rule}
                            : ChosenRule{RuleKind::Features, features, features.rule};
 }
