@@ -52,8 +52,9 @@ Wholeness wholeness_of(const Rate& rate, double expect) {
 
 Verdict judge_against_silence(const Rate& real, const Rate& fake, double expect,
                               ScatterCause cause) {
-  const bool fake_stays_quiet = is_silent(fake.interval.high / 2, expect);
-  if (!fake_stays_quiet) return Verdict::Unstable;
+  // The interval may reach a little past the line, unless the estimate itself is near it.
+  const bool well_below = is_silent(2 * fake.value, expect);
+  if (!is_silent(fake.interval.high / (well_below ? 2 : 1), expect)) return Verdict::Unstable;
   const Wholeness wholeness = wholeness_of(real, expect);
   if (wholeness == Wholeness::Whole) return Verdict::Hit;
   const bool pinned_down = real.interval.width() <= kWidestShare * real.value &&

@@ -68,6 +68,7 @@ TEST(Verdict, FollowsTheRates) {
 
 TEST(Verdict, IsUnstableWhereTheScatterAllowsAnotherAnswer) {
   EXPECT_EQ(judge_rates({1, {0.8, 1.2}}, {}, 1), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({1, {1, 1}}, {0.043, {0.035, 0.06}}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({14, {13.91, 14.08}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({1.2, {1, 1.5}}, {}, 1), Verdict::Unstable);
   EXPECT_EQ(judge_rates({0.56, {0.49, 0.66}}, {}, 0.5), Verdict::Unstable);
