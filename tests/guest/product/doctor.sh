@@ -27,11 +27,15 @@ unload_module
 
 load_module
 emulator freeze 1
-run as_user m1pmu doctor --json --experimental
-check "doctor passes" exited 0
-check "on both core types, with every self-test run" json \
-  '.ok and [.cores[].core] == ["firestorm", "icestorm"] and
-   ([.cores[].checks[] | select(.status != "ok") | .name] | unique) == ["pointer-chase"]'
+run as_user m1pmu doctor --json
+check "doctor tests both core types" json '[.cores[].core] == ["firestorm", "icestorm"]'
+for cpu in 0 1; do
+  only_cpu $cpu
+  run as_user m1pmu doctor --json --experimental
+  check "doctor passes on CPU $cpu" exited 0
+  check "with every self-test run" json \
+    '.ok and ([.cores[].checks[] | select(.status != "ok") | .name] == ["pointer-chase"])'
+done
 
 emulator freeze 0
 emulator dead_counters $((1 << 8))
