@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "host/topology.h"
 #include "import/event_database.h"
+#include "snippet/parameters.h"
 
 namespace m1pmu {
 namespace {

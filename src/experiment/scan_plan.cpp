@@ -4,44 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
+#include "snippet/parameters.h"
 
 namespace m1pmu {
 namespace {
-
-// Whether `name` stands as a word in the code or in a directive, as opposed to in a comment.
-bool uses_symbol(const Snippet& snippet, const std::string& name) {
-  for (std::string_view line : split(snippet.text, '\n')) {
-    const std::size_t comment = line.find("//");
-    if (comment != std::string_view::npos && !trim(line.substr(comment + 2)).starts_with('@')) {
-      line = line.substr(0, comment);
-    }
-    std::string words(line);
-    std::replace_if(
-        words.begin(), words.end(),
-        [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
-    const std::vector<std::string_view> found = split_words(words);
-    if (std::find(found.begin(), found.end(), name) != found.end()) return true;
-  }
-  return false;
-}
-
-bool takes_parameter(const Snippet& snippet, const std::string& name) {
-  return snippet.find_parameter(name) != nullptr || uses_symbol(snippet, name);
-}
-
-Error unknown_parameter(const Snippet& snippet, const std::string& name) {
-  std::vector<std::string> declared;
-  declared.reserve(snippet.parameters.size());
-  for (const Parameter& parameter : snippet.parameters) declared.push_back(parameter.name);
-  const std::string advice = declared.empty()
-                                 ? fmt::format("Declare it with `//@ param {}=VALUE`.", name)
-                                 : fmt::format("It has {}.", fmt::join(declared, ", "));
-  return {ErrorKind::Usage,
-          fmt::format("{} has no parameter {}. {}", snippet.name, quote(name), advice)};
-}
 
 ScanPlan plan_asked_range(const ScanRange& range, const Snippet& snippet, const Symbols& symbols) {
   if (!takes_parameter(snippet, range.parameter)) throw unknown_parameter(snippet, range.parameter);
@@ -126,12 +94,10 @@ ScanPlan plan_scan(const Lab& lab, const ScanOptions& options, const Snippet& sn
 void check_scans(const Lab& lab, const ScanOptions& options,
                  const std::vector<FoundSnippet>& snippets) {
   if (options.events) lab.events.resolve_list(*options.events);
-  std::vector<Snippet> parsed;
   for (const FoundSnippet& found : snippets) {
     if (found.failure) continue;
     try {
-      parsed.push_back(parse_snippet(found.source));
-      plan_scan(lab, options, parsed.back());
+      plan_scan(lab, options, parse_snippet(found.source));
     } catch (const Error& error) {
       // Among several files, one that asks too much by itself is one failed result.
       const bool asked = options.range || snippets.size() == 1;
@@ -142,10 +108,6 @@ void check_scans(const Lab& lab, const ScanOptions& options,
     const std::string& name = parameter.first;
     if (options.range && to_lower(name) == to_lower(options.range->parameter)) {
       throw Error(ErrorKind::Usage, fmt::format("--param gives {} both a value and a range", name));
-    }
-    const auto takes_it = [&](const Snippet& snippet) { return takes_parameter(snippet, name); };
-    if (!parsed.empty() && std::none_of(parsed.begin(), parsed.end(), takes_it)) {
-      throw unknown_parameter(parsed.back(), name);
     }
   }
 }

@@ -166,16 +166,6 @@ std::int64_t evaluate(std::string_view expression, const Symbols& symbols) {
   return ExpressionParser(expression, symbols).whole();
 }
 
-bool mentions_symbol(std::string_view text, std::string_view name) {
-  const auto joined = [&](std::size_t at) {
-    return at < text.size() && is_name_character(text[at]);
-  };
-  for (auto at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-    if (!joined(at - 1) && !joined(at + name.size())) return true;
-  }
-  return false;
-}
-
 bool is_symbol_name(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) &&
          std::all_of(text.begin(), text.end(), is_name_character);

@@ -14,7 +14,5 @@ using Symbols = std::map<std::string, std::int64_t>;
 std::int64_t evaluate(std::string_view expression, const Symbols& symbols);
 
 bool is_symbol_name(std::string_view text);
-// Whether the name stands in the text as a word of its own.
-bool mentions_symbol(std::string_view text, std::string_view name);
 
 }  // namespace m1pmu

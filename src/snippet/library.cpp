@@ -1,13 +1,11 @@
 #include "snippet/library.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
-#include <set>
 
 #include "base/embedded.h"
 #include "base/file.h"
@@ -135,23 +133,6 @@ std::vector<FoundSnippet> find_snippets(const std::vector<std::string>& argument
   }
   make_names_unique(found);
   return found;
-}
-
-void refuse_unused_parameter(const std::string& name, const std::vector<FoundSnippet>& snippets) {
-  std::set<std::string> declared;
-  for (const FoundSnippet& found : snippets) {
-    if (found.failure || mentions_symbol(found.source.text, name)) return;
-    try {
-      const Snippet snippet = parse_snippet(found.source);
-      if (snippet.find_parameter(name) != nullptr) return;
-      for (const Parameter& parameter : snippet.parameters) declared.insert(parameter.name);
-    } catch (const Error&) {
-      return;  // that snippet's own error says more
-    }
-  }
-  throw Error(ErrorKind::Usage,
-              fmt::format("--param sets {}, which no snippet declares or uses{}{}", quote(name),
-                          declared.empty() ? "" : "; they declare ", fmt::join(declared, ", ")));
 }
 
 }  // namespace m1pmu

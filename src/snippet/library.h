@@ -34,7 +34,4 @@ std::vector<FoundSnippet> builtin_snippets(BuiltinKind kind);
 // order asked. Names are made unique. Throws Usage only if no argument names anything.
 std::vector<FoundSnippet> find_snippets(const std::vector<std::string>& arguments);
 
-// Throws Usage if no snippet declares or mentions the parameter, as after a slip in --param.
-void refuse_unused_parameter(const std::string& name, const std::vector<FoundSnippet>& snippets);
-
 }  // namespace m1pmu

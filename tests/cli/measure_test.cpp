@@ -143,7 +143,7 @@ TEST(Measure, AWrongCommandLineReplacesNoFile) {
       {{"--force", "-e", "inst_lsdt"}, "INST_LDST"},
       {{"--force", "-e", "0x5b3"}, "0x5b3"},
       {{"--force", "--param", "N=1:9"}, "scan"},
-      {{"--force", "--param", "Q=1"}, "no snippet declares"},
+      {{"--force", "--param", "Q=1"}, "no parameter 'Q'"},
       {{"--force", "--timeout", "nan"}, "--timeout"},
       {{"--force", "--core", "x"}, "p|e"}};
   for (auto each : cases) {
