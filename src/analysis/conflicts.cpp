@@ -113,8 +113,8 @@ class ConflictFinder {
     return found->second;
   }
 
-  void add(EventId id, ConflictKind kind, std::string message) {
-    found_.try_emplace({id, kind}, std::move(message));
+  void add(EventId id, ConflictKind kind, const std::string& message) {
+    found_.try_emplace({id, kind}, message);
   }
 
   const EventTable& table_;

@@ -181,6 +181,7 @@ Json json_explanation(const Explanation& explanation, const EventTable& table) {
 std::string render_explanations(const Explanations& found, const std::vector<EventId>& asked,
                                 const Source& source, const EventTable& table, Format format) {
   std::vector<Explanation> events;
+  events.reserve(asked.size());
   for (const EventId event : asked) events.push_back(found.of(event));
   if (asked.empty()) events = found.events;
 

@@ -66,11 +66,12 @@ TEST(StatCommand, CountsTheMemoryAndEventsOfChildren) {
 TEST(StatCommand, PrintsWhatItHasWhenInterrupted) {
   // On its third run the command interrupts m1pmu, which is its parent's parent.
   const Scratch scratch;
-  const CliResult result = run_cli(
-      {"stat", "--time-only", "-r", "100", "--json", "--shell",
-       "echo >>log; [ $(wc -l <log) -lt 3 ] || { kill -INT $(cut -d' ' -f4 /proc/$PPID/stat); "
-       "exec sleep 50; }"},
-      {.folder = scratch.path()});
+  const std::string command =
+      "echo >>log; [ $(wc -l <log) -lt 3 ] || { kill -INT $(cut -d' ' -f4 /proc/$PPID/stat); "
+      "exec sleep 50; }";
+  const CliResult result =
+      run_cli({"stat", "--time-only", "-r", "100", "--json", "--shell", command},
+              {.folder = scratch.path()});
   EXPECT_EQ(result.status, 130);
   EXPECT_EQ(result.json()["results"][0]["runs"], 2);
 }

@@ -68,7 +68,7 @@ Check check_preemption(const TestedPmu& pmu, const Lease& lease) {
     while (!stop.stop_requested()) ++rival_turns;
   });
   bool preempted = false;
-  const Check check = check_survival(pmu, lease, "a preemption", [&] {
+  Check check = check_survival(pmu, lease, "a preemption", [&] {
     const std::uint64_t before = rival_turns;
     std::uint64_t stretches = 0;
     for (; rival_turns == before && stretches < kMostStretches; ++stretches) spin(kStretchTurns);

@@ -4,14 +4,15 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <experimental/source_location>
 #include <functional>
-#include <source_location>
 #include <string>
 
 namespace hostile {
 
 using Action = std::function<void()>;
-using Where = std::source_location;
+// The standard one needs Clang 15.
+using Where = std::experimental::source_location;
 
 constexpr int kCpus = 3;
 // Never offline, and where threads that act from afar run.
