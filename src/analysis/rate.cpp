@@ -53,10 +53,13 @@ Rate median_count(const Samples& samples) {
 std::optional<Rate> rate_of(const Samples& samples, const Samples& harness, double repetitions) {
   if (samples.empty()) return std::nullopt;
   const Rate total = median_count(samples);
-  // A few samples of the harness have no useful interval, and its share is small.
-  const double share = median_count(harness).value;
-  const auto net = [&](double count) { return std::max(0.0, count - share) / repetitions; };
-  return Rate{net(total.value), {net(total.interval.low), net(total.interval.high)}};
+  // Disturbances only add counts, so the harness's share may be less than it reads, but not more.
+  const Rate share = median_count(harness);
+  const auto net = [&](double count, double taken) {
+    return std::max(0.0, count - taken) / repetitions;
+  };
+  return Rate{net(total.value, share.value),
+              {net(total.interval.low, share.value), net(total.interval.high, share.interval.low)}};
 }
 
 std::optional<Rate> rate_of(const Event& event, const Measurement& measurement,

@@ -215,5 +215,11 @@ TEST(Conflicts, ReportAPartThatCountsMoreThanItsWhole) {
   EXPECT_THAT(conflict.message, HasSubstr("BRANCH_MISPRED_NONSPEC"));
 }
 
+TEST(Rates, AllowForAHarnessShareThatReadsHigh) {
+  const Rate rate = rate_of(Samples(9, 94), {64, 57, 71}, 100).value();
+  EXPECT_DOUBLE_EQ(rate.value, 0.30);
+  EXPECT_DOUBLE_EQ(rate.interval.high, 0.37);
+}
+
 }  // namespace
 }  // namespace m1pmu
