@@ -15,6 +15,11 @@ install(FILES packaging/m1pmu.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completions/m1pmu.bash RENAME m1pmu
         DESTINATION ${share}/bash-completion/completions)
 install(FILES packaging/completions/m1pmu.zsh RENAME _m1pmu DESTINATION ${share}/zsh/site-functions)
+# Debian's zsh reads site-functions only under /usr/local.
+if(EXISTS /etc/debian_version)
+  install(FILES packaging/completions/m1pmu.zsh RENAME _m1pmu
+          DESTINATION ${share}/zsh/vendor-completions)
+endif()
 install(FILES packaging/completions/m1pmu.fish DESTINATION ${share}/fish/vendor_completions.d)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
