@@ -48,16 +48,4 @@ double quantile(std::vector<double> values, double fraction) {
 
 double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
 
-double robust_spread(std::vector<double> values) {
-  constexpr double kToStandardDeviation = 1.4826;
-  const double middle = median(values);
-  for (double& value : values) value = std::abs(value - middle);
-  return kToStandardDeviation * median(std::move(values));
-}
-
-Interval median_interval(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return sorted_median_interval(values);
-}
-
 }  // namespace m1pmu

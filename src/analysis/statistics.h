@@ -17,14 +17,11 @@ struct Interval {
 double median(std::vector<double> values);
 // `fraction` is 0 for the least value and 1 for the greatest; between two values it interpolates.
 double quantile(std::vector<double> values, double fraction);
-// The median absolute deviation, scaled to match the standard deviation of normal data.
-double robust_spread(std::vector<double> values);
+
+// These two take values in rising order.
+double sorted_quantile(std::span<const double> sorted, double fraction);
 // Holds the true median with 95% confidence or more, whatever the distribution. Five values or
 // fewer cannot give that confidence, and give their range.
-Interval median_interval(std::vector<double> values);
-
-// The same, for values in rising order.
-double sorted_quantile(std::span<const double> sorted, double fraction);
 Interval sorted_median_interval(std::span<const double> sorted);
 
 }  // namespace m1pmu

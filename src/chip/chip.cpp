@@ -87,15 +87,4 @@ std::optional<Part> identify_part(std::uint64_t midr) {
   return std::nullopt;
 }
 
-std::vector<std::uint64_t> midrs_of(const Chip& chip, CoreType core) {
-  constexpr std::uint64_t kArchitectureField = 0xf << 16;
-  std::vector<std::uint64_t> midrs;
-  for (const PartRow& row : kParts) {
-    if (row.chip != chip.name) continue;
-    const std::uint64_t part = core == CoreType::Performance ? row.performance : row.efficiency;
-    midrs.push_back(kAppleImplementer << 24 | kArchitectureField | part << 4);
-  }
-  return midrs;
-}
-
 }  // namespace m1pmu

@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 namespace m1pmu {
 
@@ -44,7 +43,5 @@ struct Part {
 bool is_apple_midr(std::uint64_t midr);
 // Nothing for a part that is in no table.
 std::optional<Part> identify_part(std::uint64_t midr);
-// Of the base, Pro and Max parts, with variant and revision zero.
-std::vector<std::uint64_t> midrs_of(const Chip& chip, CoreType core);
 
 }  // namespace m1pmu

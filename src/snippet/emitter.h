@@ -18,8 +18,6 @@ struct SystemRegister {
 // Registers are the n of xn or dn.
 class Emitter {
  public:
-  static constexpr int kZeroRegister = 31;
-
   explicit Emitter(Words& code) : code_(code) {}
 
   std::uint64_t offset() const { return code_.size() * kWordBytes; }

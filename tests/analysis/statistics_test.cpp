@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/rate.h"
@@ -13,14 +14,12 @@ namespace {
 TEST(Statistics, IgnoreASpike) {
   EXPECT_EQ(median({3, 1e9, 1, 2}), 2.5);
   EXPECT_EQ(quantile({10, 0, 20}, 0.25), 5);
-  EXPECT_DOUBLE_EQ(robust_spread({1, 2, 3, 4, 1e9}), 1.4826);
-  EXPECT_EQ(median_interval({1, 2, 3, 4, 5, 6, 7, 8, 1e9}).high, 8);
+  EXPECT_EQ(sorted_median_interval(std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8, 1e9}).high, 8);
 }
 
 TEST(Statistics, TakeNoValuesAndOne) {
   EXPECT_EQ(median({}), 0);
-  EXPECT_EQ(robust_spread({7}), 0);
-  EXPECT_EQ(median_interval({7}).low, 7);
+  EXPECT_EQ(sorted_median_interval(std::vector<double>{7}).low, 7);
 }
 
 TEST(Statistics, TheIntervalHoldsTheMedianOfSkewedDataNineteenTimesInTwenty) {
@@ -30,7 +29,8 @@ TEST(Statistics, TheIntervalHoldsTheMedianOfSkewedDataNineteenTimesInTwenty) {
     for (int trial = 0; trial < 1000; ++trial) {
       std::vector<double> values(count);
       for (double& value : values) value = std::pow(2 * random.fraction(), 5);
-      const Interval interval = median_interval(values);
+      std::sort(values.begin(), values.end());
+      const Interval interval = sorted_median_interval(values);
       held += interval.low <= 1 && 1 <= interval.high ? 1 : 0;
     }
     EXPECT_GE(held, 935) << count;
