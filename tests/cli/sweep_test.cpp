@@ -167,6 +167,25 @@ TEST(SweepCommand, ShowsEventsThatNoPairSeparatesAsOneGroup) {
   EXPECT_THAT(result.out, HasSubstr("exact"));
 }
 
+TEST(SweepCommand, TellsACondBranchFromACbzInEachOfFiftyNoisySweeps) {
+  const Scratch scratch;
+  for (int copy = 0; copy < 50; ++copy) {
+    // The code differs so that each copy draws its own noise.
+    const std::string name = std::to_string(copy);
+    const std::string filler = "\n1: add x1, x1, #" + name;
+    scratch.write("b-ne-" + name + ".s", pair_of_lines("b.ne 1f" + filler, "nop" + filler));
+    scratch.write("cbz-" + name + ".s", pair_of_lines("cbz x28, 1f" + filler, "nop" + filler));
+  }
+  const auto results =
+      sweep_on_sim({scratch.path(), "-e", "0x8d,0x94", "--noise", "1", "--json"}).json()["results"];
+  ASSERT_EQ(results.size(), 100U);
+  for (const auto& result : results) {
+    const bool on_flags = result["name"].get<std::string>().starts_with("b-ne");
+    EXPECT_EQ(find_by(result["events"], "id", "0x8d")["verdict"], "hit") << result;
+    EXPECT_EQ(find_by(result["events"], "id", "0x94")["verdict"] == "hit", on_flags) << result;
+  }
+}
+
 TEST(SweepCommand, ReportsSwappedNamesAsAConflict) {
   const Scratch scratch;
   const std::string swapped = scratch.write(

@@ -131,5 +131,22 @@ TEST(Sweep, TakesNamesIdsAndRangesAndRefusesTheRest) {
   }
 }
 
+TEST(Sweep, DropsCountsAndRetakesARunWhoseCounterSomeoneReset) {
+  std::uint64_t runs = 0;
+  std::uint64_t spoilt = 0;
+  const PairResult result = sweep_tampered_loads([&](const RunRequest& request, Reading& reading) {
+    const bool reads_loads =
+        std::count(request.selection.begin(), request.selection.end(), kIntegerLoads) > 0;
+    if (!reads_loads || ++runs % 2 == 0) return;
+    reading.counts.fill(0);
+    reading.disturbed = true;
+    spoilt += request.variant == Variant::Real ? 1 : 0;
+  });
+  EXPECT_GE(spoilt, 9U);
+  EXPECT_GE(result.dropped, spoilt);
+  EXPECT_EQ(result.find(kIntegerLoads)->verdict, Verdict::Hit);
+  EXPECT_EQ(result.find(kIntegerLoads)->real.interval.low, 1);
+}
+
 }  // namespace
 }  // namespace m1pmu
