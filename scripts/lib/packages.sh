@@ -29,6 +29,7 @@ bench   time                 time                time                time
 fuzz    clang++              clang               clang               clang
 corpus  xz                   xz-utils            xz                  xz
 browser chromium             chromium            chromium            chromium
+browser chromium             chromium-sandbox    chromium            chromium
 package rpmbuild             rpm                 rpm-build           rpm-tools
 package file                 file                file                file
 package dpkg-shlibdeps       dpkg-dev            dpkg-dev            dpkg

@@ -81,6 +81,7 @@ class AtlasInChromium : public Published {
                                      "file://" + page + address};
     if (geteuid() == 0) command.emplace_back("--no-sandbox");
     const ProcessResult browser = run_process(command);
+    EXPECT_TRUE(browser.succeeded()) << browser.err;
     EXPECT_FALSE(holds_text(browser.err, ":CONSOLE")) << browser.err;
     return seen_in(browser.out);
   }
