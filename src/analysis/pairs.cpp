@@ -54,12 +54,15 @@ class PairSide {
     return evidence;
   }
 
-  bool equals_cycles(const Rate& rate) const {
+  // By the raw counts, since the harness's share of cycles leaves the loop out.
+  bool equals_cycles(EventId event) const {
     constexpr double kCloseShare = 0.05;
     const std::optional<Rate> cycles =
-        rate_of(measurement_.counts.cycles, harness_.cycles, measurement_.repetitions);
-    return cycles && std::abs(rate.value - cycles->value) <=
-                         std::max(kWholeTolerance, kCloseShare * cycles->value);
+        rate_of(measurement_.counts.cycles, {}, measurement_.repetitions);
+    const std::optional<Rate> rate = rate_of(counted_.pooled(event), {}, measurement_.repetitions);
+    return cycles && rate &&
+           std::abs(rate->value - cycles->value) <=
+               std::max(kWholeTolerance, kCloseShare * cycles->value);
   }
 
   void add_counters(Finding& finding, double expect) const {
@@ -96,9 +99,9 @@ std::optional<Finding> judge_event(EventId event, const PairSide& real_side,
   if (!enough_runs && finding.verdict != Verdict::Noise) finding.verdict = Verdict::Unstable;
 
   // With no control to go by, only an event that is cycles under another id can be told.
-  const bool follows_time = timing.tested.contains(event) ? timing.follows_time.contains(event)
-                                                          : real_side.equals_cycles(real.rate) &&
-                                                                fake_side.equals_cycles(fake.rate);
+  const bool follows_time = timing.tested.contains(event)
+                                ? timing.follows_time.contains(event)
+                                : real_side.equals_cycles(event) && fake_side.equals_cycles(event);
   if (follows_time && finding.verdict != Verdict::Noise) finding.verdict = Verdict::Timing;
 
   (real.rate.value >= fake.rate.value ? real_side : fake_side).add_counters(finding, expect);

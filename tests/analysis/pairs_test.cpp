@@ -215,6 +215,17 @@ TEST(Conflicts, ReportAPartThatCountsMoreThanItsWhole) {
   EXPECT_THAT(conflict.message, HasSubstr("BRANCH_MISPRED_NONSPEC"));
 }
 
+TEST(Pairs, KnowCyclesWithNoControlsWhateverTheLoopCosts) {
+  constexpr EventId kTicks{0x33};
+  const auto ticking = [&](std::uint64_t cycles, std::uint64_t ticks) {
+    return Counts{Samples(9, cycles), {}, {{kTicks, 2, Samples(9, ticks)}}};
+  };
+  Entry entry{.kind = EntryKind::Pair, .harness = ticking(0, 200)};
+  entry.measurements = {{.repetitions = 1000, .counts = ticking(2200, 2200)},
+                        {.repetitions = 1000, .counts = ticking(1200, 1200)}};
+  EXPECT_EQ(analyze_pairs({{}, {entry}}).at(0).findings.at(0).verdict, Verdict::Timing);
+}
+
 TEST(Rates, AllowForAHarnessShareThatReadsHigh) {
   const Rate rate = rate_of(Samples(9, 94), {64, 57, 71}, 100).value();
   EXPECT_DOUBLE_EQ(rate.value, 0.30);
