@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "import/applecpu_page.h"
 #include "import/m1_readings.h"
+#include "import/window_share.h"
 #include "snippet/assembler.h"
 
 namespace m1pmu {
@@ -66,54 +67,6 @@ void mark_page_controls(Entry& page) {
   }
   if (pure.size() < 2) return;
   for (Measurement* test : pure) test->control = page.name;
-}
-
-std::uint64_t middle_sample(Samples samples) {
-  std::sort(samples.begin(), samples.end());
-  return samples[samples.size() / 2];
-}
-
-// No page measures the window alone. Its share of an event is what nearly every test without a
-// loop counts at the least, where that is too little to come from the code. Uops, cycles and
-// instructions always count the code too; their shares are the intercepts of the readings.
-Counts learn_window_share(const Recording& recording) {
-  constexpr std::size_t kOneInTwenty = 20;
-  constexpr double kLargestShare = 0.1;  // per repetition
-  std::map<EventId, Samples> small;
-  std::map<EventId, std::size_t> present;
-  std::size_t tests = 0;
-  IdSet swept;
-  for (const Entry& entry : recording.entries) {
-    for (const Measurement& test : entry.measurements) {
-      if (!test.loop.empty()) continue;
-      ++tests;
-      swept.insert(test.counts.swept);
-      for (const Series& one : test.counts.series) {
-        const std::uint64_t count = middle_sample(one.samples);
-        ++present[one.event];
-        if (static_cast<double>(count) < kLargestShare * test.repetitions) {
-          small[one.event].push_back(count);
-        }
-      }
-    }
-  }
-
-  std::map<EventId, std::uint64_t> shares;
-  for (auto& [event, counts] : small) {
-    counts.resize(counts.size() + tests - present[event], 0);
-    std::sort(counts.begin(), counts.end());
-    if (tests / kOneInTwenty < counts.size()) shares[event] = counts[tests / kOneInTwenty];
-  }
-  shares[kM1RetiredUops] = 4;
-  shares[kM1Cycles] = 30;
-  shares[kM1Instructions] = 1;
-
-  Counts window;
-  for (const auto& [event, share] : shares) {
-    if (swept.contains(event)) window.series.push_back({event, std::nullopt, {share}});
-  }
-  settle_imported_counts(window);
-  return window;
 }
 
 // One run of the assembler for all the tests: one for each would take most of a minute.
