@@ -11,6 +11,7 @@ struct RuleProblem {
   std::span<const std::size_t> group;  // by row
   // By row, or empty. Rows with one number have the same value in every usable input.
   std::span<const std::size_t> likeness;
+  Rule start;  // of usable inputs: a rule that a rate might complete
 };
 
 struct RuleFit {
@@ -20,6 +21,7 @@ struct RuleFit {
   // The same without the rows that are right only through a term that serves a single group: a
   // guess at how the rule would do on groups that it has not seen.
   double trust = 0;
+  Rule general;  // the terms that serve more than one group
 };
 
 // Finds a short sum of inputs that equals the target on most rows. If any rates are usable, the

@@ -24,6 +24,38 @@ bool is_plain_total(const Rule& rule, const RuleEvidence& evidence) {
   });
 }
 
+bool is_fair(const RuleFit& features) {
+  return features.trust >= (features.fit >= kAmpleTrust ? kFairTrustOfExactRule : kFairTrust);
+}
+
+bool needs_no_event(const RuleFit& features) {
+  return is_fair(features) && features.fit >= kAmpleTrust && features.rule.size() <= kLongRule;
+}
+
+// Whether the relation keeps all that the features say of instructions in general.
+bool completes(const RuleFit& relation, const RuleFit& features) {
+  return !features.general.empty() &&
+         std::all_of(features.general.begin(), features.general.end(), [&](const RuleTerm& term) {
+           return std::count(relation.rule.begin(), relation.rule.end(), term) > 0;
+         });
+}
+
+bool is_better(const RuleFit& relation, const RuleFit& features, const RuleEvidence& evidence) {
+  if (std::none_of(relation.rule.begin(), relation.rule.end(),
+                   [&](RuleTerm term) { return evidence.is_event(term.input); })) {
+    return false;
+  }
+  if (is_fair(features)) {
+    const bool shorter =
+        features.rule.size() > kLongRule && is_plain_total(relation.rule, evidence);
+    const bool closer = features.fit < kAmpleTrust && completes(relation, features);
+    return relation.trust >= kAmpleTrust && (shorter || closer);
+  }
+  if (relation.trust != features.trust) return relation.trust > features.trust;
+  // A feature that serves one mnemonic says nothing of the next. An event in its place may.
+  return relation.fit >= features.fit && completes(relation, features);
+}
+
 }  // namespace
 
 RuleTrial::RuleTrial(const RuleEvidence& evidence, std::vector<float> target,
@@ -43,20 +75,15 @@ ChosenRule RuleTrial::choose(const std::vector<float>& target) const {
     if (!evidence_->has_features(row)) problem.target[row] = kHidden;
   }
   const RuleFit features = search_rule(problem);
-  const bool fair =
-      features.trust >= (features.fit >= kAmpleTrust ? kFairTrustOfExactRule : kFairTrust);
-  if (fair && features.rule.size() <= kLongRule)
-    return {RuleKind::Features, features, features.rule};
+  if (needs_no_event(features)) return {RuleKind::Features, features, features.rule};
 
-  const RuleFit relation =
-      search_rule({evidence_->inputs(), for_relations_, target, evidence_->mnemonics(), {}});
-  const bool relates = std::any_of(relation.rule.begin(), relation.rule.end(),
-                                   [&](RuleTerm term) { return evidence_->is_event(term.input); });
-  const bool better =
-      fair ? relation.trust >= kAmpleTrust && is_plain_total(relation.rule, *evidence_)
-           : relation.trust > features.trust;
-  return relates && better ? ChosenRule{RuleKind::Relation, relation, features.rule}
-                           : ChosenRule{RuleKind::Features, features, features.rule};
+  std::vector<bool> usable = for_relations_;
+  for (const RuleTerm& term : features.general) usable[term.input] = true;
+  const RuleFit relation = search_rule(
+      {evidence_->inputs(), usable, target, evidence_->mnemonics(), {}, features.general});
+  return is_better(relation, features, *evidence_)
+             ? ChosenRule{RuleKind::Relation, relation, features.rule}
+             : ChosenRule{RuleKind::Features, features, features.rule};
 }
 
 // Mnemonics are dealt out to the folds in turn: those that raise the event first, and class by

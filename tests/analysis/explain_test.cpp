@@ -202,6 +202,32 @@ TEST(Explain, FindsThePartsOfAWholeAmongItsLookAlikes) {
   EXPECT_EQ(explanation_of(recording, 0x12).rule, "0x10 + 0x11");
 }
 
+TEST(Explain, CompletesANearlyExactRuleOfFeaturesWithAnEvent) {
+  // One load in fifty is replayed, which 0x11 counts.
+  int loads = 0;
+  const Recording recording = planted_pages(
+      [&](const KnownInstruction& one) {
+        loads += one.loads;
+        const double replays = one.loads > 0 && loads % 50 == 0 ? loads / 150.0 + 0.1 : 0;
+        return MadeUpRates{{0x10, one.loads + replays}, {0x11, replays}};
+      },
+      32);
+  const Explanation found = explanation_of(recording, 0x10);
+  EXPECT_EQ(found.rule, "0x11 + loads");
+  EXPECT_EQ(found.accuracy, 1.0);
+}
+
+TEST(Explain, PrefersAnEventToAFeatureThatServesOneMnemonic) {
+  const Explanation found =
+      explanation_of(planted_pages([](const KnownInstruction& one) {
+                       const int rare = one.mnemonic() == "mul" || one.mnemonic() == "fdiv" ? 1 : 0;
+                       return MadeUpRates{{0x10, one.loads + rare}, {0x11, rare}};
+                     }),
+                     0x10);
+  EXPECT_EQ(found.rule, "0x11 + loads");
+  EXPECT_EQ(found.accuracy, 1.0);
+}
+
 TEST(Explain, CountsLinesOfLongCodeOnlyWhereItsLayoutIsKnown) {
   Recording recording;
   for (const KnownInstruction& one : kKnownInstructions) {

@@ -44,7 +44,7 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
     by_features += one.kind == RuleKind::Features ? 1 : 0;
   }
   // docs/explain.md has today's figures. These leave room for rounding to tip a rule at 99.0%.
-  EXPECT_GE(explained, 47);
+  EXPECT_GE(explained, 49);
   EXPECT_GE(by_features, 35);
 
   const EventTable names(find_chip("m1"));
@@ -73,6 +73,8 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
   }
   EXPECT_EQ(found.of({0x52}).rule, "0x53 + 0x54 + 0x55");
   EXPECT_EQ(found.of({0x78}).rule, "0x54 + 0x56 + 0x58");
+  EXPECT_THAT(found.of(names.resolve("LD_UNIT_UOP").id).rule,
+              testing::StartsWith("0xbb + 16-byte beats of loads"));
   EXPECT_THAT(found.of({0x02}).same_as, testing::IsSupersetOf({EventId{0x6e}, EventId{0xfd}}));
   // Only bl calls, and half a count for a taken branch is a fluke of 1000 copies in a row.
   EXPECT_FALSE(found.of(names.resolve("INST_BRANCH_CALL").id).enough_evidence);
