@@ -6,18 +6,12 @@
 #include <cerrno>
 #include <cstring>
 
+#include "backend/thread_state.h"
 #include "base/error.h"
 #include "base/text.h"
 
 namespace m1pmu {
 namespace {
-
-// Not on the stack or thread-local: a snippet may wreck the pointer to either.
-struct ThreadState {
-  std::uint64_t thread_pointer;
-  std::uint64_t fpcr;
-};
-[[maybe_unused]] ThreadState saved_thread_state;
 
 Mailbox& loaded_mailbox() { return *reinterpret_cast<Mailbox*>(layout::kMailbox); }
 
@@ -35,10 +29,7 @@ LoadedWorkload::LoadedWorkload(const Workload& workload, std::uint64_t seed)
   for (const Program& program : workload.programs) {
     if (!program.code.empty()) map_code(program);
   }
-#ifdef __aarch64__
-  __asm__ volatile("mrs %0, tpidr_el0\n\tmrs %1, fpcr"
-                   : "=r"(saved_thread_state.thread_pointer), "=r"(saved_thread_state.fpcr));
-#endif
+  save_thread_state();
 }
 
 void LoadedWorkload::run(Variant variant) {
@@ -48,16 +39,6 @@ void LoadedWorkload::run(Variant variant) {
 }
 
 std::uint64_t LoadedWorkload::window_result() const { return loaded_mailbox().window_result; }
-
-void LoadedWorkload::restore_thread_state() {
-#ifdef __aarch64__
-  if (saved_thread_state.thread_pointer == 0) return;
-  __asm__ volatile("msr tpidr_el0, %0\n\tmsr fpcr, %1"
-                   :
-                   : "r"(saved_thread_state.thread_pointer), "r"(saved_thread_state.fpcr)
-                   : "memory");
-#endif
-}
 
 std::span<std::byte> LoadedWorkload::map(Address address, std::uint64_t bytes) {
   const Mapping& mapping =

@@ -18,12 +18,9 @@ class LoadedWorkload {
   // Throws Limit if there is not the memory, and Refused if code cannot be made executable.
   LoadedWorkload(const Workload& workload, std::uint64_t seed);
 
-  // Runs a program once. The thread pointer and FPCR are put back, whatever it does to them.
+  // Runs a program once. The thread's state is put back, whatever it does to that.
   void run(Variant variant);
   std::uint64_t window_result() const;
-
-  // For a signal handler, before it uses anything thread-local.
-  static void restore_thread_state();
 
  private:
   std::span<std::byte> map(Address address, std::uint64_t bytes);

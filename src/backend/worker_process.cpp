@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "backend/sandbox.h"
+#include "backend/thread_state.h"
 #include "backend/window.h"
 
 namespace m1pmu {
@@ -38,7 +39,7 @@ Address program_counter([[maybe_unused]] const ucontext_t& context) {
 }
 
 void report_signal(int signal, siginfo_t* info, void* context) {
-  LoadedWorkload::restore_thread_state();
+  restore_thread_state();
   reply_to_parent({.kind = WorkerReply::Kind::Signalled,
                    .signal = signal,
                    .pc = program_counter(*static_cast<const ucontext_t*>(context)),

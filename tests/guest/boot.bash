@@ -12,13 +12,14 @@ patience() { if [[ $1 == hostile ]]; then echo $((600 + rounds)); else echo 900;
 choose_machine() {
   # Neither kernel has KASAN. Poisoning is the next best thing.
   local poison='slub_debug=FZP page_poison=1'
-  # Not `max`: PMCR0 shares its encoding with a register that QEMU has there.
+  # The emulator cannot use `max`: PMCR0 shares its encoding with a register that QEMU has there.
   local cpu=cortex-a76,midr=$firestorm
   # Poisoning it all is much of the time to boot.
   local memory=256M
   e_core=$icestorm
   case $1 in
     foreign) machine=(-smp 1) e_core='' ;;
+    modes) machine=(-smp 1) cpu=max,pauth=off,sve=off,lpa2=off e_core='' ;;
     loading) machine=(-smp 2) kernel_options=$poison ;;
     driverless) machine=(-smp 3) cpu=cortex-a76,midr=$m3_p_core,pmu=off e_core=$m3_e_core ;;
     hostile) machine=(-smp 3 -accel "tcg,thread=multi") kernel_options=$poison ;;

@@ -97,6 +97,7 @@ pack_initramfs() {
   echo ID=debian >"$root/etc/os-release"
   install_program "$root" "$work/tests/as_user"
   install_program "$root" "$work/tests/hostile"
+  install_program "$root" "$work/tests/modes"
   if among product "${suites[@]}"; then install_tool "$root"; fi
   chmod -R a+rX "$root"
   chmod 1777 "$root/tmp"
