@@ -88,6 +88,10 @@ Findings draw_findings(const Recording& recording, const EventTable& table,
   if (everything || !questions.pairs.empty()) add_pairs(recording, questions, findings);
   if (!questions.events.empty()) narrow_pairs(questions.events, findings);
   if (everything) add_every_result(recording, table, questions, findings);
+  if (!questions.events.empty() && !(findings.measured.empty() && findings.timelines.empty())) {
+    findings.warnings.emplace_back(
+        "-e narrows only pairs and scans; the other results show every event that they counted");
+  }
   for (const std::string& prefix : questions.scans) {
     findings.scans.push_back(analyze_named_scan(recording, prefix, table, questions.events));
   }

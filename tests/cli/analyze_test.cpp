@@ -46,6 +46,11 @@ TEST(AnalyzeCommand, DoesNotSayThatAnEventItNeverMeasuredCountsNothing) {
   EXPECT_THAT(result.out, HasSubstr("not measured"));
 }
 
+TEST(AnalyzeCommand, SaysWhichResultsAChoiceOfEventsDoesNotNarrow) {
+  EXPECT_THAT(run_cli({"analyze", stored_recording(), "-e", "0x95"}).err,
+              HasSubstr("-e narrows only pairs and scans"));
+}
+
 TEST(AnalyzeCommand, WarnsOfSidesThatDifferByManyInstructions) {
   const Scratch scratch;
   scratch.write("test_a/0.csv", "evt,10,10\n8c,710,710\n");
