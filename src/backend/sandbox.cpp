@@ -1,7 +1,6 @@
 #include "backend/sandbox.h"
 
 #include <fmt/format.h>
-#include <grp.h>
 #include <linux/audit.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
@@ -40,11 +39,6 @@ constexpr auto kWorkerCalls = std::to_array<std::uint32_t>(
 Error sandbox_error(std::string_view action) {
   return {ErrorKind::Refused, fmt::format("snippets are not run, because the worker cannot {}: {}",
                                           action, errno_text(errno))};
-}
-
-bool become_user(uid_t user, gid_t group) {
-  return setresgid(group, group, group) == 0 && (getuid() != 0 || setgroups(0, nullptr) == 0) &&
-         setresuid(user, user, user) == 0;
 }
 
 // A seccomp program, written as tests that each end it.
@@ -101,7 +95,7 @@ void drop_privileges() {
   const auto [user, group] =
       getuid() == 0 ? sudo_caller().value_or(kNobody) : Account{getuid(), getgid()};
   // EINVAL: a user namespace has no such id, and its root is an ordinary user outside it.
-  if (!become_user(user, group) && errno != EINVAL) {
+  if (!become({user, group}) && errno != EINVAL) {
     throw sandbox_error(fmt::format("become uid {} (run m1pmu as an ordinary user)", user));
   }
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};

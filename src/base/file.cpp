@@ -37,6 +37,11 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes) {
   }
 }
 
+Error exists_error(const std::filesystem::path& path) {
+  return {ErrorKind::Usage, "the file exists; choose another name, or pass --force to replace it",
+          path.string()};
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -72,9 +77,9 @@ std::string read_text(const std::filesystem::path& path, std::uint64_t limit) {
   return decode_text(read_bytes(path, limit));
 }
 
-Error exists_error(const std::filesystem::path& path) {
-  return {ErrorKind::Usage, "the file exists; choose another name, or pass --force to replace it",
-          path.string()};
+void refuse_existing(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (std::filesystem::is_regular_file(path, absent)) throw exists_error(path);
 }
 
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists) {

@@ -35,9 +35,9 @@ std::string read_text(const std::filesystem::path& path, std::uint64_t limit);  
 
 enum class IfExists { Refuse, Replace, Append };
 
-// Says that the file is there already, and names --force.
-Error exists_error(const std::filesystem::path& path);
-// Throws exists_error() or Io.
+// Throws Usage, naming --force, if an ordinary file is there: for use before long work.
+void refuse_existing(const std::filesystem::path& path);
+// Throws the same, or Io.
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists);
 // Writes all of `bytes` or throws Io, naming `path`.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);

@@ -14,14 +14,12 @@ void add_plot_options(CLI::App& command, PlotOptions& options) {
 
 void check_plot_file(const PlotOptions& plot, const CommonOptions& common) {
   if (!plot.svg) return;
-  std::error_code absent;
   if (plot.svg == common.batch.output) {
     throw Error(ErrorKind::Usage, "--svg and -o name the same file; give each its own");
   }
-  if (!common.batch.force && std::filesystem::is_regular_file(*plot.svg, absent)) {
-    throw exists_error(*plot.svg);
-  }
+  if (!common.batch.force) refuse_existing(*plot.svg);
   const std::filesystem::path folder = plot.svg->parent_path();
+  std::error_code absent;
   if (!folder.empty() && !std::filesystem::is_directory(folder, absent)) {
     throw Error(ErrorKind::Io, "its folder does not exist", *plot.svg);
   }

@@ -8,10 +8,7 @@ void check_published_file(std::span<const std::filesystem::path> recordings,
                           const CommonOptions& options) {
   const auto& output = options.batch.output;
   for (const std::filesystem::path& recording : recordings) refuse_overwriting(recording, output);
-  std::error_code absent;
-  if (output && !options.batch.force && std::filesystem::is_regular_file(*output, absent)) {
-    throw exists_error(*output);
-  }
+  if (output && !options.batch.force) refuse_existing(*output);
 }
 
 Explanations explain_with_progress(const Recording& recording, Console& console) {

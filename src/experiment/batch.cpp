@@ -45,11 +45,7 @@ Batch::Batch(const Lab& lab, const BatchOptions& options, Console& console)
     : lab_(lab), options_(options), console_(console), recording_{lab.backend.source()} {
   if (options.resume) resume_from(*options.resume);
   if (appends()) return;
-  std::error_code absent;
-  if (options.output && !options.force &&
-      std::filesystem::is_regular_file(*options.output, absent)) {
-    throw exists_error(*options.output);
-  }
+  if (options.output && !options.force) refuse_existing(*options.output);
 }
 
 bool Batch::appends() const {

@@ -64,10 +64,6 @@ void lower_limit(decltype(RLIMIT_AS) resource, std::optional<std::uint64_t> most
   setrlimit(resource, &limit);  // fails only where the limit is lower already
 }
 
-bool become(Account account) {
-  return setgroups(0, nullptr) == 0 && setgid(account.group) == 0 && setuid(account.user) == 0;
-}
-
 std::optional<std::uint32_t> id_in_environment(const char* variable) {
   const char* text = std::getenv(variable);
   const std::optional<std::uint64_t> id = parse_unsigned(text == nullptr ? "" : text);
@@ -100,6 +96,12 @@ ProcessResult::End collect_output(int out, int err, const ProcessOptions& option
 }
 
 }  // namespace
+
+bool become(Account account) {
+  const auto [user, group] = account;
+  return setresgid(group, group, group) == 0 && (getuid() != 0 || setgroups(0, nullptr) == 0) &&
+         setresuid(user, user, user) == 0;
+}
 
 std::optional<Account> sudo_caller() {
   constexpr gid_t kNoGroup = 65534;

@@ -21,6 +21,9 @@ struct Account {
 // The ordinary user who ran sudo, if this process is root because of that.
 std::optional<Account> sudo_caller();
 
+// For good, with its group and no other. On failure, errno says why.
+bool become(Account account);
+
 struct ProcessOptions {
   std::filesystem::path folder;          // to run in; empty for the current one
   std::vector<std::string> environment;  // NAME=VALUE, on top of ours
