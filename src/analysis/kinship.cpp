@@ -1,6 +1,7 @@
 #include "analysis/kinship.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace m1pmu {
 namespace {
@@ -9,13 +10,22 @@ namespace {
 constexpr double kStrayShare = 0.0005;
 constexpr double kNearCopyAccuracy = 0.99;
 
+// One run says nothing of the scatter, but a disturbed one seldom lands on a whole number.
+bool are_different_whole_counts(float a, float b) {
+  constexpr float kNearWhole = 0.01F;
+  constexpr float kLeastRatio = 1.2F;
+  const auto is_whole = [](float rate) { return std::abs(rate - std::round(rate)) <= kNearWhole; };
+  return is_whole(a) && is_whole(b) &&
+         std::round(std::max(a, b)) > kLeastRatio * std::round(std::min(a, b));
+}
+
 bool never_told_apart(std::span<const RateCell> a, std::span<const RateCell> b) {
   const auto most_strays = static_cast<std::size_t>(kStrayShare * static_cast<double>(a.size()));
   std::size_t together = 0;
   std::size_t apart = 0;
   for (std::size_t row = 0; row < a.size() && apart <= most_strays; ++row) {
     if (!a[row].measured() || !b[row].measured()) continue;
-    if (clearly_differ(a[row], b[row])) {
+    if (clearly_differ(a[row], b[row]) || are_different_whole_counts(a[row].value, b[row].value)) {
       ++apart;
     } else if (a[row].active() && b[row].active()) {
       ++together;

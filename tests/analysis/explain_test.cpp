@@ -267,6 +267,17 @@ TEST(Explain, CallsEqualEventsTheSameAndExplainsNeitherByThat) {
   EXPECT_EQ(twin.raised_by.front().code, "mul x0, x1, x2");
 }
 
+TEST(Explain, TellsWholeCountsApartThoughEachWasReadOnce) {
+  Recording recording = planted_pages([](const KnownInstruction& one) {
+    return MadeUpRates{{0x10, 1}, {0x11, 1 + one.write_backs}, {0x12, 1 + 0.4 * one.shifts}};
+  });
+  for (Entry& entry : recording.entries) {
+    for (Series& series : entry.measurements.front().counts.series) series.samples.resize(1);
+  }
+  const Explanation found = explanation_of(recording, 0x10);
+  EXPECT_THAT(found.same_as, ElementsAre(EventId{0x12}));
+}
+
 TEST(Explain, FindsASlowClock) {
   Random random(5);
   const Recording recording = planted_pages([&](const KnownInstruction&) {
