@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# A core with DIT and SSBS, as Apple's have. That of the other suites has neither.
+# A core whose user code can set DIT and SSBS, as the M1's can. That of the other suites cannot.
 
 check "DIT is put back after a run" as_user modes dit
 check "SSBS is put back after a run" as_user modes ssbs
