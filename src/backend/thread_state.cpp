@@ -25,6 +25,18 @@ std::optional<ThreadState> saved_thread_state;
 #define M1PMU_DIT "s3_3_c4_c2_5"
 #define M1PMU_SSBS "s3_3_c4_c2_6"
 
+std::uint64_t read_dit() {
+  std::uint64_t value = 0;
+  __asm__ volatile("mrs %0, " M1PMU_DIT : "=r"(value));
+  return value;
+}
+
+std::uint64_t read_ssbs() {
+  std::uint64_t value = 0;
+  __asm__ volatile("mrs %0, " M1PMU_SSBS : "=r"(value));
+  return value;
+}
+
 }  // namespace
 
 void save_thread_state() {
@@ -32,11 +44,8 @@ void save_thread_state() {
   __asm__ volatile("mrs %0, tpidr_el0" : "=r"(state.thread_pointer));
   __asm__ volatile("mrs %0, fpcr" : "=r"(state.fpcr));
   const unsigned long features = getauxval(AT_HWCAP);
-  if ((features & HWCAP_DIT) != 0)
-    __asm__ volatile("mrs %0, " M1PMU_DIT : "=r"(state.dit.emplace()));
-  if ((features & HWCAP_SSBS) != 0) {
-    __asm__ volatile("mrs %0, " M1PMU_SSBS : "=r"(state.ssbs.emplace()));
-  }
+  if ((features & HWCAP_DIT) != 0) state.dit = read_dit();
+  if ((features & HWCAP_SSBS) != 0) state.ssbs = read_ssbs();
 }
 
 void restore_thread_state() {
@@ -44,8 +53,13 @@ void restore_thread_state() {
   const ThreadState& state = *saved_thread_state;
   __asm__ volatile("msr tpidr_el0, %0" : : "r"(state.thread_pointer) : "memory");
   __asm__ volatile("msr fpcr, %0" : : "r"(state.fpcr) : "memory");
-  if (state.dit) __asm__ volatile("msr " M1PMU_DIT ", %0" : : "r"(*state.dit));
-  if (state.ssbs) __asm__ volatile("msr " M1PMU_SSBS ", %0" : : "r"(*state.ssbs));
+  // Only if changed: a write to SSBS flushes an M1's pipeline, and might reset a predictor too.
+  if (state.dit && read_dit() != *state.dit) {
+    __asm__ volatile("msr " M1PMU_DIT ", %0" : : "r"(*state.dit));
+  }
+  if (state.ssbs && read_ssbs() != *state.ssbs) {
+    __asm__ volatile("msr " M1PMU_SSBS ", %0" : : "r"(*state.ssbs));
+  }
 }
 
 }  // namespace m1pmu
