@@ -28,7 +28,8 @@ struct LooplessTest {
   }
 };
 
-// The count that nearly all the tests reach.
+// The count that nearly all the tests reach. Not quantile(): among few tests, it would mix in the
+// count of one that raises the event.
 double floor_of(EventId event, const std::vector<const LooplessTest*>& tests) {
   std::vector<double> counts;
   counts.reserve(tests.size());
