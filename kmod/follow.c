@@ -5,6 +5,7 @@
  */
 
 #include <linux/cpuhotplug.h>
+#include <linux/delay.h>
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 #include <linux/version.h>
@@ -17,9 +18,13 @@
 #error "m1pmu needs a kernel with CONFIG_TRACEPOINTS, to keep the PMU to one thread"
 #endif
 
+static bool switch_heard __read_mostly;
+
 static void on_switch(void *data, bool preempt, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
+	if (unlikely(!READ_ONCE(switch_heard)))
+		WRITE_ONCE(switch_heard, true);
 	m1pmu_task_switch(prev, next);
 }
 
@@ -80,6 +85,23 @@ static int attach(struct probe *probe)
 	return err;
 }
 
+/*
+ * A probe that is attached but never called would leave a holder's access on for
+ * every task of its CPU. Sleeping causes a switch, unless the timer wins the race.
+ */
+static int await_a_switch(void)
+{
+	int naps;
+
+	for (naps = 0; naps < 10; naps++) {
+		msleep(20);
+		if (READ_ONCE(switch_heard))
+			return 0;
+	}
+	pr_err("the tracepoint sched_switch is silent, so the PMU cannot be kept to one thread\n");
+	return -EIO;
+}
+
 static void detach_first(size_t count)
 {
 	while (count--)
@@ -102,6 +124,9 @@ int m1pmu_follow_init(void)
 		if (err)
 			goto detach;
 	}
+	err = await_a_switch();
+	if (err)
+		goto detach;
 	err = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "m1pmu:online", NULL,
 					on_cpu_going_offline);
 	if (err < 0)

@@ -18,12 +18,13 @@ static bool force;
 module_param(force, bool, 0444);
 MODULE_PARM_DESC(force, "accept an Apple core that this module does not know");
 
-/* E and P cores of the base, Pro, and Max or Ultra chips: XNU's cpuid.h, m1n1's midr.h. */
+/* Both cores of the base, Pro, and Max or Ultra chips: XNU's cpuid.h, m1n1's midr.h. */
 static const u16 known_parts[] = {
 	0x022, 0x023, 0x024, 0x025, 0x028, 0x029,	/* M1 */
 	0x032, 0x033, 0x034, 0x035, 0x038, 0x039,	/* M2 */
 	0x042, 0x043, 0x044, 0x045, 0x048, 0x049,	/* M3 */
 	0x052, 0x053, 0x054, 0x055, 0x058, 0x059,	/* M4 */
+	0x062, 0x063, 0x064, 0x065, 0x068, 0x069,	/* M5 */
 };
 
 static bool accepts(u32 midr)

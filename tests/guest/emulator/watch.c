@@ -54,18 +54,36 @@ static void after_switch(void *data, bool preempt, struct task_struct *prev,
 	core->switching = false;
 }
 
-static void find_sched_switch(struct tracepoint *tracepoint, void *found)
+static struct tracepoint *sched_switch;
+
+static void find_sched_switch(struct tracepoint *tracepoint, void *unused)
 {
 	if (!strcmp(tracepoint->name, "sched_switch"))
-		*(struct tracepoint **)found = tracepoint;
+		sched_switch = tracepoint;
 }
+
+/* Only a tracepoint's first probe turns it on, so attaching another does not undo this. */
+static int set_silent_switches(const char *text, const struct kernel_param *param)
+{
+	bool silent;
+	int err = kstrtobool(text, &silent);
+
+	if (err)
+		return err;
+	if (silent)
+		static_key_disable(&sched_switch->key);
+	else
+		static_key_enable(&sched_switch->key);
+	return 0;
+}
+
+module_param_call(silent_switches, set_silent_switches, NULL, NULL, 0200);
+MODULE_PARM_DESC(silent_switches, "make the scheduler call none of sched_switch's probes");
 
 /* Higher priorities run first, so these two enclose the module's probe. */
 int watch_init(void)
 {
-	struct tracepoint *sched_switch = NULL;
-
-	for_each_kernel_tracepoint(find_sched_switch, &sched_switch);
+	for_each_kernel_tracepoint(find_sched_switch, NULL);
 	if (!sched_switch)
 		return -ENOENT;
 	return tracepoint_probe_register_prio(sched_switch, after_switch, NULL,

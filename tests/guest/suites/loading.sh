@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # insmod: the platform check and the owner rule. Both it and `hostile lease` exit with the errno.
 
-EPERM=1 ENODEV=19 EINVAL=22 EOPNOTSUPP=95
-unknown_apple_part=0x611f0620
+EPERM=1 EIO=5 ENODEV=19 EINVAL=22 EOPNOTSUPP=95
+unknown_apple_part=0x611f0fe0
 phone_part=0x611f0200
 cortex_a76=0x414fd0b1
 
@@ -31,7 +31,7 @@ check "a phone's part is refused, though it lies beside the M1's" exited $EOPNOT
 first_cpu_is $unknown_apple_part
 run load_module
 check "an unknown part is refused" exited $EOPNOTSUPP
-check "and the kernel log names it and the remedy" sh -c 'dmesg | grep "part, 0x062. force=1"'
+check "and the kernel log names it and the remedy" sh -c 'dmesg | grep "part, 0x0fe. force=1"'
 
 echo 0 >/sys/devices/system/cpu/cpu0/online
 check "the module loads while the unknown part is offline" load_module
@@ -76,6 +76,15 @@ for owner in -2 4294967295 nobody; do
   run load_module owner=$owner
   check "owner=$owner is refused" exited $EINVAL
 done
+
+# The scheduler's code is patched here, which is done with one CPU online, as when booting.
+only_cpu 0
+emulator silent_switches 1
+run load_module
+emulator silent_switches 0
+all_cpus
+check "the module refuses to load if it hears of no task switch" exited $EIO
+check "and the kernel log says so" sh -c 'dmesg | grep "sched_switch is silent"'
 
 unload_on_the_heels_of_a_holder() {
   for _ in 1 2 3 4 5; do
