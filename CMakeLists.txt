@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(m1pmu VERSION 1.0.0 LANGUAGES CXX
+project(m1pmu VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Find out what the performance counters of Apple silicon count")
 
 option(M1PMU_SIM "Build the simulator, which links Unicorn (GPL-2.0)" ON)
@@ -34,7 +34,10 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(plist REQUIRED IMPORTED_TARGET libplist-2.0)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+find_library(CSV_LIBRARY csv REQUIRED)
 if(M1PMU_SIM)
   pkg_check_modules(unicorn REQUIRED IMPORTED_TARGET unicorn>=2)
 endif()

@@ -1,13 +1,6 @@
 # A room is a folder of src/ and a library of its own, which links only rooms below it.
 function(room name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT M1PMU_SIM)
-    list(FILTER sources EXCLUDE REGEX "/backend/sim/")
-  endif()
-  if(NOT sources)
-    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-    set(sources ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-  endif()
   add_library(m1pmu_${name} STATIC ${sources})
   target_include_directories(m1pmu_${name} PUBLIC
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
@@ -38,19 +31,20 @@ room(recording chip)
 
 room(host chip)
 room(pmu host)
-room(model isa chip)
 room(snippet isa host)
-room(backend snippet model pmu recording)
+room(backend snippet pmu recording)
 
 room(analysis recording isa)
 room(render analysis)
 
 room(import snippet analysis)
-room(experiment backend render import)
-room(cli experiment)
+room(experiment backend import)
+room(cli experiment render)
 
 embed(snippet embedded_snippets ${PROJECT_SOURCE_DIR}/snippets)
-embed(render embedded_atlas_assets ${PROJECT_SOURCE_DIR}/src/render/atlas)
+embed(snippet embedded_forms ${PROJECT_SOURCE_DIR}/src/snippet/generate/data)
+embed(analysis embedded_meanings ${PROJECT_SOURCE_DIR}/src/analysis/identify/meanings)
+embed(render embedded_atlas_assets ${PROJECT_SOURCE_DIR}/src/render/atlas/assets)
 
 target_link_libraries(m1pmu_base PUBLIC Threads::Threads)
 target_compile_definitions(m1pmu_base PUBLIC M1PMU_VERSION="${PROJECT_VERSION}")
@@ -58,23 +52,35 @@ target_link_libraries(m1pmu_recording PUBLIC nlohmann_json::nlohmann_json)
 foreach(name IN ITEMS isa recording)
   target_link_libraries(m1pmu_${name} PUBLIC fmt::fmt)
 endforeach()
-target_link_libraries(m1pmu_import PUBLIC PkgConfig::plist)
+target_link_libraries(m1pmu_snippet PUBLIC PkgConfig::elf)
+target_link_libraries(m1pmu_import PUBLIC PkgConfig::plist PkgConfig::utf8proc ${CSV_LIBRARY})
 target_link_libraries(m1pmu_cli PRIVATE CLI11::CLI11)
 if(M1PMU_SIM)
-  target_link_libraries(m1pmu_backend PUBLIC PkgConfig::unicorn)
-  target_compile_definitions(m1pmu_backend PUBLIC M1PMU_SIM)
+  room(sim backend)
+  target_link_libraries(m1pmu_sim PUBLIC PkgConfig::unicorn)
+  target_link_libraries(m1pmu_experiment PUBLIC m1pmu_sim)
+  target_compile_definitions(m1pmu_sim PUBLIC M1PMU_SIM)
 endif()
 # Wiring is never hot, and CLI11 is slow to optimise.
 target_compile_options(m1pmu_cli PRIVATE -O0)
 
+# The program from which `stat` starts commands. host/launcher.cpp embeds it.
+add_executable(launcher launcher_main.cpp)
+target_include_directories(launcher PRIVATE .)
+target_compile_options(launcher PRIVATE -fno-sanitize=all)
+target_link_options(launcher PRIVATE -s LINKER:--as-needed)
+add_dependencies(m1pmu_host launcher)
+set_source_files_properties(host/launcher.cpp PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/launcher
+  COMPILE_DEFINITIONS M1PMU_LAUNCHER="$<TARGET_FILE:launcher>")
+
 add_executable(m1pmu main.cpp)
 # The linker keeps the first copy of each template, so cli's unoptimised ones must come last.
+list(REMOVE_ITEM rooms cli)
+list(APPEND rooms cli)
 foreach(name IN LISTS rooms)
   target_sources(m1pmu PRIVATE $<TARGET_OBJECTS:m1pmu_${name}>)
 endforeach()
 target_link_libraries(m1pmu PRIVATE m1pmu_cli)
-# Binding symbols late would touch pages in the launcher, and add them to `stat`'s peak memory.
-target_link_options(m1pmu PRIVATE LINKER:-z,now)
 set_target_properties(m1pmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The public library: four rooms in one archive. It carries its own fmt, so it needs no other

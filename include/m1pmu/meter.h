@@ -35,7 +35,7 @@ class MeterError : public std::runtime_error {
 };
 
 struct MeterOptions {
-  enum class Core { Performance, Efficiency };
+  enum class Core { Performance, Efficiency, Middle };  // Middle: the "M" cores of M5 Pro and Max
   std::optional<Core> core;  // by default that of `cpu`, or else a performance core
   std::optional<int> cpu;    // by default a free one of that type
 };

@@ -20,9 +20,21 @@ configure() {
 compile() {
   local folder=$1
   shift
-  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" 2>&1 </dev/null |
+  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" 2>&1 </dev/null |
     sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d' >&2
   return "${PIPESTATUS[0]}"
+}
+
+# install_current_toolchain FOLDER: the versions that Fedora Asahi Remix and Arch have.
+install_current_toolchain() {
+  [[ -x $1/bin/g++ ]] && return
+  if ! type -P micromamba >/dev/null; then
+    say "This needs micromamba on PATH, to install GCC 15 and the libraries from conda-forge."
+    return 1
+  fi
+  say "Installing GCC 15 and current libraries from conda-forge in $1"
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
+    gxx=15 fmt cli11 nlohmann_json gtest gmock 'unicorn>=2.1' >&2
 }
 
 build_tool() {

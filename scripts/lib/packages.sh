@@ -16,9 +16,13 @@ build   CLI/CLI.hpp          libcli11-dev        cli11-devel         cli11
 build   fmt/format.h         libfmt-dev          fmt-devel           fmt
 build   nlohmann/json.hpp    nlohmann-json3-dev  json-devel          nlohmann-json
 build   unicorn/unicorn.h    libunicorn-dev      unicorn-devel       unicorn
+build   libelf.h             libelf-dev          elfutils-libelf-devel libelf
 build   plist/plist.h        libplist-dev        libplist-devel      libplist
+build   csv.h                libcsv-dev          libcsv-devel        libcsv
+build   utf8proc.h           libutf8proc-dev     utf8proc-devel      libutf8proc
 test    gtest/gtest.h        libgtest-dev        gtest-devel         gtest
 test    gmock/gmock.h        libgmock-dev        gmock-devel         gtest
+test    clang                clang               clang               clang
 module  make                 make                make                make
 lint    clang-format         clang-format        clang-tools-extra   clang
 lint    clang-tidy           clang-tidy          clang-tools-extra   clang
@@ -28,6 +32,7 @@ bench   jq                   jq                  jq                  jq
 bench   time                 time                time                time
 fuzz    clang++              clang               clang               clang
 corpus  xz                   xz-utils            xz                  xz
+browser node                 nodejs              nodejs              nodejs
 browser chromium             chromium            chromium            chromium
 browser chromium             chromium-sandbox    chromium            chromium
 package rpmbuild             rpm                 rpm-build           rpm-tools
@@ -37,7 +42,9 @@ TABLE
   if [[ $(uname -m) != aarch64 ]]; then
     echo "build aarch64-linux-gnu-as binutils-aarch64-linux-gnu binutils-aarch64-linux-gnu" \
       aarch64-linux-gnu-binutils
-    echo lint aarch64-linux-gnu-g++ g++-aarch64-linux-gnu gcc-c++-aarch64-linux-gnu \
+    echo test aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu gcc-aarch64-linux-gnu \
+      aarch64-linux-gnu-gcc
+    echo test aarch64-linux-gnu-g++ g++-aarch64-linux-gnu gcc-c++-aarch64-linux-gnu \
       aarch64-linux-gnu-gcc
   fi
 }
@@ -88,7 +95,7 @@ install_packages() {
 }
 
 is_present() {
-  if [[ $1 == */* ]]; then
+  if [[ $1 == *.h || $1 == *.hpp ]]; then
     [[ -e $system_root/usr/include/$1 || -e $system_root/usr/local/include/$1 ]]
   else
     type -P "$1" >/dev/null

@@ -1,6 +1,8 @@
 // Loads that cross a page, against loads that cross only a line.
 //@ events LDST_XPG_UOP
 //@ memory 2*PAGE
+//@ does line_cross=1 else=0
+//@ does real page_cross=1
 //@ setup real
     mov   x1, #PAGE - 4
 //@ setup fake

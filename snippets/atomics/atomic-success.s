@@ -2,6 +2,9 @@
 
 // Memory holds 0 throughout. A cas overwrites its compare value, so that is set each time.
 //@ events ATOMIC_OR_EXCLUSIVE_SUCC
+//@ does else=0
+//@ does real atomic_ok=1
+//@ does fake atomic_fail=1
 //@ setup real
     mov   x1, #0
 //@ setup fake

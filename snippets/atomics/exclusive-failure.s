@@ -2,6 +2,8 @@
 
 // With no load-exclusive before it, every one fails.
 //@ events ATOMIC_OR_EXCLUSIVE_FAIL
+//@ does else=0
+//@ does real atomic_fail=1
 //@ setup
     clrex
 //@ real

@@ -1,5 +1,6 @@
 // Branches through a register, against direct ones.
 //@ events INST_BRANCH_INDIR
+//@ does else=0
 //@ real
     adr   x0, 1f
     br    x0

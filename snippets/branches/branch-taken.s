@@ -1,5 +1,8 @@
 // Conditional branches that are taken, against ones that are not.
 //@ events INST_BRANCH_TAKEN
+//@ does else=0
+//@ does real taken=1
+//@ does fake taken=0
 //@ setup
     cmp   xzr, xzr
 //@ real

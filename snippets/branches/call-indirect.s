@@ -1,5 +1,6 @@
 // Calls through a register, against direct ones. Neither returns.
 //@ events INST_BRANCH_INDIR
+//@ does else=0
 //@ real
     adr   x0, 1f
     blr   x0

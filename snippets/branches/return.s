@@ -1,5 +1,8 @@
 // Returns, against direct branches to the same place.
 //@ events INST_BRANCH_RET
+//@ does call=1 taken=3 else=0
+//@ does real return=1
+//@ does fake return=0
 //@ real
     bl    1f
     b     2f

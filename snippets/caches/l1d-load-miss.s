@@ -5,6 +5,8 @@
 //@ events L1D_CACHE_MISS_LD_NONSPEC,L1D_CACHE_MISS_LD
 //@ memory 2MiB
 //@ expect 0.95
+//@ does else=0
+//@ does real load_miss=0.85..1
 //@ setup real
     mov   x1, #(2 << 20) - 64
 //@ setup fake

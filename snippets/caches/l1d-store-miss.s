@@ -4,6 +4,8 @@
 //@ events L1D_CACHE_MISS_ST_NONSPEC,L1D_CACHE_MISS_ST
 //@ memory 2MiB
 //@ expect 0.95
+//@ does else=0
+//@ does real store_miss=0.85..1 writeback=0.8..1
 //@ setup real
     mov   x1, #(2 << 20) - 64
 //@ setup fake

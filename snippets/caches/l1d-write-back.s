@@ -4,6 +4,8 @@
 //@ events L1D_CACHE_WRITEBACK
 //@ memory 2MiB
 //@ expect 0.95
+//@ does load_miss=0.85..1 store_miss=0..1 else=0
+//@ does real writeback=0.8..1
 //@ setup real
     mov   x1, #-1
 //@ setup fake

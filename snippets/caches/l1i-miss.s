@@ -2,6 +2,8 @@
 
 // Straight-line code would be prefetched, however long. Both sides mispredict alike.
 //@ events L1I_CACHE_MISS_DEMAND
+//@ does call_mispredict=0.9..1 else=0
+//@ does real icache_miss=0.5..1
 //@ support
 functions:
     .rept 8192

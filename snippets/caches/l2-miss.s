@@ -3,6 +3,9 @@
 // Both sides miss L1D and the data TLB. Folding the page number into the offset spreads the
 // fake's lines over all cache sets.
 //@ memory 32MiB
+//@ does load_miss=0.8..1 dtlb_miss=0.8..1 l2_tlb_miss=0..0.3 else=0
+//@ does real l2_miss=0.4..1
+//@ does fake l2_miss=0..0.1
 //@ setup real
     mov   x1, #(32 << 20) - 128
 //@ setup fake

@@ -1,10 +1,12 @@
 // Loads that miss L1D and never retire, against ones that hit and never retire.
 
 // The function returns past the load, but slowly, and the return stack meanwhile predicts the load.
-// This tells the events that include speculation from those that count at retirement.
+// This separates the events that include speculation from those that count at retirement.
 //@ events L1D_CACHE_MISS_LD
 //@ memory 2MiB
 //@ expect 0.95
+//@ does return_mispredict=1 else=0
+//@ does real wrong_load_miss=0.8..1
 //@ support
 function:
     udiv  x30, x30, x3

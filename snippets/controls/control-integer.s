@@ -1,7 +1,9 @@
-// The same multiplications, waiting for each other against side by side.
+// The same multiplications, as a dependent chain against independent ones.
+
+// Both factors are odd, so the product keeps changing and never reaches zero.
 //@ setup
-    mov   x0, #1
-    mov   x1, #1
+    orr   x0, x27, #1
+    mov   x1, #12345
 //@ real
     mul   x0, x0, x1
 //@ fake

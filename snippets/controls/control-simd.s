@@ -1,7 +1,7 @@
-// The same floating-point additions, waiting for each other against side by side.
+// The same floating-point additions, as a dependent chain against independent ones.
 //@ setup
-    movi  d0, #0
-    movi  d1, #0
+    fmov  d0, #1.0
+    fmov  d1, #1.0
 //@ real
     fadd  d0, d0, d1
 //@ fake

@@ -3,6 +3,8 @@
 // The core learns any fixed pattern, so the coin is a xorshift generator seeded afresh each run.
 //@ events BRANCH_COND_MISPRED_NONSPEC,BRANCH_MISPRED_NONSPEC
 //@ expect 0.5
+//@ does else=0
+//@ does real cond_mispredict=0.45..0.55
 //@ real
     eor   x27, x27, x27, lsl #7
     eor   x27, x27, x27, lsr #9

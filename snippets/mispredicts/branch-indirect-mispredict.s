@@ -1,5 +1,7 @@
 // Mispredicted indirect calls: a blr to one of 64 functions at random, against always the same one.
 //@ events BRANCH_CALL_INDIR_MISPRED_NONSPEC,BRANCH_INDIR_MISPRED_NONSPEC
+//@ does else=0
+//@ does real call_mispredict=0.9..1
 //@ support
 functions:
     .rept 64

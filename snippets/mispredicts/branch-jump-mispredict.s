@@ -1,6 +1,8 @@
 // Mispredicted indirect jumps: a br to one of 8 cases at random, against always the same one.
 //@ events BRANCH_INDIR_MISPRED_NONSPEC,BRANCH_MISPRED_NONSPEC
 //@ expect 0.875
+//@ does else=0
+//@ does real jump_mispredict=0.8..0.95
 //@ setup real
     mov   x1, #7 * 4
 //@ setup fake

@@ -2,6 +2,8 @@
 
 // The return stack always predicts the first branch below. The real side goes to the second.
 //@ events BRANCH_RET_INDIR_MISPRED_NONSPEC,BRANCH_MISPRED_NONSPEC
+//@ does else=0
+//@ does real return_mispredict=1
 //@ support
 function:
     add   x30, x30, x1

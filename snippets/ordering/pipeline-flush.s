@@ -1,5 +1,5 @@
 // Pipeline flushes by isb.
-//@ events FLUSH_RESTART_OTHER_NONSPEC,FETCH_RESTART
+//@ events FLUSH_RESTART_OTHER_NONSPEC
 //@ real
     isb
 //@ fake

@@ -1,6 +1,7 @@
 // The flag registers that are free for renaming.
-// Henry Wong's method: a second chain hides behind a blocking one only while the N fillers between
-// them fit. The chains are square roots, which set no flags.
+// Henry Wong's method: a second chain overlaps with a slow first one only while the N fillers
+// between them fit.
+// The chains are square roots, which set no flags.
 //@ param N=16 8:400:x1.3
 //@ param CHAIN=40
 //@ unroll 1

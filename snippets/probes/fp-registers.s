@@ -1,6 +1,7 @@
 // The floating-point and vector registers that are free for renaming.
-// Henry Wong's method: a second chain hides behind a blocking one only while the N fillers between
-// them fit. The chains are integer ones, which take no such register. The second multiplies,
+// Henry Wong's method: a second chain overlaps with a slow first one only while the N fillers
+// between them fit.
+// The chains are integer ones, which take no such register. The second multiplies,
 // so that the two do not compete for the divider.
 //@ param N=16 16:900:x1.3
 //@ param CHAIN=48

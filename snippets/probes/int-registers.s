@@ -1,6 +1,7 @@
 // The integer registers that are free for renaming.
-// Henry Wong's method: a second chain hides behind a blocking one only while the N fillers between
-// them fit. The chains are square roots, which take no integer register.
+// Henry Wong's method: a second chain overlaps with a slow first one only while the N fillers
+// between them fit.
+// The chains are square roots, which take no integer register.
 //@ param N=16 16:900:x1.3
 //@ param CHAIN=40
 //@ unroll 1

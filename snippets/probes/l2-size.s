@@ -1,6 +1,6 @@
 // The size of the L2 cache, in bytes: a shuffled chain over N bytes starts to wait for memory.
-// No event has the name of an L2 miss, so this goes by cycles. The chain outgrows the data TLB
-// first; CHAIN divisions by 1 in each step make those few cycles too small a share to be a knee.
+// Apple names no event for L2 misses, so this watches cycles. The chain outgrows the data TLB first.
+// Each step has CHAIN divisions by 1, so that the few cycles of a TLB miss do not show as a knee.
 //@ param N=2MiB 1MiB:36MiB:x1.5
 //@ param CHAIN=12
 //@ memory N chain 128

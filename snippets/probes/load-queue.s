@@ -1,21 +1,31 @@
 // The loads that can be in flight.
-// Henry Wong's method: a second chain hides behind a blocking one only while the N fillers between
-// them fit. The chains are square roots, so that only the fillers are loads.
+// An entry of the queue is freed before its load retires, so only an older access that is still
+// incomplete can hold it. Here that is a load whose address waits for CHAIN square roots. The Nth
+// load starts a chain of multiplications, which overlaps with the roots only if it gets an entry.
+// The knee is the queue alone: loads that wait in the scheduler do not add to it.
 //@ param N=16 8:300:x1.3
 //@ param CHAIN=40
 //@ unroll 1
 //@ iterations 16
+//@ memory 16KiB random
 //@ setup
-    fmov d0, #1.0
-    fmov d1, #1.0
+    fmov   d0, #1.0
 //@ real
+    // Addresses and values vary, so that M2 and later cannot predict either load.
+    eor    x27, x27, x27, lsl #7
+    eor    x27, x27, x27, lsr #9
+    and    x2, x27, #8192 - 8
     .rept CHAIN
-    fsqrt d0, d0
+    fsqrt  d0, d0
     .endr
-    .rept N
-    ldr  x0, [x28]
+    fcvtzs x1, d0
+    add    x1, x2, x1, lsl #3
+    ldr    x1, [x28, x1]        // the blocker
+    .rept N - 2
+    ldr    x0, [x28]
     .endr
-    .rept 12
-    fsqrt d1, d1
+    ldr    x3, [x28, x2]
+    .rept 40
+    mul    x3, x3, x3
     .endr
     isb

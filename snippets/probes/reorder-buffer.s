@@ -1,6 +1,7 @@
 // The size of the reorder buffer, in nops.
-// Henry Wong's method: a second chain hides behind a blocking one only while the N fillers between
-// them fit. The second chain is short, so by then little of the first is left in the buffer.
+// Henry Wong's method: a second chain overlaps with a slow first one only while the N fillers
+// between them fit.
+// The second chain is short, so by then little of the first is left in the buffer.
 //@ param N=16 128:6000:x1.3
 //@ param CHAIN=40
 //@ unroll 1

@@ -11,7 +11,7 @@
     .rept LOADS
     ldr  x0, [x28]          // only ever on the wrong path
     .endr
-    isb                     // which goes no further
+    isb                     // ends the wrong path
 divert:
     adr  x30, resume
     .rept CHAIN

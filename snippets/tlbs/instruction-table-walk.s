@@ -8,6 +8,9 @@
 //@ memory 3584*(PAGE+64)
 //@ unroll 320
 //@ iterations 1
+//@ does itlb_miss=0.4..1 icache_miss=? l2_miss=? call_mispredict=? else=0
+//@ does real l2_itlb_miss=0.4..1
+//@ does fake l2_itlb_miss=0..0.15
 //@ support
 functions:
     .rept 320

@@ -4,6 +4,8 @@
 // mispredict alike.
 //@ events L1I_TLB_MISS_DEMAND,L1I_TLB_FILL
 //@ expect 0.65
+//@ does call_mispredict=0.9..1 else=0
+//@ does real itlb_miss=0.5..0.8
 //@ support
 functions:
     .rept 512

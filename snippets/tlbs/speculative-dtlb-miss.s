@@ -1,10 +1,12 @@
 // Loads that miss the data TLB and never retire, against ones that hit and never retire.
 
 // The function returns past the load, but slowly, and the return stack meanwhile predicts the load.
-// This tells the events L1D_TLB_MISS
+// This separates the events that include speculation from those that count at retirement.
 //@ events L1D_TLB_MISS
 //@ memory 640*(PAGE+64)
 //@ expect 0.75
+//@ does return_mispredict=1 else=0
+//@ does real wrong_dtlb_miss=0.6..1 l2_tlb_miss=0..0.15
 //@ support
 function:
     udiv  x30, x30, x3

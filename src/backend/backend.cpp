@@ -7,7 +7,7 @@
 namespace m1pmu {
 namespace {
 
-// Where an address is, in the terms that a snippet's author has.
+// Where an address is, relative to the registers that a snippet's author knows.
 std::string describe_address(const Workload& workload, Address address) {
   constexpr std::int64_t kNear = kGiB;
   const auto from_memory = static_cast<std::int64_t>(address - layout::kMemory);
@@ -24,6 +24,39 @@ std::string describe_address(const Workload& workload, Address address) {
     return fmt::format("{:#x} (code and '//@ support' are not writable)", address);
   }
   return fmt::format("{:#x} (x28 points to the memory; other registers start as 0)", address);
+}
+
+// The same for a function, whose author knows its arguments and its variables.
+std::string describe_function_address(const Workload& workload, const Program& program,
+                                      Address address) {
+  constexpr std::uint64_t kNear = kMiB;
+  const MemoryPlan& memory = workload.memory;
+  if (address >= layout::kMemory - kNear && address < layout::kEnd) {
+    std::uint64_t region = memory.regions - 1;
+    while (region > 0 && address < memory.base(region) - kNear) --region;
+    return fmt::format("mem{:+#x}{} (each mem has {}; --memory sets that)",
+                       static_cast<std::int64_t>(address - memory.base(region)),
+                       memory.regions > 1 ? fmt::format(" of mem number {}", region + 1) : "",
+                       format_bytes(memory.bytes));
+  }
+  if (address < layout::kStack && address >= layout::kStack - kGiB) {
+    return fmt::format("{:#x} (the stack has 1 MiB, and it overflowed)", address);
+  }
+  if (address - program.base < layout::kCodeStride) {
+    return fmt::format("{:#x} (a write to code or a constant, or past the file's own data)",
+                       address);
+  }
+  return fmt::format("{:#x} (a pointer needs 'mem' in --args, and pointers within it are null)",
+                     address);
+}
+
+std::string describe_function_fault(const Workload& workload, const Program& program,
+                                    FaultKind kind, Address address) {
+  if (kind == FaultKind::BadAddress) {
+    return "accessed a bad address, " + describe_function_address(workload, program, address);
+  }
+  return fmt::format(
+      "jumped out of its code, to {:#x} (look at the function pointers that it calls)", address);
 }
 
 std::string describe_fault(const Workload& workload, FaultKind kind, Address pc,
@@ -56,10 +89,17 @@ Error timeout_error(const Workload& workload, Seconds timeout, std::optional<int
 
 Error fault_error(const Workload& workload, Variant variant, FaultKind kind, Address pc,
                   std::optional<Address> address) {
+  const Program& program = workload.program(variant);
+  const char* subject = workload.calls_function ? "function" : "snippet";
+  const bool has_address = kind == FaultKind::BadJump || (kind == FaultKind::BadAddress && address);
+  const std::optional<std::string> place = symbol_and_offset(program.symbols, pc);
   return {ErrorKind::Fault,
-          fmt::format("the {} {}", variant == Variant::Fake ? "fake side" : "snippet",
-                      describe_fault(workload, kind, pc, address)),
-          workload.file, workload.program(variant).line_at(pc)};
+          fmt::format("{}the {} {}", place ? "at " + *place + ", " : "",
+                      variant == Variant::Fake ? "fake side" : subject,
+                      workload.calls_function && has_address
+                          ? describe_function_fault(workload, program, kind, address.value_or(pc))
+                          : describe_fault(workload, kind, pc, address)),
+          workload.file, program.line_at(pc)};
 }
 
 }  // namespace m1pmu

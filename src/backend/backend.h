@@ -9,7 +9,7 @@
 #include "chip/chip.h"
 #include "chip/counters.h"
 #include "recording/recording.h"
-#include "snippet/workload.h"
+#include "snippet/harness/workload.h"
 
 namespace m1pmu {
 
@@ -25,6 +25,10 @@ struct Reading {
   std::array<std::optional<std::uint64_t>, kCounterCount> counts;
   // The run was preempted, or someone else wrote the PMU: drop it and take it again.
   bool disturbed = false;
+  // The run was preempted, but is kept: see PreemptionPolicy.
+  bool preempted = false;
+  // How long the counters ran, if that was timed to within a few percent.
+  std::optional<Seconds> time;
 };
 
 // One workload, loaded. Its memory, caches and predictors persist from run to run.
@@ -51,8 +55,10 @@ class Backend {
   virtual CounterMask working_counters() const { return kProgrammableCounters; }
   // Throws Refused if this backend cannot count that way.
   virtual Target target(Counting counting) const = 0;
-  // One session at a time; it may not outlive the workload. The same seed gives the same memory
-  // and the same x26 and x27, whatever ran before.
+  // How many threads may each hold a session at once. On hardware only the opening thread may.
+  virtual std::size_t most_threads() const { return 1; }
+  // A thread holds one session at a time, which may not outlive the workload. The same seed gives
+  // the same memory and the same x26 and x27, whatever ran before.
   virtual std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) = 0;
 };
 

@@ -1,10 +1,10 @@
 // Counts with MSR and MRS at EL0, under a lease from the module.
 #include <memory>
 
+#include "backend/options.h"
 #include "backend/preemption.h"
-#include "backend/select.h"
 #include "backend/window.h"
-#include "backend/worker.h"
+#include "backend/worker/worker.h"
 #include "host/topology.h"
 #include "pmu/driver.h"
 #include "pmu/lease.h"
@@ -14,12 +14,12 @@
 namespace m1pmu {
 namespace {
 
-// The lease is given up between snippets. Another program's short visit should not end a sweep.
-constexpr Seconds kLeasePatience{2};
+// The lease is released between snippets. If another program takes it briefly, the sweep waits.
+constexpr Seconds kLeaseWait{2};
 
-// In the worker.
+// This runs in the worker.
 Worker::Runner lease_for_runs(int cpu, const PmuSurvey& survey) {
-  const auto lease = std::make_shared<Lease>(cpu, kLeasePatience);
+  const auto lease = std::make_shared<Lease>(cpu, kLeaseWait);
   return [lease, survey](const RunRequest& request, LoadedWorkload& workload) {
     PmuDriver driver(lease->registers(), survey.chip, survey.working);
     driver.prepare(request.selection, request.freeze_after);
@@ -27,9 +27,12 @@ Worker::Runner lease_for_runs(int cpu, const PmuSurvey& survey) {
     workload.run(request.variant);
     const std::uint64_t switches = lease->switches() - before;
     const std::optional<CounterValues> values = driver.collect(
-        request.freeze_after ? std::optional(workload.window_result()) : std::nullopt);
+        request.freeze_after ? std::optional(workload.mailbox().window_result) : std::nullopt);
     lease->throw_if_lost();
-    return RunOutcome{{values.value_or(CounterValues{}), !values}, switches};
+    return RunOutcome{{.counts = values.value_or(CounterValues{}),
+                       .disturbed = !values,
+                       .time = window_time(workload.mailbox())},
+                      switches};
   };
 }
 
@@ -40,11 +43,8 @@ class NativeSession final : public Session {
 
   Reading run(const RunRequest& request, Seconds timeout) override {
     RunOutcome outcome = worker_.run(request, timeout);
-    Reading& reading = outcome.reading;
-    reading.disturbed =
-        reading.disturbed ||
-        preemption_.spoils(outcome.switches, reading.counts[kCycleCounter].value_or(0));
-    return reading;
+    preemption_.mark(outcome.switches, outcome.reading);
+    return outcome.reading;
   }
 
  private:
@@ -64,12 +64,12 @@ class NativeBackend final : public Backend {
 
   Target target(Counting counting) const override {
     if (counting == Counting::WholeWindow) {
-      return {pmcr0_window(pmcr0::kRunning, pmcr0::kStopped), host_page_size()};
+      return {timed_window(pmcr0_window(pmcr0::kRunning, pmcr0::kStopped)), host_page_size()};
     }
     if (chip().name == unknown_chip().name) {
       throw Error(ErrorKind::Refused,
                   "this part is in no table, and a counter overflow could hang it. Timelines need "
-                  "one of M1 to M4");
+                  "a known chip");
     }
     return {checked_pmcr0_window(pmcr0::kRunningUntilOverflow, pmcr0::kStopped), host_page_size()};
   }

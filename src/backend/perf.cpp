@@ -1,15 +1,15 @@
 // Counts with perf_event_open. The parent opens the events on the worker and reads them; the
-// worker only turns them on and off, so it needs no right to perf of its own.
+// worker only turns them on and off, so it needs no permission to use perf.
 #include <sys/resource.h>
 
 #include <cerrno>
 #include <memory>
 
+#include "backend/options.h"
 #include "backend/perf_plan.h"
 #include "backend/preemption.h"
-#include "backend/select.h"
 #include "backend/window.h"
-#include "backend/worker.h"
+#include "backend/worker/worker.h"
 #include "host/perf_probe.h"
 #include "host/topology.h"
 
@@ -22,7 +22,7 @@ std::uint64_t thread_switches() {
   return static_cast<std::uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
 }
 
-// In the worker.
+// This runs in the worker.
 RunOutcome run_between_perf_calls(const RunRequest& request, LoadedWorkload& workload) {
   const std::uint64_t before = thread_switches();
   workload.run(request.variant);
@@ -86,8 +86,12 @@ class PerfSession final : public Session {
       for (const Counter counter : group.counters[i].list())
         reading.counts[counter] = run.counts[i];
     }
-    const std::uint64_t cycles = reading.counts[kCycleCounter].value_or(0);
-    if (!run.complete() || preemption_.spoils(outcome.switches, cycles)) reading.disturbed = true;
+    if (!run.complete()) reading.disturbed = true;
+    preemption_.mark(outcome.switches, reading);
+    // The time includes the kernel's part of the two calls, which the cycles do not.
+    constexpr std::chrono::microseconds kShortestTimedRun{100};
+    const std::chrono::nanoseconds time(run.running_ns);
+    if (&group == &groups_.front() && time >= kShortestTimedRun) reading.time = time;
   }
 
   int cpu_;

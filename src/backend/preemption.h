@@ -2,12 +2,14 @@
 
 #include <cstdint>
 
+#include "backend/backend.h"
+
 namespace m1pmu {
 
-// Decides which runs a task switch has spoilt. Counts survive a switch, but caches and predictors
-// do not, so such a run is taken again. On a busy machine, though, a run longer than a time slice
-// is switched out every time. It is kept once retaking has failed, provided that it ran so long
-// between switches that warming up again was a small part of it.
+// Decides whether a preempted run is dropped. Counts survive a task switch, but caches and
+// predictors do not, so such a run is normally taken again. On a busy machine, though, a run longer
+// than a time slice is always preempted. After a few retries it is kept, provided that it ran so
+// long between switches that warming up again was a small part of it.
 class PreemptionPolicy {
  public:
   static constexpr int kRetakes = 3;
@@ -24,6 +26,11 @@ class PreemptionPolicy {
     if (retakes_ == kRetakes) return false;
     ++retakes_;
     return true;
+  }
+
+  void mark(std::uint64_t switches, Reading& reading) {
+    if (spoils(switches, reading.counts[kCycleCounter].value_or(0))) reading.disturbed = true;
+    if (switches > 0) reading.preempted = true;
   }
 
  private:

@@ -4,12 +4,22 @@
 
 #include <cstddef>
 
-#include "snippet/emitter.h"
+#include "isa/emitter.h"
 
 namespace m1pmu {
 namespace {
 
 constexpr SystemRegister kPmcr0Operand{3, 1, 15, 0, 0};
+
+constexpr SystemRegister kTimerFrequency{3, 3, 14, 0, 0};  // CNTFRQ_EL0
+constexpr SystemRegister kTimerCount{3, 3, 14, 0, 2};      // CNTVCT_EL0
+
+// What a timed window keeps in Mailbox::window_scratch.
+enum TimerSlot : std::size_t { kBorrowedRegister, kTicksAtOpen, kTicksAtClose, kTicksASecond };
+
+constexpr std::uint64_t offset_of(TimerSlot slot) {
+  return offsetof(Mailbox, window_scratch) + slot * sizeof(std::uint64_t);
+}
 
 void emit_pmcr0_write(Words& code, int scratch, std::uint64_t value) {
   Emitter emit(code);
@@ -64,6 +74,39 @@ Window checked_pmcr0_window(std::uint64_t running, std::uint64_t stopped) {
     emit.store(kSeen, kSpare, offsetof(Mailbox, window_result));
     return window;
   };
+}
+
+Window timed_window(const Window& inner) {
+  return [inner](int scratch) {
+    const WindowCode untimed = inner(scratch);
+    WindowCode window{.close = untimed.close};
+    const int borrowed = scratch == 0 ? 1 : 0;
+    Emitter open(window.open);
+    open.move(scratch, layout::kMailbox);
+    open.store(borrowed, scratch, offset_of(kBorrowedRegister));
+    open.isb();
+    open.mrs(borrowed, kTimerCount);
+    open.store(borrowed, scratch, offset_of(kTicksAtOpen));
+    open.load(borrowed, scratch, offset_of(kBorrowedRegister));
+    open.dsb_ish();  // so that these accesses are not counted
+    open.append(untimed.open);
+    Emitter close(window.close);
+    close.move(scratch, layout::kMailbox);
+    close.mrs(borrowed, kTimerCount);
+    close.store(borrowed, scratch, offset_of(kTicksAtClose));
+    close.mrs(borrowed, kTimerFrequency);
+    close.store(borrowed, scratch, offset_of(kTicksASecond));
+    return window;
+  };
+}
+
+std::optional<Seconds> window_time(const Mailbox& mailbox) {
+  constexpr std::chrono::microseconds kShortest{5};
+  const auto& slots = mailbox.window_scratch;
+  if (slots[kTicksASecond] == 0) return std::nullopt;
+  const Seconds time(static_cast<double>(slots[kTicksAtClose] - slots[kTicksAtOpen]) /
+                     static_cast<double>(slots[kTicksASecond]));
+  return time >= kShortest ? std::optional(time) : std::nullopt;
 }
 
 Window perf_window() {

@@ -3,7 +3,6 @@
 #include <iconv.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <memory>
 
@@ -11,6 +10,7 @@ namespace m1pmu {
 namespace {
 
 constexpr char32_t kByteOrderMark = 0xfeff;
+constexpr char32_t kLastCodePoint = 0x10ffff;
 
 // By the byte-order mark, or else by where the first characters, taken for ASCII, have zeros.
 const char* wide_encoding(std::string_view bytes) {
@@ -25,18 +25,24 @@ const char* wide_encoding(std::string_view bytes) {
   return nullptr;
 }
 
+using Converter = std::unique_ptr<void, decltype(&iconv_close)>;
+
+Converter open_converter(const char* to, const char* from) {
+  iconv_t opened = iconv_open(to, from);
+  return {opened == reinterpret_cast<iconv_t>(-1) ? nullptr : opened, iconv_close};
+}
+
 // Text that is not in that encoding after all comes back as it was, for the parser to refuse.
 std::string to_utf8(std::string bytes, const char* encoding) {
-  iconv_t opened = iconv_open("UTF-8", encoding);
-  if (opened == reinterpret_cast<iconv_t>(-1)) return bytes;
-  const std::unique_ptr<void, decltype(&iconv_close)> converter(opened, iconv_close);
+  const Converter converter = open_converter("UTF-8", encoding);
+  if (!converter) return bytes;
   std::string text(2 * bytes.size(), '\0');
   char* in = bytes.data();
   char* out = text.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();
-  // EINVAL is a last character cut in half, as in a torn file.
-  if (iconv(opened, &in, &in_left, &out, &out_left) != 0 && errno != EINVAL) return bytes;
+  // EINVAL means that the last character is cut in half, as in a file that was cut short.
+  if (iconv(converter.get(), &in, &in_left, &out, &out_left) != 0 && errno != EINVAL) return bytes;
   text.resize(text.size() - out_left);
   return text;
 }
@@ -72,17 +78,16 @@ std::optional<CodePoint> first_code_point(std::string_view text) {
   if (text.empty()) return std::nullopt;
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return CodePoint{lead, 1};
-  const std::size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return std::nullopt;
-  char32_t value = lead & (0x7fU >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xc0) != 0x80) return std::nullopt;
-    value = value << 6 | (next & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = value >= 0xd800 && value <= 0xdfff;
-  if (value < kSmallest[bytes] || value > 0x10ffff || surrogate) return std::nullopt;
-  return CodePoint{value, bytes};
+  // This conversion is built into glibc, so it cannot be missing.
+  thread_local const Converter converter = open_converter("WCHAR_T", "UTF-8");
+  char32_t value = 0;
+  char* in = const_cast<char*>(text.data());
+  char* out = reinterpret_cast<char*>(&value);
+  std::size_t in_left = text.size();
+  std::size_t out_left = sizeof value;
+  iconv(converter.get(), &in, &in_left, &out, &out_left);
+  if (out_left != 0 || value > kLastCodePoint) return std::nullopt;
+  return CodePoint{value, text.size() - in_left};
 }
 
 bool is_direction_override(char32_t value) {

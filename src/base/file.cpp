@@ -2,12 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <mutex>
+#include <set>
 
 #include "base/encoding.h"
 #include "base/error.h"
@@ -21,9 +24,29 @@ Error io_error(std::string_view action, const std::filesystem::path& path) {
   return {ErrorKind::Io, fmt::format("cannot {}: {}", action, errno_text(errno)), path.string()};
 }
 
+struct InputFiles {
+  std::mutex mutex;
+  std::set<std::string> paths;
+};
+
+InputFiles& input_files() {
+  static InputFiles files;
+  return files;
+}
+
+// A file system that has no locks is still written to.
+void lock_against_writers(const Descriptor& file, const std::filesystem::path& path) {
+  if (flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  throw Error(ErrorKind::Io,
+              "another process is writing to this file; wait for it, or choose another name",
+              path.string());
+}
+
 // Writes beside the file and renames, so that a full disk leaves the old one.
 void replace_file(const std::filesystem::path& path, std::string_view bytes) {
   const std::filesystem::path target = std::filesystem::canonical(path);
+  const Descriptor old(open(target.c_str(), O_RDONLY | O_CLOEXEC));
+  lock_against_writers(old, path);
   std::string draft = target.string() + ".XXXXXX";
   const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
   if (!file) throw io_error("write", path);
@@ -49,6 +72,7 @@ Descriptor::~Descriptor() {
 }
 
 std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit) {
+  note_input(path);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0) throw io_error("read", path);
@@ -77,6 +101,21 @@ std::string read_text(const std::filesystem::path& path, std::uint64_t limit) {
   return decode_text(read_bytes(path, limit));
 }
 
+bool note_input(const std::filesystem::path& path) {
+  const std::lock_guard lock(input_files().mutex);
+  return input_files().paths.insert(path.string()).second;
+}
+
+void refuse_replacing_input(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return;
+  const std::lock_guard lock(input_files().mutex);
+  for (const std::string& input : input_files().paths) {
+    if (!std::filesystem::equivalent(input, path, absent)) continue;
+    throw Error(ErrorKind::Usage, "the output names a file that is being read; name another", path);
+  }
+}
+
 void refuse_existing(const std::filesystem::path& path) {
   std::error_code absent;
   if (std::filesystem::is_regular_file(path, absent)) throw exists_error(path);
@@ -85,13 +124,16 @@ void refuse_existing(const std::filesystem::path& path) {
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists) {
   int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
   if (if_exists == IfExists::Append) flags |= O_APPEND;
-  if (if_exists == IfExists::Replace) flags |= O_TRUNC;
   // Writing to a device or a pipe destroys nothing.
   std::error_code absent;
   if (if_exists == IfExists::Refuse && !std::filesystem::is_other(path, absent)) flags |= O_EXCL;
   Descriptor file(open(path.c_str(), flags, 0666));
-  if (file) return file;
-  throw errno == EEXIST ? exists_error(path) : io_error("write", path);
+  if (!file) throw errno == EEXIST ? exists_error(path) : io_error("write", path);
+  if (!std::filesystem::is_regular_file(path, absent)) return file;
+  lock_against_writers(file, path);
+  if (if_exists == IfExists::Replace && ftruncate(file.get(), 0) != 0)
+    throw io_error("write", path);
+  return file;
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {

@@ -33,11 +33,16 @@ class Descriptor {
 std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit);
 std::string read_text(const std::filesystem::path& path, std::uint64_t limit);  // decode_text()ed
 
+// Remembers that this process uses a file, as both functions above do. False if it was known.
+bool note_input(const std::filesystem::path& path);
+// Throws Usage if `path` is one of those files, by any name.
+void refuse_replacing_input(const std::filesystem::path& path);
+
 enum class IfExists { Refuse, Replace, Append };
 
 // Throws Usage, naming --force, if an ordinary file is there: for use before long work.
 void refuse_existing(const std::filesystem::path& path);
-// Throws the same, or Io.
+// Throws the same, or Io. The file is locked against other writers while the descriptor is open.
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists);
 // Writes all of `bytes` or throws Io, naming `path`.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);

@@ -169,4 +169,10 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
 }
 
+std::string first_few(const std::vector<std::string>& items, std::size_t most) {
+  const std::size_t shown = std::min(most, items.size());
+  return fmt::format("{}{}", fmt::join(items.data(), items.data() + shown, ", "),
+                     shown < items.size() ? fmt::format(" and {} more", items.size() - shown) : "");
+}
+
 }  // namespace m1pmu

@@ -40,5 +40,7 @@ std::string did_you_mean(std::string_view text, const std::vector<std::string>& 
 std::string format_bytes(double bytes);
 // "1 run", "2 runs"
 std::string count_of(std::uint64_t count, std::string_view noun);
+// "a, b and 3 more"
+std::string first_few(const std::vector<std::string>& items, std::size_t most = 3);
 
 }  // namespace m1pmu

@@ -1,58 +1,73 @@
 // Widths and part numbers: Apple's XNU 11417 (pexpert/pexpert/arm64/H13.h to H16.h,
-// osfmk/arm/cpuid.h), Asahi Linux's m1n1 (src/midr.h) and Linux 6.12.
+// osfmk/arm/cpuid.h), Asahi Linux's m1n1 (src/midr.h) and Linux 6.12. M5 is taken to have
+// M4's registers, as it does in the driver that was posted to Linux in November 2026.
 #include "chip/chip.h"
 
-#include <array>
+#include <fmt/format.h>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace m1pmu {
 namespace {
 
 constexpr auto kChips = std::to_array<Chip>({
-    {"m1", 48, 47, 8, "firestorm", "icestorm"},
-    {"m2", 64, 63, 8, "avalanche", "blizzard"},
-    {"m3", 64, 63, 16, "everest", "sawtooth"},
-    {"m4", 64, 63, 16, "m4-p", "m4-e"},
+    {"m1", 48, 47, 8, {"firestorm", "icestorm"}},
+    {"m2", 64, 63, 8, {"avalanche", "blizzard"}},
+    {"m3", 64, 63, 16, {"everest", "sawtooth"}},
+    {"m4", 64, 63, 16, {"m4-p", "m4-e"}},
+    {"m5", 64, 63, 16, {"m5-p", "m5-e", "m5-m"}},
 });
 
-// A part that no table holds is most likely newer than they are.
-constexpr Chip kUnknownChip = {"unknown", 64, 63, 16, "unknown-p", "unknown-e"};
+// A part that is in no table is most likely newer than those that are.
+constexpr Chip kUnknownChip = {"unknown", 64, 63, 16, {"unknown-p", "unknown-e", "unknown-m"}};
 
 struct PartRow {
   std::string_view chip;
-  std::uint64_t efficiency;
+  std::uint64_t smaller;
   std::uint64_t performance;
+  CoreType smaller_type = CoreType::Efficiency;
 };
 
 // Base, Pro, and Max or Ultra. The numbers between them belong to phones, with other PMUs.
+// clang-format off
 constexpr auto kParts = std::to_array<PartRow>({
-    {"m1", 0x022, 0x023},
-    {"m1", 0x024, 0x025},
-    {"m1", 0x028, 0x029},
-    {"m2", 0x032, 0x033},
-    {"m2", 0x034, 0x035},
-    {"m2", 0x038, 0x039},
-    {"m3", 0x042, 0x043},
-    {"m3", 0x044, 0x045},
-    {"m3", 0x048, 0x049},
-    {"m4", 0x052, 0x053},
-    {"m4", 0x054, 0x055},
-    {"m4", 0x058, 0x059},
+    {"m1", 0x022, 0x023}, {"m1", 0x024, 0x025}, {"m1", 0x028, 0x029},
+    {"m2", 0x032, 0x033}, {"m2", 0x034, 0x035}, {"m2", 0x038, 0x039},
+    {"m3", 0x042, 0x043}, {"m3", 0x044, 0x045}, {"m3", 0x048, 0x049},
+    {"m4", 0x052, 0x053}, {"m4", 0x054, 0x055}, {"m4", 0x058, 0x059},
+    {"m5", 0x062, 0x063},
+    {"m5", 0x064, 0x065, CoreType::Middle}, {"m5", 0x068, 0x069, CoreType::Middle},
 });
+// clang-format on
 
 constexpr std::uint64_t kAppleImplementer = 0x61;
 
 std::uint64_t midr_implementer(std::uint64_t midr) { return midr >> 24 & 0xff; }
 std::uint64_t midr_part(std::uint64_t midr) { return midr >> 4 & 0xfff; }
 
-std::optional<CoreType> core_type_on(const Chip& chip, std::string_view core_name) {
-  if (core_name == chip.performance_core) return CoreType::Performance;
-  if (core_name == chip.efficiency_core) return CoreType::Efficiency;
-  return std::nullopt;
+}  // namespace
+
+std::string_view to_string(CoreType type) {
+  constexpr std::array<std::string_view, 3> kNames = {"performance", "efficiency", "middle"};
+  return kNames.at(static_cast<std::size_t>(type));
 }
 
-}  // namespace
+std::string_view Chip::phrase() const { return *this == kUnknownChip ? "an unknown chip" : name; }
+
+std::string_view Chip::core_name(CoreType type) const {
+  const std::string_view core = cores.at(static_cast<std::size_t>(type));
+  if (!core.empty()) return core;
+  throw Error(ErrorKind::Usage,
+              fmt::format("chip {} has no {} cores. Use --core p or e", name, to_string(type)));
+}
+
+std::optional<CoreType> Chip::type_of_core(std::string_view core) const {
+  for (const CoreType type : kCoreTypes) {
+    if (!core.empty() && core == cores.at(static_cast<std::size_t>(type))) return type;
+  }
+  return std::nullopt;
+}
 
 std::span<const Chip> known_chips() { return kChips; }
 
@@ -70,9 +85,9 @@ bool has_linux_driver(const Chip& chip) { return chip.name == "m1" || chip.name 
 
 std::optional<CoreType> core_type_of(std::string_view core_name) {
   for (const Chip& chip : kChips) {
-    if (const std::optional<CoreType> type = core_type_on(chip, core_name)) return type;
+    if (const std::optional<CoreType> type = chip.type_of_core(core_name)) return type;
   }
-  return core_type_on(kUnknownChip, core_name);
+  return kUnknownChip.type_of_core(core_name);
 }
 
 bool is_apple_midr(std::uint64_t midr) { return midr_implementer(midr) == kAppleImplementer; }
@@ -81,7 +96,7 @@ std::optional<Part> identify_part(std::uint64_t midr) {
   if (!is_apple_midr(midr)) return std::nullopt;
   for (const PartRow& row : kParts) {
     const Chip* chip = &find_chip(row.chip);
-    if (midr_part(midr) == row.efficiency) return Part{chip, CoreType::Efficiency};
+    if (midr_part(midr) == row.smaller) return Part{chip, row.smaller_type};
     if (midr_part(midr) == row.performance) return Part{chip, CoreType::Performance};
   }
   return std::nullopt;

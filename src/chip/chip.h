@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -7,20 +8,30 @@
 
 namespace m1pmu {
 
-enum class CoreType { Performance, Efficiency };
+// M5 Pro and Max have "M" cores, here Middle, in place of efficiency cores.
+enum class CoreType { Performance, Efficiency, Middle };
+inline constexpr std::array kCoreTypes = {CoreType::Performance, CoreType::Efficiency,
+                                          CoreType::Middle};
+
+// "performance", "efficiency" or "middle". Its first letter is the value of --core.
+std::string_view to_string(CoreType type);
 
 // One generation of the PMU.
 struct Chip {
-  std::string_view name;  // "m1" to "m4", or "unknown"
+  std::string_view name;  // "m1" to "m5", or "unknown"
   int counter_bits;
   int overflow_bit;
   int selector_bits;
-  std::string_view performance_core;  // "firestorm"; where none is published, "m4-p"
-  std::string_view efficiency_core;
+  // In the order of CoreType: "firestorm", or "m4-p" where no name is published.
+  std::array<std::string_view, kCoreTypes.size()> cores;
 
-  std::string_view core_name(CoreType type) const {
-    return type == CoreType::Performance ? performance_core : efficiency_core;
-  }
+  // For a sentence: "m1", or "an unknown chip".
+  std::string_view phrase() const;
+  // Throws Usage if the chip has no core of that type.
+  std::string_view core_name(CoreType type) const;
+  std::optional<CoreType> type_of_core(std::string_view core) const;
+  // By name: a backend holds a copy, with the widths that it found.
+  bool operator==(const Chip& other) const { return name == other.name; }
 };
 
 std::span<const Chip> known_chips();

@@ -116,9 +116,7 @@ Pass fixed_placements(std::span<const Event> events) {
   return pass;
 }
 
-}  // namespace
-
-std::vector<Pass> plan_passes(std::span<const Event> events) {
+std::vector<Pass> plan_fewest_passes(std::span<const Event> events) {
   std::vector<const Event*> waiting = programmable_events(events);
   const auto urgency = [](const Event* event) {
     return std::tuple(counters_are_a_guess(*event), event->counters.size(), event->id);
@@ -132,6 +130,69 @@ std::vector<Pass> plan_passes(std::span<const Event> events) {
   for (Counter counter = kFirstProgrammable; counter < kCounterCount; ++counter) {
     auto pass = passes.begin();
     for (const Event* event : matching.events_on(counter)) (pass++)->push_back({*event, counter});
+  }
+  return passes;
+}
+
+// The events of each metric. The sets that are hardest to place come first.
+std::vector<std::vector<Event>> inseparable_sets(std::span<const Event> events) {
+  std::map<std::string, std::vector<Event>> by_metric;
+  for (const Event* event : programmable_events(events)) {
+    for (const std::string& metric : event->metrics) by_metric[metric].push_back(*event);
+  }
+  std::vector<std::vector<Event>> sets;
+  for (const auto& [metric, set] : by_metric) {
+    if (!smallest_clash(set)) {
+      sets.push_back(set);
+      continue;
+    }
+    // The counters that --db gives them, or those that work, may leave no pass for all of them.
+    for (const Event& event : set) sets.push_back({event});
+  }
+  const auto urgency = [](const std::vector<Event>& set) {
+    return std::pair(-std::ssize(set), set.front().counters.size());
+  };
+  std::stable_sort(sets.begin(), sets.end(),
+                   [&](const auto& a, const auto& b) { return urgency(a) < urgency(b); });
+  return sets;
+}
+
+// Adds a set to the pass that it adds the fewest events to. False if none has room.
+bool join_a_pass(const std::vector<Event>& set, std::vector<std::vector<Event>>& passes) {
+  std::vector<Event>* best = nullptr;
+  std::size_t fewest = set.size() + 1;
+  for (std::vector<Event>& pass : passes) {
+    std::vector<Event> joined = pass;
+    joined.insert(joined.end(), set.begin(), set.end());
+    const std::size_t added = programmable_events(joined).size() - programmable_events(pass).size();
+    if (added >= fewest || smallest_clash(joined)) continue;
+    best = &pass;
+    fewest = added;
+  }
+  if (best) best->insert(best->end(), set.begin(), set.end());
+  return best != nullptr;
+}
+
+}  // namespace
+
+std::vector<Pass> plan_passes(std::span<const Event> events) {
+  std::vector<Pass> fewest = plan_fewest_passes(events);
+  if (fewest.size() == 1) return fewest;
+  std::vector<std::vector<Event>> groups;
+  for (const std::vector<Event>& set : inseparable_sets(events)) {
+    if (!join_a_pass(set, groups)) groups.push_back(set);
+  }
+  if (groups.empty()) return fewest;
+
+  std::vector<Event> rest;
+  for (const Event* event : programmable_events(events)) {
+    if (event->metrics.empty() && !join_a_pass({*event}, groups)) rest.push_back(*event);
+  }
+  if (!rest.empty()) groups.push_back(rest);
+  std::vector<Pass> passes;
+  for (std::vector<Event>& group : groups) {
+    for (const Placement& fixed : fixed_placements(events)) group.push_back(fixed.event);
+    for (Pass& pass : plan_fewest_passes(group)) passes.push_back(std::move(pass));
   }
   return passes;
 }

@@ -19,7 +19,8 @@ using Pass = std::vector<Placement>;
 
 // Places each event once, in the fewest passes. An event with a fixed counter goes there in every
 // pass, and there is always at least one pass. One whose counters are not known gets the likeliest
-// that the others can spare.
+// that the others can spare. The events of one of Event::metrics share a pass, which may take more
+// passes, and put an event in several.
 std::vector<Pass> plan_passes(std::span<const Event> events);
 
 Selection selection_of(const Pass& pass);

@@ -1,20 +1,22 @@
 // Ids and names: Apple's XNU 11417 (osfmk/arm64/cpc_arm64_events.c) and its kpep database, as
 // transcribed in hashintel/hash and jiegec/apple-pmu. Counters: kpep, and Linux 6.12
-// (drivers/perf/apple_m1_cpu_pmu.c). The descriptions are ours.
+// (drivers/perf/apple_m1_cpu_pmu.c). DECODE_UOP and M5 are from a version of that driver
+// that was posted in November 2026. The descriptions are ours, and those for M5 go by the names.
 #include "chip/published.h"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 
 namespace m1pmu {
 namespace {
 
-// The columns of the tables, in the order of known_chips().
-enum Generation { kM1, kM2, kM3, kM4, kGenerations };
+// The columns of the tables, in the order of known_chips(). M5 shares M4's column.
+enum Generation { kM1, kM2, kM3, kM4, kM5 };
 template <typename Value>
-using ByGeneration = std::array<Value, kGenerations>;
+using ByGeneration = std::array<Value, kM4 + 1>;
 
 using Affinity = ByGeneration<std::uint16_t>;
 constexpr Affinity kAny = {0x3fc, 0x3fc, 0x3fc, 0x3fc};
@@ -136,6 +138,7 @@ constexpr auto kNamedRows = std::to_array<NamedRow>({
      "Cycles in which an L1I miss left renaming idle"},
     {"MAP_DISPATCH_BUBBLE_ITLB", {0, 0, 0x183, 0x183}, kAny,
      "Cycles in which an instruction TLB miss left renaming idle"},
+    {"DECODE_UOP", {0, 0, 0x186, 0x186}, kAny, "Uops decoded"},
     {"MAP_UOP", {0, 0, 0x269, 0x3b}, kAny, "Uops renamed, wrong path included"},
     {"SCHEDULE_UOP_ANY", {0, 0, 0x283, 0x283}, kAny,
      "Cycles in which some uop went to an execution unit"},
@@ -147,12 +150,12 @@ constexpr auto kNamedRows = std::to_array<NamedRow>({
     {"ARM_L1D_CACHE", {0, 0, 0, 0x04}, kAny, "Accesses to L1D"},
     {"ARM_BR_MIS_PRED", {0, 0, 0, 0x10}, kAny, "Mispredicted branches, wrong path included"},
     {"ARM_BR_PRED", {0, 0, 0, 0x12}, kAny, "Branches that could be predicted, wrong path included"},
-    {"ARM_STALL_FRONTEND", {0, 0, 0, 0x23}, kAny, "Cycles with no uop sent on, for want of any"},
-    {"ARM_STALL_BACKEND", {0, 0, 0, 0x24}, kAny, "Cycles with no uop sent on, for want of room"},
+    {"ARM_STALL_FRONTEND", {0, 0, 0, 0x23}, kAny, "Cycles with no uop sent on, for lack of uops"},
+    {"ARM_STALL_BACKEND", {0, 0, 0, 0x24}, kAny, "Cycles with no uop sent on, for lack of room"},
     {"ARM_L1D_CACHE_LMISS_RD", {0, 0, 0, 0x39}, kAny, "Reads that missed L1D and took long"},
     {"ARM_STALL", {0, 0, 0, 0x3c}, kAny, "Cycles with no uop sent on"},
-    {"ARM_STALL_SLOT_BACKEND", {0, 0, 0, 0x3d}, kAny, "Slots left empty for want of room"},
-    {"ARM_STALL_SLOT_FRONTEND", {0, 0, 0, 0x3e}, kAny, "Slots left empty for want of uops"},
+    {"ARM_STALL_SLOT_BACKEND", {0, 0, 0, 0x3d}, kAny, "Slots left empty for lack of room"},
+    {"ARM_STALL_SLOT_FRONTEND", {0, 0, 0, 0x3e}, kAny, "Slots left empty for lack of uops"},
     {"ARM_STALL_SLOT", {0, 0, 0, 0x3f}, kAny, "Slots left empty"},
     {"ARM_L1D_CACHE_RD", {0, 0, 0, 0x40}, kAny, "Reads of L1D"},
     {"MAP_DISPATCH_BUBBLE_SLOT", {0, 0, 0, 0x1e1}, kAny,
@@ -193,7 +196,95 @@ constexpr auto kNamedRows = std::to_array<NamedRow>({
     {"INST_SME_ENGINE_ST", {0, 0, 0, 0x8a2}, kRetire, "Retired SME stores"},
     {"INST_SME_ENGINE_ALU", {0, 0, 0, 0x8a3}, kRetire, "Retired SME instructions, memory aside"},
 });
+
+struct M5Row {
+  std::string_view name;
+  std::uint16_t id;
+  std::uint16_t counters;
+  std::string_view description;
+};
+
+// What M5 adds to M4's events.
+constexpr auto kM5Rows = std::to_array<M5Row>({
+    {"ARM_MEM_ACCESS", 0x13, 0x3fc, "Loads and stores that accessed memory"},
+    {"ARM_L1I_CACHE", 0x14, 0x3fc, "Accesses to L1I"},
+    {"ARM_MEM_ACCESS_RD", 0x66, 0x3fc, "Reads of memory"},
+    {"ARM_MEM_ACCESS_WR", 0x67, 0x3fc, "Writes to memory"},
+    {"MAP_DISPATCH_BUBBLE_TAKENBR_SLOT", 0x1e4, 0x3fc, "Rename slots left empty by a taken branch"},
+    {"CORE_WAITING_SME_ENGINE_CYCLE", 0x295, 0x3fc, "Cycles spent waiting for the SME engine"},
+    {"LDST_OLDEST_MTE_TAG_CHECK_CYCLE", 0x29d, 0x3fc, "Cycles of the oldest access in a tag check"},
+    {"LDST_MEM_ACCESS_CHECKED_X2K", 0x580, 0x3fc, "Tag-checked accesses across a 2 KiB boundary"},
+    {"INST_BRANCH_CALL_INDIR", 0x891, 0x0fc, "Retired indirect calls"},
+    {"INST_MICROCODED", 0x8a4, 0x080, "Retired instructions run from microcode"},
+    {"LD_SRC_STORE_NONSPEC", 0x8af, 0x0fc, "Retired loads served by an earlier store"},
+    {"LD_SRC_PL2_CACHE_NONSPEC", 0x8b0, 0x0fc, "Retired loads served by the private L2"},
+    {"LD_SRC_LL_CACHE_NONSPEC", 0x8b1, 0x0fc, "Retired loads served by the last-level cache"},
+    {"LD_SRC_CORE_SAMECLUSTER_NONSPEC", 0x8b2, 0x0fc,
+     "Retired loads served by a core of this cluster"},
+    {"LD_SRC_OTHERCLUSTER_NONSPEC", 0x8b3, 0x0fc, "Retired loads served by another cluster"},
+    {"LD_SRC_OTHERCLUSTER_OTHERDIE_NONSPEC", 0x8b4, 0x0fc,
+     "Retired loads served by a cluster of another die"},
+    {"LD_SRC_MEMSYS_NONSPEC", 0x8b9, 0x0fc, "Retired loads served by the memory system"},
+    {"LD_SRC_MEMSYS_OTHERDIE_NONSPEC", 0x8ba, 0x0fc,
+     "Retired loads served by another die's memory"},
+    {"BRANCH_BR_INDIR_MISPRED_NONSPEC", 0x8c7, 0x0fc,
+     "Retired indirect jumps that were mispredicted"},
+    {"PL2_CACHE_ACCESS_MMU", 0x916, 0x3fc, "Accesses to the private L2 by table walks"},
+    {"PL2_CACHE_MISS_MMU", 0x917, 0x3fc, "Table walk reads that missed the private L2"},
+    {"PL2_CACHE_ACCESS_INSTRUCTION", 0x918, 0x3fc, "Accesses to the private L2 by fetches"},
+    {"PL2_CACHE_MISS_INSTRUCTION", 0x919, 0x3fc, "Fetches that missed the private L2"},
+    {"PL2_CACHE_ACCESS_LD", 0x91a, 0x3fc, "Accesses to the private L2 by loads"},
+    {"PL2_CACHE_MISS_LD", 0x91b, 0x3fc, "Loads that missed the private L2"},
+    {"PL2_CACHE_ACCESS_ST", 0x91c, 0x3fc, "Accesses to the private L2 by stores"},
+    {"PL2_CACHE_MISS_ST", 0x91d, 0x3fc, "Stores that missed the private L2"},
+    {"PL2_CACHE_ACCESS", 0x91e, 0x3fc, "Accesses to the private L2"},
+    {"PL2_CACHE_MISS", 0x91f, 0x3fc, "Accesses that missed the private L2"},
+    {"ARM_MEM_ACCESS_CHECKED", 0x4024, 0x3fc, "Accesses whose memory tag was checked"},
+    {"ARM_MEM_ACCESS_CHECKED_RD", 0x4025, 0x3fc, "Reads whose memory tag was checked"},
+    {"ARM_MEM_ACCESS_CHECKED_WR", 0x4026, 0x3fc, "Writes whose memory tag was checked"},
+});
 // clang-format on
+
+// Apple's recent databases rename one event and drop another.
+constexpr std::string_view kOldOrderViolation = "ST_MEMORY_ORDER_VIOLATION_NONSPEC";
+constexpr std::string_view kNewOrderViolation = "ST_MEM_ORDER_VIOL_LD_NONSPEC";
+constexpr std::uint16_t kDroppedOnM5 = 0x40d;
+
+constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {kOldOrderViolation, kNewOrderViolation},
+    {kNewOrderViolation, kOldOrderViolation},
+    {"FIXED_CYCLES", "CYCLES"},
+    {"FIXED_INSTRUCTIONS", "INSTRUCTIONS"},
+    // Perf's generic names, as Linux's driver maps them.
+    {"CPU-CYCLES", "CYCLES"},
+    {"BRANCHES", "INST_BRANCH"},
+    {"BRANCH-INSTRUCTIONS", "INST_BRANCH"},
+    {"BRANCH-MISSES", "BRANCH_MISPRED_NONSPEC"},
+});
+
+constexpr auto kPartsOfWholes = std::to_array<PartOfWhole>({
+    {"INST_BRANCH", "INST_ALL"},
+    {"INST_LDST", "INST_ALL"},
+    {"INST_INT_ALU", "INST_ALL"},
+    {"INST_SIMD_ALU", "INST_ALL"},
+    {"INST_BARRIER", "INST_ALL"},
+    {"INST_BRANCH_CALL", "INST_BRANCH_TAKEN"},
+    {"INST_BRANCH_RET", "INST_BRANCH_TAKEN"},
+    {"INST_BRANCH_INDIR", "INST_BRANCH_TAKEN"},
+    {"INST_BRANCH_TAKEN", "INST_BRANCH"},
+    {"INST_BRANCH_COND", "INST_BRANCH"},
+    {"INST_INT_LD", "INST_LDST"},
+    {"INST_INT_ST", "INST_LDST"},
+    {"INST_SIMD_LD", "INST_LDST"},
+    {"INST_SIMD_ST", "INST_LDST"},
+    {"INST_SIMD_ALU_VEC", "INST_SIMD_ALU"},
+    {"BRANCH_MISPRED_NONSPEC", "INST_BRANCH"},
+    {"BRANCH_COND_MISPRED_NONSPEC", "BRANCH_MISPRED_NONSPEC"},
+    {"BRANCH_INDIR_MISPRED_NONSPEC", "BRANCH_MISPRED_NONSPEC"},
+    {"BRANCH_CALL_INDIR_MISPRED_NONSPEC", "BRANCH_INDIR_MISPRED_NONSPEC"},
+    {"BRANCH_RET_INDIR_MISPRED_NONSPEC", "BRANCH_INDIR_MISPRED_NONSPEC"},
+    {"L1D_TLB_MISS", "L1D_TLB_ACCESS"},
+});
 
 // Restrictions on ids that Apple does not name, which Linux found by experiment on M1.
 struct UnnamedRow {
@@ -218,10 +309,10 @@ constexpr auto kGuessRows = std::to_array<GuessRow>({
     {0x59, "integer uops in the schedulers, summed over cycles (applecpu)"},
     {0x5a, "SIMD or memory uops in the schedulers, summed over cycles (applecpu)"},
     {0x5b, "SIMD or memory uops in the schedulers, summed over cycles (applecpu)"},
-    {0x71, "stalls for want of an integer register (applecpu)"},
-    {0x72, "stalls for want of a SIMD register (applecpu)"},
-    {0x73, "stalls for want of a flags register (applecpu)"},
-    {0x74, "stalls for want of room in the reorder buffer (applecpu)"},
+    {0x71, "stalls for lack of an integer register (applecpu)"},
+    {0x72, "stalls for lack of a SIMD register (applecpu)"},
+    {0x73, "stalls for lack of a flags register (applecpu)"},
+    {0x74, "stalls for lack of room in the reorder buffer (applecpu)"},
     {0x78, "uops dispatched (applecpu)"},
     {0x7f, "inputs of the integer uops renamed (applecpu)"},
     {0x80, "inputs of the load and store uops renamed (applecpu)"},
@@ -263,21 +354,44 @@ std::optional<Counter> fixed_counter_of(std::string_view name) {
   return std::nullopt;
 }
 
+std::string_view synonym_of(std::string_view upper_name) {
+  for (const auto& [name, synonym] : kSynonyms) {
+    if (name == upper_name) return synonym;
+  }
+  return {};
+}
+
+// The posted driver widens INST_INT_ST, and hashintel/hash narrows one event of M4.
+bool is_other_published_mask(const Chip& chip, EventId id, CounterMask counters) {
+  const std::tuple given(chip.name, id.value, counters.bits);
+  return given == std::tuple("m3", 0x96, 0x0e0) || given == std::tuple("m4", 0x896, 0x0fc) ||
+         given == std::tuple("m4", 0x8c4, 0x0e0);
+}
+
+std::span<const PartOfWhole> parts_of_wholes() { return kPartsOfWholes; }
+
 std::vector<Event> published_events(const Chip& chip) {
   const std::span<const Chip> chips = known_chips();
-  const auto same_name = [&](const Chip& known) { return known.name == chip.name; };
-  const auto found = std::find_if(chips.begin(), chips.end(), same_name);
+  const auto found = std::find(chips.begin(), chips.end(), chip);
   if (found == chips.end()) return {};
   const auto generation = static_cast<Generation>(found - chips.begin());
 
   std::vector<Event> events;
-  for (const NamedRow& row : kNamedRows) {
-    if (row.ids[generation] == 0) continue;
-    Event event = restricted_event(generation, row.ids[generation], row.affinity[generation]);
-    event.name = row.name;
+  const auto add_named = [&](const auto& row, std::uint16_t id, std::uint16_t counters) {
+    Event& event = events.emplace_back(restricted_event(generation, id, counters));
+    event.name =
+        generation == kM5 && row.name == kOldOrderViolation ? kNewOrderViolation : row.name;
     event.fixed_counter = fixed_counter_of(row.name);
     event.description = row.description;
-    events.push_back(std::move(event));
+  };
+  const Generation column = std::min(generation, kM4);
+  for (const NamedRow& row : kNamedRows) {
+    const std::uint16_t id = row.ids[column];
+    if (id != 0 && (generation != kM5 || id != kDroppedOnM5))
+      add_named(row, id, row.affinity[column]);
+  }
+  if (generation == kM5) {
+    for (const M5Row& row : kM5Rows) add_named(row, row.id, row.counters);
   }
   if (generation <= kM2) {
     for (const UnnamedRow& row : kUnnamedRows) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -13,5 +14,18 @@ std::vector<Event> published_events(const Chip& chip);
 
 // The fixed counter that counts the same as the event that Apple calls `name`.
 std::optional<Counter> fixed_counter_of(std::string_view name);
+
+// Another name for the event that `upper_name` names, in upper case; empty if there is none.
+std::string_view synonym_of(std::string_view upper_name);
+
+// Whether a second public source gives the event these counters, where the built-in ones differ.
+bool is_other_published_mask(const Chip& chip, EventId id, CounterMask counters);
+
+// Two of Apple's events, of which the first by its name counts a part of what the second does.
+struct PartOfWhole {
+  std::string_view part;
+  std::string_view whole;
+};
+std::span<const PartOfWhole> parts_of_wholes();
 
 }  // namespace m1pmu

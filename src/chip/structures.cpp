@@ -10,6 +10,8 @@ namespace {
 constexpr Publisher kAppleGuide{"Apple", "its CPU optimization guide, as quoted by jiegec"};
 constexpr Publisher kJiegec{"jiegec",
                             "measured; github.com/jiegec/blog-source, apple-m1.md and apple-m2.md"};
+constexpr Publisher kJiegecCurves{"jiegec",
+                                  "measured; github.com/jiegec/cpu, data/firestorm/lsu.csv"};
 constexpr Publisher kDougallj{"dougallj", "measured; github.com/dougallj/applecpu"};
 
 constexpr std::array<Structure, 12> kStructures{{
@@ -24,7 +26,7 @@ constexpr std::array<Structure, 12> kStructures{{
     {"fp-registers", "free FP registers", "entries", &kJiegec},
     {"flag-registers", "free flag registers", "entries", &kJiegec},
     {"load-queue", "loads in flight", "entries", &kDougallj},
-    {"store-queue", "stores in flight", "entries", &kDougallj},
+    {"store-queue", "stores in flight or waiting", "entries", &kJiegecCurves},
 }};
 
 struct CoreSizes {
@@ -35,8 +37,8 @@ struct CoreSizes {
 // clang-format off
 constexpr std::array<CoreSizes, 4> kPublishedSizes{{
   // core        L1D         L1I         L2         TLBs       ret ROB   int  FP   flags ld  st
-  {"firestorm", {128 * kKiB, 192 * kKiB, 12 * kMiB, 160, 3072, 50, 2277, 362, 382, 123, 130, 60}},
-  {"icestorm",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 128, 1024, 32,  413,  77,  74,  38,  30, 18}},
+  {"firestorm", {128 * kKiB, 192 * kKiB, 12 * kMiB, 160, 3072, 50, 2277, 362, 382, 123, 130, 107}},
+  {"icestorm",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 128, 1024, 32,  413,  77,  74,  38,  30, {}}},
   {"avalanche", {128 * kKiB, 192 * kKiB, 16 * kMiB, 256, 3072, 50, 2022, 362, 356, 123,  {}, {}}},
   {"blizzard",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 192, 2048, 32,  486,  86,  80,  46,  {}, {}}},
 }};

@@ -19,12 +19,15 @@ struct Command {
 const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
       {"sweep", "Find the event ids that tell a real snippet from a fake one", setup_sweep},
+      {"map", "Take a chip to its named events, instruction table and sizes", setup_map},
       {"measure", "Count events per repetition of a snippet", setup_measure},
+      {"table", "Time every instruction: latency, throughput and uops", setup_table},
       {"stat", "Compare whole programs", setup_stat},
       {"scan", "Grow a parameter until the cost jumps, to find a structure's size", setup_scan},
       {"timeline", "Count cycle by cycle", setup_timeline},
       {"analyze", "Draw the findings from a recording again", setup_analyze},
       {"import", "Turn a folder of published readings into a recording", setup_import},
+      {"identify", "Work out which id is which of Apple's events", setup_identify},
       {"explain", "Work out what each event counts, with evidence", setup_explain},
       {"report", "Write the atlas, one HTML file", setup_report},
       {"export", "Write an event table for Linux, perf or a wiki", setup_export},

@@ -19,13 +19,16 @@ enum class ExitStatus { Done = 0, SomeFailed = 1, BadInput = 2, NoAccess = 3, In
 using Action = std::function<ExitStatus()>;
 
 Action setup_sweep(CLI::App& command);
+Action setup_map(CLI::App& command);
 Action setup_analyze(CLI::App& command);
 Action setup_import(CLI::App& command);
 Action setup_explain(CLI::App& command);
+Action setup_identify(CLI::App& command);
 Action setup_report(CLI::App& command);
 Action setup_export(CLI::App& command);
 Action setup_diff(CLI::App& command);
 Action setup_measure(CLI::App& command);
+Action setup_table(CLI::App& command);
 Action setup_stat(CLI::App& command);
 Action setup_scan(CLI::App& command);
 Action setup_timeline(CLI::App& command);

@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "backend/select.h"
+#include "base/console.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "experiment/batch.h"
-#include "render/console.h"
-#include "render/table.h"
+#include "experiment/runner/batch.h"
+#include "experiment/runner/open_backend.h"
+#include "render/format/table.h"
+#include "render/plot/plot.h"
 
 namespace m1pmu {
 
@@ -23,19 +24,24 @@ struct CommonOptions {
   BackendOptions backend;  // with --chip, --core, --cpu and --seed
   std::vector<std::filesystem::path> databases;
   std::optional<std::string> recorded_backend;  // --backend, where it picks from a recording
+  std::optional<std::size_t> part;              // --part, from 1
   std::optional<double> timeout;
   std::vector<std::string> parameters;  // NAME=VALUE, or for `scan` NAME=LO:HI:STEP
+  CodeOptions code;                     // --function --args --memory --cc --cflags
   BatchOptions batch;                   // with -o and --force
+  std::optional<std::filesystem::path> svg;
+  Scale y_scale = Scale::Linear;  // --log
 };
 
 void add_format_options(CLI::App& command, CommonOptions& options);     // --json --csv -q
 void add_quiet_option(CLI::App& command, CommonOptions& options);       // -q alone
 void add_chip_options(CLI::App& command, CommonOptions& options);       // --chip --core --db
-void add_recording_options(CLI::App& command, CommonOptions& options);  // those, and --backend
+void add_recording_options(CLI::App& command, CommonOptions& options);  // with --backend --part
 void add_output_options(CLI::App& command, CommonOptions& options, const std::string& what);
 // All of the above, and --backend --cpu --seed --timeout --param --scramble --noise.
-void add_lab_options(CLI::App& command, CommonOptions& options);
-void add_resume_option(CLI::App& command, CommonOptions& options);  // after add_lab_options()
+void add_measuring_options(CLI::App& command, CommonOptions& options);
+void add_resume_option(CLI::App& command, CommonOptions& options);  // after add_measuring_options()
+void add_plot_options(CLI::App& command, CommonOptions& options);   // --svg --log
 // -e and --events, which may be repeated; `list` gets them joined by commas.
 void add_events_option(CLI::App& command, std::optional<std::string>& list,
                        const std::string& help);
@@ -60,44 +66,14 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& targ
 
 CLI::Option* add_core_option(CLI::App& command, const std::string& name,
                              std::optional<CoreType>& core, const std::string& help);
+CLI::Option* add_part_option(CLI::App& command, const std::string& name,
+                             std::optional<std::size_t>& part, const std::string& help);
 // For CLI::Option::check().
 CLI::Validator number_between(double least, double most);
 
-// Throws Usage if `output` is that input, which even --force does not replace.
-void refuse_overwriting(const std::filesystem::path& input,
-                        const std::optional<std::filesystem::path>& output);
-IfExists if_exists(const CommonOptions& options);
-
-// The names of a chip, with those of --db on top.
+// A chip's built-in events, with those of --db merged in.
 EventTable load_events(const Chip& chip, const CommonOptions& options);
 // For commands that measure nothing: the chip of --chip or of --db, else this machine's, else M1.
 const Chip& default_chip(const CommonOptions& options);
-
-// Reads a recording, shows its warnings, and picks the part that --chip, --core and --backend name.
-Recording load_recording(const std::filesystem::path& path, const CommonOptions& options,
-                         Console& console);
-
-// SomeFailed if an entry or one of its points did.
-ExitStatus exit_status_of(const Recording& recording);
-
-// An open backend, with all that a command needs to run snippets on it. Ctrl-C is caught from here.
-struct Workbench {
-  // Whether --param may give a range, which the command then reads itself.
-  enum class Ranges { Refused, Allowed };
-
-  // Throws Usage if the options do not suit the snippets that are to run.
-  Workbench(const CommonOptions& options, const std::vector<FoundSnippet>& snippets,
-            Ranges ranges = Ranges::Refused);
-
-  Console console;
-  std::unique_ptr<Backend> backend;
-  Chip chip;
-  EventTable events;
-  Lab lab;  // its parameters are the NAME=VALUE ones
-  Batch batch;
-
-  // Call it once the results are printed. It throws what stopped the batch, if anything did.
-  ExitStatus finish() const;
-};
 
 }  // namespace m1pmu

@@ -1,12 +1,8 @@
 #include "host/launcher.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,125 +11,31 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "host/affinity.h"
+
+// The executable that is built from launcher_main.cpp. Carrying it keeps m1pmu a single file.
+__asm__(".pushsection .rodata\nlauncher_begin: .incbin \"" M1PMU_LAUNCHER
+        "\"\nlauncher_end: .popsection");
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): they are labels of the assembly above.
+extern "C" [[gnu::visibility("hidden")]] const char launcher_begin[], launcher_end[];
 
 namespace m1pmu {
 namespace {
 
-struct ExecCall {
-  const char* path;
-  std::vector<char*> argv;
-};
-
-void advise_whole_pages(std::uintptr_t begin, std::uintptr_t end, int advice) {
-  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-  begin = (begin + page - 1) / page * page;
-  end = end / page * page;
-  if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, advice);
-}
-
-// The relocated tables of a large library, such as Unicorn's, outweigh a small program. The helper
-// calls only libc, so it can do without them, save for the part that the dynamic linker reads.
-int advise_large_library(dl_phdr_info* library, std::size_t /*size*/, void* advice) {
-  constexpr std::uint64_t kLarge = 512 * kKiB;
-  const std::span segments(library->dlpi_phdr, library->dlpi_phnum);
-  const auto dynamic = std::find_if(segments.begin(), segments.end(),
-                                    [](const auto& each) { return each.p_type == PT_DYNAMIC; });
-  const bool is_the_program = library->dlpi_name[0] == '\0';
-  if (is_the_program || dynamic == segments.end()) return 0;
-  const std::uintptr_t kept = library->dlpi_addr + dynamic->p_vaddr;
-  for (const auto& segment : segments) {
-    if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W) || segment.p_filesz < kLarge)
-      continue;
-    const std::uintptr_t begin = library->dlpi_addr + segment.p_vaddr;
-    const std::uintptr_t end = begin + segment.p_filesz;
-    advise_whole_pages(begin, std::min(end, kept), *static_cast<int*>(advice));
-    advise_whole_pages(std::max(begin, kept + dynamic->p_memsz), end, *static_cast<int*>(advice));
-  }
-  return 0;
-}
-
-pid_t fork_without_large_libraries() {
-  int advice = MADV_DONTFORK;
-  dl_iterate_phdr(advise_large_library, &advice);
-  const pid_t child = _Fork();  // which runs no library's fork handlers
-  if (child == 0) return child;
-  const int error = errno;
-  advice = MADV_DOFORK;
-  dl_iterate_phdr(advise_large_library, &advice);
-  errno = error;
-  return child;
-}
-
-Seconds seconds_of(const timeval& time) {
-  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
-}
-
-Seconds monotonic_time() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
-// The child shares our memory until it has called exec, so it can leave its errno here.
-[[gnu::noinline]] pid_t start_sharing_memory(const char* path, char* const* argv,
-                                             volatile int* error) {
-  // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): the helper only waits meanwhile.
-  const pid_t child = vfork();
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    execve(path, argv, environ);
-    *error = errno;
-    _exit(127);
-  }
-  if (child < 0) *error = errno;
-  return child;
-}
-
-ProgramRun time_program(const ExecCall& call) {
-  volatile int error = 0;
-  int status = 0;
-  rusage usage{};
-  const Seconds start = monotonic_time();
-  const pid_t child = start_sharing_memory(call.path, call.argv.data(), &error);
-  while (child > 0 && wait4(child, &status, 0, &usage) < 0 && errno == EINTR) continue;
-  const Seconds end = monotonic_time();
-  if (error != 0) return {.end = ProgramRun::End::NotStarted, .status = error};
-  return {.end = WIFSIGNALED(status) ? ProgramRun::End::Signalled : ProgramRun::End::Exited,
-          .status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
-          .wall_time = end - start,
-          .user_time = seconds_of(usage.ru_utime),
-          .system_time = seconds_of(usage.ru_stime),
-          .peak_rss_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) * kKiB};
-}
-
-[[noreturn]] void serve_launches(int channel, std::span<const ExecCall> calls, bool show_output) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (const int number : {SIGINT, SIGTERM, SIGPIPE, SIGCHLD, SIGXFSZ}) signal(number, SIG_DFL);
-  const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-  dup2(nowhere, STDIN_FILENO);
-  if (!show_output) dup2(nowhere, STDERR_FILENO);
+[[noreturn]] void exec_launcher(int channel, char* const* argv, bool show_output) {
+  dup2(channel, STDIN_FILENO);
+  if (!show_output) dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  std::size_t program = 0;
-  while (recv(channel, &program, sizeof program, 0) == sizeof program) {
-    const ProgramRun run = time_program(calls[program]);
-    send(channel, &run, sizeof run, MSG_NOSIGNAL);
+  const int file = memfd_create(argv[0], MFD_CLOEXEC);
+  if (file >= 0 && write(file, launcher_begin, launcher_end - launcher_begin) > 0) {
+    fexecve(file, argv, environ);
   }
-  _exit(0);
-}
-
-void confine_process(pid_t process, const std::vector<int>& cpus) {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  for (const int cpu : cpus) CPU_SET(cpu, &set);
-  if (sched_setaffinity(process, sizeof set, &set) != 0) {
-    throw Error(ErrorKind::Usage, "cannot keep the commands to their CPUs: " + errno_text(errno) +
-                                      ". Choose others with --core or --cpu");
-  }
+  _exit(errno);
 }
 
 }  // namespace
@@ -166,53 +68,61 @@ std::vector<std::string> split_command(std::string_view text) {
   return words;
 }
 
-Launcher::Launcher(std::vector<Executable> programs, LaunchOptions options)
-    : programs_(std::move(programs)), options_(std::move(options)) {}
+Launcher::Launcher(const std::vector<Executable>& programs, LaunchOptions options)
+    : options_(std::move(options)) {
+  for (const Executable& program : programs) {
+    const std::size_t begin = arguments_.size();
+    arguments_.push_back(program.path);
+    arguments_.insert(arguments_.end(), program.arguments.begin(), program.arguments.end());
+    programs_.push_back({begin, arguments_.size()});
+    arguments_.emplace_back();
+  }
+}
 
 void Launcher::start() {
-  std::vector<ExecCall> calls;
-  for (Executable& program : programs_) {
-    ExecCall& call = calls.emplace_back(ExecCall{program.path.c_str(), {}});
-    for (std::string& argument : program.arguments) call.argv.push_back(argument.data());
-    call.argv.push_back(nullptr);
-  }
+  std::vector<char*> argv(arguments_.size() + 1);
+  std::transform(arguments_.begin(), arguments_.end(), argv.begin(),
+                 [](std::string& argument) { return argument.data(); });
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw Error(ErrorKind::Io, "cannot make a socket pair: " + errno_text(errno));
   }
   channel_ = Descriptor(ends[0]);
-  const Descriptor far_end(ends[1]);
-  const pid_t helper = fork_without_large_libraries();
-  if (helper < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
-  if (helper == 0) {
-    close(ends[0]);
-    serve_launches(ends[1], calls, options_.show_output);
+  const ScopedAffinity inherited(options_.cpus.empty() ? allowed_cpus() : options_.cpus);
+  const pid_t child = fork();
+  if (child == 0) exec_launcher(ends[1], argv.data(), options_.show_output);
+  close(ends[1]);
+  if (child < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
+  // The launcher leaves a copy of itself running, which sends its process id.
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  if (TEMP_FAILURE_RETRY(recv(ends[0], &parent_, sizeof parent_, 0)) != sizeof parent_) {
+    throw_if_interrupted();
+    throw Error(ErrorKind::Io, "cannot start the launcher that runs the commands: " +
+                                   errno_text(WEXITSTATUS(status)) +
+                                   ". `ulimit -f` and the sysctl vm.memfd_noexec can forbid it");
   }
-  helper_ = helper;
-  // A group of their own lets a timeout reach a command's children, but costs them the terminal.
-  if (options_.timeout) setpgid(helper_, helper_);
-  if (!options_.cpus.empty()) confine_process(helper_, options_.cpus);
 }
 
 void Launcher::stop() {
-  if (helper_ == 0) return;
-  kill(running_ && options_.timeout ? -helper_ : helper_, SIGKILL);
-  while (waitpid(helper_, nullptr, 0) < 0 && errno == EINTR) continue;
-  helper_ = 0;
-  running_ = false;
+  if (parent_ == 0) return;
+  kill(parent_, SIGTERM);
+  TEMP_FAILURE_RETRY(waitpid(parent_, nullptr, 0));
+  parent_ = 0;
 }
 
 pid_t Launcher::parent() {
-  if (helper_ == 0) start();
-  return helper_;
+  if (parent_ == 0) start();
+  return parent_;
 }
 
 bool Launcher::await_reply() {
-  const Seconds deadline = monotonic_time() + options_.timeout.value_or(Seconds::max());
+  const auto start = std::chrono::steady_clock::now();
   pollfd reply{channel_.get(), POLLIN, 0};
   for (;;) {
     throw_if_interrupted();
-    const Seconds left = deadline - monotonic_time();
+    const Seconds left =
+        options_.timeout.value_or(Seconds::max()) - (std::chrono::steady_clock::now() - start);
     if (left.count() <= 0) return false;
     if (poll(&reply, 1, static_cast<int>(std::min(left.count(), 1.0) * 1000) + 1) > 0) return true;
   }
@@ -220,14 +130,13 @@ bool Launcher::await_reply() {
 
 ProgramRun Launcher::run(std::size_t program) {
   parent();
-  running_ = true;
-  send(channel_.get(), &program, sizeof program, MSG_NOSIGNAL);
+  send(channel_.get(), &programs_[program], sizeof(ArgumentRange), MSG_NOSIGNAL);
   ProgramRun run{.end = ProgramRun::End::TimedOut};
   if (await_reply()) {
-    running_ = recv(channel_.get(), &run, sizeof run, 0) != sizeof run;
+    const bool replied = recv(channel_.get(), &run, sizeof run, 0) == sizeof run;
     throw_if_interrupted();
-    if (!running_) return run;
-    // The helper was killed, and its program with it.
+    if (replied) return run;
+    // The launcher was killed, and the program with it.
     run = {.end = ProgramRun::End::Signalled, .status = SIGKILL};
   }
   stop();

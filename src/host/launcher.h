@@ -36,13 +36,20 @@ struct ProgramRun {
   Seconds user_time{};  // this and the next two cover the children that it waited for
   Seconds system_time{};
   std::uint64_t peak_rss_bytes = 0;
+  bool left_processes = false;  // which were still running, and have been killed
 };
 
-// Starts and times programs, from a small process of its own. Linux carries the peak memory of
-// whoever calls exec over into the program's, so starting them from here would report ours.
+// Where a program's path and arguments are among the launcher's own arguments.
+struct ArgumentRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+// Starts and times programs through launcher_main.cpp. Linux counts the peak memory of the process
+// that calls exec as the new program's, so a program started by m1pmu itself would report m1pmu's.
 class Launcher {
  public:
-  Launcher(std::vector<Executable> programs, LaunchOptions options);
+  Launcher(const std::vector<Executable>& programs, LaunchOptions options);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
   ~Launcher() { stop(); }
@@ -57,11 +64,11 @@ class Launcher {
   void stop();
   bool await_reply();
 
-  std::vector<Executable> programs_;
+  std::vector<std::string> arguments_ = {"m1pmu-launcher"};
+  std::vector<ArgumentRange> programs_;
   LaunchOptions options_;
-  pid_t helper_ = 0;
   Descriptor channel_;
-  bool running_ = false;
+  pid_t parent_ = 0;  // the launcher
 };
 
 }  // namespace m1pmu

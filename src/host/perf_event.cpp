@@ -9,13 +9,14 @@
 #include <initializer_list>
 
 #include "base/text.h"
+#include "chip/chip.h"
 #include "host/system_files.h"
 
 namespace m1pmu {
 namespace {
 
-// A PMU's own number for an event works on every kernel. Naming the PMU of a generic event needs
-// a recent one.
+// The PMU's own number for an event. It works on every kernel, whereas a generic event can name
+// its PMU only on a recent kernel.
 std::optional<PerfEvent> listed_event(const std::filesystem::path& folder, std::uint32_t type,
                                       std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
@@ -76,6 +77,15 @@ std::vector<PerfPmu> find_perf_pmus(const std::filesystem::path& root) {
     PerfPmu pmu{name, static_cast<std::uint32_t>(*type), parse_cpu_list(cpus.value_or(""))};
     if (cpus && pmu.cpus.empty()) continue;
     pmu.event_bits = event_field_bits(folder).value_or(pmu.event_bits);
+    if (pmu.is_apple() && cpus) {
+      // The driver posted for M3 and later takes 16-bit ids, although its format says config:0-7.
+      const std::optional<std::uint64_t> midr = read_system_number(
+          root /
+          fmt::format("sys/devices/system/cpu/cpu{}/regs/identification/midr_el1", pmu.cpus[0]));
+      if (const std::optional<Part> part = identify_part(midr.value_or(0))) {
+        pmu.event_bits = part->chip->selector_bits;
+      }
+    }
     pmu.cycles = listed_event(folder, pmu.type, {"cycles", "cpu_cycles"})
                      .value_or(pmu.generic(PERF_COUNT_HW_CPU_CYCLES));
     pmu.instructions = listed_event(folder, pmu.type, {"instructions", "inst_retired"})
@@ -145,7 +155,7 @@ Error perf_error(int error, const PerfOptions& options, const std::filesystem::p
       case ENODEV:
       case EOPNOTSUPP:
         return "perf has no such hardware event here. Virtual machines seldom have counters, and "
-               "mainline Linux has no driver for those of M3 and later";
+               "this kernel may have no driver for this chip's";
       case EINVAL:
       case ENOSPC:
         return "perf cannot count these events together. Ask for fewer; `m1pmu plan` shows which "

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "host/affinity.h"
+#include "host/topology.h"
 
 namespace m1pmu {
 
@@ -12,8 +13,7 @@ PerfPmu probe_perf(int cpu) {
   if (!pmu) {
     throw Error(ErrorKind::Access,
                 fmt::format("perf has no driver for the counters of CPU {}. Virtual machines "
-                            "seldom have one, and mainline Linux has none for M3 and later, which "
-                            "need the m1pmu module",
+                            "seldom have one. On a Mac, use the m1pmu module or a newer kernel",
                             cpu));
   }
   const ScopedAffinity pinned({cpu});
@@ -33,6 +33,16 @@ PerfPmu probe_perf(int cpu) {
                             pmu->name, cpu));
   }
   return *pmu;
+}
+
+std::string perf_pmu_name(const Chip& chip, CoreType core, const std::filesystem::path& root) {
+  const Topology topology = read_topology(root);
+  const std::vector<int> cpus = topology.online(core);
+  if (topology.chip_name() != chip.name || cpus.empty()) {
+    return has_linux_driver(chip) ? fmt::format("apple_{}_pmu", chip.core_name(core)) : "";
+  }
+  const std::optional<PerfPmu> pmu = find_perf_pmu(cpus.front(), root);
+  return pmu && pmu->is_apple() ? pmu->name : "";
 }
 
 Error perf_counters_taken(int cpu) {

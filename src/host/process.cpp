@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <grp.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -121,10 +122,9 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   OutputPipe out;
   OutputPipe err;
 
-  const pid_t child = fork();
-  if (child < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
-  if (child == 0) {
+  auto start = [&] {
     if (options.account && !become(*options.account)) _exit(kCannotRun);
+    if (options.own_group) setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(out.write_end.get(), STDOUT_FILENO);
@@ -136,13 +136,26 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
       execve(program->c_str(), argv.data(), envp.data());
     }
     _exit(kCannotRun);
-  }
+  };
+  // fork() takes longer the more memory this process has, which would slow a long sweep down. So
+  // the child borrows that memory until it calls execve, unless it has to change user first.
+  const int sharing = options.account ? 0 : CLONE_VM | CLONE_VFORK;
+  alignas(16) std::array<std::byte, 64 * kKiB> stack;
+  const auto run_start = [](void* function) {
+    (*static_cast<decltype(start)*>(function))();
+    return kCannotRun;
+  };
+  const pid_t child = clone(run_start, stack.data() + stack.size(), sharing | SIGCHLD, &start);
+  if (child < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
   out.write_end = {};
   err.write_end = {};
 
   ProcessResult result;
   result.end = collect_output(out.read_end.get(), err.read_end.get(), options, result);
-  if (result.end != ProcessResult::End::Exited) kill(child, SIGKILL);
+  if (result.end != ProcessResult::End::Exited) {
+    if (options.own_group) kill(-child, SIGKILL);
+    kill(child, SIGKILL);
+  }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   throw_if_interrupted();

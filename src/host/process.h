@@ -21,7 +21,7 @@ struct Account {
 // The ordinary user who ran sudo, if this process is root because of that.
 std::optional<Account> sudo_caller();
 
-// For good, with its group and no other. On failure, errno says why.
+// Permanently changes this process's user and group, and drops its other groups. Sets errno.
 bool become(Account account);
 
 struct ProcessOptions {
@@ -32,6 +32,7 @@ struct ProcessOptions {
   std::optional<std::uint64_t> memory_bytes;
   std::optional<std::uint64_t> file_bytes;
   std::optional<Account> account;  // to run as
+  bool own_group = false;  // when it has to be stopped, the processes that it started are too
 };
 
 struct ProcessResult {

@@ -1,6 +1,7 @@
 #include "host/topology.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -33,7 +34,7 @@ std::vector<std::string> device_tree_strings(const std::filesystem::path& path) 
   return strings;
 }
 
-// The MIDRs that /proc/cpuinfo spells out, for where sysfs has none. Its keys are the CPUs.
+// Each CPU's MIDR from /proc/cpuinfo, for kernels whose sysfs has none.
 std::map<int, std::optional<std::uint64_t>> read_cpuinfo(const std::filesystem::path& root) {
   std::map<int, std::optional<std::uint64_t>> midrs;
   const std::string text = read_system_file(root / "proc/cpuinfo").value_or("");
@@ -86,6 +87,7 @@ std::vector<Cpu> list_cpus(const std::filesystem::path& root) {
     constexpr std::uint64_t kNoCluster = 0xffff;  // x86's; arm64 says -1
     const auto cluster = read_system_number(folder / "topology/cluster_id").value_or(kNoCluster);
     if (cluster < kNoCluster) cpu.cluster = static_cast<int>(cluster);
+    cpu.governor = read_system_file(folder / "cpufreq/scaling_governor");
     cpus.push_back(cpu);
   }
   return cpus;
@@ -102,7 +104,7 @@ std::optional<CoreType> named_core_type(const std::filesystem::path& root, const
   return std::nullopt;
 }
 
-// Other cores go by the scheduler's capacities, or by Intel's PMU for its small cores.
+// Cores with no known name are told apart by scheduler capacity, or by Intel's cpu_atom PMU.
 void assign_core_types(const std::filesystem::path& root, std::vector<Cpu>& cpus) {
   const std::vector<int> atoms = parse_cpu_list(
       read_system_file(root / "sys/bus/event_source/devices/cpu_atom/cpus").value_or(""));
@@ -116,7 +118,7 @@ void assign_core_types(const std::filesystem::path& root, std::vector<Cpu>& cpus
       levels.insert(*level);
     }
   }
-  // An Apple chip has two types, so the offline CPUs may be all the fast ones.
+  // An Apple chip has several types, so the offline CPUs may be all the fast ones.
   const bool all_online =
       std::all_of(cpus.begin(), cpus.end(), [](const Cpu& cpu) { return cpu.online; });
   for (Cpu& cpu : cpus) {
@@ -133,16 +135,15 @@ void assign_core_types(const std::filesystem::path& root, std::vector<Cpu>& cpus
   }
 }
 
-std::string_view core_adjective(CoreType core) {
-  return core == CoreType::Performance ? "performance" : "efficiency";
-}
-
 std::string usable_cpus(const Topology& topology) {
-  std::string text = "The usable CPUs are " + format_cpu_list(topology.online());
-  if (topology.online(CoreType::Efficiency).empty()) return text;
-  return fmt::format("{} (performance: {}; efficiency: {})", text,
-                     format_cpu_list(topology.online(CoreType::Performance)),
-                     format_cpu_list(topology.online(CoreType::Efficiency)));
+  const std::string text = "The usable CPUs are " + format_cpu_list(topology.online());
+  std::vector<std::string> by_type;
+  for (const CoreType type : kCoreTypes) {
+    const std::vector<int> cpus = topology.online(type);
+    if (!cpus.empty())
+      by_type.push_back(fmt::format("{}: {}", to_string(type), format_cpu_list(cpus)));
+  }
+  return by_type.size() < 2 ? text : fmt::format("{} ({})", text, fmt::join(by_type, "; "));
 }
 
 }  // namespace
@@ -191,7 +192,7 @@ const Cpu& Topology::choose_cpu(std::optional<CoreType> core, std::optional<int>
     if (found == cpus.end()) throw refuse(fmt::format("there is no CPU {}", *cpu));
     if (!found->online) throw refuse(fmt::format("CPU {} is offline", *cpu));
     if (core && found->core != core) {
-      throw refuse(fmt::format("CPU {} is not one of the {} cores", *cpu, core_adjective(*core)));
+      throw refuse(fmt::format("CPU {} is not one of the {} cores", *cpu, to_string(*core)));
     }
     return *found;
   }
@@ -208,20 +209,21 @@ const Cpu& Topology::choose_cpu(std::optional<CoreType> core, std::optional<int>
   }
   if (best != nullptr) return *best;
   throw refuse(
-      fmt::format("no {} core is online", core_adjective(core.value_or(CoreType::Performance))));
+      fmt::format("no {} core is online", to_string(core.value_or(CoreType::Performance))));
 }
 
-void Topology::require_chip(const std::optional<std::string>& name) const {
+void Topology::require_chip(const std::optional<std::string>& name,
+                            std::string_view other_way) const {
   if (!name || *name == chip().name) return;
   throw Error(ErrorKind::Usage,
-              fmt::format("--chip is {}, but this machine's chip is {}. Leave --chip out, or "
-                          "simulate that chip with --backend sim",
-                          quote(*name), chip().name));
+              fmt::format("--chip is {}, but this machine's chip is {}. Leave --chip out{}",
+                          quote(*name), chip_name().value_or("not Apple's"), other_way));
 }
 
 std::map<std::string, std::string> Topology::identity(const Cpu& cpu) const {
   std::map<std::string, std::string> facts = {{"cpu", std::to_string(cpu.number)}};
   if (cpu.midr) facts["midr"] = fmt::format("{:#x}", *cpu.midr);
+  if (cpu.governor) facts["governor"] = *cpu.governor;
   if (!model.empty()) facts["model"] = model;
   if (!kernel.empty()) facts["kernel"] = kernel;
   return facts;

@@ -19,6 +19,7 @@ struct Cpu {
   std::optional<std::uint64_t> midr;
   std::optional<CoreType> core;  // where all CPUs are alike, they are Performance
   std::optional<int> cluster;
+  std::optional<std::string> governor;  // cpufreq's, which chooses the clock rate
 };
 
 struct Topology {
@@ -44,8 +45,11 @@ struct Topology {
   // the usable ones.
   const Cpu& choose_cpu(std::optional<CoreType> core, std::optional<int> cpu,
                         const std::vector<int>& taken = {}) const;
-  // Throws Usage unless `name` (of --chip) is absent or this machine's.
-  void require_chip(const std::optional<std::string>& name) const;
+  // Throws Usage unless `name` (of --chip) is absent or this machine's. `other_way` ends the
+  // advice.
+  void require_chip(
+      const std::optional<std::string>& name,
+      std::string_view other_way = ", or simulate that chip with --backend sim") const;
 
   // For Source::machine.
   std::map<std::string, std::string> identity(const Cpu& cpu) const;

@@ -40,7 +40,7 @@ class Word {
 // the reader, and bits left off the end match anything.
 class Pattern {
  public:
-  constexpr Pattern(const char* text) {
+  consteval Pattern(const char* text) {
     std::uint32_t position = 1U << 31;
     for (const char symbol : std::string_view(text)) {
       if (symbol != ' ') {

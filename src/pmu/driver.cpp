@@ -77,7 +77,7 @@ std::optional<CounterValues> PmuDriver::collect(std::optional<std::uint64_t> clo
     intact = intact && count < implausible_count(chip_);
     values[counter] = count;
   }
-  // An overflow left standing would raise an interrupt when perf next turns them on.
+  // An overflow bit that stays set would raise an interrupt when perf next turns them on.
   if (start_[kCycleCounter] != 0) registers_.write(counter_register(kCycleCounter), 0);
   if (closing_pmcr0 && (*closing_pmcr0 & pmcr0::kInterruptMode) != 0) intact = false;
   if (!intact || !controls_intact()) return std::nullopt;

@@ -36,7 +36,7 @@ Lease::Lease(int cpu, Seconds patience)
   }
 }
 
-// The lease ends before the thread may move.
+// The device is closed first, so that the lease ends before the thread is unpinned.
 Lease::~Lease() { device_ = {}; }
 
 std::uint64_t Lease::switches() const { return status_in(status_).switches; }

@@ -29,10 +29,7 @@ MeterError misuse(const std::string& message) { return {MeterError::Kind::BadReq
 Cpu cpu_for_meter(const Topology& topology, const MeterOptions& options) {
   const ModuleInfo module = query_module(open_module());
   std::optional<CoreType> core;
-  if (options.core) {
-    const bool performance = options.core == MeterOptions::Core::Performance;
-    core = performance ? CoreType::Performance : CoreType::Efficiency;
-  }
+  if (options.core) core = kCoreTypes.at(static_cast<std::size_t>(*options.core));
   return topology.choose_cpu(core, options.cpu, module.leased_cpus);
 }
 

@@ -15,12 +15,13 @@ namespace {
 std::string why_no_device(const Topology& topology, const std::filesystem::path& root) {
   if (!topology.apple_silicon()) {
     return "this machine has no Apple CPU, so there is no Apple PMU to use. Run on Apple silicon "
-           "under Linux, or simulate one with --backend sim";
+           "under Linux, or run snippets on the simulator: `m1pmu measure --backend sim`";
   }
   if (!topology.apple_platform) {
     return "this is a virtual machine, or its device tree is not Apple's: the PMU's registers "
-           "cannot be reached from it. Boot Linux on the Mac itself, or use --backend perf or "
-           "--backend sim";
+           "cannot be reached from it. Boot Linux on the Mac itself, or give `measure`, `sweep` "
+           "and "
+           "`scan` --backend perf or --backend sim";
   }
   std::error_code absent;
   if (std::filesystem::exists(root / "sys/module/m1pmu", absent)) {
@@ -68,8 +69,8 @@ std::string why_refused(int error, int cpu, const ModuleInfo& module) {
           cpu);
     case EIO:
       return fmt::format(
-          "CPU {} does not open its PMU to programs: bit 30 of PMCR0 did not stay set. Use "
-          "--backend perf, and report it with `m1pmu doctor --json`",
+          "CPU {} does not open its PMU to programs: bit 30 of PMCR0 did not stay set. Try "
+          "`m1pmu measure --backend perf`, and report it with `m1pmu doctor --json`",
           cpu);
     default:
       return fmt::format(

@@ -39,7 +39,10 @@ CounterMask moving_counters(Registers& registers, const Spin& spin, std::uint64_
 }
 
 Error useless_pmu(std::string_view seen) {
-  return {ErrorKind::Access, fmt::format("{}. Run `m1pmu doctor`, or try --backend perf", seen)};
+  return {ErrorKind::Access,
+          fmt::format(
+              "{}. Try `m1pmu measure --backend perf`, and report it with `m1pmu doctor --json`",
+              seen)};
 }
 
 }  // namespace
@@ -87,7 +90,7 @@ PmuSurvey survey_pmu(Registers& registers, const Spin& spin, const Chip& chip) {
     constexpr int kFewestCounterBits = 40;
     const int counter_bits = measure_counter_bits(registers);
     if (counter_bits < kFewestCounterBits || !selector_bits) {
-      throw useless_pmu("this unknown part's counters or selectors are not like those of M1 to M4");
+      throw useless_pmu("this unknown part's counters or selectors are not like those of M1 to M5");
     }
     survey.chip.counter_bits = counter_bits;
     survey.chip.overflow_bit = counter_bits - 1;

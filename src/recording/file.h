@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,20 +13,23 @@
 
 namespace m1pmu {
 
+// The keys of Source::machine that tell two chips of one name apart.
+inline constexpr std::array kChipIdentityKeys = {"midr", "scramble"};
+
 struct RecordingFile {
   std::vector<Recording> parts;  // measurements of different cores are never mixed
   std::vector<std::string> warnings;
 };
 
-// Both throw Recording, with the file and line. Of two entries with one name under one header the
-// later stands, as after --resume; under different headers both do, the later as "NAME~2".
+// Both throw Recording, with the file and line. If a name occurs twice under one header, as after
+// --resume, only the later entry is kept. Under different headers it is renamed to "NAME~2".
 RecordingFile parse_recording(std::string_view text, const std::string& file);
 RecordingFile read_recording(const std::filesystem::path& path);
 
 // Appends whole lines, each with one write, so that a crash costs one line at most.
 class RecordingWriter {
  public:
-  // Appending first cuts off a torn last line.
+  // Throws Io if another process is writing the file. Appending first cuts off a torn last line.
   RecordingWriter(const std::filesystem::path& path, IfExists if_exists);
 
   // Starts a part: the entries that follow came from this source. When appending, nothing is

@@ -47,6 +47,25 @@ void visit_members(Visitor& visit, const Counts*) {
 }
 
 template <typename Visitor>
+void visit_members(Visitor& visit, const Baseline* baseline) {
+  visit_members(visit, static_cast<const Counts*>(baseline));
+  visit("estimated", &Baseline::estimated);
+  visit("by_point", &Baseline::by_point);
+  visit("window", &Baseline::window);
+  visit("opening", &Baseline::opening);
+  visit("run_instructions", &Baseline::run_instructions);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const ClockRate*) {
+  visit("mean_hz", &ClockRate::mean_hz);
+  visit("lowest_hz", &ClockRate::lowest_hz);
+  visit("highest_hz", &ClockRate::highest_hz);
+  visit("readings", &ClockRate::readings);
+  visit("memory_bytes", &ClockRate::memory_bytes);
+}
+
+template <typename Visitor>
 void visit_members(Visitor& visit, const Measurement*) {
   visit("name", &Measurement::name);
   visit("text", &Measurement::text);
@@ -58,10 +77,22 @@ void visit_members(Visitor& visit, const Measurement*) {
   visit("test", &Measurement::test);
   visit("setup", &Measurement::setup);
   visit("loop", &Measurement::loop);
+  visit("unroll", &Measurement::unroll);
   visit("turns", &Measurement::turns);
   visit("copies", &Measurement::copies);
   visit("chain_cycles", &Measurement::chain_cycles);
+  visit("scaled", &Measurement::scaled);
+  visit("does", &Measurement::does);
   visit("counts", &Measurement::counts);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const ProgramSeries*) {
+  visit("name", &ProgramSeries::name);
+  visit("unit", &ProgramSeries::unit);
+  visit("samples", &ProgramSeries::samples);
+  visit("time_wanted", &ProgramSeries::time_wanted);
+  visit("time_counted", &ProgramSeries::time_counted);
 }
 
 template <typename Visitor>
@@ -75,11 +106,19 @@ void visit_members(Visitor& visit, const Entry*) {
   visit("unit", &Entry::unit);
   visit("expect", &Entry::expect);
   visit("events", &Entry::events);
+  visit("metrics", &Entry::metrics);
   visit("runs", &Entry::runs);
   visit("dropped", &Entry::dropped);
+  visit("kept_preempted", &Entry::kept_preempted);
+  visit("clock", &Entry::clock);
+  visit("fingerprint", &Entry::fingerprint);
+  visit("compiler", &Entry::compiler);
+  visit("warnings", &Entry::warnings);
+  visit("assumptions", &Entry::assumptions);
   visit("error", &Entry::failure);
   visit("measurements", &Entry::measurements);
   visit("harness", &Entry::harness);
+  visit("program", &Entry::program);
 }
 
 struct Encoder {
@@ -101,9 +140,11 @@ struct Encoder {
     return array;
   }
 
-  template <typename Value>
-  static LineJson encode(const std::map<std::string, Value>& values) {
-    return values;
+  template <typename Key, typename Value>
+  static LineJson encode(const std::map<Key, Value>& values) {
+    LineJson object = LineJson::object();
+    for (const auto& [key, value] : values) object[fmt::to_string(key)] = encode(value);
+    return object;
   }
 
   template <typename Value>
@@ -167,6 +208,18 @@ struct Decoder {
     kind = require(parse_error_kind(to_lower(string(json, key))), key,
                    "a kind of error, such as \"fault\"");
   }
+  static void decode(const Json& json, const char* key, bool& flag) {
+    if (!json.is_boolean()) refuse(key, "true or false");
+    flag = json.get<bool>();
+  }
+  static void decode(const Json& json, const char* key, std::map<std::int64_t, Counts>& points) {
+    if (!json.is_object()) refuse(key, "an object");
+    for (auto it = json.begin(); it != json.end(); ++it) {
+      std::int64_t at = 0;
+      decode(Json::parse(it.key(), nullptr, false), key, at);
+      decode(it.value(), key, points[at]);
+    }
+  }
   static void decode(const Json& json, const char* key, double& number) {
     if (!json.is_number() || json.get<double>() < 0) refuse(key, "a number, 0 or more");
     number = json.get<double>();
@@ -229,13 +282,13 @@ bool nests_too_deeply(std::string_view text) {
   return depth > limits::kNesting;
 }
 
-Source decode_header(const Decoder::Json& json) {
+Header decode_header(const Decoder::Json& json) {
   std::uint64_t version = 0;
   Decoder::decode(json.at(kVersionKey), kVersionKey, version);
   if (version > kRecordingVersion) {
     throw Error(ErrorKind::Recording,
                 fmt::format("the recording has format version {}, from a newer m1pmu, and this one "
-                            "reads version {}; upgrade m1pmu",
+                            "reads up to version {}; upgrade m1pmu",
                             version, kRecordingVersion));
   }
   if (version == 0) Decoder::refuse(kVersionKey, "1 or more");
@@ -244,7 +297,7 @@ Source decode_header(const Decoder::Json& json) {
   if (source.backend.empty() || source.chip.empty() || source.core.empty()) {
     throw Error(ErrorKind::Recording, R"(a header needs "backend", "chip" and "core")");
   }
-  return source;
+  return {source, static_cast<int>(version)};
 }
 
 Entry decode_entry(const Decoder::Json& json) {

@@ -9,7 +9,7 @@
 
 namespace m1pmu {
 
-inline constexpr int kRecordingVersion = 1;
+inline constexpr int kRecordingVersion = 2;
 // How every header that we write begins. No JSON string can hold it, because of its quotes.
 inline constexpr std::string_view kHeaderStart = R"({"m1pmu_recording":)";
 
@@ -17,7 +17,11 @@ inline constexpr std::string_view kHeaderStart = R"({"m1pmu_recording":)";
 std::string encode_line(const Source& source);
 std::string encode_line(const Entry& entry);
 
-using Line = std::variant<Source, Entry>;
+struct Header {
+  Source source;
+  int version = kRecordingVersion;
+};
+using Line = std::variant<Header, Entry>;
 
 // Nothing if the text is not JSON, as a torn line is not. Throws Recording, with no file or line,
 // if it is JSON but neither a header nor an entry.

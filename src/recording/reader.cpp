@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "recording/file.h"
+#include "recording/format_1.h"
 #include "recording/line.h"
 
 namespace m1pmu {
@@ -15,7 +16,7 @@ namespace {
 // Two sources count the same events under the same ids if they have the same key.
 std::vector<std::string> part_key(const Source& source) {
   std::vector<std::string> key = {source.backend, source.chip, source.core};
-  for (const char* name : {"midr", "scramble"}) {
+  for (const char* name : kChipIdentityKeys) {
     const auto found = source.machine.find(name);
     key.push_back(found == source.machine.end() ? "" : found->second);
   }
@@ -27,7 +28,7 @@ class PartBuilder {
  public:
   bool started() const { return !parts_.empty(); }
 
-  void add(Source source) {
+  void add(const Source& source) {
     const auto [found, fresh] = index_.try_emplace(part_key(source), parts_.size());
     current_ = found->second;
     section_.clear();
@@ -118,7 +119,7 @@ class RecordingParser {
 
   RecordingFile finish() {
     if (!parts_.started()) throw Error(ErrorKind::Recording, "the recording is empty", file_);
-    forgive_torn_line();
+    warn_of_torn_line();
     return {parts_.finish(), std::move(warnings_)};
   }
 
@@ -127,17 +128,18 @@ class RecordingParser {
     try {
       return decode_line(text);
     } catch (const Error& error) {
-      const bool shouted = text.starts_with(to_upper(kHeaderStart));
+      const bool upper_case = text.starts_with(to_upper(kHeaderStart));
       throw Error(ErrorKind::Recording,
-                  shouted ? why_not_a_recording(text) : error.failure().message, file_, number);
+                  upper_case ? why_not_a_recording(text) : error.failure().message, file_, number);
     }
   }
 
   void read_object(std::string_view text, int number) {
     std::optional<Line> line = decode(text, number);
-    if (Source* source = line ? std::get_if<Source>(&*line) : nullptr) {
-      forgive_torn_line();
-      parts_.add(std::move(*source));
+    if (const Header* header = line ? std::get_if<Header>(&*line) : nullptr) {
+      warn_of_torn_line();
+      header_ = *header;
+      parts_.add(header_.source);
     } else if (!parts_.started()) {
       throw Error(ErrorKind::Recording, why_not_a_recording(text), file_, number);
     } else if (torn_) {
@@ -146,13 +148,15 @@ class RecordingParser {
           "the line is damaged, and it is not a recording's last; delete it to use the rest", file_,
           torn_);
     } else if (line) {
-      parts_.add(std::get<Entry>(std::move(*line)));
+      auto& entry = std::get<Entry>(*line);
+      if (header_.version == 1) upgrade_from_format_1(header_.source, entry);
+      parts_.add(std::move(entry));
     } else {
       torn_ = number;
     }
   }
 
-  void forgive_torn_line() {
+  void warn_of_torn_line() {
     if (!torn_) return;
     warnings_.push_back(
         fmt::format("{}:{}: the last line of a recording is torn and was left out; the lines "
@@ -162,6 +166,7 @@ class RecordingParser {
   }
 
   std::string file_;
+  Header header_;  // the last one read
   PartBuilder parts_;
   std::optional<int> torn_;
   std::vector<std::string> warnings_;

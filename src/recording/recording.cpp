@@ -7,8 +7,8 @@ namespace m1pmu {
 namespace {
 
 // By EntryKind.
-constexpr std::array<std::string_view, 6> kEntryKindNames = {"survey", "control", "pair",
-                                                             "single", "scan",    "timeline"};
+constexpr std::array<std::string_view, 7> kEntryKindNames = {
+    "survey", "control", "pair", "single", "scan", "timeline", "program"};
 
 }  // namespace
 
@@ -24,6 +24,11 @@ Samples& Counts::samples_of(EventId event, std::optional<Counter> counter) {
   }
   series.push_back({event, counter, {}});
   return series.back().samples;
+}
+
+const Counts& Baseline::of(const Measurement& measurement) const {
+  const auto found = measurement.at ? by_point.find(*measurement.at) : by_point.end();
+  return found == by_point.end() ? static_cast<const Counts&>(*this) : found->second;
 }
 
 std::string_view to_string(EntryKind kind) {

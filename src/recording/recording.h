@@ -20,9 +20,10 @@ struct Source {
   std::string core;     // Chip::core_name()
   std::string credit;   // for an import: who took the readings, and where they are published
   std::uint64_t seed = 0;
-  std::map<std::string, std::string> machine;  // MIDR, kernel, CPU; the sim's settings
+  std::map<std::string, std::string> machine;  // MIDR, kernel, CPU, governor; simulator settings
 
   bool simulated() const { return backend == "sim"; }
+  bool imported() const { return backend == "import"; }
   bool operator==(const Source&) const = default;
 };
 
@@ -71,7 +72,56 @@ struct Measurement {
   std::uint64_t copies = 1;  // of the instruction under test, in one repetition
   double chain_cycles = 0;   // the latency of helper instructions, in one repetition
 
+  // The loop's shape: `unroll` repetitions in a row, `turns` times. It is 0 if it is not known.
+  std::uint64_t unroll = 0;
+
+  // Counts that another tool scaled up, by the labels of Entry::events, each with the least share
+  // of a run in which it was really counted.
+  std::map<std::string, double> scaled;
+
+  // What one repetition does that its code does not show, for parse_amounts(): "load_miss=0.8..1".
+  std::string does;
+
   bool operator==(const Measurement&) const = default;
+};
+
+// What the harness counts by itself: the same window and loop, around no code.
+struct Baseline : Counts {
+  // Nobody ran the harness alone. Each list holds one estimate from other readings, and no samples.
+  bool estimated = false;
+  // A scan's loop can change with N. These points had another loop than the first point.
+  std::map<std::int64_t, Counts> by_point;
+  // A timeline needs to know when in a run the harness counts.
+  Counts window;             // the whole window, with no loop
+  Counts opening;            // the window, until the snippet starts
+  Samples run_instructions;  // of a whole run of the snippet, over which the loop is spread
+
+  // The baseline to subtract from one of the entry's measurements.
+  const Counts& of(const Measurement& measurement) const;
+  bool operator==(const Baseline&) const = default;
+};
+
+// Cycles divided by time, over the runs of an entry.
+struct ClockRate {
+  double mean_hz = 0;
+  double lowest_hz = 0;
+  double highest_hz = 0;
+  std::uint64_t readings = 0;
+  // The most memory that a timed run had, which says whether a change of clock rate matters.
+  std::uint64_t memory_bytes = 0;
+
+  bool operator==(const ClockRate&) const = default;
+};
+
+// One thing that `stat` measured over the runs of a program.
+struct ProgramSeries {
+  std::string name;  // "wall_time", or an event as it was asked for
+  std::string unit;  // "ns" or "bytes"; empty for a count
+  Samples samples;
+  double time_wanted = 0;   // for an event: the nanoseconds for which the program ran,
+  double time_counted = 0;  // and those in which the event was counted
+
+  bool operator==(const ProgramSeries&) const = default;
 };
 
 enum class EntryKind {
@@ -81,6 +131,7 @@ enum class EntryKind {
   Single,    // `measure`, or an imported page or folder
   Scan,      // a measurement for each N
   Timeline,  // a measurement for each cycle
+  Program,   // a command of `stat`, which has Entry::program and no measurements
 };
 
 // The names are part of the format.
@@ -102,7 +153,19 @@ struct Entry {
   std::uint64_t dropped = 0;  // runs that were disturbed, and taken again
   std::optional<Failure> failure;
   std::vector<Measurement> measurements;
-  Counts harness;  // the same window and loop around no code: the harness's own share
+  Baseline harness;
+  // A hash of what determines the measurement: the machine code of every side, of the set-up and
+  // of the support code, the memory, and the snippet's settings. It does not depend on the chip or
+  // the backend. Imports and recordings of format 1 have none.
+  std::string fingerprint;
+  std::optional<ClockRate> clock;
+  std::uint64_t kept_preempted = 0;  // runs whose counts were kept although they were preempted
+  // What compiled a C or C++ file: "command", "version" and "flags".
+  std::map<std::string, std::string> compiler;
+  std::vector<std::string> warnings;     // about the code, from when it was built
+  std::vector<std::string> assumptions;  // that were made to run pasted code
+  std::vector<std::string> metrics;      // those asked for, by name
+  std::vector<ProgramSeries> program;
 
   // Which of the recordings joined by `cat` it came from. The reader sets it; it is not stored.
   std::size_t section = 0;

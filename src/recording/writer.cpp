@@ -16,37 +16,46 @@ std::size_t last_line_start(std::string_view text) {
   return last == std::string_view::npos ? 0 : text.rfind('\n', last) + 1;
 }
 
-std::optional<Source> last_header(std::string_view text) {
+// The source that appended entries would belong to. If its entries are in an older format, they are
+// rewritten, so that the new ones can follow under the same header.
+std::optional<Source> open_last_section(std::string& text, const std::string& file) {
   const std::size_t start = text.rfind(kHeaderStart);
-  if (start == std::string_view::npos) return std::nullopt;
-  std::optional<Line> line = decode_line(text.substr(start, text.find('\n', start) - start));
+  if (start == std::string::npos) return std::nullopt;
+  const std::optional<Line> line = decode_line(text.substr(start, text.find('\n', start) - start));
   if (!line) return std::nullopt;
-  return std::get<Source>(std::move(*line));
+  const auto& [source, version] = std::get<Header>(*line);
+  if (version < kRecordingVersion) {
+    const RecordingFile section = parse_recording(text.substr(start), file);
+    text.replace(start, std::string::npos, encode_line(source));
+    for (const Entry& entry : section.parts.front().entries) text += encode_line(entry);
+  }
+  return source;
 }
 
 }  // namespace
 
 RecordingWriter::RecordingWriter(const std::filesystem::path& path, IfExists if_exists)
-    : path_(path) {
+    : path_(path), file_(open_output(path, if_exists)) {
   std::error_code absent;
   if (if_exists == IfExists::Append && std::filesystem::is_regular_file(path, absent)) {
     prepare_to_append();
   }
-  file_ = open_output(path, if_exists);
 }
 
-// Leaves the file as whole lines of UTF-8, since that is what will follow them.
+// Cuts off a torn last line, and converts the file to UTF-8, as the new lines will be.
 void RecordingWriter::prepare_to_append() {
   const std::string bytes = read_bytes(path_, limits::kRecordingBytes);
   std::string text = decode_text(bytes);
   const std::size_t last = last_line_start(text);
   if (!decode_line(std::string_view(text).substr(last))) text.resize(last);
   if (!text.empty() && text.back() != '\n') text += '\n';
-  source_ = last_header(text);
+  source_ = open_last_section(text, path_);
 
   if (!bytes.starts_with(text)) {
+    file_ = {};  // The rewritten file is a new one, with a lock of its own.
     write_file(path_, text, IfExists::Replace);
-  } else if (truncate(path_.c_str(), static_cast<off_t>(text.size())) != 0) {
+    file_ = open_output(path_, IfExists::Append);
+  } else if (ftruncate(file_.get(), static_cast<off_t>(text.size())) != 0) {
     throw Error(ErrorKind::Io, "cannot append: " + errno_text(errno), path_.string());
   }
 }

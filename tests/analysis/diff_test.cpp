@@ -1,4 +1,4 @@
-#include "analysis/diff.h"
+#include "analysis/compare/diff.h"
 
 #include <gmock/gmock.h>
 
@@ -57,7 +57,7 @@ TEST(Diff, GroupsEventsThatNothingTellsApart) {
 TEST(Diff, TellsEventsApartByOneMeasurementUnlessItRanOnlyOnce) {
   const std::vector<double> common(100, 2);
   std::vector<double> odd = common;
-  odd.back() = 3;
+  odd.back() = 3.3;
   Recording a = recording_of_rates({{1, common}, {2, odd}});
   const Recording b = recording_of_rates({{7, odd}, {8, common}});
   EXPECT_THAT(matches_in(diff_recordings(a, b)), ElementsAre("1=8", "2=7"));

@@ -1,4 +1,4 @@
-#include "analysis/explain.h"
+#include "analysis/rules/explain.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -153,23 +153,69 @@ TEST(Explain, TakesNoFeaturesFromCodeThatCallsOut) {
   EXPECT_EQ(loads.support, 8U);
 }
 
-TEST(Explain, GetsNoCreditForWhatOnlyTheScoredMnemonicShows) {
-  // A rule for all the pages would be exact, but no other mnemonic says what fdiv does.
-  const Explanation found =
-      explanation_of(planted_pages(
-                         [](const KnownInstruction& one) {
-                           return MadeUpRates{{0x10, one.mnemonic() == "fdiv" ? 7 : 1}};
-                         },
-                         3),
-                     0x10);
-  EXPECT_THAT(found.rule, HasSubstr("float-divide"));
-  EXPECT_EQ(found.support, 90U);
-  EXPECT_EQ(found.wrong, 3U);
-  EXPECT_EQ(found.accuracy, 87.0 / 90);
-  ASSERT_EQ(found.counter_examples.size(), 1U);
-  EXPECT_EQ(found.counter_examples.front().code, "fdiv d0, d1, d2");
-  EXPECT_EQ(found.counter_examples.front().measured, 7);
-  EXPECT_EQ(found.counter_examples.front().predicted, 1.0);
+TEST(Explain, GetsNoHeldOutCreditForWhatOneMnemonicShows) {
+  // The rule is exact, but no other mnemonic says what fdiv does.
+  const PlantedRates plant = [](const KnownInstruction& one) {
+    return MadeUpRates{{0x10, one.mnemonic() == "fdiv" ? 7 : 1}};
+  };
+  const Explanations found = explain(planted_pages(plant, 3));
+  EXPECT_EQ(found.of({0x10}).rule, "instructions + 6 * float-divide instructions");
+  EXPECT_EQ(found.of({0x10}).accuracy, 1.0);
+  EXPECT_EQ(found.of({0x10}).held_out_accuracy, 87.0 / 90);
+  EXPECT_EQ(found.distinct_rules(), 1U);
+  EXPECT_EQ(found.distinct_rules(kNearlyExact), 0U);
+}
+
+TEST(Explain, ReportsNoRuleThatOnlyFitsTheMnemonicsThatItSaw) {
+  const PlantedRates plant = [](const KnownInstruction& one) {
+    return MadeUpRates{{0x10, one.mnemonic() == "mul" || one.mnemonic() == "fdiv" ? 1 : 0}};
+  };
+  const Explanation found = explanation_of(planted_pages(plant, 3), 0x10);
+  EXPECT_EQ(found.kind, RuleKind::None);
+  EXPECT_THAT(found.best_try, HasSubstr("float-divide"));
+  EXPECT_EQ(found.accuracy, std::nullopt);
+  EXPECT_EQ(found.held_out_accuracy, 0.0);
+}
+
+TEST(Explain, ListsTheClassesThatARuleGetsWrong) {
+  // No coefficient is as large as 40, and one of the adds is disturbed.
+  int adds = 0;
+  const PlantedRates plant = [&](const KnownInstruction& one) {
+    if (one.mnemonic() == "add" && ++adds == 1) return MadeUpRates{{0x10, 1.5}};
+    return MadeUpRates{{0x10, one.mnemonic() == "fdiv" ? 40 : 1}};
+  };
+  const Explanation found = explanation_of(planted_pages(plant, 3), 0x10);
+  EXPECT_EQ(found.rule, "instructions");
+  EXPECT_EQ(found.accuracy, 86.0 / 90);
+  EXPECT_EQ(found.wrong, 4U);
+  using testing::FieldsAre;
+  EXPECT_THAT(found.exceptions,
+              ElementsAre(FieldsAre("float-divide instructions", ElementsAre("fdiv"), 3U),
+                          FieldsAre("other code", ElementsAre("add"), 1U)));
+  EXPECT_THAT(found.counter_examples,
+              ElementsAre(FieldsAre(testing::_, "fdiv d0, d1, d2", 40, 1.0),
+                          FieldsAre(testing::_, "add x0, x1, x2", 1.5, 1.0)));
+}
+
+TEST(Explain, StopsAtFourTermsAndScoresThose) {
+  const PlantedRates plant = [](const KnownInstruction& one) {
+    const int multiplies = one.mnemonic() == "mul" ? 1 : 0;
+    return MadeUpRates{
+        {0x10, one.loads + 7 * one.stores + 3 * one.floats + 5 * one.shifts + 8 * multiplies}};
+  };
+  const Explanation found = explanation_of(planted_pages(plant, 3), 0x10);
+  EXPECT_EQ(std::ranges::count(found.rule, '+'), 3) << found.rule << found.best_try;
+  EXPECT_EQ(found.accuracy, 72.0 / 75);
+  ASSERT_EQ(found.exceptions.size(), 1U);
+  EXPECT_EQ(found.exceptions.front().name, "multiply instructions");
+}
+
+TEST(Explain, CountsTwinsOnce) {
+  const Explanations found = explain(planted_pages([](const KnownInstruction& one) {
+    return MadeUpRates{{0x10, one.loads}, {0x11, one.stores}, {0x12, one.loads}};
+  }));
+  EXPECT_EQ(found.of({0x12}).rule, "loads");
+  EXPECT_EQ(found.distinct_rules(kNearlyExact), 2U);
 }
 
 TEST(Explain, ExplainsAWholeByItsPartsAndNeverBack) {
@@ -217,31 +263,6 @@ TEST(Explain, CompletesANearlyExactRuleOfFeaturesWithAnEvent) {
   EXPECT_EQ(found.accuracy, 1.0);
 }
 
-TEST(Explain, PrefersAnEventToAFeatureThatServesOneMnemonic) {
-  const Explanation found =
-      explanation_of(planted_pages([](const KnownInstruction& one) {
-                       const int rare = one.mnemonic() == "mul" || one.mnemonic() == "fdiv" ? 1 : 0;
-                       return MadeUpRates{{0x10, one.loads + rare}, {0x11, rare}};
-                     }),
-                     0x10);
-  EXPECT_EQ(found.rule, "0x11 + loads");
-  EXPECT_EQ(found.accuracy, 1.0);
-}
-
-TEST(Explain, CountsLinesOfLongCodeOnlyWhereItsLayoutIsKnown) {
-  Recording recording;
-  for (const KnownInstruction& one : kKnownInstructions) {
-    const std::size_t size = 8 * (1 + recording.entries.size());
-    const double lines = size > 48 ? static_cast<double>(size) / 16 : 0;
-    Measurement measurement = made_up_measurement(one.text, {{0x10, lines}});
-    measurement.code.assign(size, one.word);
-    recording.entries.push_back({.family = one.mnemonic(), .measurements = {measurement}});
-  }
-  EXPECT_EQ(explanation_of(recording, 0x10).kind, RuleKind::None);
-  for (Entry& entry : recording.entries) entry.measurements.front().turns = 1;
-  EXPECT_THAT(explanation_of(recording, 0x10).rule, testing::StartsWith("64-byte lines"));
-}
-
 TEST(Explain, DoesNotCircleBackThroughATwin) {
   Random random(3);
   const Explanations found = explain(planted_pages([&](const KnownInstruction& one) {
@@ -275,16 +296,19 @@ TEST(Explain, TellsWholeCountsApartThoughEachWasReadOnce) {
     for (Series& series : entry.measurements.front().counts.series) series.samples.resize(1);
   }
   const Explanation found = explanation_of(recording, 0x10);
-  EXPECT_THAT(found.same_as, ElementsAre(EventId{0x12}));
+  EXPECT_THAT(found.same_as, IsEmpty());  // 1 against 1.4, read once, may or may not be scatter
 }
 
-TEST(Explain, FindsASlowClock) {
+TEST(Explain, DividesAnEventByAWidth) {
   Random random(5);
-  const Recording recording = planted_pages([&](const KnownInstruction&) {
-    const double cycles = 2000 * random.fraction();
-    return MadeUpRates{{0x10, cycles}, {0x11, cycles / 133}};
-  });
-  EXPECT_EQ(explanation_of(recording, 0x11).rule, "0x10 / 133");
+  const Recording recording = planted_pages(
+      [&](const KnownInstruction&) {
+        const double uops = 2 + 2 * random.fraction();
+        const double stalls = 3 + 2 * random.fraction();
+        return MadeUpRates{{0x10, uops}, {0x11, stalls}, {0x12, uops / 8 + stalls}};
+      },
+      2);
+  EXPECT_EQ(explanation_of(recording, 0x12).rule, "0x10 / 8 + 0x11");
 }
 
 TEST(Explain, ExplainsNothingInRandomCounts) {

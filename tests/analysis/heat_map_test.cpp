@@ -1,4 +1,4 @@
-#include "analysis/heat_map.h"
+#include "analysis/overview/heat_map.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/knees.h"
+#include "analysis/curves/knees.h"
 
 #include <gmock/gmock.h>
 
@@ -89,6 +89,12 @@ TEST(Knees, ARampIsFollowedBackToBetweenTwoPoints) {
     EXPECT_LE(knees[0].interval.low, capacity);
     EXPECT_GE(knees[0].interval.high, capacity);
   }
+}
+
+TEST(Knees, ThreeClosePointsAreNotFollowedFarBack) {
+  const CurveGrid grid = {600, 800, 1000, 1300, 1301, 1302, 1600, 2000};
+  EXPECT_THAT(knees_on(grid, [](double n) { return std::clamp((n - 1200) / 100, 0.0, 2.0); }),
+              ElementsAre(1000));
 }
 
 TEST(Knees, AStepOrABendOnASlopeIsFound) {

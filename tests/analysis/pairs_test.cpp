@@ -1,9 +1,9 @@
-#include "analysis/pairs.h"
+#include "analysis/pairs/pairs.h"
 
 #include <gmock/gmock.h>
 
-#include "analysis/conflicts.h"
-#include "analysis/event_map.h"
+#include "analysis/pairs/conflicts.h"
+#include "analysis/pairs/event_map.h"
 #include "support/errors.h"
 
 namespace m1pmu {
@@ -60,22 +60,24 @@ TEST(Verdict, FollowsTheRates) {
       {3, 1, 1, More},    {101, 100, 1, More},  {1.06, 0.06, 1, More}, {2.5, 1, 1, Related},
       {0, 1, 1, Related}, {1, 1.003, 1, Noise}, {0.06, 0.04, 1, Noise}};
   for (const auto& [real, fake, expect, verdict] : cases) {
-    EXPECT_EQ(to_string(judge_rates(steady_rate(real), steady_rate(fake), expect)),
-              to_string(verdict))
+    EXPECT_EQ(
+        to_string(judge_rates(steady_rate(real), steady_rate(fake), expect, MachineNoise::Low)),
+        to_string(verdict))
         << real << " against " << fake;
   }
 }
 
 TEST(Verdict, IsUnstableWhereTheScatterAllowsAnotherAnswer) {
-  EXPECT_EQ(judge_rates({1, {0.8, 1.2}}, {}, 1), Verdict::Unstable);
-  EXPECT_EQ(judge_rates({1, {1, 1}}, {0.043, {0.035, 0.06}}, 1), Verdict::Unstable);
-  EXPECT_EQ(judge_rates({14, {13.91, 14.08}}, {}, 1), Verdict::Unstable);
-  EXPECT_EQ(judge_rates({1.2, {1, 1.5}}, {}, 1), Verdict::Unstable);
-  EXPECT_EQ(judge_rates({0.56, {0.49, 0.66}}, {}, 0.5), Verdict::Unstable);
-  EXPECT_EQ(judge_rates({0.1, {0, 0.12}}, {}, 1), Verdict::Unstable);
-  EXPECT_EQ(judge_rates({0.5, {0, 3}}, {}, 1), Verdict::Unstable);
-  EXPECT_EQ(judge_rates(steady_rate(1), {0, {0, 0.6}}, 1), Verdict::Unstable);
-  EXPECT_EQ(judge_rates({5, {4, 6}}, {5, {4, 6}}, 1), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({1, {0.8, 1.2}}, {}, 1, MachineNoise::High), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({1, {1, 1}}, {0.043, {0.035, 0.06}}, 1, MachineNoise::High),
+            Verdict::Unstable);
+  EXPECT_EQ(judge_rates({14, {13.91, 14.08}}, {}, 1, MachineNoise::High), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({1.2, {1, 1.5}}, {}, 1, MachineNoise::High), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({0.56, {0.49, 0.66}}, {}, 0.5, MachineNoise::High), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({0.1, {0, 0.12}}, {}, 1, MachineNoise::High), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({0.5, {0, 3}}, {}, 1, MachineNoise::High), Verdict::Unstable);
+  EXPECT_EQ(judge_rates(steady_rate(1), {0, {0, 0.6}}, 1, MachineNoise::High), Verdict::Unstable);
+  EXPECT_EQ(judge_rates({5, {4, 6}}, {5, {4, 6}}, 1, MachineNoise::High), Verdict::Unstable);
 }
 
 TEST(Verdict, IsOnlyForARateThatVariesWhereTheControlsReadSteadily) {
@@ -85,6 +87,7 @@ TEST(Verdict, IsOnlyForARateThatVariesWhereTheControlsReadSteadily) {
   Entry control = made_up_control("c", {{1, 1000, 1000, CounterMask::of(7)}});
   EXPECT_EQ(results_of({control, pair})[0].findings.at(0).verdict, Verdict::Only);
   control.measurements[0].counts.series = pair.measurements[0].counts.series;
+  control.measurements[1].counts.series = pair.measurements[0].counts.series;
   EXPECT_EQ(results_of({control, pair})[0].findings.at(0).verdict, Verdict::Unstable);
 }
 
@@ -189,6 +192,34 @@ TEST(EventMap, GroupsEventsUntilAPairTellsThemApart) {
   EXPECT_EQ(map.at(2).moves.size(), 2U);
 }
 
+TEST(EventMap, DoesNotTakeNotMeasuredForEqual) {
+  const Entry both = made_up_pair("p", {{1, 1000, 0}, {2, 1000, 0}});
+  for (const std::uint64_t count : {0, 1000}) {
+    Entry lacks_one = made_up_pair("q", {{2, count, 0}});
+    for (Measurement& side : lacks_one.measurements) side.counts.swept = IdSet({2}, {3});
+    const std::vector<PairResult> results = results_of({both, lacks_one});
+    EXPECT_THAT(map_events(results).at(0).same_as, IsEmpty());
+  }
+}
+
+TEST(Pairs, TakeTheCountersFromTheSideWhoseScreeningRunCounted) {
+  Entry entry = made_up_pair("p", {{1, 1000, 0, CounterMask::of(3)}});
+  entry.measurements[1].counts.series = {
+      {{1}, 3, {5000, 0, 0, 0, 0, 0, 0, 0, 0, 0}}, {{1}, 4, {5000}}, {{1}, 5, {5000}}};
+  const Finding finding = results_of({entry})[0].findings.at(0);
+  EXPECT_EQ(finding.verdict, Verdict::Hit);
+  EXPECT_EQ(to_string(finding.counters.value()), "3-5");
+}
+
+TEST(Timing, WarnsOfAControlWhoseSidesRanAtOneSpeed) {
+  Recording recording{{},
+                      {made_up_control("kept", {}), made_up_control("predicted", {}),
+                       made_up_pair("p", {{1, 1000, 0}})}};
+  recording.entries[1].measurements[0].counts.cycles = Samples(9, 1100);
+  EXPECT_THAT(pair_warnings(recording, Timings(recording), analyze_pairs(recording)),
+              ElementsAre(HasSubstr("control predicted was dropped")));
+}
+
 std::vector<Conflict> m1_conflicts(const Entry& entry) {
   return find_conflicts(results_of({entry}), EventTable(find_chip("m1")));
 }
@@ -220,7 +251,7 @@ TEST(Pairs, KnowCyclesWithNoControlsWhateverTheLoopCosts) {
   const auto ticking = [&](std::uint64_t cycles, std::uint64_t ticks) {
     return Counts{Samples(9, cycles), {}, {{kTicks, 2, Samples(9, ticks)}}};
   };
-  Entry entry{.kind = EntryKind::Pair, .harness = ticking(0, 200)};
+  Entry entry{.kind = EntryKind::Pair, .harness = {ticking(0, 200)}};
   entry.measurements = {{.repetitions = 1000, .counts = ticking(2200, 2200)},
                         {.repetitions = 1000, .counts = ticking(1200, 1200)}};
   EXPECT_EQ(analyze_pairs({{}, {entry}}).at(0).findings.at(0).verdict, Verdict::Timing);

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "analysis/diff.h"
-#include "analysis/explain.h"
+#include "analysis/compare/diff.h"
+#include "analysis/rules/explain.h"
 #include "base/random.h"
 #include "recording/file.h"
 #include "support/corpus.h"
@@ -35,17 +35,17 @@ bool rests_on(const Explanations& found, EventId event, EventId other) {
 TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
   SKIP_WITHOUT_CORPUS();
   const Explanations found = explain(real_core(applecpu_recording(), "firestorm"));
-  int explained = 0;
-  int by_features = 0;
   for (const Explanation& one : found.events) {
-    ASSERT_FALSE(rests_on(found, one.event, one.event)) << to_string(one.event);
-    if (one.kind == RuleKind::None || one.accuracy < 0.99) continue;
-    ++explained;
-    by_features += one.kind == RuleKind::Features ? 1 : 0;
+    SCOPED_TRACE(to_string(one.event) + " = " + one.rule);
+    ASSERT_FALSE(rests_on(found, one.event, one.event));
+    EXPECT_THAT(one.rule, testing::Not(testing::ContainsRegex("( [-+] .*){4}")));
+    std::size_t excepted = 0;
+    for (const RuleException& exception : one.exceptions) excepted += exception.wrong;
+    EXPECT_EQ(excepted, one.wrong);
   }
-  // docs/explain.md has today's figures. These leave room for rounding to tip a rule at 99.0%.
-  EXPECT_GE(explained, 49);
-  EXPECT_GE(by_features, 35);
+  // The figures that README.md and docs/explain.md state.
+  EXPECT_EQ(found.distinct_rules(), 27U);
+  EXPECT_EQ(found.distinct_rules(kNearlyExact), 17U);
 
   const EventTable names(find_chip("m1"));
   const std::map<std::string, std::string> first_terms = {
@@ -59,10 +59,6 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
       {"INST_SIMD_ALU", "SIMD and FP"},
       {"INST_LDST", "memory accesses"},
       {"INST_BARRIER", "barriers"},
-      {"MAP_INT_UOP", "integer computations"},
-      {"MAP_LDST_UOP", "pieces"},
-      {"MAP_SIMD_UOP", "vector steps"},
-      {"ST_UNIT_UOP", "stores"},
       {"SCHEDULE_UOP", "0x53"},
       {"ATOMIC_OR_EXCLUSIVE_SUCC", "compare-and-swap"},
       {"ATOMIC_OR_EXCLUSIVE_FAIL", "exclusive"},
@@ -73,8 +69,12 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
   }
   EXPECT_EQ(found.of({0x52}).rule, "0x53 + 0x54 + 0x55");
   EXPECT_EQ(found.of({0x78}).rule, "0x54 + 0x56 + 0x58");
-  EXPECT_THAT(found.of(names.resolve("LD_UNIT_UOP").id).rule,
-              testing::StartsWith("0xbb + 16-byte beats of loads"));
+  const Explanation cycles = found.of({0x02});
+  EXPECT_THAT(cycles.rule, testing::StartsWith("0x01 / 8 + 0x76 + 0xd6"));
+  EXPECT_THAT(cycles.exceptions,
+              testing::Contains(testing::Field(&RuleException::name, "branches")));
+  // A slow clock is just active on the longest pages, where any small share of an event fits it.
+  EXPECT_EQ(found.of({0x03}).kind, RuleKind::None);
   EXPECT_THAT(found.of({0x02}).same_as, testing::IsSupersetOf({EventId{0x6e}, EventId{0xfd}}));
   // Only bl calls, and half a count for a taken branch is a fluke of 1000 copies in a row.
   EXPECT_FALSE(found.of(names.resolve("INST_BRANCH_CALL").id).enough_evidence);

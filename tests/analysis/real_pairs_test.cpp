@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/pairs.h"
+#include "analysis/pairs/pairs.h"
 #include "base/random.h"
-#include "import/readings.h"
+#include "import/readings/readings.h"
 #include "support/files.h"
 
 namespace m1pmu {
@@ -124,6 +124,48 @@ TEST(RealReadings, SingleInstructionsGiveTheLabelledHitsAndNoOtherNamedOne) {
                    }
                    EXPECT_EQ(hits, pair.events);
                  });
+}
+
+// The tables of one test run the same code in loops of two shapes, so any hit between them is
+// false. This needs no labels, and covers every id. Gives the pairs, and those with a hit.
+std::pair<int, int> hits_between_equal_code(const Recording& recording, const Timing& timing) {
+  int pairs = 0;
+  int with_hit = 0;
+  for (const Entry& page : recording.entries) {
+    for (std::size_t i = 1; i < page.measurements.size(); ++i) {
+      const Measurement& a = page.measurements[i - 1];
+      const Measurement& b = page.measurements[i];
+      if (a.text != b.text || a.test != b.test || a.loop.empty() || a.loop != b.loop) continue;
+      if (a.repetitions != b.repetitions || a.turns == b.turns) continue;
+      // The side with fewer turns is the real one, since the loop's own instructions do count.
+      const auto [real, fake] = a.turns < b.turns ? std::pair(&a, &b) : std::pair(&b, &a);
+      const PairResult result = compare_measurements({&page, real}, {&page, fake}, timing);
+      ++pairs;
+      with_hit += std::any_of(result.findings.begin(), result.findings.end(),
+                              [](const Finding& one) { return one.verdict == Verdict::Hit; });
+    }
+  }
+  return {pairs, with_hit};
+}
+
+// The figures of docs/method.md. The expected events follow from each page's mnemonic alone.
+TEST(RealReadings, GiveThePublishedFiguresOfTheNoiseFilter) {
+  SKIP_WITHOUT_CORPUS();
+  const Recording firestorm = import_readings(*corpus_folder() / "measurements").parts.at(0);
+  const Timing timing = learn_timing(firestorm);
+  EXPECT_EQ(hits_between_equal_code(firestorm, timing), std::pair(6627, 6));
+
+  const Located nop = find_measurement(firestorm, "NOP").value();
+  std::map<std::string, int> verdicts;
+  for (const Entry& page : firestorm.entries) {
+    const std::optional<Located> test = find_measurement(firestorm, page.name);
+    const bool loads = page.family.starts_with("ld");
+    if (!test || !(loads || page.family.starts_with("st"))) continue;
+    const PairResult result = compare_measurements(*test, nop, timing);
+    const Finding* unit = result.find(loads ? EventId{0xa6} : EventId{0xa7});
+    ++verdicts[unit != nullptr ? std::string(to_string(unit->verdict)) : "silent"];
+  }
+  EXPECT_EQ(verdicts, (std::map<std::string, int>{{"hit", 455}, {"only", 9}, {"unstable", 2}}));
 }
 
 TEST(RealReadings, MissesAndMispredictsAreHitOrOnlyOnBothCores) {

@@ -1,4 +1,4 @@
-#include "analysis/stat.h"
+#include "analysis/programs/stat.h"
 
 #include <gtest/gtest.h>
 
@@ -27,7 +27,7 @@ CommandSummary second_of_busy_pair(Random& random, std::size_t runs, double fact
   return summarize_stat(samples).commands[1];
 }
 
-TEST(Shift, IsTheMedianOfAllDifferences) {
+TEST(HodgesLehmann, IsTheMedianOfAllDifferences) {
   Random random(1);
   for (int trial = 0; trial < 200; ++trial) {
     std::vector<double> a(1 + random.below(12));
@@ -38,22 +38,22 @@ TEST(Shift, IsTheMedianOfAllDifferences) {
     for (const double from : a) {
       for (const double to : b) differences.push_back(to - from);
     }
-    ASSERT_NEAR(shift_between(a, b, 0.05).value, median(differences), 1e-12);
+    ASSERT_NEAR(hodges_lehmann(a, b, 0.05).value, median(differences), 1e-12);
   }
 }
 
-TEST(Shift, HasTheIntervalOfThePublishedMannWhitneyTable) {
+TEST(HodgesLehmann, HasTheIntervalOfThePublishedMannWhitneyTable) {
   // For ten values a side, the two-sided 5% critical U is 23. The differences here are 1 to 100.
   const std::vector<double> a = {0, -1, -2, -3, -4, -5, -6, -7, -8, -9};
   const std::vector<double> b = {1, 11, 21, 31, 41, 51, 61, 71, 81, 91};
-  const Shift shift = shift_between(a, b, 0.05);
+  const HodgesLehmann shift = hodges_lehmann(a, b, 0.05);
   EXPECT_EQ(shift.interval->low, 24);
   EXPECT_EQ(shift.interval->high, 77);
 }
 
-TEST(Shift, JudgesNothingFromTooFewValuesOrFromTies) {
-  EXPECT_FALSE(shift_between({1, 2, 3}, {7, 8, 9}, 0.05).interval);
-  EXPECT_FALSE(shift_between(std::vector(99, 4.0), std::vector(99, 4.0), 0.05).significant());
+TEST(HodgesLehmann, JudgesNothingFromTooFewValuesOrFromTies) {
+  EXPECT_FALSE(hodges_lehmann({1, 2, 3}, {7, 8, 9}, 0.05).interval);
+  EXPECT_FALSE(hodges_lehmann(std::vector(99, 4.0), std::vector(99, 4.0), 0.05).significant());
 }
 
 TEST(StatSummary, CallsAnyMetricOfIdenticalCommandsDifferentInAtMostOneTrialOfTwenty) {
@@ -77,6 +77,29 @@ TEST(StatSummary, SeesAFactorOfTwoThroughOutliers) {
     ASSERT_TRUE(time.delta->significant());
     ASSERT_NEAR(time.delta->value / *time.baseline, 1, 0.3);
   }
+}
+
+MetricSummary compared_with(const std::vector<double>& first, const std::vector<double>& second) {
+  const StatSamples samples{.metrics = {{}},
+                            .commands = {{.metrics = {{first}}}, {.metrics = {{second}}}}};
+  return *summarize_stat(samples).commands[1].metrics[0];
+}
+
+TEST(StatSummary, NeverBoundsAChangeBelowMinusAHundredPercent) {
+  const std::vector<double> uneven = {20, 40, 60, 80, 100, 20, 40, 60, 80, 100};
+  const MetricSummary quick = compared_with(uneven, std::vector(10, 1.0));
+  EXPECT_NEAR(quick.delta->value / *quick.baseline, 1.0 / 60 - 1, 1e-9);
+  EXPECT_NEAR(quick.delta->interval->low / *quick.baseline, 1.0 / 80 - 1, 1e-9);
+  EXPECT_NEAR(quick.delta->interval->high / *quick.baseline, 1.0 / 40 - 1, 1e-9);
+  const MetricSummary none = compared_with(uneven, std::vector(10, 0.0));
+  EXPECT_EQ(none.delta->interval->low / *none.baseline, -1);
+}
+
+TEST(StatSummary, GivesADifferenceWhereZerosLeaveARatioUnbounded) {
+  const MetricSummary metric = compared_with({0, 0, 0, 0, 2, 2, 2, 2, 2, 2}, std::vector(10, 3.0));
+  EXPECT_FALSE(metric.baseline);
+  EXPECT_EQ(metric.delta->value, 1);
+  EXPECT_EQ(metric.delta->interval->high, 3);
 }
 
 TEST(StatSummary, GivesTheMeanDeviationRangeAndOutliers) {

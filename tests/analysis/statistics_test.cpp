@@ -1,11 +1,11 @@
-#include "analysis/statistics.h"
+#include "analysis/rates/statistics.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/rate.h"
+#include "analysis/rates/rate.h"
 #include "base/random.h"
 
 namespace m1pmu {

@@ -1,6 +1,6 @@
 // The worker's process, on any machine: C++ stands in for the snippets, which the guest's tests
 // run.
-#include "backend/worker.h"
+#include "backend/worker/worker.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -45,6 +45,29 @@ class WorkerTest : public testing::Test {
   Workload workload{.file = "a.s", .memory = {.bytes = kMiB}, .programs = {{}, {}, {}}};
   std::optional<Worker> worker;
 };
+
+TEST_F(WorkerTest, AFunctionsDataAndEachOfItsMemoriesAreMapped) {
+  constexpr Address kConstants = layout::kCode + kMiB;
+  constexpr Address kData = layout::kCode + 2 * kMiB;
+  const auto word_at = [](Address address) -> auto& {
+    return *reinterpret_cast<volatile std::uint32_t*>(address);
+  };
+  workload.memory.regions = 2;
+  workload.programs[0].segments = {{kConstants, 4, {100}, false}, {kData, kMiB, {20}, true}};
+  start([&] {
+    word_at(kData + kMiB - 4) = word_at(kData + kMiB - 4) + 3;
+    return word_at(kConstants) + word_at(kData) + word_at(kData + kMiB - 4) +
+           word_at(workload.memory.base(1) + kMiB - 4);
+  });
+  EXPECT_EQ(worker->run({}, kAmple).switches, 123U);
+  for (const Address guarded : {kConstants, layout::kMemory + kMiB}) {
+    const auto write = [&] {
+      word_at(guarded) = 1;
+      return 0;
+    };
+    EXPECT_EQ(failure_of_running(write).kind, ErrorKind::Fault);
+  }
+}
 
 TEST_F(WorkerTest, ItsMemoryLastsFromRunToRun) {
   start([] { return ++*reinterpret_cast<std::uint64_t*>(layout::kMemory); });

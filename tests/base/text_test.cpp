@@ -23,6 +23,11 @@ TEST(Text, NothingPrintableCanSteerATerminal) {
   EXPECT_EQ(printable("\xc2\x9b"), "\\xc2\\x9b");
   EXPECT_EQ(printable("caf\xe9"), "caf\\xe9");
   EXPECT_EQ(printable("caf\xc3\xa9"), "caf\xc3\xa9");
+  // An overlong '/', a surrogate, a value past U+10FFFF and a character cut short.
+  for (const char* bad : {"\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82"}) {
+    EXPECT_EQ(printable(bad).size(), 4 * std::string_view(bad).size());
+  }
+  EXPECT_EQ(printable("\xf0\x9f\x8d\x8e\xe2\x82\xac"), "\xf0\x9f\x8d\x8e\xe2\x82\xac");
   EXPECT_EQ(printable_lines("a\n\tb\r"), "a\n\tb\\x0d");
 }
 

@@ -32,6 +32,49 @@ TEST(EventTable, ResolvesEverySpellingOfAnEvent) {
   EXPECT_EQ(table.resolve_list("rbf,cycles,0xbf,r02").size(), 2U);
 }
 
+TEST(EventTable, TakesPerfsSpellingsAndBothOfApplesNames) {
+  const EventTable table(find_chip("m1"));
+  const std::map<std::string, std::string> ids = {{"ST_MEM_ORDER_VIOL_LD_NONSPEC", "0xc4"},
+                                                  {"branch-misses", "0xcb"},
+                                                  {"branches:u", "0x8d"},
+                                                  {"fixed_cycles", "0x02"},
+                                                  {"apple_firestorm_pmu/r8c/uH", "0x8c"},
+                                                  {"apple_icestorm_pmu/event=0xbf/", "0xbf"},
+                                                  {"apple_icestorm_pmu/cycles/u", "0x02"}};
+  for (const auto& [text, id] : ids) {
+    EXPECT_EQ(to_string(table.resolve(text).id), id);
+    EXPECT_EQ(to_string(table.resolve_list("{" + text + "}").at(0).id), id);
+    EXPECT_THAT(labels_found(text), ::testing::ElementsAre(table.resolve(id).name));
+  }
+  const EventTable m5(find_chip("m5"));
+  EXPECT_EQ(m5.resolve("st_memory_order_violation_nonspec").name, "ST_MEM_ORDER_VIOL_LD_NONSPEC");
+  EXPECT_EQ(m5.resolve("apple_sotra_m_pmu/r186/").name, "DECODE_UOP");
+}
+
+TEST(EventTable, RefusesAPerfSpellingThatMeansSomethingElse) {
+  EXPECT_THAT(refusal_on("m4", "apple_firestorm_pmu/r8c/"), HasSubstr("not a PMU of chip m4"));
+  EXPECT_THAT(refusal_on("m1", "apple_donan_p_pmu/r08/"), HasSubstr("not a PMU of chip m1"));
+  EXPECT_THAT(refusal_on("m1", "cpu_core/rc0/"), HasSubstr("not a PMU of chip m1"));
+  EXPECT_THAT(refusal_on("m1", "cycles:k"), HasSubstr("--kernel"));
+  EXPECT_THAT(refusal_on("m1", "apple_firestorm_pmu/r8c/k"), HasSubstr("--kernel"));
+}
+
+TEST(EventTable, ExpandsPatternsAndRangesInAList) {
+  EXPECT_THAT(EventTable(find_chip("m1")).expand_list("inst_*_st, 0x90-0x91,task-clock"),
+              ::testing::ElementsAre("INST_INT_ST", "INST_SIMD_ST", "0x90", "0x91", "task-clock"));
+  EXPECT_THAT(refusal_on("m1", "cycles,nothing_*"), HasSubstr("'nothing_*'"));
+  EXPECT_THAT(refusal_on("m1", "0x91-0x90"), HasSubstr("backwards"));
+}
+
+TEST(EventTable, MarksAnInferredNameUnlessAppleGivesTheSame) {
+  EventTable table(find_chip("m1"));
+  table.merge({.id = {0x53}, .name = "INT_ISSUE", .name_inferred = true});
+  table.merge({.id = {0x9b}, .name = "INST_LDST", .name_inferred = true});
+  EXPECT_EQ(table.resolve("int_issue").label(), "INT_ISSUE?");
+  EXPECT_EQ(table.resolve_list("INT_ISSUE?").at(0).id, EventId{0x53});
+  EXPECT_EQ(table.at({0x9b}).label(), "INST_LDST");
+}
+
 TEST(EventTable, ResolvesCyclesForEachChipAndLendsAnUnknownOneNoNames) {
   EXPECT_EQ(EventTable(find_chip("m1")).resolve("cycles").id, EventId{0x02});
   EXPECT_EQ(EventTable(find_chip("m4")).resolve("cycles").id, EventId{0x11});
@@ -67,7 +110,7 @@ TEST(EventTable, DescribesEveryNamedEventAndNamesNoGuess) {
       EXPECT_EQ(why_not_selectable(event.id.value, chip), std::nullopt);
     }
   }
-  EXPECT_THAT(named, ::testing::ElementsAre(60, 60, 66, 102));
+  EXPECT_THAT(named, ::testing::ElementsAre(60, 60, 67, 103, 134));
 }
 
 TEST(EventTable, SearchesNamesFirstAndThenDescriptions) {
@@ -105,7 +148,12 @@ TEST(Chip, IsIdentifiedByItsPartAloneAndNeverByANearMatch) {
   ASSERT_TRUE(max);
   EXPECT_EQ(max->chip->core_name(max->core), "firestorm");
   EXPECT_EQ(identify_part(0x610f0520)->core, CoreType::Efficiency);
-  for (const std::uint64_t other : {0x610f0200, 0x610f0510, 0x610f0620, 0x610f0000, 0x410f0230}) {
+  const Part m5_pro = identify_part(0x610f0640).value();
+  EXPECT_EQ(m5_pro.chip->core_name(m5_pro.core), "m5-m");
+  EXPECT_EQ(identify_part(0x610f0620)->core, CoreType::Efficiency);
+  EXPECT_THAT(failure_of([] { find_chip("m1").core_name(CoreType::Middle); }).message,
+              HasSubstr("no middle cores"));
+  for (const std::uint64_t other : {0x610f0200, 0x610f0510, 0x610f0600, 0x610f0000, 0x410f0230}) {
     EXPECT_FALSE(identify_part(other)) << other;
   }
 }

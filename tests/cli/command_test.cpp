@@ -19,7 +19,7 @@ TEST(CommandLine, AnUnknownCommandGetsTheNearest) {
 TEST(CommandLine, EveryCommandHasHelpAndIsInTheManPage) {
   const std::string page = read_text(source_folder() / "packaging/m1pmu.1", kMiB);
   const std::string commands = run_cli({"--complete", ""}).out;
-  EXPECT_EQ(split_words(commands).size(), 15U);
+  EXPECT_EQ(split_words(commands).size(), 18U);
   for (const std::string_view word : split_words(commands)) {
     const std::string command(word);
     EXPECT_THAT(page, testing::ContainsRegex("\n\\.BR? " + command + "[ \n]"));
@@ -29,7 +29,7 @@ TEST(CommandLine, EveryCommandHasHelpAndIsInTheManPage) {
 
 TEST(CommandLine, CompletesOptionsChoicesEventsAndBuiltins) {
   EXPECT_EQ(run_cli({"--complete", "measure", "--bac"}).out, "--backend\n");
-  EXPECT_EQ(run_cli({"--complete", "measure", "--core", ""}).out, "p\ne\n");
+  EXPECT_EQ(run_cli({"--complete", "measure", "--core", ""}).out, "p\ne\nm\n");
   EXPECT_EQ(run_cli({"--complete", "measure", "-e", "cycles,inst_ld"}).out, "cycles,inst_ldst\n");
   EXPECT_EQ(run_cli({"--complete", "scan", "--json", "reorder"}).out, "reorder-buffer\n");
 }

@@ -1,57 +1,128 @@
 #include <gmock/gmock.h>
 
+#include <span>
+
 #include "base/limits.h"
 #include "base/text.h"
+#include "host/topology.h"
 #include "support/cli.h"
 #include "support/files.h"
 
 namespace m1pmu {
 namespace {
 
+using OutputLines = std::vector<std::string_view>;
+
+// A "$ " line of a console block, and what the manual shows under it.
+struct ManualExample {
+  std::string command;
+  OutputLines shown;
+  bool varies = false;  // in a "console varies" block, whose figures depend on the machine
+};
+
 std::vector<std::string> manual_pages() {
   std::vector<std::string> pages = {"README.md"};
-  for (const auto& file : std::filesystem::directory_iterator(source_folder() / "docs")) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator(source_folder() / "docs")) {
     if (file.path().extension() == ".md")
-      pages.push_back("docs/" + file.path().filename().string());
+      pages.push_back(file.path().lexically_relative(source_folder()));
   }
   std::sort(pages.begin(), pages.end());
   return pages;
 }
 
-// The "$ " lines of a page's console blocks, with their continuations and here-documents.
-std::string example_script(std::string_view page) {
-  std::string script;
-  bool in_console = false;
+std::vector<ManualExample> examples_of(std::string_view page) {
+  std::vector<ManualExample> examples;
+  std::string_view fence;
   bool continued = false;
   bool in_document = false;
   for (const std::string_view line : split(page, '\n')) {
-    if (line.starts_with("```")) in_console = line == "```console";
-    const bool starts = in_console && !in_document && line.starts_with("$ ");
-    if (!starts && !continued && !in_document) continue;
-    script += std::string(line.substr(starts ? 2 : 0)) + "\n";
-    continued = line.ends_with('\\');
-    in_document = (in_document && line != "EOF") || (starts && line.ends_with("EOF'"));
+    if (line.starts_with("```")) fence = line;
+    if (line.starts_with("```") || !fence.starts_with("```console")) continue;
+    const bool starts = !in_document && line.starts_with("$ ");
+    if (starts) examples.push_back({.varies = fence.ends_with(" varies")});
+    if (starts || continued || in_document) {
+      examples.back().command += std::string(line.substr(starts ? 2 : 0)) + "\n";
+      continued = line.ends_with('\\');
+      in_document = (in_document && line != "EOF") || (starts && line.ends_with("EOF'"));
+    } else if (!examples.empty()) {
+      examples.back().shown.push_back(line);
+    }
   }
-  return script;
+  return examples;
+}
+
+// A shown line of "..." stands for any number of printed lines.
+bool shows(std::span<const std::string_view> shown, std::span<const std::string_view> printed) {
+  if (shown.empty()) return printed.empty();
+  if (trim(shown.front()) == "...") {
+    for (std::size_t skipped = 0; skipped <= printed.size(); ++skipped) {
+      if (shows(shown.subspan(1), printed.subspan(skipped))) return true;
+    }
+    return false;
+  }
+  return !printed.empty() && shown.front() == printed.front() &&
+         shows(shown.subspan(1), printed.subspan(1));
+}
+
+OutputLines without_final_blanks(OutputLines lines) {
+  while (!lines.empty() && lines.back().empty()) lines.pop_back();
+  return lines;
+}
+
+// A heading as a link names it: "How well it works" is "how-well-it-works".
+std::vector<std::string> anchors_of(std::string_view page) {
+  std::vector<std::string> anchors;
+  for (const std::string_view line : split(page, '\n')) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor;
+    for (const char letter : to_lower(line.substr(line.find(' ') + 1))) {
+      if (letter == ' ') anchor += '-';
+      if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '_')
+        anchor += letter;
+    }
+    anchors.push_back(anchor);
+  }
+  return anchors;
 }
 
 class ManualPage : public testing::TestWithParam<std::string> {
  protected:
-  std::string text_ = read_text(source_folder() / GetParam(), kMiB);
+  std::filesystem::path file_ = source_folder() / GetParam();
+  std::string text_ = read_text(file_, kMiB);
 };
 
-TEST_P(ManualPage, ExamplesRunAndLinksLead) {
+TEST_P(ManualPage, LinksLeadToAPageAndAHeading) {
   for (std::size_t at = text_.find("]("); at != std::string::npos; at = text_.find("](", at + 1)) {
-    const std::string target = text_.substr(at + 2, text_.find_first_of(")#", at) - at - 2);
-    if (target.starts_with("http")) continue;
-    EXPECT_TRUE(exists((source_folder() / GetParam()).parent_path() / target)) << target;
+    const std::string link = text_.substr(at + 2, text_.find(')', at) - at - 2);
+    if (link.starts_with("http")) continue;
+    const std::vector<std::string_view> parts = split(link, '#');
+    const std::filesystem::path target = parts[0].empty() ? file_ : file_.parent_path() / parts[0];
+    ASSERT_TRUE(exists(target)) << link;
+    if (parts.size() > 1) {
+      EXPECT_THAT(anchors_of(read_text(target, kMiB)), testing::Contains(parts[1])) << link;
+    }
   }
+}
+
+TEST_P(ManualPage, ExamplesPrintWhatItShows) {
+  const std::vector<ManualExample> examples = examples_of(text_);
+  std::string script = "exec 2>&1; PATH=" + shell_quote(built_tool().parent_path().string());
+  script += ":$PATH\n";
+  for (const ManualExample& example : examples) script += example.command + "printf '\\f'\n";
   const Scratch scratch;
-  const std::string path = "PATH=" + shell_quote(built_tool().parent_path().string()) + ":$PATH\n";
-  const ProcessResult run =
-      run_process({"bash", "-euxo", "pipefail", "-c", path + example_script(text_)},
-                  {.folder = scratch.path(), .timeout = Seconds(600)});
-  EXPECT_TRUE(run.succeeded()) << run.err;
+  const ProcessResult run = run_process({"bash", "-euo", "pipefail", "-c", script},
+                                        {.folder = scratch.path(), .timeout = Seconds(600)});
+  const std::vector<std::string_view> outputs = split(run.out, '\f');
+  ASSERT_TRUE(run.succeeded()) << examples.at(outputs.size() - 1).command << outputs.back();
+  // The manual shows the simulator's counts, and on Apple silicon the examples count on the chip.
+  if (is_apple_silicon()) return;
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    const OutputLines shown = without_final_blanks(examples[i].shown);
+    if (shown.empty() || examples[i].varies) continue;
+    EXPECT_TRUE(shows(shown, without_final_blanks(split(outputs[i], '\n'))))
+        << GetParam() << " shows something else than this:\n$ " << examples[i].command
+        << outputs[i];
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Docs, ManualPage, testing::ValuesIn(manual_pages()));

@@ -11,7 +11,7 @@ using ::testing::HasSubstr;
 
 TEST(EventsCommand, KeepsItsJsonKeys) {
   const nlohmann::json document = run_cli({"events", "--chip", "m1", "--json"}).json();
-  EXPECT_THAT(keys_of(document), ElementsAre("chip", "events"));
+  EXPECT_THAT(keys_of(document), ElementsAre("chip", "events", "metrics"));
   const nlohmann::json event = find_by(document["events"], "id", "0xbf");
   EXPECT_THAT(keys_of(event), ElementsAre("counters", "counters_known", "description",
                                           "fixed_counter", "guess", "id", "name"));
@@ -84,6 +84,54 @@ TEST(PlanCommand, UsesTheCountersThatASweepMeasured) {
   EXPECT_EQ(run.json()["passes"].size(), 1U);
   EXPECT_THAT(run.err, testing::HasSubstr("simulated"));
   EXPECT_EQ(run_cli({"events", "--chip", "m3", "--db", recording}).status, 2);
+  for (const char* command : {"sweep", "measure"}) {
+    const CliResult again =
+        run_cli({command, "--backend", "sim", "int-store", "-e", "inst_int_st", "--db", recording});
+    EXPECT_EQ(again.status, 0) << again.err;
+  }
+}
+
+TEST(EventSpelling, ThatWorksInOneCommandWorksInAll) {
+  const std::vector<std::vector<std::string>> commands = {
+      {"events", "--chip", "m1"},
+      {"plan", "--chip", "m1"},
+      {"measure", "--backend", "sim", "branch-taken", "-e"},
+      {"sweep", "--backend", "sim", "branch-direct", "-e"}};
+  for (const char* spelling :
+       {"branches", "apple_firestorm_pmu/r8d/uH", "inst_br*ch", "0x8d-0x8e"}) {
+    for (std::vector<std::string> command : commands) {
+      command.emplace_back(spelling);
+      const CliResult result = run_cli(command);
+      EXPECT_THAT(result.out, HasSubstr("INST_BRANCH ")) << command[0] << result.err;
+    }
+  }
+}
+
+TEST(InferredName, IsMarkedWhereverItIsShown) {
+  const Scratch scratch;
+  const std::string names =
+      scratch.write("t.tsv", "id\tname\tcounters\tinferred\n0x53\tISSUE\t2-9\tyes\n");
+  const std::string recording = scratch.path("r.jsonl");
+  const std::vector<std::vector<std::string>> commands = {
+      {"events", "--chip", "m1", "issue"},
+      {"events", "--chip", "m1", "issue", "--csv"},
+      {"plan", "--chip", "m1", "issue"},
+      {"measure", "--backend", "sim", "int-alu", "-e", "issue"},
+      {"measure", "--backend", "sim", "int-alu", "-e", "issue", "--csv"},
+      {"sweep", "--backend", "sim", "int-issue", "-e", "issue", "-o", recording},
+      {"analyze", recording, "--csv"},
+      {"explain", recording},
+      {"export", recording, "--format", "markdown"}};
+  for (std::vector<std::string> command : commands) {
+    command.insert(command.end(), {"--db", names});
+    const std::string out = run_cli(command).out;
+    EXPECT_THAT(out, HasSubstr("ISSUE?")) << command[0];
+    EXPECT_THAT(out, ::testing::Not(::testing::ContainsRegex("ISSUE[^?]"))) << command[0];
+  }
+  const nlohmann::json event =
+      run_cli({"events", "--chip", "m1", "--db", names, "0x53", "--json"}).json()["events"][0];
+  EXPECT_EQ(event["name"], "ISSUE");
+  EXPECT_EQ(event["name_inferred"], true);
 }
 
 }  // namespace

@@ -39,11 +39,11 @@ TEST_F(ExplainCli, ExplainsAUsersOwnSweepInEveryFormat) {
   EXPECT_THAT(keys_of(document), ElementsAre("events", "measurements", "mnemonics", "source"));
   const nlohmann::json& events = document.at("events");
   ASSERT_EQ(events.size(), 3U);
-  EXPECT_THAT(
-      keys_of(events[0]),
-      ElementsAre("accuracy", "advice", "best_try", "counter_examples", "enough_evidence",
-                  "examples", "further_accuracy", "further_support", "id", "kind", "mnemonics",
-                  "name", "raised_by", "rule", "same_as", "support", "uses", "wrong"));
+  EXPECT_THAT(keys_of(events[0]),
+              ElementsAre("accuracy", "advice", "best_try", "counter_examples", "enough_evidence",
+                          "examples", "exceptions", "further_accuracy", "further_support",
+                          "held_out_accuracy", "id", "kind", "mnemonics", "name", "raised_by",
+                          "rule", "same_as", "support", "uses", "wrong"));
   EXPECT_THAT(keys_of(events[0].at("examples").at(0)),
               ElementsAre("code", "measured", "measurement", "predicted"));
   EXPECT_EQ(events[0]["kind"], "features");
@@ -81,8 +81,9 @@ TEST_F(ExplainCli, DiffCarriesNamesToAScrambledChipAsSuggestions) {
   const std::string known = record_loads("known.jsonl");
   const std::string blind = record_loads("blind.jsonl", {"--scramble", "4"});
   const nlohmann::json document = run_cli({"diff", known, blind, "--json"}).json();
-  EXPECT_THAT(keys_of(document), ElementsAre("a", "b", "cycles", "matches", "measurements",
-                                             "only_a", "only_b", "same_ids"));
+  EXPECT_THAT(keys_of(document), ElementsAre("a", "any_id_in_common", "b", "cycles", "matches",
+                                             "measurements", "not_measured_in_a",
+                                             "not_measured_in_b", "only_a", "only_b", "same_ids"));
   EXPECT_THAT(keys_of(document["measurements"]),
               ElementsAre("only_a", "only_b", "other_code", "shared"));
   EXPECT_EQ(document["same_ids"], false);

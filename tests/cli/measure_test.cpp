@@ -155,5 +155,48 @@ TEST(Measure, AWrongCommandLineReplacesNoFile) {
   }
 }
 
+TEST(Measure, FindsTheCountersOfAnEventWhoseTableLacksThem) {
+  const TemporaryFolder folder;
+  const std::string store = folder.path() / "store.s";
+  write_file(store, "//@ real\nstr x0, [x28]\n//@ fake\nnop\n", IfExists::Refuse);
+  const nlohmann::json sweep =
+      run_cli({"sweep", "--backend", "sim", "--scramble", "11", store, "--json"}).json();
+  std::string rows;
+  std::size_t restricted = 0;
+  for (const auto& event : sweep.at("results").at(0).at("events")) {
+    if (event.at("real") != 1 || event.at("fake") != 0 || event.at("counters").size() > 3) continue;
+    rows += event.at("id").get<std::string>() + "\tSTORE_" + std::to_string(++restricted) + "\n";
+  }
+  ASSERT_GE(restricted, 2U);
+  const std::string table = folder.path() / "t.tsv";
+  write_file(table, rows, IfExists::Refuse);
+  // Speculative events also count the few stores behind the mispredicted end of the loop.
+  EXPECT_THAT(
+      measured_values(measure_on_sim({"--scramble", "11", "--db", table, store, "-e", "store_*"})),
+      testing::Pointwise(testing::DoubleNear(0.01), std::vector<double>(restricted, 1)));
+}
+
+TEST(Measure, ASlowRepetitionGetsAShortRun) {
+  const std::string inner_loop = "mov x2, #500; 1: subs x2, x2, #1; b.ne 1b";
+  EXPECT_THAT(measured_values(measure_on_sim({"--asm", inner_loop, "-e", "instructions"})),
+              ElementsAre(1001));
+  EXPECT_THAT(
+      measured_values(measure_on_sim({"--asm", ".rept 250000; nop; .endr", "-e", "instructions"})),
+      ElementsAre(250'000));
+}
+
+TEST(Measure, ARareEventGetsALongRun) {
+  const std::string code =
+      "add x1, x1, #1; cmp x1, #8, lsl 12; b.ne 1f; mov x1, #0; ldr x0, [x28]; 1:\n//@ expect "
+      "1/32768";
+  EXPECT_THAT(measured_values(measure_on_sim({"--asm", code, "-e", "inst_int_ld"})),
+              ElementsAre(testing::DoubleNear(1.0 / 32768, 1e-6)));
+}
+
+TEST(Measure, AnEventTooRareToWaitForIsNotBlamedOnAnEndlessLoop) {
+  EXPECT_THAT(measure_on_sim({"--asm", "nop\n//@ expect 1e-9", "--timeout", "1"}).out,
+              HasSubstr("to hold 20 events at 'expect 1e-09'"));
+}
+
 }  // namespace
 }  // namespace m1pmu

@@ -1,4 +1,4 @@
-// The built-in pairs, swept on the sim.
+// The built-in pairs, swept on the simulator.
 #include <gmock/gmock.h>
 
 #include <map>
@@ -46,7 +46,7 @@ std::map<std::string, std::vector<std::string>> promised_events() {
 
 void expect_apples_counters(const nlohmann::json& event, const nlohmann::json& table) {
   const std::string name = event["name"];
-  // The sim copies the two events that were seen to count beyond Apple's mask.
+  // The simulator copies the two events that were seen to count beyond Apple's mask.
   const bool wider = name == "INST_INT_ST" || name == "INST_LDST";
   EXPECT_EQ(event["counters"],
             wider ? nlohmann::json({5, 6, 7}) : find_by(table, "name", name)["counters"])
@@ -57,12 +57,17 @@ TEST(Pairs, TheLibraryKeepsItsPromisesAndReachesMostNamedM1Events) {
   const nlohmann::json table = run_cli({"events", "--chip", "m1", "--json"}).json()["events"];
   auto promises = promised_events();
   std::set<std::string> reached;
+  std::set<std::string> active;
   for (const nlohmann::json& result : swept_builtins({})) {
     for (const std::string& name : promises[result["name"]]) {
-      EXPECT_THAT(verdict_of_named(result, name), AnyOf("hit", "more"))
-          << result["name"] << ' ' << name;
+      const std::string verdict = verdict_of_named(result, name);
+      // As on a real M1, an access misses the TLB once or twice before the entry is there.
+      const bool retries = name == "L1D_TLB_MISS" && verdict == "only";
+      EXPECT_TRUE(verdict == "hit" || verdict == "more" || retries)
+          << result["name"] << ' ' << name << ' ' << verdict;
     }
     for (const nlohmann::json& event : result["events"]) {
+      if (event["real"] >= 0.25) active.insert(event["id"].get<std::string>());
       const std::string verdict = event["verdict"];
       if (event["name"].is_null() || (verdict != "hit" && verdict != "only" && verdict != "more")) {
         continue;
@@ -71,7 +76,8 @@ TEST(Pairs, TheLibraryKeepsItsPromisesAndReachesMostNamedM1Events) {
       expect_apples_counters(event, table);
     }
   }
-  EXPECT_GE(reached.size(), 52U);
+  EXPECT_GE(reached.size(), 55U);  // docs/pairs.md
+  EXPECT_GE(active.size(), 130U);  // the readings of a real Firestorm have 157
   EXPECT_FALSE(reached.contains("CORE_ACTIVE_CYCLE"));
 }
 

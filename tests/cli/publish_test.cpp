@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <set>
 
@@ -18,7 +17,7 @@ bool holds_text(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
-// Records a small simulated sweep, and a scan on the other core, once for all the tests.
+// Records a small simulated sweep once for all the tests.
 class Published : public testing::Test {
  protected:
   static const Scratch& recordings() {
@@ -26,15 +25,10 @@ class Published : public testing::Test {
     if (std::filesystem::exists(folder.path("sweep.jsonl"))) return folder;
     const std::string pair = folder.write(
         kMarkupName + ".s", "// " + kMarkupComment + "\n//@ real\ndmb ish\n//@ fake\nnop\n");
-    const std::string probe = folder.write("probe/" + kMarkupName + ".s",
-                                           "//@ param N=1 1:8:1\n//@ real\n.rept N\nnop\n.endr\n");
     const CliResult sweep =
         run_cli({"sweep", "--backend", "sim", pair, "int-load", "int-store", "int-alu", "simd-load",
                  "branch-cond", "-o", folder.path("sweep.jsonl")});
     EXPECT_EQ(sweep.status, 0) << sweep.err;
-    const CliResult scan = run_cli(
-        {"scan", "--backend", "sim", "--core", "e", probe, "-o", folder.path("scan.jsonl")});
-    EXPECT_EQ(scan.status, 0) << scan.err;
     return folder;
   }
   static std::string sweep_file() { return recordings().path("sweep.jsonl"); }
@@ -51,144 +45,15 @@ class Published : public testing::Test {
   Scratch scratch_;
 };
 
-class AtlasInChromium : public Published {
- protected:
-  void SetUp() override {
-    if (!find_program("chromium")) GTEST_SKIP() << "there is no chromium on PATH";
+// The cases are in one script, so that they share one start of the browser.
+TEST(AtlasInChromium, WorksAsAReaderUsesItOnADesktopAndOnAPhone) {
+  for (const char* program : {"chromium", "node"}) {
+    if (!find_program(program)) GTEST_SKIP() << "there is no " << program << " on PATH";
   }
-
-  // Runs JavaScript `steps` in the atlas, with tests/cli/atlas_driver.js, and returns `seen`.
-  nlohmann::json drive(const std::string& steps, const std::string& address = "") const {
-    const CliResult report = run_cli({"report", sweep_file(), recordings().path("scan.jsonl"), "-o",
-                                      scratch_.path("atlas.html")});
-    EXPECT_EQ(report.status, 0) << report.err;
-    const std::string page = scratch_.write(
-        "driven.html", scratch_.read("atlas.html") + "<script>" +
-                           read_text(source_folder() / "tests/cli/atlas_driver.js", kMiB) +
-                           "drive(async () => {" + steps + "});</script>");
-    std::vector<std::string> command{"chromium",
-                                     "--headless",
-                                     "--disable-gpu",
-                                     "--disable-quic",
-                                     "--no-first-run",
-                                     "--disable-background-networking",
-                                     "--disable-component-update",
-                                     "--disable-sync",
-                                     "--user-data-dir=" + scratch_.path("profile"),
-                                     "--enable-logging=stderr",
-                                     "--virtual-time-budget=5000",
-                                     "--dump-dom",
-                                     "file://" + page + address};
-    if (geteuid() == 0) command.emplace_back("--no-sandbox");
-    const ProcessResult browser = run_process(command);
-    EXPECT_TRUE(browser.succeeded()) << browser.err;
-    EXPECT_FALSE(holds_text(browser.err, ":CONSOLE")) << browser.err;
-    return seen_in(browser.out);
-  }
-
- private:
-  static nlohmann::json seen_in(const std::string& dom) {
-    const std::string open = "<body>SEEN[";
-    const std::size_t start = dom.find(open);
-    if (start == std::string::npos) throw std::runtime_error("the steps did not run to their end");
-    std::string json;
-    for (std::size_t at = start + open.size(); dom.at(at) != ']'; ++at) {
-      if (dom[at] == '%') {
-        json += static_cast<char>(parse_hex(dom.substr(at + 1, 2)).value());
-        at += 2;
-      } else {
-        json += dom[at];
-      }
-    }
-    return nlohmann::json::parse(json);
-  }
-};
-
-TEST_F(AtlasInChromium, SearchesSortsAndOpensAnEvent) {
-  nlohmann::json seen = drive(R"js(
-    seen.origin = one("#origin").textContent;
-    searchFor("inst_int");
-    seen.found = shownIds();
-    one("#sort-name").click();
-    seen.by_name = shownIds();
-    one("#sort-name").click();
-    seen.by_name_reversed = shownIds();
-    one('[data-event="0x95"]').click();
-    seen.heading = openHeading();
-    seen.detail = one("#detail").textContent;
-    seen.counters = all("#detail .pips.seen .on").map((pip) => pip.textContent);
-    seen.address = location.hash;
-    searchFor("no such event");
-    seen.none = shownIds();
-  )js");
-  using Ids = std::vector<std::string>;
-  EXPECT_TRUE(holds_text(seen["origin"], "SIMULATED m1 firestorm"));
-  EXPECT_EQ(seen["found"], Ids({"0x95", "0x96", "0x97"}));
-  EXPECT_EQ(seen["by_name"], Ids({"0x97", "0x95", "0x96"}));
-  EXPECT_EQ(seen["by_name_reversed"], Ids({"0x96", "0x95", "0x97"}));
-  EXPECT_EQ(seen["heading"], "0x95 INST_INT_LD");
-  for (const char* part : {"SIMULATED", "int-load", "Raw samples", "PMC5: "}) {
-    EXPECT_TRUE(holds_text(seen["detail"], part)) << part;
-  }
-  EXPECT_EQ(seen["counters"], Ids({"5", "6", "7"}));
-  EXPECT_TRUE(holds_text(seen["address"], "event=0x95"));
-  EXPECT_TRUE(seen["none"].empty());
-}
-
-TEST_F(AtlasInChromium, OpensALinkAndWorksByKeyboardInLightAndDark) {
-  nlohmann::json seen = drive(R"js(
-    seen.linked = openHeading();
-    press("Escape");
-    seen.closed = openHeading();
-    const paper = () => getComputedStyle(document.body).backgroundColor;
-    seen.paper = paper();
-    press("t");
-    seen.other_paper = paper();
-    press("/");
-    searchFor("inst_int");
-    ["ArrowDown", "ArrowDown", "Enter"].forEach(press);
-    seen.opened = openHeading();
-    ["2", "/", "ArrowDown", "ArrowRight"].forEach(press);
-    seen.cell = document.activeElement.title;
-    press("Enter");
-    seen.opened_from_map = openHeading();
-  )js",
-                              "#event=0x9c");
-  EXPECT_EQ(seen["linked"], "0x9c INST_BARRIER");
-  EXPECT_TRUE(seen["closed"].is_null());
-  EXPECT_NE(seen["paper"], seen["other_paper"]);
-  EXPECT_EQ(seen["opened"], "0x96 INST_INT_ST");
-  EXPECT_EQ(seen["cell"], "0x95 INST_INT_LD in int-load: 1.00");
-  EXPECT_EQ(seen["opened_from_map"], "0x95 INST_INT_LD");
-}
-
-TEST_F(AtlasInChromium, ShowsMarkupInNamesAsTextInEveryViewOfEveryRecording) {
-  nlohmann::json seen = drive(R"js(
-    seen.injected = 0;
-    const look = (name, selector) => {
-      seen[name] = one(selector).textContent;
-      seen.injected += all("img, #panes script").length;
-    };
-    one('[data-event="0x9c"]').click();
-    look("events", "main");
-    look("detail", "#detail");
-    one("#view-heat").click();
-    look("heat", "main");
-    one("#detail td .link").click();
-    await settle();
-    look("snippet", "main details[open]");
-    enter("#part", one("#part").options[1].value, "change");
-    one("#view-plots").click();
-    look("plot", "main svg");
-    one("#view-source").click();
-    look("source", "main");
-  )js");
-  for (const char* view : {"events", "detail", "heat", "snippet", "plot"}) {
-    EXPECT_TRUE(holds_text(seen[view], kMarkupName)) << view;
-  }
-  EXPECT_TRUE(holds_text(seen["snippet"], kMarkupComment));
-  EXPECT_TRUE(holds_text(seen["source"], "SIMULATED m1 icestorm"));
-  EXPECT_EQ(seen["injected"], 0);
+  const ProcessResult cases =
+      run_process({"node", source_folder() / "tests/atlas/atlas_test.mjs", built_tool()},
+                  {.timeout = Seconds(300)});
+  EXPECT_TRUE(cases.succeeded()) << cases.out << cases.err;
 }
 
 TEST_F(Published, AnAtlasNamesNoOtherFileAndNoFolderOfItsMaker) {
@@ -282,7 +147,7 @@ TEST_F(Published, ExportNeedsAFormatThatItKnows) {
   EXPECT_EQ(run_cli({"export", sweep_file()}).status, 2);
   const CliResult wrong = run_cli({"export", sweep_file(), "--format", "xml"});
   EXPECT_EQ(wrong.status, 2);
-  EXPECT_TRUE(holds_text(wrong.err, "linux|perf-json|markdown"));
+  EXPECT_TRUE(holds_text(wrong.err, "linux|perf-json|perf-metrics|markdown|tsv"));
 }
 
 }  // namespace

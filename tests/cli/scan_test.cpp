@@ -59,6 +59,45 @@ TEST(ScanCommand, TakesARangeAndTheKneesOfTheFirstEvent) {
   EXPECT_EQ(scan("inst_int_ld,instructions")["knees"].size(), 0);
 }
 
+// x1 is the number of runs since the code was loaded.
+const std::string kCountsItsRuns = R"(//@ unroll 1
+//@ iterations 20
+//@ memory 16KiB
+//@ setup
+    ldr x1, [x28]
+    add x1, x1, #1
+    str x1, [x28]
+//@ real
+)";
+
+TEST(ScanCommand, FollowsTheLowerOfTwoModesAndSaysSo) {
+  const Scratch scratch;
+  const std::string file = scratch.write("modes.s", kCountsItsRuns + R"(
+    tbnz x1, #0, 1f
+    .rept 10 & (N > 30)
+    nop
+    .endr
+1:  .rept 30 & (N > 70)
+    nop
+    .endr
+)");
+  const CliResult run =
+      scan_on_sim({file, "--param", "N=10:100:10", "-e", "instructions", "--samples", "9"});
+  EXPECT_THAT(run.out, HasSubstr("knee at N = 70,"));
+  EXPECT_THAT(run.out, testing::Not(HasSubstr("knee at N = 30,")));
+  EXPECT_THAT(run.out, HasSubstr("N = 40 .. 100, so the curve follows the lower runs"));
+}
+
+TEST(ScanCommand, LoadsAPointAfreshAfterEveryThreeOfItsNineRuns) {
+  const Scratch scratch;
+  const std::string file = scratch.write(
+      "aging.s", kCountsItsRuns + "mov x2, x1\n1: sub x2, x2, #1\ncbnz x2, 1b\n.rept N\n.endr\n");
+  const CliResult run = scan_on_sim({file, "--param", "N=1:2:1", "-e", "instructions", "--samples",
+                                     "9", "--noise", "0", "--json"});
+  // The second run after a load takes 5 instructions, and the fourth takes 9.
+  EXPECT_EQ(run.json()["results"][0]["points"][0]["events"][0]["interval"], nlohmann::json({5, 9}));
+}
+
 TEST(ScanCommand, TakesOffTheHarnessOfEachPoint) {
   const Scratch scratch;
   const std::string file = scratch.write("turns.s", "//@ unroll 1\n//@ iterations N\nnop\n");

@@ -76,6 +76,29 @@ TEST(StatCommand, PrintsWhatItHasWhenInterrupted) {
   EXPECT_EQ(result.json()["results"][0]["runs"], 2);
 }
 
+TEST(StatCommand, SaysOnceThatACommandLeavesProcessesRunning) {
+  const CliResult result =
+      run_cli({"stat", "--time-only", "-r", "3", "--shell", "sleep 20 & true"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("leaves processes running"));
+  EXPECT_EQ(result.err.find("leaves"), result.err.rfind("leaves"));
+}
+
+TEST(StatCommand, ShowsHowToQuoteACommandThatCameAsSeveralWords) {
+  const CliResult option = run_cli({"stat", "--", "ls", "-l", "/"});
+  EXPECT_EQ(option.status, 2);
+  EXPECT_THAT(option.err, HasSubstr("m1pmu stat 'ls -l /'"));
+  EXPECT_THAT(run_cli({"stat", "--time-only", "-r", "1", "ls", "/"}).out,
+              HasSubstr("m1pmu stat 'ls /'"));
+}
+
+TEST(StatCommand, AdvisesOnlyOptionsThatItHas) {
+  const CliResult result = run_cli({"stat", "--chip", "m1", "-r", "1", "true"});
+  if (result.status == 0) GTEST_SKIP() << "this is an M1";
+  EXPECT_THAT(result.err, HasSubstr("Leave --chip out"));
+  EXPECT_THAT(result.err, ::testing::Not(HasSubstr("--backend")));
+}
+
 TEST(StatCommand, RefusesCountsAndTimesThatMakeNoSense) {
   for (const char* option : {"--runs=0", "--runs=-1", "--duration=0", "--duration=nan",
                              "--warmup=-1", "--cpu=100000", "--events=nonsense"}) {

@@ -6,9 +6,11 @@
 
 #include <cstdlib>
 
-#include "analysis/pairs.h"
-#include "backend/sim/sim.h"
-#include "experiment/sweep.h"
+#include "analysis/pairs/pairs.h"
+#include "analysis/rates/thresholds.h"
+#include "experiment/sweep/id_survey.h"
+#include "experiment/sweep/sweep.h"
+#include "sim/machine/sim.h"
 
 namespace m1pmu {
 namespace {
@@ -29,10 +31,10 @@ std::vector<PairResult> sweep_simulated(const BackendOptions& options,
                                         const std::vector<FoundSnippet>& pairs) {
   const std::unique_ptr<Backend> backend = open_sim_backend(options);
   const EventTable table(find_chip(backend->source().chip));
-  const Lab lab{*backend, table};
+  const RunContext context{*backend, table};
   Console console(true);
-  Batch batch(lab, {}, console);
-  run_sweep(lab, std::nullopt, pairs, batch);
+  Batch batch(context, {}, console);
+  run_sweep(context, std::nullopt, pairs, batch);
   return analyze_pairs(batch.recording());
 }
 
@@ -55,7 +57,13 @@ struct BlindScore {
       true_hits += is_hit ? 1 : 0;
       found += is_hit && claimed ? 1 : 0;
       unstable += is_hit && doubted ? 1 : 0;
-      if (claimed && (!is_hit || got->counters != wire.counters)) wrong.push_back(what);
+      // Work on wrong paths varies without noise too, so the reference may be left undecided.
+      const bool is_allowed =
+          claimed && expected != nullptr && expected->verdict == Verdict::Unstable &&
+          std::abs(expected->real.value - got->real.value) <= kWholeTolerance * truth.expect;
+      if (claimed && (!(is_hit || is_allowed) || got->counters != wire.counters)) {
+        wrong.push_back(what);
+      }
       if (is_hit && !claimed && !doubted) weaker.push_back(what);
     }
     for (const Finding& finding : blind.findings) {
@@ -104,6 +112,21 @@ TEST(BlindSweep, TurnsUnstableAndNotWrongAtTenTimesThatNoise) {
   EXPECT_GT(score.found, score.true_hits / 2);
   EXPECT_LE(static_cast<double>(score.weaker.size()), 0.01 * score.true_hits);
   EXPECT_THAT(score.wrong, testing::IsEmpty());
+}
+
+TEST(BlindSweep, TheSurveyOfWideIdsLosesNoEvent) {
+  const BackendOptions options{.chip = "m4", .scramble = 3, .noise = 1};
+  const std::unique_ptr<Backend> backend = open_sim_backend(options);
+  const EventTable table(find_chip(backend->source().chip));
+  const RunContext context{*backend, table};
+  Console console(true);
+  Batch batch(context, {}, console);
+  run_sweep(context, std::nullopt, {}, batch);
+  const IdSet found = surveyed_candidates(batch.recording().entries.at(0), table).screened;
+  const Wiring wiring = simulated_wiring(options);
+  for (const Wire& wire : wiring.wires()) {
+    EXPECT_TRUE(found.contains(wire.id)) << to_string(wire.original);
+  }
 }
 
 TEST(BlindSweep, FindsIdsAbove255FromCountsAlone) {

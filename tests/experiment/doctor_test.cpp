@@ -4,7 +4,7 @@
 
 #include "experiment/doctor/counter_checks.h"
 #include "experiment/doctor/machine_checks.h"
-#include "render/checkup.h"
+#include "render/listings/checkup.h"
 #include "support/made_up_machine.h"
 #include "support/mock_pmu.h"
 
@@ -79,6 +79,20 @@ TEST(Doctor, AnUnknownPartSkipsOnlyWhatNeedsNames) {
   EXPECT_THAT(counter_checks_with(CheckStatus::Failed, mock, unknown_chip()), testing::IsEmpty());
   EXPECT_THAT(counter_checks_with(CheckStatus::Skipped, mock, unknown_chip()),
               ElementsAre(testing::Key("outside-mask"), testing::Key("same-event")));
+}
+
+TEST(Doctor, GivesTheCommandThatHoldsTheClockSteady) {
+  const MadeUpMachine root;
+  root.become_m1();
+  EXPECT_FALSE(check_governor(root.topology().cpus));
+  root.cpu_file(0, "cpufreq/scaling_governor", "performance");
+  EXPECT_EQ(check_governor(root.topology().cpus).value().status, CheckStatus::Ok);
+  root.cpu_file(3, "cpufreq/scaling_governor", "schedutil");
+  const Topology topology = root.topology();
+  EXPECT_EQ(check_governor(topology.cpus).value().status, CheckStatus::Warning);
+  EXPECT_THAT(check_governor(topology.cpus).value().remedy,
+              HasSubstr("echo performance | sudo tee"));
+  EXPECT_EQ(topology.identity(topology.cpus[3]).at("governor"), "schedutil");
 }
 
 TEST(Doctor, MissingHeadersMatterUntilTheModuleIsLoaded) {

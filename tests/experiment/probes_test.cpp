@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/scan.h"
-#include "backend/sim/sim.h"
+#include "analysis/curves/scan.h"
 #include "chip/structures.h"
-#include "experiment/scan.h"
+#include "experiment/scan/scan.h"
+#include "sim/machine/sim.h"
 
 namespace m1pmu {
 namespace {
@@ -36,7 +36,13 @@ const std::vector<ProbedSize> kProbedSizes = {
     PROBED("fp-registers", fp_registers, 1),
     PROBED("flag-registers", flag_registers, 1),
     PROBED("load-queue", load_queue, 1),
-    PROBED("store-queue", store_queue, 1),
+    {"store-queue",
+     [](const CoreConfig& core) -> std::uint64_t {
+       return core.store_queue + core.load_store_scheduler;
+     },
+     [](CoreConfig& core, unsigned quarters) {
+       core.store_queue = core.store_queue * quarters / 4;
+     }},
 };
 
 Snippet probe_named(const std::string& name) {
@@ -118,6 +124,28 @@ TEST(Probes, AreThoseOfTheDataSheetAndNameEventsThatEveryChipHas) {
   }
 }
 
+// These were the load-queue and store-queue probes of release 1.0.0. On real M1s they fill the
+// reorder buffer and not the queues (github.com/jiegec/blog-source).
+TEST(Probes, AccessesBehindSquareRootsAloneFillTheReorderBuffer) {
+  for (const std::string access : {"ldr x0, [x28]", "str x0, [x28]"}) {
+    const Snippet probe = parse_snippet({"test", "test.s", R"(
+//@ param N=16 8:600:x1.3
+//@ unroll 1
+//@ iterations 16
+//@ setup
+    fmov d0, #1.0
+    fmov d1, #1.0
+//@ real
+    .rept 40; fsqrt d0, d0; .endr
+    .rept N; )" + access + R"(; .endr
+    .rept 12; fsqrt d1, d1; .endr
+    isb
+)"});
+    EXPECT_NEAR(probe_knee(probe, {}, firestorm()), 325, 7) << access;
+    EXPECT_NEAR(probe_knee(probe, {.core = CoreType::Efficiency}, icestorm()), 57, 3) << access;
+  }
+}
+
 TEST(Probes, GoByCyclesOnAPartWithNoNames) {
   const BackendOptions options{.scramble = 7};
   const CoreConfig core = simulated_core(options);
@@ -129,6 +157,7 @@ TEST(Probes, FindTheSizeThroughNoiseAndWithWideSelectors) {
   const CoreConfig core = simulated_core(options);
   EXPECT_NEAR(probe_knee(probe_named("return-stack"), options, core), core.return_stack, 2);
   EXPECT_NEAR(probe_knee(probe_named("load-queue"), options, core), core.load_queue, 6);
+  EXPECT_NEAR(probe_knee(probe_named("store-queue"), options, core), 107, 6);
 }
 
 }  // namespace

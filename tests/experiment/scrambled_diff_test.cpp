@@ -8,10 +8,10 @@
 #include <cstdlib>
 #include <set>
 
-#include "analysis/diff.h"
-#include "analysis/event_map.h"
-#include "backend/sim/sim.h"
-#include "experiment/sweep.h"
+#include "analysis/compare/diff.h"
+#include "analysis/pairs/event_map.h"
+#include "experiment/sweep/sweep.h"
+#include "sim/machine/sim.h"
 
 namespace m1pmu {
 namespace {
@@ -19,10 +19,10 @@ namespace {
 Recording recorded_sweep(const BackendOptions& options, const std::vector<FoundSnippet>& pairs) {
   const std::unique_ptr<Backend> backend = open_sim_backend(options);
   const EventTable table(find_chip(backend->source().chip));
-  const Lab lab{*backend, table};
+  const RunContext context{*backend, table};
   Console console(true);
-  Batch batch(lab, {}, console);
-  run_sweep(lab, std::nullopt, pairs, batch);
+  Batch batch(context, {}, console);
+  run_sweep(context, std::nullopt, pairs, batch);
   return batch.recording();
 }
 

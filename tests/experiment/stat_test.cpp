@@ -1,11 +1,11 @@
-#include "experiment/stat.h"
+#include "experiment/stat/stat.h"
 
 #include <gmock/gmock.h>
 
 #include <cerrno>
 
-#include "render/json.h"
-#include "render/stat.h"
+#include "render/format/json.h"
+#include "render/results/stat.h"
 #include "support/errors.h"
 
 namespace m1pmu {
@@ -112,6 +112,32 @@ TEST(StatPlan, OpensEventsInAnOrderThatFirstFitCanPlace) {
   const StatPlan plan = stat_plan_on_m1({.events = "r04,r05,r07,r08,r0a,r0b,inst_ldst"});
   ASSERT_EQ(plan.passes.size(), 1U);
   EXPECT_THAT(configs_of(plan.passes[0]), ElementsAre(2, 0x8c, 4, 5, 7, 8, 0xa, 0x9b, 0xb));
+}
+
+TEST(StatPlan, CountsTheSharesInOnePassOfTheSeveralThatTopdownTakes) {
+  const StatPlan plan = stat_plan_on_m1({.topdown = true});
+  EXPECT_GT(plan.passes.size(), 1U);
+  EXPECT_THAT(configs_of(plan.passes[0]),
+              ::testing::IsSupersetOf({0x01, 0x02, 0x75, 0x76, 0x7c, 0x7d, 0x7e, 0xd6}));
+  EXPECT_EQ(stat_plan_on_m1({.events = "topdown"}).passes.size(), 1U);
+}
+
+TEST(StatPlan, CountsARatioWithGenericEventsOnOtherCpus) {
+  EXPECT_THAT(stat_plan_elsewhere({.events = "branch_mispredict_rate"}).names,
+              ElementsAre("cycles", "branches", "branch-misses", "instructions"));
+}
+
+TEST(StatRuns, AreTakenAgainWhileInDoubtButNotForEver) {
+  for (const auto& [wanted, taken] : {std::pair<std::size_t, std::size_t>{3, 4}, {99, 10}}) {
+    ScriptedCounters counters;
+    Console console(true);
+    StatOptions options{.commands = {"true"}, .runs = 2};
+    options.wants_more_runs = [enough = wanted](const StatSamples& samples) {
+      return samples.commands[0].runs < enough;
+    };
+    const StatPlan plan = stat_plan_elsewhere({.time_only = true});
+    EXPECT_EQ(run_stat(options, plan, counters, console).samples.commands[0].runs, taken);
+  }
 }
 
 TEST(StatPlan, CountsCyclesInEveryPass) {

@@ -1,47 +1,16 @@
 // Sweeps of a simulated chip whose readings are tampered with on their way out.
 
-#include "experiment/sweep.h"
+#include "experiment/sweep/sweep.h"
 
 #include <gmock/gmock.h>
 
-#include "analysis/conflicts.h"
-#include "backend/select.h"
+#include "analysis/pairs/conflicts.h"
+#include "backend/options.h"
 #include "support/errors.h"
+#include "tampered_backend.h"
 
 namespace m1pmu {
 namespace {
-
-using Tamper = std::function<void(const RunRequest&, Reading&)>;
-
-class TamperedBackend : public Backend {
- public:
-  TamperedBackend(Tamper tamper, bool chooses) : tamper_(std::move(tamper)), chooses_(chooses) {}
-
-  const Source& source() const override { return sim_->source(); }
-  const Chip& chip() const override { return sim_->chip(); }
-  bool chooses_counters() const override { return chooses_; }
-  Target target(Counting counting) const override { return sim_->target(counting); }
-  std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {
-    return std::make_unique<TamperedSession>(sim_->load(workload, seed), tamper_);
-  }
-
- private:
-  struct TamperedSession : Session {
-    TamperedSession(std::unique_ptr<Session> session, Tamper change)
-        : inner(std::move(session)), tamper(std::move(change)) {}
-    Reading run(const RunRequest& request, Seconds timeout) override {
-      Reading reading = inner->run(request, timeout);
-      tamper(request, reading);
-      return reading;
-    }
-    std::unique_ptr<Session> inner;
-    Tamper tamper;
-  };
-
-  std::unique_ptr<Backend> sim_ = open_sim_backend({});
-  Tamper tamper_;
-  bool chooses_;
-};
 
 constexpr EventId kIntegerLoads{0x95};
 constexpr EventId kLoadUops{0xa6};
@@ -49,10 +18,10 @@ constexpr EventId kLoadUops{0xa6};
 PairResult sweep_tampered_loads(Tamper tamper, bool chooses_counters = true) {
   TamperedBackend backend(std::move(tamper), chooses_counters);
   const EventTable table(backend.chip());
-  const Lab lab{backend, table};
+  const RunContext context{backend, table};
   Console console(true);
-  Batch batch(lab, {}, console);
-  run_sweep(lab, resolve_ids(table, "cycles,0x90-0xa7"), find_snippets({"int-load"}), batch);
+  Batch batch(context, {}, console);
+  run_sweep(context, resolve_ids(table, "cycles,0x90-0xa7"), find_snippets({"int-load"}), batch);
   return analyze_pairs(batch.recording()).at(0);
 }
 

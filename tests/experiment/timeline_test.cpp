@@ -1,16 +1,16 @@
-#include "experiment/timeline.h"
+#include "experiment/timeline/timeline.h"
 
 #include <gmock/gmock.h>
 
 #include <functional>
 #include <utility>
 
-#include "analysis/measured.h"
-#include "analysis/timeline.h"
-#include "experiment/measure.h"
+#include "analysis/curves/timeline.h"
+#include "analysis/rates/measured.h"
+#include "experiment/measure/measure.h"
 #include "support/errors.h"
 
-#include "backend/sim/sim.h"
+#include "sim/machine/sim.h"
 
 namespace m1pmu {
 namespace {
@@ -131,7 +131,8 @@ TEST(FreezeTest, SaysWhatItSawIfTheCountersRunOnOrStopLate) {
   for (const std::uint64_t delay : {1000, 1'000'000}) {
     TamperedSim late(freezing_late(delay));
     EXPECT_THAT(freeze_test_on(late).value_or(Failure{}).message,
-                HasSubstr("after 500 cycles, a second cycle counter read"));
+                testing::AllOf(HasSubstr("after 500 cycles, a second cycle counter read"),
+                               HasSubstr("does not freeze")));
   }
 }
 
@@ -141,7 +142,9 @@ TEST(FreezeTest, FailsIfOnlySomeCountersStop) {
     reading.counts[kInstructionCounter] = 30'000;
     return reading;
   });
-  EXPECT_THAT(freeze_test_on(partial).value_or(Failure{}).message, HasSubstr("instructions"));
+  EXPECT_THAT(
+      freeze_test_on(partial).value_or(Failure{}).message,
+      testing::AllOf(HasSubstr("30000 of 30000 instructions"), HasSubstr("does not freeze")));
 }
 
 TEST(FreezeTest, RefusesAnUnknownPartBeforeAnyRun) {
@@ -250,6 +253,20 @@ TEST(Timeline, AnOverflowThatNeverComesIsATimeout) {
   const Failure failure = failure_of([&] { timeline_on(*sim, "nop", {.cycles = {9000, 9001}}); });
   EXPECT_EQ(failure.kind, ErrorKind::Timeout);
   EXPECT_THAT(failure.message, HasSubstr("the overflow never came"));
+}
+
+TEST(FreezeTest, BlamesNoiseAndNotThePmuOnANoisyMachine) {
+  for (const double noise : {10, 30, 100}) {
+    // The PMU does freeze, so a lucky self-test may pass. One that fails must blame the noise.
+    int failures = 0;
+    for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+      const auto failure = freeze_test_on(*open_sim_backend({.seed = seed, .noise = noise}));
+      if (!failure) continue;
+      ++failures;
+      EXPECT_THAT(failure->message, HasSubstr("too noisy to tell"));
+    }
+    EXPECT_GT(failures, 0) << noise;
+  }
 }
 
 }  // namespace

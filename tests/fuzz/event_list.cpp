@@ -1,4 +1,4 @@
-#include "import/event_list.h"
+#include "import/events/event_list.h"
 
 #include "chip/planner.h"
 #include "target.h"
@@ -6,6 +6,7 @@
 void m1pmu::fuzz(std::string_view input) {
   EventTable table(find_chip("m1"));
   allow_refusal([&] { plan_passes(table.resolve_list(input)); });
-  allow_refusal([&] { merge_event_list(table, parse_event_tsv(input, "fuzz.tsv"), "fuzz.tsv"); });
+  allow_refusal(
+      [&] { merge_event_list(table, parse_event_spreadsheet(input, "fuzz.tsv"), "fuzz.tsv"); });
   merge_event_list(table, parse_kpep(input, "fuzz.plist"), "fuzz.plist");
 }

@@ -2,7 +2,7 @@
 
 #include "recording/file.h"
 #include "recording/line.h"
-#include "render/findings.h"
+#include "render/results/results.h"
 #include "target.h"
 
 // What opens must also survive being written again, and being analysed.
@@ -13,7 +13,7 @@ void m1pmu::fuzz(std::string_view input) {
       if (!decode_line(encode_line(entry))) std::abort();
     }
     for (const Format format : {Format::Text, Format::Json}) {
-      render_findings(part.source, draw_findings(part, table), table, {format});
+      render_results(part.source, analyze_recording(part, table), table, {format});
     }
   }
 }

@@ -1,8 +1,8 @@
-#include "snippet/snippet.h"
+#include "snippet/source/snippet.h"
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "snippet/workload.h"
+#include "snippet/harness/workload.h"
 #include "target.h"
 
 void m1pmu::fuzz(std::string_view input) {

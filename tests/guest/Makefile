@@ -1,7 +1,7 @@
 # The guest's own test programs. ./run calls this from its build folder, with the cross compiler.
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 vpath %.c $(here)
-vpath %.cpp $(here) $(here)hostile $(here)../../src/backend
+vpath %.cpp $(here) $(here)hostile $(here)../../src/backend/worker
 
 CFLAGS := -O1 -Wall -Wextra -Werror
 CXXFLAGS := $(CFLAGS) -std=c++20 -MMD -MP -I$(here)../.. -I$(here)../../src

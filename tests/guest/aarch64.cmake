@@ -11,6 +11,8 @@ set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(CMAKE_SKIP_BUILD_RPATH ON)
+# Debian keeps zlib, which libelf needs, in /lib.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,-rpath-link,${M1PMU_SYSROOT}/lib/aarch64-linux-gnu)
 
 set(ENV{PKG_CONFIG_SYSROOT_DIR} ${M1PMU_SYSROOT})
 set(ENV{PKG_CONFIG_LIBDIR} ${M1PMU_SYSROOT}/usr/lib/aarch64-linux-gnu/pkgconfig)

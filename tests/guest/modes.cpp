@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "backend/thread_state.h"
+#include "backend/worker/thread_state.h"
 
 namespace {
 

@@ -45,6 +45,26 @@ TEST(Launcher, ReportsEachRunsOwnPeakMemory) {
   EXPECT_LT(launcher.run(1).peak_rss_bytes, 48 * kMiB);
 }
 
+TEST(Launcher, DoesNotAddItsCallersMemory) {
+  const std::vector<char> ballast(64 * kMiB, 1);
+  EXPECT_LT(Launcher({shell_program("")}, {}).run(0).peak_rss_bytes, ballast.size() / 8);
+}
+
+TEST(Launcher, KillsWhatAProgramLeavesRunning) {
+  const Scratch scratch;
+  const std::string save_id = " & echo $! >" + scratch.path("id");
+  Launcher launcher(
+      {shell_program("sleep 100" + save_id), shell_program("setsid sleep 100" + save_id),
+       shell_program("sleep 100" + save_id + "; wait"), shell_program("true & wait")},
+      {.timeout = Seconds(1)});
+  for (const std::size_t program : {0, 1, 2}) {
+    const ProgramRun run = launcher.run(program);
+    EXPECT_TRUE(program == 2 ? run.end == ProgramRun::End::TimedOut : run.left_processes);
+    EXPECT_EQ(kill(std::stoi(scratch.read("id")), 0), -1) << program;
+  }
+  EXPECT_FALSE(launcher.run(3).left_processes);
+}
+
 TEST(Launcher, KeepsProgramsToTheirCpus) {
   const Scratch scratch;
   const int cpu = sched_getcpu();

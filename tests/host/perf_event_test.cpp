@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "host/perf_probe.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -39,6 +40,17 @@ TEST(PerfPmu, EachCoreTypeHasItsOwn) {
   EXPECT_EQ(pmu.instructions, (PerfEvent{9, 0x8c}));
   EXPECT_EQ(pmu.raw({0xbf}), (PerfEvent{9, 0xbf}));
   EXPECT_THAT(failure_of([&] { pmu.raw({0x5b3}); }).message, HasSubstr("0x5b3 does not fit"));
+}
+
+TEST(PerfPmu, AnM3sDriverTakesWideIdsWhateverItsFormatSays) {
+  const Scratch root;
+  root.write("sys/devices/system/cpu/cpu4/regs/identification/midr_el1", "0x611f0430\n");
+  EXPECT_EQ(perf_pmu_name(find_chip("m3"), CoreType::Performance, root.path()), "");
+  add_perf_pmu(root, "apple_everest_pmu",
+               {{"type", "9"}, {"cpus", "4-7"}, {"format/event", "config:0-7"}});
+  EXPECT_EQ(find_perf_pmu(4, root.path()).value().raw({0x5b3}), (PerfEvent{9, 0x5b3}));
+  EXPECT_EQ(perf_pmu_name(find_chip("m3"), CoreType::Performance, root.path()),
+            "apple_everest_pmu");
 }
 
 TEST(PerfPmu, AGenericEventNamesItsPmuOnlyWhereThereAreSeveral) {

@@ -68,10 +68,21 @@ TEST(Topology, TheDefaultIsAFreePerformanceCoreThatTheProcessMayUse) {
   EXPECT_EQ(machine.topology().choose_cpu({}, {}).number, 2);
 }
 
+TEST(Topology, AnM5ProHasMiddleCoresAndNoEfficiencyCores) {
+  const MadeUpMachine machine;
+  machine.add_cpu(0, 0x610f0640);
+  machine.add_cpu(1, 0x610f0650);
+  const Topology topology = machine.topology();
+  EXPECT_EQ(topology.core_name(topology.choose_cpu({}, {})), "m5-p");
+  EXPECT_EQ(topology.core_name(topology.choose_cpu(CoreType::Middle, {})), "m5-m");
+  EXPECT_THAT(failure_of([&] { topology.choose_cpu(CoreType::Efficiency, {}); }).message,
+              HasSubstr("(performance: 1; middle: 0)"));
+}
+
 TEST(Topology, AnUnknownPartInheritsNoChipAndIsSortedByCapacity) {
   const MadeUpMachine machine;
-  machine.add_cpu(0, 0x610f0630);
-  machine.add_cpu(1, 0x610f0620);
+  machine.add_cpu(0, 0x610f0ff0);
+  machine.add_cpu(1, 0x610f0fe0);
   EXPECT_EQ(machine.topology().chip_name(), "unknown");
   EXPECT_EQ(machine.topology().cpus[0].core, std::nullopt);
   machine.cpu_file(0, "cpu_capacity", "1024");
@@ -84,7 +95,7 @@ TEST(Topology, AnUnknownPartInheritsNoChipAndIsSortedByCapacity) {
 
 TEST(Topology, AnUnknownPartsOnlyOnlineCoreIsOfNoKnownType) {
   const MadeUpMachine machine;
-  machine.add_cpu(0, 0x610f0620);
+  machine.add_cpu(0, 0x610f0fe0);
   machine.cpu_file(1, "online", "0");
   EXPECT_EQ(machine.topology().choose_cpu({}, {}).core, std::nullopt);
 }

@@ -1,4 +1,4 @@
-#include "import/event_database.h"
+#include "import/events/event_database.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -101,7 +101,7 @@ TEST(EventDatabase, RefusesAPropertyListThatIsCutShortOrNestsWithoutEnd) {
   EXPECT_THAT(database_failure(deep).message, HasSubstr("nests deeper"));
 }
 
-TEST(EventDatabase, RefusesASmallBinaryListThatUnfoldsWithoutEnd) {
+TEST(EventDatabase, RefusesASmallBinaryListThatExpandsWithoutEnd) {
   // Each array holds the next one twice.
   constexpr char kArrays = 50;
   std::string bytes = "bplist00";
@@ -114,7 +114,7 @@ TEST(EventDatabase, RefusesASmallBinaryListThatUnfoldsWithoutEnd) {
   trailer[6] = trailer[7] = 1;
   trailer[15] = kArrays;
   trailer[31] = static_cast<char>(bytes.size());
-  EXPECT_THAT(database_failure(bytes + offsets + trailer).message, HasSubstr("unfolds"));
+  EXPECT_THAT(database_failure(bytes + offsets + trailer).message, HasSubstr("expands"));
 }
 
 TEST(EventDatabase, ReadsTsvAsPeopleWriteIt) {
@@ -126,6 +126,93 @@ TEST(EventDatabase, ReadsTsvAsPeopleWriteIt) {
     EXPECT_EQ(event.id, EventId{0x33}) << text;
     EXPECT_EQ(to_string(event.counters), "5-7") << text;
   }
+}
+
+TEST(EventDatabase, ReadsATableAsASpreadsheetSavesIt) {
+  for (const char* text :
+       {"id,name,counters,description\n0x54,MINE,\"2,5-7\",Uops\n",
+        "Events, by id\n;;;\nid;name;counters;description\n0x54;MINE;2,5-7;Uops\n;;;\n",
+        "0x54,MINE,\"2,5-7\",Uops", "0x54;MINE;2,5-7;Uops",
+        "id name counters description\n0x54 MINE 2,5-7 Uops"}) {
+    const Event event = table_with("m1", text).at({0x54});
+    EXPECT_EQ(event.name, "MINE") << text;
+    EXPECT_EQ(to_string(event.counters), "2,5-7") << text;
+    EXPECT_EQ(event.description, "Uops") << text;
+  }
+  EXPECT_THAT(database_failure("0x54,MINE,2,5-7\n").message, HasSubstr("in quotes"));
+}
+
+TEST(EventDatabase, ReadsWhichNamesAreInferred) {
+  const EventTable table =
+      table_with("unknown", "id\tname\tinferred\n0x01\tA\tyes\n0x02\tB\tFALSE\n0x03\tC?\n");
+  EXPECT_EQ(table.resolve("a").label(), "A?");
+  EXPECT_EQ(table.resolve("b").label(), "B");
+  EXPECT_EQ(table.resolve("c").label(), "C?");
+  EXPECT_EQ(database_failure("id\tname\tinferred\n0x33\tA\tperhaps\n").line, 2);
+}
+
+TEST(EventDatabase, RefusesATableWithAnotherChipsNumberingAndWarnsOfACorrection) {
+  EXPECT_THAT(database_failure("0x8d\tINST_BRANCH\n", "m4").message, HasSubstr("--chip m1"));
+  EXPECT_THAT(database_failure("0x31\tINST_ALL\n0x32\tINST_LDST\n0x33\tMAP_STALL\n").message,
+              HasSubstr("--chip unknown"));
+  const Scratch scratch;
+  EventTable table(find_chip("m1"));
+  EXPECT_THAT(merge_event_database(table, scratch.write("db", "0x33\tINST_LDST\n")),
+              ::testing::ElementsAre(HasSubstr("INST_LDST is 0x33 here, but 0x9b on chip m1")));
+  EXPECT_EQ(table.resolve("inst_ldst").id, EventId{0x33});
+}
+
+std::filesystem::path real_kpep(const std::string& name) {
+  return corpus_folder().value() / "more/kpep" / (name + ".plist");
+}
+
+TEST(RealKpep, AgreesWithTheBuiltInTableOfItsChip) {
+  SKIP_WITHOUT_CORPUS();
+  for (const auto& [file, chip, count] : {std::tuple("a14", "m1", 59),
+                                          {"a15", "m2", 58},
+                                          {"as1", "m3", 61},
+                                          {"as3", "m3", 61},
+                                          {"as4", "m4", 61}}) {
+    SCOPED_TRACE(file);
+    EXPECT_EQ(chip_of_event_database(real_kpep(file)), &find_chip(chip));
+    EventTable built_in(find_chip(chip));
+    EventTable read(unknown_chip());
+    EXPECT_EQ(merge_event_database(read, real_kpep(file)).size(), 1U);
+    EXPECT_EQ(std::ssize(read.events()), count);
+    for (const Event& event : read.events()) {
+      const Event known = built_in.at(event.id);
+      EXPECT_EQ(event.name, known.name);
+      EXPECT_EQ(event.counters, known.counters) << event.name;
+      EXPECT_EQ(event.fixed_counter, known.fixed_counter) << event.name;
+    }
+    EXPECT_THAT(merge_event_database(built_in, real_kpep(file)), ::testing::IsEmpty());
+  }
+}
+
+TEST(RealKpep, OfAnIntelProcessorIsRefused) {
+  SKIP_WITHOUT_CORPUS();
+  for (const char* file : {"skylake", "haswell"}) {
+    EventTable table(unknown_chip());
+    EXPECT_THAT(failure_of([&] { merge_event_database(table, real_kpep(file)); }).message,
+                HasSubstr("not for Apple silicon"));
+  }
+}
+
+TEST(RealKpep, UnderAnUnknownNameIsJudgedByItsIds) {
+  SKIP_WITHOUT_CORPUS();
+  std::string bytes = read_bytes(real_kpep("as1"), 1 << 20);
+  bytes.replace(bytes.find("as1"), 3, "as2");
+  EXPECT_THAT(database_failure(bytes, "m4").message, HasSubstr("contradict"));
+  EXPECT_THAT(database_failure(bytes, "m4").message, HasSubstr("--chip m3"));
+  EXPECT_EQ(table_with("m3", bytes).resolve("inst_branch").id, EventId{0x8d});
+}
+
+TEST(RealKpep, OfAPhoneIsWarnedOfAndWidensNoCounters) {
+  SKIP_WITHOUT_CORPUS();
+  EventTable table(find_chip("m1"));
+  EXPECT_THAT(merge_event_database(table, real_kpep("a11")),
+              ::testing::ElementsAre(HasSubstr("chip 'a11', not m1")));
+  EXPECT_EQ(to_string(table.resolve("INST_INT_ALU").counters), "7");
 }
 
 TEST(EventDatabase, KeepsWhatATsvRowLeavesOut) {

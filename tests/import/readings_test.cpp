@@ -1,12 +1,12 @@
 // The pages and runs here are made up, in the shape of the published ones.
 
-#include "import/readings.h"
+#include "import/readings/readings.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "import/applecpu_page.h"
-#include "import/m1_pmu_test.h"
+#include "import/readings/applecpu_page.h"
+#include "import/readings/m1_pmu_test.h"
 #include "support/errors.h"
 #include "support/files.h"
 

@@ -1,4 +1,4 @@
-#include "import/window_share.h"
+#include "import/readings/window_share.h"
 
 #include <gmock/gmock.h>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "snippet/assembler.h"
+#include "snippet/object/assembler.h"
 
 namespace m1pmu {
 

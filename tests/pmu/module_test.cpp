@@ -28,7 +28,7 @@ TEST(Module, AMissingDeviceIsExplainedByWhatTheMachineIs) {
   machine.become_m1();
   EXPECT_THAT(why_unopened(machine), HasSubstr("sudo insmod"));
   EXPECT_THAT(why_unopened(machine), testing::Not(HasSubstr("force=1")));
-  machine.add_cpu(0, 0x610f0620);
+  machine.add_cpu(0, 0x610f0fe0);
   EXPECT_THAT(why_unopened(machine), HasSubstr("force=1"));
   machine.write("sys/module/m1pmu/refcnt", "0");
   EXPECT_THAT(why_unopened(machine), HasSubstr("container"));

@@ -30,7 +30,8 @@ Entry entry_with_every_member() {
       {1, 2}, {3}, {{{0x5b3}, 7, {0, UINT64_MAX}}, {{2}, {}, Samples(40, 9)}}, IdSet({1}, {0xff})};
   const Failure failure{ErrorKind::Fault, "a \"bad\"\naddress", "a.s", 4};
   const Measurement measurement{"n/real", "nop",  {0xd503201f, 0}, 1.5,     -3, failure, counts,
-                                "group",  "uops", "mov x0, 1",     "fused", 10, 8,       3};
+                                "group",  "uops", "mov x0, 1",     "fused", 10, 8,       3,
+                                100};
   return {EntryKind::Scan,
           "n\u00a0\u00e9",
           "text\r\n",
@@ -44,7 +45,10 @@ Entry entry_with_every_member() {
           2,
           failure,
           {measurement},
-          counts};
+          {counts, true, {{-3, counts}}, counts, counts, {36}},
+          "0123abcd",
+          ClockRate{3e9, 2e9, 3.2e9, 7, 1 << 24},
+          1};
 }
 
 std::string two_entry_text() {
@@ -171,7 +175,7 @@ TEST(Recording, NamesTheCauseOfWhatItCannotRead) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "empty"},
       {"hello\n", "not a recording"},
-      {R"({"m1pmu_recording":2,"backend":[]})", "format version 2, from a newer m1pmu"},
+      {R"({"m1pmu_recording":3,"backend":[]})", "format version 3, from a newer m1pmu"},
       {R"({"M1PMU_RECORDING":1})", "upper case"},
       {"{\n  \"source\": {}\n}\n", "indented"},
       {R"({"source":{},"results":[]})", "--json"},

@@ -1,9 +1,9 @@
-#include "render/plot.h"
+#include "render/plot/plot.h"
 
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "render/axis.h"
+#include "render/plot/axis.h"
 
 namespace m1pmu {
 namespace {

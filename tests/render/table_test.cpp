@@ -1,10 +1,10 @@
-#include "render/table.h"
+#include "render/format/table.h"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "render/json.h"
+#include "render/format/json.h"
 
 namespace m1pmu {
 namespace {
@@ -27,7 +27,9 @@ TEST(Numbers, ExportsHoldNoNanAndNoNegativeZero) {
   EXPECT_EQ(json_number(-0.0).dump(), "0.0");
   EXPECT_EQ(json_number(1.0 / 3).dump(), "0.333333");
   EXPECT_EQ(json_number(1.234567e-8), 1.23457e-8);
-  EXPECT_EQ(format_rate(-0.0001), "0.00");
+  EXPECT_EQ(format_rate(-0.00001), "0.00");
+  EXPECT_EQ(format_rate(0.0025), "0.0025");
+  EXPECT_EQ(format_rate(0.0001), "0.0001");
 }
 
 TEST(SourceLine, SaysPlainlyWhenCountsAreSimulated) {

@@ -69,6 +69,18 @@ expect log '!' '^sudo|aarch64-linux-gnu|insmod'
 expect log '^make -C .*/kmod'
 expect err 'sudo insmod .*/kmod/m1pmu.ko'
 
+# The headers are gone from the repository. The second run gives the advice without asking again.
+machine dnf aarch64 6.12.4-400.asahi.fc41.aarch64+16k 1000
+apple
+stand_in dnf 'case "$*" in *16k-devel*) exit 1 ;; esac'
+run
+expect log '^sudo dnf install -y kernel-16k-devel'
+rm "$work/machine/log"
+run
+expect log '!' 'kernel-16k-devel'
+expect err 'sudo dnf upgrade.*reboot'
+expect log '^m1pmu sweep'
+
 machine pacman aarch64 6.12.4-asahi-1-ARCH 1000
 apple
 run
@@ -89,8 +101,16 @@ run
 expect err 'Run this as root'
 expect log '^status 1'
 
+# A header in a folder, and one with no folder, each show that their package is there.
+machine apt-get x86_64 6.1.0-1-amd64 1000
+mkdir -p "$work/machine/usr/include/fmt"
+touch "$work/machine/usr/include/"{fmt/format.h,libelf.h,csv.h}
+run
+expect log 'apt-get install .*libunicorn-dev'
+expect log '!' 'libfmt-dev|libelf-dev|libcsv-dev'
+
 # The include rule, which must be able to fail.
-for wrong in analysis:backend/backend.h chip:host/process.h backend:render/table.h; do
+for wrong in analysis:backend/backend.h chip:host/process.h backend:render/format/table.h; do
   rm -rf "$work/src"
   mkdir -p "$work/src/${wrong%:*}"
   echo "#include \"${wrong#*:}\"" >"$work/src/${wrong%:*}/file.h"

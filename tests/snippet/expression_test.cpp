@@ -1,8 +1,8 @@
-#include "snippet/expression.h"
+#include "snippet/source/expression.h"
 
 #include <gmock/gmock.h>
 
-#include "snippet/range.h"
+#include "snippet/source/range.h"
 #include "support/errors.h"
 
 namespace m1pmu {
@@ -19,6 +19,7 @@ TEST(Expression, HasUnitsSymbolsAndPrecedence) {
   EXPECT_EQ(evaluate("1 + 2*3 - 8/N % 2", symbols), 7);
   EXPECT_EQ(evaluate("1 << N + 1", symbols), 16);
   EXPECT_EQ(evaluate("-0x1b", symbols), -27);
+  EXPECT_EQ(evaluate("+8", symbols), 8);
 }
 
 TEST(Expression, SaysWhatIsWrong) {

@@ -1,8 +1,8 @@
-#include "snippet/snippet.h"
+#include "snippet/source/snippet.h"
 
 #include <gmock/gmock.h>
 
-#include "snippet/library.h"
+#include "snippet/source/library.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -88,6 +88,20 @@ TEST(Library, FoldersAreSortedAndNamesakesToldApart) {
 
 TEST(Library, NamingNothingAtAllIsAUsageError) {
   EXPECT_EQ(failure_of([] { find_snippets({"absent.s"}); }).kind, ErrorKind::Usage);
+}
+
+TEST(Snippet, ADirectiveThatIsCommentedOutDoesNotApply) {
+  for (const char* text : {"/*\n//@ expect 2\n*/", "/* //@ expect 2 */", "nop /* a\n @ expect 2 */",
+                           "// //@ expect 2", "# //@ expect 2", ".ascii \"//@ expect 2\""}) {
+    EXPECT_EQ(parse_text(text).expect, 1) << text;
+  }
+}
+
+TEST(Snippet, ADirectiveAppliesAfterWhatOnlyLooksLikeAnOpenComment) {
+  for (const std::string text : {"// /*", "# /*", R"(.ascii "\"/*")", "/* \" */", "/**/",
+                                 "mov w0, #'\"' /* a */", ".if 1; nop; .endif"}) {
+    EXPECT_EQ(parse_text(text + "\n//@ expect 2").expect, 2) << text;
+  }
 }
 
 }  // namespace

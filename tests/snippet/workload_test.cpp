@@ -1,4 +1,4 @@
-#include "snippet/workload.h"
+#include "snippet/harness/workload.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -6,8 +6,8 @@
 #include <cstring>
 #include <set>
 
-#include "snippet/assembler.h"
-#include "snippet/emitter.h"
+#include "isa/emitter.h"
+#include "snippet/object/assembler.h"
 #include "support/errors.h"
 
 namespace m1pmu {
@@ -89,7 +89,12 @@ TEST(Workload, BadCodeIsNamedWithItsLine) {
       {".rept 3\nnop\nfrob\n.endr", ErrorKind::Assembly, 4, "unknown mnemonic"},
       {"nop\nb typo", ErrorKind::Assembly, 3, "'typo' is not defined"},
       {"nop\n.end\nnop", ErrorKind::Assembly, 2, "never saw the end"},
-      {"nop /*\nnop", ErrorKind::Assembly, 2, "never saw the end"},
+      {"nop /*\nnop", ErrorKind::Syntax, 2, "never closed"},
+      {".if 0\n//@ expect 2\n.endif\nnop", ErrorKind::Syntax, 3, "inside '.if'"},
+      {"#if 0\nnop\n#endif", ErrorKind::Syntax, 2, "preprocessor"},
+      {"nop\n//@ memory 4GiB+1", ErrorKind::Limit, 3,
+       "4 GiB and 1 byte is past the limit of 4 GiB"},
+      {"nop\n//@ unroll (16<<20)+1", ErrorKind::Limit, 3, "which holds 16777216"},
       {".data\n.quad 1", ErrorKind::Assembly, 3, "not loaded"},
       {"nop\n.byte 1", ErrorKind::Assembly, 3, "not whole instructions"},
       {"nop\nmsr S3_1_C15_C0_0, x0", ErrorKind::Refused, 3, "hang the core"},
@@ -139,6 +144,21 @@ TEST(Memory, AChainIsOneCycleThroughEveryLink) {
     EXPECT_EQ(seen.size(), links);
     EXPECT_EQ(at, mailbox.chain_offset);
   }
+}
+
+TEST(Workload, AssemblesTheExtensionsOfM4) {
+  const Workload workload =
+      workload_of("wfet x0\nsmstart\nfmopa za0.d, p0/m, p0/m, z0.d, z1.d\nsmstop");
+  EXPECT_THAT(workload.program(Variant::Real).body,
+              testing::ElementsAre(0xd5031000, 0xd503477f, 0x80c10000, 0xd503467f));
+}
+
+TEST(Workload, CodeInABlockCommentIsLeftOutWithItsDirectives) {
+  const Workload workload =
+      workload_of("//@ real\nnop /*\n//@ fake\n//@ unroll 7\nisb\n// */\nnop");
+  EXPECT_EQ(workload.program(Variant::Real).body.size(), 2U);
+  EXPECT_TRUE(workload.program(Variant::Fake).body.empty());
+  EXPECT_NE(workload.unroll, 7U);
 }
 
 }  // namespace

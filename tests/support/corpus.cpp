@@ -1,5 +1,6 @@
 #include "support/corpus.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 
@@ -19,7 +20,7 @@ std::filesystem::path cached_import(const std::string& subfolder) {
   fs::path recording = built_tool().parent_path() /
                        fmt::format("{}-{:x}.jsonl", subfolder, derive_seed(0, readings.native()));
   // Tests run side by side, and the first to get here imports for all.
-  const Descriptor lock = open_output(recording.string() + ".lock", IfExists::Append);
+  const Descriptor lock(open((recording.string() + ".lock").c_str(), O_CREAT | O_CLOEXEC, 0600));
   flock(lock.get(), LOCK_EX);
   if (fs::exists(recording) &&
       fs::last_write_time(recording) >= fs::last_write_time(built_tool())) {

@@ -15,7 +15,7 @@ constexpr CounterMask kPmesr1Counters{0x3c0};
 
 bool is_unknown_part(const TestedPmu& pmu) { return pmu.survey.chip.name == unknown_chip().name; }
 
-// Each counter's least over a few runs of a loop, since an interrupt can only add.
+// Each counter's minimum over a few runs of a loop, since an interrupt can only raise a count.
 std::optional<CounterValues> least_counts(const TestedPmu& pmu, EventId everywhere,
                                           std::uint64_t turns) {
   constexpr int kRuns = 7;

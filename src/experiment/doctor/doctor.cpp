@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "backend/loaded_workload.h"
-#include "backend/select.h"
+#include "backend/options.h"
+#include "backend/worker/loaded_workload.h"
 #include "experiment/doctor/lease_checks.h"
 #include "experiment/doctor/machine_checks.h"
 #include "experiment/doctor/snippet_checks.h"
@@ -29,10 +29,10 @@ std::optional<ModuleInfo> check_module(const Machine& machine, Check& check) {
 std::vector<Cpu> cpus_to_test(const Topology& topology, const DoctorOptions& options,
                               const std::vector<int>& taken) {
   std::vector<Cpu> cpus = {topology.choose_cpu(options.core, options.cpu, taken)};
-  const bool one_named = options.core || options.cpu;
-  if (!one_named && cpus[0].core != CoreType::Efficiency &&
-      !topology.online(CoreType::Efficiency).empty()) {
-    cpus.push_back(topology.choose_cpu(CoreType::Efficiency, std::nullopt, taken));
+  if (options.core || options.cpu) return cpus;
+  for (const CoreType type : {CoreType::Efficiency, CoreType::Middle}) {
+    if (cpus[0].core == type || topology.online(type).empty()) continue;
+    cpus.push_back(topology.choose_cpu(type, std::nullopt, taken));
   }
   return cpus;
 }
@@ -48,8 +48,8 @@ void check_snippets(int cpu, const DoctorOptions& options, std::vector<Check>& c
     return;
   }
   const EventTable events(backend->chip());
-  const Lab lab{*backend, events};
-  for (const SelfTest& test : snippet_tests(lab, options.experimental)) {
+  const RunContext context{*backend, events};
+  for (const SelfTest& test : snippet_tests(context, options.experimental)) {
     checks.push_back(run_self_test(test));
   }
 }
@@ -77,6 +77,8 @@ Checkup run_doctor(const DoctorOptions& options) {
                     permission,
                     assembler,
                     perf};
+  if (const std::optional<Check> governor = check_governor(cpus))
+    checkup.checks.push_back(*governor);
   checkup.perf_usable = topology.apple_silicon() && perf.status == CheckStatus::Ok;
   if (permission.status != CheckStatus::Ok) return checkup;
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "analysis/checkup.h"
+#include "analysis/overview/checkup.h"
 #include "chip/chip.h"
 
 namespace m1pmu {

@@ -142,7 +142,7 @@ void run_self_tests(Lease& lease, const Chip& chip, std::vector<Check>& checks) 
     Check check;
     if (!loss) check = run_self_test(test);
     if (!loss) loss = lease.loss();
-    // Without access every test fails, and says nothing of its own subject.
+    // Once access is lost, every test would fail for that reason alone.
     if (loss) check = check_skipped("access was lost");
     check.name = test.name;
     checks.push_back(check);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/checkup.h"
+#include "analysis/overview/checkup.h"
 #include "chip/chip.h"
 
 namespace m1pmu {

@@ -6,7 +6,8 @@
 #include <cerrno>
 
 #include "host/perf_probe.h"
-#include "snippet/assembler.h"
+#include "isa/words.h"
+#include "snippet/object/assembler.h"
 
 namespace m1pmu {
 namespace {
@@ -45,7 +46,7 @@ Check check_chip(const Machine& machine) {
   }
   if (chip != unknown_chip().name) return {"chip", CheckStatus::Ok, "Apple " + *chip};
   return {"chip", CheckStatus::Warning,
-          "an Apple part that is in no table, so events have no names",
+          "an Apple chip that m1pmu does not know, so events have no names",
           "Load the module with force=1, and give events by id or with --db"};
 }
 
@@ -76,7 +77,7 @@ Check check_headers(const Machine& machine, bool module_loaded) {
   return {"headers", CheckStatus::Failed,
           "the running kernel's headers, which the module is built with, are not installed",
           machine.distribution.headers_advice(kernel, machine.page_size) +
-              "; if that brings a newer kernel, reboot into it"};
+              ". If the package is gone or is for a newer kernel, upgrade the system and reboot"};
 }
 
 Check check_permission(const ModuleInfo& module, int cpu) {
@@ -97,7 +98,6 @@ Check check_assembler(const Machine& machine) {
   };
   const std::optional<std::filesystem::path> assembler = find_assembler();
   if (!assembler) return missing("GNU as for AArch64 was not found");
-  constexpr std::uint32_t kNopWord = 0xd503201f;
   try {
     if (assemble_each({"nop"}).front() == std::vector{kNopWord}) {
       return {"assembler", CheckStatus::Ok, assembler->string()};
@@ -107,6 +107,24 @@ Check check_assembler(const Machine& machine) {
     return missing(error.what());
   }
   return missing(assembler->string() + " does not assemble AArch64");
+}
+
+std::optional<Check> check_governor(const std::vector<Cpu>& cpus) {
+  std::optional<Check> check;
+  for (const Cpu& cpu : cpus) {
+    if (!cpu.governor) continue;
+    check = {"governor", CheckStatus::Ok, *cpu.governor};
+    if (cpu.governor == "performance") continue;
+    return Check{
+        "governor", CheckStatus::Warning,
+        fmt::format("{} varies the clock rate of CPU {}, and so the latency of main memory "
+                    "in cycles",
+                    *cpu.governor, cpu.number),
+        "Run `echo performance | sudo tee "
+        "/sys/devices/system/cpu/cpufreq/policy*/scaling_governor`, which lasts until the "
+        "next boot"};
+  }
+  return check;
 }
 
 Check check_perf(int cpu) {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "analysis/checkup.h"
+#include "analysis/overview/checkup.h"
 #include "host/distribution.h"
 #include "host/topology.h"
 #include "pmu/module.h"
@@ -25,10 +25,12 @@ Checkup describe_machine(const Machine& machine);
 
 Check check_chip(const Machine& machine);
 Check check_platform(const Machine& machine);
-// They matter only while there is still a module to build.
+// The kernel's headers matter only until the module is built.
 Check check_headers(const Machine& machine, bool module_loaded);
 Check check_permission(const ModuleInfo& module, int cpu);
 Check check_assembler(const Machine& machine);
 Check check_perf(int cpu);
+// Nothing if the kernel has no cpufreq driver for these CPUs.
+std::optional<Check> check_governor(const std::vector<Cpu>& cpus);
 
 }  // namespace m1pmu

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "analysis/checkup.h"
+#include "analysis/overview/checkup.h"
 
 namespace m1pmu {
 

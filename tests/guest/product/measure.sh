@@ -5,7 +5,7 @@
 only_cpu 1
 
 measure() {
-  run as_user m1pmu measure --json --samples 5 "$@"
+  run as_user m1pmu measure --json --samples 7 "$@"
 }
 
 measure -e instructions --asm nop
@@ -45,7 +45,7 @@ check "and is named" has core icestorm
 check "with the module, auto takes native" has backend native
 
 unload_module
-first_cpu_is $((0x610f0620))
+first_cpu_is $((0x610f0fe0))
 only_cpu 0
 load_module force=1
 measure --backend native -e instructions -o unknown.jsonl --asm 'nop; nop'

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "chip/events.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+// One measurement's rate on each side, per repetition.
+struct RateChange {
+  std::string measurement;
+  double a = 0;
+  double b = 0;
+};
+
+// Where the two sides differ by more than the tolerance and their own scatter.
+struct RateChanges {
+  std::size_t compared = 0;         // measurements that have a rate on both sides
+  std::vector<RateChange> changes;  // the widest first
+};
+
+enum class MatchBasis {
+  Behaviour,  // these events count alike, and no others do
+  Id,         // they have one id, on chips that number their events alike
+};
+
+// More than one event on a side is a group: the counts do not say which is which.
+struct EventMatch {
+  std::vector<EventId> a;
+  std::vector<EventId> b;
+  MatchBasis basis = MatchBasis::Behaviour;
+  // In a group, these two describe its most similar pair of events.
+  double similarity = 0;
+  RateChanges rates;
+
+  bool ambiguous() const { return a.size() > 1 || b.size() > 1; }
+};
+
+struct Diff {
+  std::size_t shared = 0;  // measurements that both sides ran
+  std::vector<std::string> measured_only_in_a;
+  std::vector<std::string> measured_only_in_b;
+  std::vector<std::string> other_code;  // same name, but other code or settings: not compared
+
+  bool any_id_in_common = false;  // whether some id was measured on both sides
+  // Whether an id means the same event on both sides. The evidence is how many of the events that
+  // were matched by behaviour have the same id.
+  bool same_ids = false;
+  std::size_t matched_by_behaviour = 0;
+  std::size_t kept_their_id = 0;
+
+  RateChanges cycles;  // of the fixed counter
+  std::vector<EventMatch> matches;
+  // Events that count, and have no partner.
+  std::vector<EventId> only_in_a;
+  std::vector<EventId> only_in_b;
+  // Events that count on one side, and whose partner the other side may never have measured.
+  std::vector<EventId> not_measured_in_b;
+  std::vector<EventId> not_measured_in_a;
+};
+
+enum class IdTrust { FromCounts, Assumed };
+
+// Compares the measurements that have the same name, code and settings. Throws Recording if there
+// are none.
+Diff diff_recordings(const Recording& a, const Recording& b, IdTrust trust = IdTrust::FromCounts);
+
+// The names that a match suggests for the events of one side: those of the other side's events,
+// unless the side has them all already.
+std::vector<std::string> suggested_names(const std::vector<EventId>& events,
+                                         const EventTable& table,
+                                         const std::vector<EventId>& partners,
+                                         const EventTable& partner_table);
+
+}  // namespace m1pmu

@@ -1,0 +1,201 @@
+#include "analysis/curves/scan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "analysis/rates/measured.h"
+#include "analysis/rates/thresholds.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+std::vector<Event> with_cycles(std::vector<Event> events, const EventTable& table) {
+  const bool has_cycles = std::any_of(events.begin(), events.end(), [](const Event& event) {
+    return event.fixed_counter == kCycleCounter;
+  });
+  if (!has_cycles) events.push_back(table.cycles());
+  return events;
+}
+
+// One point of a scan as it was recorded.
+struct RecordedPoint {
+  std::int64_t at;
+  const Measurement* measurement;
+  const Counts* harness;
+};
+
+// Keeps so many of the lowest samples that their median is the run at the 20th percentile. The very
+// lowest would not do: one or two real runs in 15 can miss far less than all the others.
+Measurement lower_runs(const Measurement& measurement) {
+  constexpr std::size_t kFifths = 5;
+  const auto keep_lowest = [](Samples& samples) {
+    if (samples.size() < kFewestRuns) return;
+    std::sort(samples.begin(), samples.end());
+    samples.resize(std::max<std::size_t>((samples.size() - 1) / kFifths, 1) * 2 + 1);
+  };
+  Measurement lowest = measurement;
+  keep_lowest(lowest.counts.cycles);
+  keep_lowest(lowest.counts.instructions);
+  for (Series& series : lowest.counts.series) keep_lowest(series.samples);
+  return lowest;
+}
+
+ScanPoint scan_point(const RecordedPoint& recorded, const Measurement& runs,
+                     const std::vector<Event>& events) {
+  ScanPoint point{recorded.at, runs.failure};
+  for (const Event& event : events) {
+    point.rates.push_back(runs.failure ? std::nullopt : rate_of(event, runs, *recorded.harness));
+  }
+  return point;
+}
+
+// On a real M1 the runs of one point can fall into two modes, with and without extra misses. A
+// median then jumps between the modes from point to point, and each jump looks like a knee. The
+// lower mode is the clean one. All points change to it together, so that the change makes no step.
+void add_points(ScanResult& scan, std::span<const RecordedPoint> recorded) {
+  std::vector<ScanPoint> lowest;
+  for (const RecordedPoint& one : recorded) {
+    const ScanPoint& all = scan.points.emplace_back(scan_point(one, *one.measurement, scan.events));
+    ScanPoint& low =
+        lowest.emplace_back(scan_point(one, lower_runs(*one.measurement), scan.events));
+    for (std::size_t i = 0; i < low.rates.size(); ++i) {
+      std::optional<Rate>& rate = low.rates[i];
+      const std::optional<Rate>& median = all.rates[i];
+      if (!rate || !median) continue;
+      // The interval still shows the other runs.
+      rate->interval = {std::min(rate->value, median->interval.low), median->interval.high};
+      if (i == 0 && median->value - rate->value >= least_change(rate->value, scan.expect)) {
+        scan.runs_disagree_at.push_back(one.at);
+      }
+    }
+  }
+  if (!scan.runs_disagree_at.empty()) scan.points = std::move(lowest);
+}
+
+void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded) {
+  std::stable_sort(recorded.begin(), recorded.end(),
+                   [](const RecordedPoint& a, const RecordedPoint& b) { return a.at < b.at; });
+  add_points(scan, recorded);
+  std::vector<CurvePoint> curve = scan.curve(0);
+  // The spread of all the runs is not the noise of the lowest. Scatter along the curve shows that.
+  if (!scan.runs_disagree_at.empty()) {
+    for (CurvePoint& point : curve) point.rate.interval = {};
+  }
+  scan.knees = find_knees(curve, {.expect = scan.expect});
+  scan.possible_knees = find_knees(curve, {.expect = scan.expect, .confirmed = false});
+  // "No knee" must never be said of an event that was not counted.
+  if (!curve.empty() || scan.failure) return;
+  const bool point_failed = !scan.points.empty() && scan.points.front().failure;
+  scan.failure = point_failed
+                     ? *scan.points.front().failure
+                     : Failure{ErrorKind::Recording, fmt::format("{} was not counted at any point",
+                                                                 scan.events.front().label())};
+}
+
+struct NumberedName {
+  std::string_view prefix;
+  std::int64_t number;
+};
+
+std::optional<NumberedName> split_numbered_name(std::string_view name) {
+  const std::size_t bar = name.rfind('_');
+  if (bar == std::string_view::npos) return std::nullopt;
+  const std::optional<std::uint64_t> number = parse_unsigned(name.substr(bar + 1));
+  if (!number || *number > std::numeric_limits<std::int64_t>::max()) return std::nullopt;
+  return NumberedName{name.substr(0, bar), static_cast<std::int64_t>(*number)};
+}
+
+}  // namespace
+
+std::vector<CurvePoint> ScanResult::curve(std::size_t event) const {
+  std::vector<CurvePoint> counted;
+  for (const ScanPoint& point : points) {
+    const std::optional<Rate>& rate = point.rates.at(event);
+    if (!rate || (!counted.empty() && counted.back().at == point.at)) continue;
+    counted.push_back({point.at, *rate});
+  }
+  return counted;
+}
+
+std::optional<Knee> ScanResult::main_knee() const {
+  // A long, gentle slope can climb further than a step, so only the start of each rise counts.
+  constexpr double kJustAfter = 1.25;
+  const std::vector<CurvePoint> counted = curve(0);
+  std::optional<Knee> main;
+  double most = 0;
+  for (const Knee& knee : knees) {
+    const auto soon = std::find_if(counted.begin(), counted.end(), [&](const CurvePoint& point) {
+      return static_cast<double>(point.at) > kJustAfter * static_cast<double>(knee.at);
+    });
+    const double reached =
+        soon == counted.end() ? knee.after : std::min(knee.after, soon->rate.value);
+    if (reached - knee.before <= most) continue;
+    most = reached - knee.before;
+    main = knee;
+  }
+  return main;
+}
+
+bool ScanResult::any_failure() const {
+  return failure || std::any_of(points.begin(), points.end(),
+                                [](const ScanPoint& point) { return point.failure.has_value(); });
+}
+
+ScanResult analyze_scan(const Entry& entry, const EventTable& table,
+                        const std::vector<Event>& asked) {
+  ScanResult scan{.name = entry.name,
+                  .failure = entry.failure,
+                  .unit = entry.unit,
+                  .expect = entry.expect,
+                  .runs = entry.runs};
+  if (!entry.parameter.empty()) scan.parameter = entry.parameter;
+  scan.events = with_cycles(asked.empty() ? asked_events(entry, table) : asked, table);
+  std::vector<RecordedPoint> recorded;
+  for (const Measurement& point : entry.measurements) {
+    if (point.at) recorded.push_back({*point.at, &point, &entry.harness.of(point)});
+  }
+  conclude_scan(scan, std::move(recorded));
+  return scan;
+}
+
+ScanResult analyze_named_scan(const Recording& recording, const std::string& prefix,
+                              const EventTable& table, const std::vector<Event>& asked) {
+  for (const Entry& entry : recording.entries) {
+    if (entry.kind == EntryKind::Scan && entry.name == prefix) {
+      return analyze_scan(entry, table, asked);
+    }
+  }
+
+  ScanResult scan{.name = prefix, .events = with_cycles(asked, table)};
+  std::vector<RecordedPoint> recorded;
+  std::set<std::string> other_prefixes;
+  for (const Entry& entry : recording.entries) {
+    if (entry.kind == EntryKind::Timeline) continue;
+    const std::size_t points_before = recorded.size();
+    for (const Measurement& measurement : entry.measurements) {
+      std::optional<NumberedName> name = split_numbered_name(measurement.name);
+      if (!name && entry.measurements.size() == 1) name = split_numbered_name(entry.name);
+      if (!name) continue;
+      if (name->prefix == prefix) {
+        recorded.push_back({name->number, &measurement, &entry.harness.of(measurement)});
+      } else {
+        other_prefixes.emplace(name->prefix);
+      }
+    }
+    if (recorded.size() > points_before) scan.runs += entry.runs;
+  }
+  if (recorded.empty()) {
+    scan.failure = {
+        ErrorKind::Usage,
+        fmt::format("no measurement is named {} with a number for N.{}", quote(prefix + "_N"),
+                    did_you_mean(prefix, {other_prefixes.begin(), other_prefixes.end()}))};
+  }
+  conclude_scan(scan, std::move(recorded));
+  return scan;
+}
+
+}  // namespace m1pmu

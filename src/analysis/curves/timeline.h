@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "chip/events.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+struct TimelinePoint {
+  std::int64_t cycle = 0;  // as measured, not as asked for
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+};
+
+struct TimelineSeries {
+  Event event;
+  std::vector<TimelinePoint> points;
+  std::optional<TimelinePoint> last;  // cumulative in either view
+};
+
+enum class TimelineView { Cumulative, PerCycle };
+
+struct TimelineResult {
+  std::string name;
+  std::optional<Failure> failure;
+  TimelineView view = TimelineView::Cumulative;
+  std::uint64_t runs = 0;
+  double repetitions = 1;  // in one run
+  std::vector<TimelineSeries> series;
+};
+
+// The cycle of a measurement whose runs were left to end.
+inline constexpr std::int64_t kWholeRun = std::int64_t{1} << 40;
+
+// The longest of some runs, other than those that a disturbance has made far longer than most.
+std::int64_t longest_run(const Samples& cycles);
+
+// An entry of kind Timeline.
+TimelineResult analyze_timeline(const Entry& entry, const EventTable& table,
+                                TimelineView view = TimelineView::Cumulative);
+
+}  // namespace m1pmu

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "isa/instruction.h"
+
+namespace m1pmu {
+
+// How much one instruction adds to a class: usually 0 or 1.
+using CodeClass = std::function<unsigned(const Instruction&)>;
+
+// Reads "load !vector | atomic", or "beats of load". Throws Syntax, with no file or line.
+CodeClass parse_code_class(std::string_view text);
+
+}  // namespace m1pmu

@@ -1,0 +1,128 @@
+#include "analysis/identify/fit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+// Real cores have odd instructions, so an event may fail a check in this share of measurements.
+constexpr double kExceptionShare = 0.03;
+// An id that fails in more than this share is something else.
+constexpr double kRefutingShare = 0.2;
+// A reading from one run may be a stray, so it takes more of those.
+constexpr double kRefutingShareWithUnsure = 0.34;
+// A check that is needed must clearly pass in this share.
+constexpr double kPassingShare = 0.75;
+
+double share_of_tally(std::size_t part, const CheckTally& tally) {
+  return static_cast<double>(part) / static_cast<double>(std::max<std::size_t>(tally.total(), 1));
+}
+
+std::string describe_expected(const Amount& amount) {
+  if (std::isinf(amount.most)) return fmt::format("at least {:.2f}", amount.least);
+  if (amount.least == amount.most) return fmt::format("{:.2f}", amount.least);
+  return fmt::format("{:.2f} to {:.2f}", amount.least, amount.most);
+}
+
+}  // namespace
+
+bool Expectation::raises() const { return static_cast<float>(amount.least) >= kLiveRate; }
+
+Expectations expectations_of(const Meaning& meaning, const AmountColumns& amounts) {
+  Expectations all;
+  for (const MeaningCheck& check : meaning.checks) {
+    std::vector<Expectation>& expected = all.emplace_back();
+    for (std::size_t row = 0; row < amounts.front().size(); ++row) {
+      if (!certainly_holds(check.where, amounts, row)) continue;
+      const Expectation one{row, amount_of(check.range, amounts, row)};
+      if (one.raises() || !std::isinf(one.amount.most)) expected.push_back(one);
+    }
+  }
+  return all;
+}
+
+bool CheckTally::refutes() const {
+  return share_of_tally(failed, *this) > kRefutingShare ||
+         share_of_tally(failed + unsure, *this) > kRefutingShareWithUnsure;
+}
+
+bool CheckTally::satisfies(const MeaningCheck& check) const {
+  // One stray reading among a dozen is what a noisy machine gives.
+  const bool few_fail = share_of_tally(failed, *this) <= kExceptionShare || failed == 1;
+  return few_fail && !refutes() &&
+         (!check.needed || share_of_tally(passed, *this) >= kPassingShare);
+}
+
+CheckTally tally_check(const MeaningCheck& check, std::span<const Expectation> expected,
+                       std::span<const RateCell> rates) {
+  CheckTally tally;
+  const bool everywhere = check.where.empty();
+  for (const Expectation& one : expected) {
+    const RateCell& cell = rates[one.row];
+    if (!cell.measured()) continue;
+    // Most code leaves most events silent, and those zeros would outvote any failure.
+    if (everywhere && cell.value < kLiveRate && !one.raises()) continue;
+    const double least = one.amount.least - tolerance_at(static_cast<float>(one.amount.least));
+    const double most = one.amount.most + tolerance_at(static_cast<float>(one.amount.most));
+    if (cell.value >= least && cell.value <= most) {
+      if (tally.passed++ == 0 || (one.raises() && tally.raised == 0)) tally.example = &one;
+      tally.raised += one.raises() ? 1 : 0;
+    } else {
+      ++(cell.high < least || cell.low > most ? tally.failed : tally.unsure);
+      if (tally.failure == nullptr) tally.failure = &one;
+    }
+  }
+  return tally;
+}
+
+std::vector<MeaningFit> fit_meaning(const Meaning& meaning, const Expectations& expected,
+                                    const Observations& observed) {
+  // Nearly every id is refuted, so the cheapest checks go first.
+  std::vector<std::size_t> order(expected.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return expected[a].size() < expected[b].size(); });
+
+  std::vector<MeaningFit> fits;
+  for (const std::size_t event : observed.live) {
+    MeaningFit fit{
+        .event = event, .tallies = std::vector<CheckTally>(order.size()), .satisfied = true};
+    const bool refuted = std::any_of(order.begin(), order.end(), [&](std::size_t index) {
+      const MeaningCheck& check = meaning.checks[index];
+      CheckTally& tally = fit.tallies[index];
+      tally = tally_check(check, expected[index], observed.column(event));
+      fit.raised = fit.raised || tally.raised > 0;
+      fit.satisfied = fit.satisfied && tally.satisfies(check);
+      return tally.refutes() && !check.only_splits;
+    });
+    fit.satisfied = fit.satisfied && fit.raised;
+    if (!refuted) fits.push_back(std::move(fit));
+  }
+  for (std::size_t index = 0; index < order.size(); ++index) {
+    const auto fails = [&](const MeaningFit& fit) { return fit.tallies[index].refutes(); };
+    if (!std::all_of(fits.begin(), fits.end(), fails)) std::erase_if(fits, fails);
+  }
+  return fits;
+}
+
+std::string describe_tally(const MeaningCheck& check, const CheckTally& tally,
+                           const Observations& observed, std::size_t event) {
+  if (tally.total() == 0) return check.sentence + ": not tried";
+  const auto reading = [&](const Expectation& one) {
+    return fmt::format("{} reads {:.2f}", observed.rates.rows()[one.row].measurement->name,
+                       observed.column(event)[one.row].value);
+  };
+  const std::string text = fmt::format("{}: holds in {} of {}", check.sentence, tally.passed,
+                                       count_of(tally.total(), "measurement"));
+  if (tally.failure == nullptr) return fmt::format("{} ({})", text, reading(*tally.example));
+  return fmt::format("{} (but {}, not {})", text, reading(*tally.failure),
+                     describe_expected(tally.failure->amount));
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "chip/events.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+// What the counts say of one id.
+struct IdentifiedEvent {
+  EventId id;
+  std::string name;  // Apple's; empty unless the counts single this id out
+  std::vector<std::string>
+      candidates;           // the names that it may have; one, or two equal ones, if named
+  std::string meaning;      // ours, for an id with no name; empty if none is known
+  std::string description;  // what the named event counts, in our words
+  std::optional<CounterMask> counters;  // those on which it counted; imports do not say
+  std::vector<std::string> evidence;    // a sentence for each check that it passed
+};
+
+// One of Apple's names that some ids may have, but that the counts give to none.
+struct OpenName {
+  std::string name;
+  std::vector<EventId> ids;  // all that the counts do not rule out
+  std::string decide;        // the experiment that would decide, or why none is known
+  // What raises the event or tells it from its look-alikes.
+  std::vector<std::string> pairs;         // names of built-in pairs
+  std::vector<std::string> instructions;  // texts for `table`
+};
+
+struct Identification {
+  std::vector<IdentifiedEvent> events;  // every id that clearly counted, sorted
+  std::vector<OpenName> open;
+  std::vector<std::string> absent;    // names that were provoked, and that no id fits
+  std::vector<std::string> untested;  // names that nothing in the recording provokes
+  std::vector<std::string> warnings;
+  IdSet measured;  // every id that was read somewhere
+
+  std::size_t named() const;
+  // Null if the id did not count.
+  const IdentifiedEvent* find(EventId id) const;
+};
+
+// Which id is which of Apple's events, by the built-in meanings. It reads counts, code and what
+// the code says that it does, and never the chip's table or a measurement's name.
+Identification identify(const Recording& recording);
+
+// A further round of measurements, aimed at the names that are still open.
+struct NextRound {
+  std::vector<std::string> pairs;         // names of built-in pairs
+  std::vector<std::string> instructions;  // texts for `table`
+  IdSet ids;                              // to count in all of them
+
+  bool empty() const { return pairs.empty() && instructions.empty(); }
+};
+
+// It leaves out a pair or an instruction that the recording already has with those ids.
+NextRound next_round(const Identification& found, const Recording& recording);
+
+// How the counts bear on one name of a known chip's table.
+struct TableCheck {
+  enum class Verdict {
+    Agrees,     // the counts give this name to this id
+    Possible,   // the name is among the id's candidates
+    Untested,   // nothing provokes the event, or it has no meaning to check
+    Disagrees,  // the counts rule this id out, or give it another name
+  };
+
+  EventId id;
+  std::string name;  // the table's
+  Verdict verdict = Verdict::Untested;
+  std::string detail;  // for Disagrees: what the counts say instead
+};
+
+// One for each name of `table` that is not itself inferred, sorted by id.
+std::vector<TableCheck> check_table(const Identification& found, const EventTable& table);
+
+// The events that got a name, a meaning or counters, ready for EventTable::merge(). Every name is
+// marked as inferred.
+std::vector<Event> inferred_events(const Identification& found);
+// For output that shows measured counters and inferred meanings as such, and not as a table's
+// facts.
+Identification names_alone(Identification found);
+// Merges inferred_events() into a table. It keeps every name, mask and description that the table
+// has.
+void add_inferred_names(const Identification& found, EventTable& table);
+
+}  // namespace m1pmu

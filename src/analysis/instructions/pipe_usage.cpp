@@ -1,0 +1,159 @@
+#include "analysis/instructions/pipe_usage.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace m1pmu {
+namespace {
+
+// Beside the blockers that cover a slower form, one uop is lost in the timing's error.
+constexpr double kSlowestForm = 24;
+// Work that takes this share of a set's time keeps it full.
+constexpr double kFull = 0.88;
+
+// The blockers must outlast the form by enough that it fits in the pipes and the front-end slots
+// that they leave. A slow form has few uops for its time, and needs less.
+Mix mix_against(const Blocker& blocker, double throughput, double front_end) {
+  constexpr double kUsualCover = 5;
+  constexpr double kSlowCover = 1.5;
+  constexpr double kQuickForm = 2;
+  const double cover = std::max(kUsualCover, 1.6 * front_end / (front_end - blocker.width));
+  const double span = std::max(cover * std::min(throughput, kQuickForm), kSlowCover * throughput);
+  // With eight copies, one whose destination is also an input does not wait for itself.
+  const double copies = std::clamp(std::round(2 / throughput), 1.0, 8.0);
+  return {std::string(kOwnForm), static_cast<unsigned>(copies), blocker.name,
+          static_cast<unsigned>(std::ceil(copies * span / blocker.cycles - 0.1))};
+}
+
+class UsageSearch {
+ public:
+  UsageSearch(const PipeLayout& layout, double throughput, const TimeMix& time)
+      : layout_(layout), throughput_(throughput), time_(time) {}
+
+  std::optional<PipeUsage> run() {
+    std::vector<const Blocker*> widest_first;
+    widest_first.reserve(layout_.blockers.size());
+    for (const Blocker& one : layout_.blockers) widest_first.push_back(&one);
+    std::ranges::stable_sort(widest_first, std::greater(), &Blocker::width);
+
+    for (const Blocker* one : widest_first) {
+      if (layout_.is_outermost(*one) && can_matter(*one) && !probe(*one)) return std::nullopt;
+    }
+    if (stops_everything()) {
+      return PipeUsage{.doubt =
+                           "it holds up every blocker, so something other than pipes limits it"};
+    }
+    for (const Blocker* one : widest_first) {
+      if (!layout_.is_outermost(*one) && can_matter(*one) && !probe(*one)) return std::nullopt;
+    }
+    return conclude();
+  }
+
+ private:
+  struct Probe {
+    const Blocker* blocker;
+    double measured;  // cycles for which a copy holds the set
+    int cycles;       // the same as a whole number; 0 if it is none, or is not to be trusted
+    const Measurement* test;
+  };
+
+  // The most work that a set can do for one copy.
+  double capacity(const Blocker& blocker) const { return throughput_ * blocker.width; }
+
+  bool can_matter(const Blocker& blocker) const {
+    return capacity(blocker) >= kFull && std::ranges::none_of(probes_, [&](const Probe& whole) {
+             return whole.cycles == 0 && blocker.is_part_of(*whole.blocker);
+           });
+  }
+
+  // False if the mix was never run.
+  bool probe(const Blocker& blocker) {
+    const std::optional<MixTiming> timing =
+        time_(mix_against(blocker, throughput_, layout_.front_end));
+    if (!timing) return false;
+    Probe& found = probes_.emplace_back(Probe{&blocker, 0, 0, timing->test});
+    if (!timing->cycles) {
+      const std::optional<Failure>& failure = timing->test->failure;
+      doubt(failure ? failure->message : "a test beside a blocker has no cycles");
+      return true;
+    }
+    found.measured = confined_cycles(timing->mix, *timing->cycles, blocker);
+    const double whole = std::max(0.0, std::round(found.measured));
+    const double slack = std::max(0.3, 0.1 * whole);
+    if (found.measured > capacity(blocker) / kFull + slack) {
+      doubt(fmt::format("it slows {} by more than its pipes explain", blocker.name));
+      return true;
+    }
+    found.cycles = static_cast<int>(whole);
+    if (std::abs(found.measured - whole) > slack) {
+      doubt(fmt::format("it holds the pipes of {} for {:.1f} cycles, which is no whole number",
+                        blocker.name, found.measured));
+    }
+    return true;
+  }
+
+  // A barrier takes its whole time away from whatever runs beside it.
+  bool stops_everything() const {
+    return probes_.size() > 2 && std::ranges::all_of(probes_, [&](const Probe& one) {
+             return one.measured >= 0.75 * capacity(*one.blocker);
+           });
+  }
+
+  void doubt(std::string text) {
+    if (std::ranges::count(doubts_, text) == 0) doubts_.push_back(std::move(text));
+  }
+
+  // What holds a set and none of its parts is the set's own.
+  PipeUsage conclude() {
+    std::ranges::stable_sort(probes_, {}, [](const Probe& one) { return one.blocker->width; });
+    PipeUsage usage;
+    std::vector<std::string> not_filled;
+    for (const Probe& one : probes_) {
+      const Blocker& blocker = *one.blocker;
+      int own = one.cycles;
+      for (const PipeUse& part : usage.uses) {
+        if ((part.pipes & ~blocker.pipes) == 0) own -= part.cycles;
+      }
+      if (own < 0) doubt(fmt::format("it holds parts of {}'s pipes more than all", blocker.name));
+      if (own <= 0) continue;
+      const bool needs_all = blocker.width == 1 || one.cycles >= kFull * capacity(blocker);
+      if (!needs_all) not_filled.push_back(blocker.name);
+      usage.uses.push_back({blocker.pipes, own, blocker.name, needs_all, one.test});
+    }
+    for (PipeUse& use : usage.uses) use.settled = use.settled && doubts_.empty();
+    if (!not_filled.empty()) {
+      doubt(fmt::format("it does not fill the pipes of {}, so it may be confined to some of them",
+                        fmt::join(not_filled, " or ")));
+    }
+    if (usage.uses.empty() && doubts_.empty() && kFull * throughput_ * layout_.front_end > 1) {
+      doubt("it is slower than the front end, but holds the pipes of no blocker");
+    }
+    std::ranges::sort(usage.uses, {}, &PipeUse::pipes);
+    usage.doubt = fmt::format("{}", fmt::join(doubts_, "; "));
+    return usage;
+  }
+
+  const PipeLayout& layout_;
+  double throughput_;
+  const TimeMix& time_;
+  std::vector<Probe> probes_;
+  std::vector<std::string> doubts_;
+};
+
+}  // namespace
+
+double confined_cycles(const Mix& mix, double cycles, const Blocker& blocker) {
+  return (cycles - mix.blocker_copies * blocker.cycles) * blocker.width / mix.copies;
+}
+
+std::optional<PipeUsage> find_pipe_usage(const PipeLayout& layout, double throughput,
+                                         const TimeMix& time) {
+  if (layout.blockers.empty() || throughput <= 0) return std::nullopt;
+  if (throughput > kSlowestForm) return PipeUsage{.doubt = "it is too slow for its uops to show"};
+  return UsageSearch(layout, throughput, time).run();
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,120 @@
+#include "analysis/instructions/table_diff.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+// The nearest figures that are truly different are 1/8 and 1/9, or ten cycles and eleven.
+bool figures_differ(std::optional<double> a, std::optional<double> b) {
+  constexpr double kTolerance = 0.07;
+  if (!a || !b) return false;
+  const double gap = std::abs(*a - *b);
+  return gap >= 1 || gap > std::max(0.01, kTolerance * std::max(*a, *b));
+}
+
+// The least latency of each path. A bound and an exact figure are different paths.
+std::map<std::string, double> latencies_by_path(const InstructionRow& row) {
+  std::map<std::string, double> paths;
+  for (const Latency& one : row.latencies) {
+    const std::string path = one.operands + (one.at_most ? "<" : "=") + one.note;
+    double& least = paths.try_emplace(path, one.cycles).first->second;
+    least = std::min(least, one.cycles);
+  }
+  return paths;
+}
+
+std::map<std::string, double> throughputs_by_note(const InstructionRow& row) {
+  std::map<std::string, double> notes;
+  if (row.throughput) notes[row.throughput->note] = row.throughput->cycles;
+  for (const Throughput& one : row.other_throughputs) notes[one.note] = one.cycles;
+  return notes;
+}
+
+bool any_differs(const std::map<std::string, double>& a, const std::map<std::string, double>& b) {
+  return std::ranges::any_of(a, [&](const auto& one) {
+    return b.contains(one.first) && figures_differ(one.second, b.at(one.first));
+  });
+}
+
+bool throughputs_differ(const InstructionRow& a, const InstructionRow& b) {
+  return a.throughput && b.throughput &&
+         (figures_differ(a.throughput->cycles, b.throughput->cycles) ||
+          any_differs(throughputs_by_note(a), throughputs_by_note(b)));
+}
+
+bool pipes_differ(const std::optional<PipeUsage>& a, const std::optional<PipeUsage>& b) {
+  const auto shape = [](const PipeUsage& usage) {
+    std::multiset<std::pair<int, int>> uses;
+    for (const PipeUse& use : usage.uses) uses.emplace(std::popcount(use.pipes), use.cycles);
+    return uses;
+  };
+  return a && b && a->doubt.empty() && b->doubt.empty() && shape(*a) != shape(*b);
+}
+
+std::vector<Aspect> changed_aspects(const InstructionRow& a, const InstructionRow& b,
+                                    bool same_stage) {
+  if (a.entry->failure.has_value() != b.entry->failure.has_value()) return {Aspect::Runs};
+  std::vector<Aspect> aspects;
+  const auto add = [&](Aspect aspect, bool differs) {
+    if (differs) aspects.push_back(aspect);
+  };
+  add(Aspect::Latency, any_differs(latencies_by_path(a), latencies_by_path(b)));
+  add(Aspect::Throughput, throughputs_differ(a, b));
+  add(Aspect::RetiredUops, figures_differ(a.uops.retired, b.uops.retired));
+  add(Aspect::IntegerUops, same_stage && figures_differ(a.uops.integer, b.uops.integer));
+  add(Aspect::MemoryUops, same_stage && figures_differ(a.uops.memory, b.uops.memory));
+  add(Aspect::SimdUops, same_stage && figures_differ(a.uops.simd, b.uops.simd));
+  add(Aspect::Pipes, pipes_differ(a.pipes, b.pipes));
+  return aspects;
+}
+
+// Without the letter case and the spaces that a user is free to choose.
+std::string instruction_key(const InstructionRow& row) {
+  std::string key = to_lower(row.instruction);
+  std::erase_if(key, [](char c) { return c == ' ' || c == '\t' || c == '#'; });
+  return key;
+}
+
+}  // namespace
+
+TableDiff diff_tables(const InstructionTable& a, const InstructionTable& b) {
+  const auto counts_units = [](const UopEvents& events) {
+    return events.integer || events.memory || events.simd;
+  };
+  TableDiff diff{.other_uop_stage = a.uop_events.stage != b.uop_events.stage &&
+                                    counts_units(a.uop_events) && counts_units(b.uop_events)};
+  // Pages for fast and slow operands share an instruction, and only their names tell them apart.
+  std::map<std::string, std::map<std::string, const InstructionRow*>> rows_of_b;
+  for (const InstructionRow& row : b.rows) rows_of_b[instruction_key(row)][row.entry->name] = &row;
+  std::map<std::string, std::size_t> rows_in_a;
+  for (const InstructionRow& row : a.rows) ++rows_in_a[instruction_key(row)];
+
+  std::set<const InstructionRow*> matched;
+  for (const InstructionRow& row : a.rows) {
+    const std::string key = instruction_key(row);
+    const auto& alike = rows_of_b[key];
+    const bool alone = alike.size() == 1 && rows_in_a[key] == 1;
+    const auto partner = alone ? alike.begin() : alike.find(row.entry->name);
+    if (partner == alike.end()) {
+      diff.only_in_a.push_back(row.entry->name);
+      continue;
+    }
+    matched.insert(partner->second);
+    ++diff.compared;
+    std::vector<Aspect> aspects = changed_aspects(row, *partner->second, !diff.other_uop_stage);
+    if (!aspects.empty()) diff.changed.push_back({&row, partner->second, std::move(aspects)});
+  }
+  for (const InstructionRow& row : b.rows) {
+    if (!matched.contains(&row)) diff.only_in_b.push_back(row.entry->name);
+  }
+  return diff;
+}
+
+}  // namespace m1pmu

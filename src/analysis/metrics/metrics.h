@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "chip/metrics.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+inline constexpr std::array<std::string_view, 4> kShareNames = {"useful", "delivery", "processing",
+                                                                "discarded"};
+
+struct MetricValue {
+  std::shared_ptr<const MetricDefinition> metric;
+  // Nothing if events are missing, or if it is a share of nothing, as of the loads of an `add`.
+  std::optional<double> value;
+  std::vector<std::string> missing;  // its events that were not counted
+  bool scaled = false;               // one of its counts is another tool's estimate
+};
+
+// What limits some code.
+struct Bottleneck {
+  std::string_view share;  // one of kShareNames
+  std::string sentence;
+  std::vector<std::string> look_at;  // the events to count next
+};
+
+// The metrics of one piece of code.
+struct MetricReport {
+  std::vector<MetricValue> values;
+  bool topdown = false;  // the four shares were asked for, though the chip may have no formula
+  std::optional<Bottleneck> bottleneck;  // only if all four have values
+  std::vector<std::string> notes;        // why there are no shares, or why to doubt them
+
+  // Null if it was not asked for, or the chip has no such metric.
+  const MetricValue* find(std::string_view name) const;
+  std::optional<double> value(std::string_view name) const;
+};
+
+// Works out metrics from the counts of one core. It may not outlive the table.
+class MetricEvaluator {
+ public:
+  struct Count {
+    double value = 0;
+    bool scaled = false;
+  };
+  // The count of an event, by its name in a metric's formula; nothing if it was not counted.
+  using Lookup = std::function<std::optional<Count>(const std::string&, const MetricDefinition&)>;
+
+  // `names` are of metrics or groups; `core` is as Source::core.
+  MetricEvaluator(const EventTable& table, std::string_view core,
+                  const std::vector<std::string>& names);
+
+  MetricReport evaluate(const Lookup& count_of_event) const;
+  MetricReport evaluate(const Measurement& measurement, const Counts& harness) const;
+
+ private:
+  const EventTable& table_;
+  std::optional<int> width_;
+  bool topdown_ = false;
+  std::vector<std::shared_ptr<const MetricDefinition>> metrics_;
+  std::map<std::string, Event> events_;  // those that the table can name
+};
+
+// The names that --topdown stands for.
+std::vector<std::string> all_metric_groups();
+
+}  // namespace m1pmu

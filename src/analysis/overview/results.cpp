@@ -1,0 +1,183 @@
+#include "analysis/overview/results.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/instructions/instruction_table.h"
+#include "analysis/programs/stat_metrics.h"
+#include "analysis/programs/stat_recording.h"
+
+namespace m1pmu {
+namespace {
+
+// Counts from other tools list their events, as `measure` does; published readings have them all.
+bool is_published_reading(const Recording& recording, const Entry& entry) {
+  return entry.kind == EntryKind::Single && recording.source.imported() && entry.events.empty();
+}
+
+void add_every_result(const Recording& recording, const EventTable& table,
+                      const Questions& questions, Results& results) {
+  for (const Entry& entry : recording.entries) {
+    if (is_published_reading(recording, entry)) {
+      results.readings.push_back(&entry);
+    } else if (entry.kind == EntryKind::Single) {
+      results.measured.push_back({&entry,
+                                  entry.failure ? Measured{} : find_measured(entry, table),
+                                  {},
+                                  recording.source.imported()});
+    } else if (entry.kind == EntryKind::Scan) {
+      results.scans.push_back(analyze_scan(entry, table, questions.events));
+    } else if (entry.kind == EntryKind::Timeline) {
+      results.timelines.push_back(analyze_timeline(entry, table, questions.view));
+    }
+  }
+}
+
+void add_metrics(const Recording& recording, const EventTable& table, const Questions& questions,
+                 Results& results) {
+  std::map<std::vector<std::string>, MetricEvaluator> evaluators;
+  const auto evaluate = [&](const Entry& entry, const Measurement& measurement) {
+    const std::vector<std::string>& names =
+        questions.metrics.empty() ? entry.metrics : questions.metrics;
+    return evaluators.try_emplace(names, table, recording.source.core, names)
+        .first->second.evaluate(measurement, entry.harness.of(measurement));
+  };
+  for (MeasureResult& result : results.measured) {
+    const Entry& entry = *result.entry;
+    if (entry.failure || entry.measurements.empty()) continue;
+    if (questions.metrics.empty() && entry.metrics.empty()) continue;
+    result.metrics = evaluate(entry, entry.measurements.front());
+  }
+  if (questions.metrics.empty()) return;
+  for (const Entry& entry : recording.entries) {
+    const bool wanted = entry.kind == EntryKind::Pair || entry.kind == EntryKind::Scan ||
+                        is_published_reading(recording, entry);
+    if (!wanted || entry.failure) continue;
+    for (const Measurement& one : entry.measurements) {
+      if (!one.failure) results.metrics.push_back({&one, evaluate(entry, one)});
+    }
+  }
+  results.readings.clear();
+}
+
+void add_programs(const Recording& recording, const EventTable& table, const Questions& questions,
+                  Results& results) {
+  const std::optional<StatSamples> samples = recorded_stat(recording);
+  if (!samples) return;
+  results.programs = summarize_stat(*samples);
+  add_metric_reports(*results.programs,
+                     questions.metrics.empty() ? samples->asked_metrics : questions.metrics, table);
+}
+
+// Other backends find out which counters count an event. Perf picks one itself, and cannot be
+// asked.
+void warn_of_guessed_counters(const Recording& recording, const EventTable& table,
+                              Results& results) {
+  IdSet warned;
+  for (const Entry& entry : recording.entries) {
+    if (entry.kind != EntryKind::Single && entry.kind != EntryKind::Scan) continue;
+    for (const Event& event : asked_events(entry, table)) {
+      if (event.counters_known || event.fixed_counter || warned.contains(event.id)) continue;
+      warned.insert(event.id);
+      results.warnings.push_back(
+          fmt::format("the counters of {} are not known, so a 0 may mean that perf put it on the "
+                      "wrong one; the native backend finds the right ones",
+                      event.label()));
+    }
+  }
+}
+
+// Measurements that were not written as a pair may differ in more than the user meant.
+void warn_of_unequal_sides(Results& results) {
+  constexpr double kManyInstructions = 16;
+  for (const PairResult& pair : results.pairs) {
+    if (std::abs(pair.extra_instructions) <= kManyInstructions) continue;
+    results.warnings.push_back(fmt::format(
+        "{}: the {} side runs {:.0f} more instructions a repetition, perhaps as padding, and they "
+        "move events too",
+        pair.name, pair.extra_instructions > 0 ? "real" : "fake",
+        std::abs(pair.extra_instructions)));
+  }
+}
+
+void add_pairs(const Recording& recording, const Questions& questions, Results& results) {
+  const Timings timings(recording);
+  results.pairs = analyze_named_pairs(recording, questions.pairs, timings);
+  warn_of_unequal_sides(results);
+  for (const Entry& entry : recording.entries) {
+    if (entry.kind == EntryKind::Pair && questions.pairs.empty()) {
+      results.pairs.push_back(analyze_pair(entry, timings.of(entry)));
+    }
+  }
+  for (std::string& warning : pair_warnings(recording, timings, results.pairs)) {
+    results.warnings.push_back(std::move(warning));
+  }
+}
+
+void narrow_pairs(const std::vector<Event>& events, Results& results) {
+  IdSet asked;
+  for (const Event& event : events) asked.insert(event.id);
+  for (PairResult& pair : results.pairs) {
+    for (const Event& event : events) {
+      if (pair.failure || pair.measured.contains(event.id)) continue;
+      results.warnings.push_back(
+          fmt::format("{} was not measured in {}", event.label(), pair.name));
+    }
+    pair.measured = pair.measured.intersection(asked);
+    std::erase_if(pair.findings, [&](const Finding& one) { return !asked.contains(one.event); });
+  }
+}
+
+}  // namespace
+
+bool Results::any_failure() const {
+  const auto any = [](const auto& items, auto test) {
+    return std::any_of(items.begin(), items.end(), test);
+  };
+  const auto failed = [](const auto& result) { return result.failure.has_value(); };
+  // That a core lacks an instruction is a finding.
+  const auto measure_failed = [&](const MeasureResult& one) {
+    return failed(*one.entry) && !core_lacks_form(*one.entry);
+  };
+  return any(pairs, failed) || (programs && any(programs->commands, failed)) ||
+         any(timelines, failed) || any(measured, measure_failed) ||
+         any(scans, [](const ScanResult& scan) { return scan.any_failure(); });
+}
+
+bool Results::only_programs() const {
+  return programs && pairs.empty() && measured.empty() && scans.empty() && timelines.empty();
+}
+
+Results analyze_recording(const Recording& recording, const EventTable& table,
+                          const Questions& questions) {
+  Results results;
+  const bool everything = questions.pairs.empty() && questions.scans.empty();
+  if (everything || !questions.pairs.empty()) add_pairs(recording, questions, results);
+  if (!questions.events.empty()) narrow_pairs(questions.events, results);
+  results.map = map_events(results.pairs);
+  results.conflicts = find_conflicts(results.pairs, table);
+  if (everything) {
+    add_every_result(recording, table, questions, results);
+    add_metrics(recording, table, questions, results);
+    add_programs(recording, table, questions, results);
+  } else if (!questions.metrics.empty()) {
+    results.warnings.emplace_back(
+        "--pair and --scan show events, not metrics; without them, every measurement gets its "
+        "metrics");
+  }
+  if (recording.source.backend == "perf") warn_of_guessed_counters(recording, table, results);
+  if (!questions.events.empty() && questions.metrics.empty() &&
+      !(results.measured.empty() && results.timelines.empty() && !results.programs)) {
+    results.warnings.emplace_back(
+        "-e narrows only pairs and scans; the other results show every event that they counted");
+  }
+  for (const std::string& prefix : questions.scans) {
+    results.scans.push_back(analyze_named_scan(recording, prefix, table, questions.events));
+  }
+  return results;
+}
+
+}  // namespace m1pmu

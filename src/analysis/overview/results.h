@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/curves/scan.h"
+#include "analysis/curves/timeline.h"
+#include "analysis/metrics/metrics.h"
+#include "analysis/pairs/conflicts.h"
+#include "analysis/pairs/event_map.h"
+#include "analysis/programs/stat.h"
+#include "analysis/rates/measured.h"
+
+namespace m1pmu {
+
+// What is asked of a recording. With no pair and no scan, that is every result that it holds.
+struct Questions {
+  std::vector<std::string> pairs;  // REAL:FAKE
+  std::vector<std::string> scans;  // prefixes
+  std::vector<Event> events;       // unless empty, the only ones to show
+  TimelineView view = TimelineView::Cumulative;
+  // The shares and ratios to work out. If it is empty, each entry gets those that it asked for.
+  std::vector<std::string> metrics;
+};
+
+struct MeasureResult {
+  const Entry* entry;
+  Measured measured;  // empty if the entry failed
+  std::optional<MetricReport> metrics;
+  bool imported = false;  // the counts are another tool's totals, with no repetitions
+};
+
+// The metrics of what has no result of its own: a side, a point, or a published reading.
+struct MeasurementMetrics {
+  const Measurement* measurement;
+  MetricReport report;
+};
+
+// Results of every kind. They may not outlive the recording, nor be copied: `map` points into
+// `pairs`.
+struct Results {
+  std::vector<PairResult> pairs;
+  std::vector<MappedEvent> map;     // the pairs again, by event
+  std::vector<Conflict> conflicts;  // between the pairs and the event table
+  std::vector<MeasureResult> measured;
+  std::vector<ScanResult> scans;
+  std::vector<TimelineResult> timelines;
+  std::vector<MeasurementMetrics> metrics;
+  std::optional<StatSummary> programs;
+  // Published readings give a result only when they are named as a pair or a scan.
+  std::vector<const Entry*> readings;
+  std::vector<std::string> warnings;
+
+  bool any_failure() const;
+  bool only_programs() const;
+};
+
+// Throws Usage.
+Results analyze_recording(const Recording& recording, const EventTable& table,
+                          const Questions& questions = {});
+
+}  // namespace m1pmu

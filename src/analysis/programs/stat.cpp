@@ -1,0 +1,165 @@
+#include "analysis/programs/stat.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "analysis/programs/gate.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr double kRiskForACommand = 0.05;
+// A sleep and a wake-up can leave a counter's two clocks this far apart with nothing missed.
+constexpr double kWholeCoverage = 0.999;
+
+// Tukey's fences: further than one and a half interquartile ranges outside the quartiles.
+std::size_t count_outliers(const std::vector<double>& sorted) {
+  const Interval middle{sorted_quantile(sorted, 0.25), sorted_quantile(sorted, 0.75)};
+  const double reach = 1.5 * middle.width();
+  return std::count_if(sorted.begin(), sorted.end(), [&](double value) {
+    return value < middle.low - reach || value > middle.high + reach;
+  });
+}
+
+std::optional<MetricSummary> summarize_metric(const MetricSamples& samples) {
+  std::vector<double> sorted = samples.values;
+  if (sorted.empty()) return std::nullopt;
+  std::sort(sorted.begin(), sorted.end());
+  const auto count = static_cast<double>(sorted.size());
+  MetricSummary summary{.mean = std::accumulate(sorted.begin(), sorted.end(), 0.0) / count,
+                        .median = sorted_quantile(sorted, 0.5),
+                        .min = sorted.front(),
+                        .max = sorted.back(),
+                        .outliers = count_outliers(sorted)};
+  double squares = 0;
+  for (const double value : sorted) squares += (value - summary.mean) * (value - summary.mean);
+  if (sorted.size() > 1) summary.stddev = std::sqrt(squares / (count - 1));
+  if (samples.time_counted < kWholeCoverage * samples.time_wanted) {
+    summary.coverage = samples.time_counted / samples.time_wanted;
+  }
+  return summary;
+}
+
+// The change as a share of the baseline. It is estimated from logarithms, so no bound is under
+// -100%, and the ranks, and so the verdict, are the same as those of the values. Nothing if the
+// baseline has so many zeros that the ratio has no upper bound.
+std::optional<HodgesLehmann> relative_change(std::vector<double> baseline,
+                                             std::vector<double> other, double risk) {
+  constexpr double kLogOfZero = -1000;
+  for (std::vector<double>* values : {&baseline, &other}) {
+    for (double& value : *values) value = value > 0 ? std::log(value) : kLogOfZero;
+  }
+  HodgesLehmann change = hodges_lehmann(std::move(baseline), std::move(other), risk);
+  std::optional<Interval>& interval = change.interval;
+  if ((interval ? interval->high : change.value) > -kLogOfZero / 4) return std::nullopt;
+  change.value = std::expm1(change.value);
+  if (interval) interval = {std::expm1(interval->low), std::expm1(interval->high)};
+  return change;
+}
+
+std::vector<std::optional<MetricSummary>> summarize_metrics(const CommandSamples& command) {
+  std::vector<std::optional<MetricSummary>> metrics;
+  metrics.reserve(command.metrics.size());
+  for (const MetricSamples& metric : command.metrics) {
+    metrics.push_back(command.failure ? std::nullopt : summarize_metric(metric));
+  }
+  return metrics;
+}
+
+// A stored command, with its metrics in the order of `wanted`.
+CommandSamples with_metrics(const CommandSamples& stored, const std::vector<Metric>& had,
+                            const std::vector<Metric>& wanted) {
+  CommandSamples command{stored.command, stored.failure, stored.runs, {}};
+  for (const Metric& metric : wanted) {
+    const auto found = std::find_if(had.begin(), had.end(),
+                                    [&](const Metric& one) { return one.name == metric.name; });
+    command.metrics.push_back(found == had.end() ? MetricSamples{}
+                                                 : stored.metrics[found - had.begin()]);
+  }
+  return command;
+}
+
+std::vector<double> cpu_times(const CommandSamples& command, const std::vector<Metric>& metrics) {
+  std::vector<double> times;
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    if (metrics[i].name != "user_time" && metrics[i].name != "system_time") continue;
+    const std::vector<double>& values = command.metrics[i].values;
+    times.resize(values.size());
+    std::transform(values.begin(), values.end(), times.begin(), times.begin(), std::plus());
+  }
+  return times;
+}
+
+std::optional<CpuTimeChange> cpu_time_change(const std::vector<double>& before,
+                                             const std::vector<double>& after) {
+  if (before.empty() || after.empty()) return std::nullopt;
+  return CpuTimeChange{median(before), median(after),
+                       hodges_lehmann(before, after, kRiskForACommand / 2)};
+}
+
+void compare_with_reference(const CommandSamples& reference_samples, const CommandSamples& samples,
+                            CommandSummary& summary) {
+  summary.reference = {reference_samples.command, summarize_metrics(reference_samples)};
+  const ReferenceCommand& reference = *summary.reference;
+  const auto whole = [](const std::optional<MetricSummary>& it) { return it && !it->partial(); };
+  std::vector<std::size_t> comparable;
+  for (std::size_t i = 0; i < summary.metrics.size(); ++i) {
+    if (whole(reference.metrics[i]) && whole(summary.metrics[i])) comparable.push_back(i);
+  }
+  for (const std::size_t i : comparable) {
+    // Wall time takes half of the risk, so asking for more events does not weaken its test.
+    const double risk = kRiskForACommand / 2 / (i == 0 ? 1 : comparable.size() - 1);
+    MetricSummary& metric = *summary.metrics[i];
+    const std::vector<double>& before = reference_samples.metrics[i].values;
+    const double baseline = reference.metrics[i]->median;
+    if (baseline != 0) metric.delta = relative_change(before, samples.metrics[i].values, risk);
+    if (!metric.delta) {
+      metric.delta = hodges_lehmann(before, samples.metrics[i].values, risk);
+      continue;
+    }
+    metric.baseline = baseline;
+    metric.delta->value *= baseline;
+    std::optional<Interval>& interval = metric.delta->interval;
+    if (interval) interval = {interval->low * baseline, interval->high * baseline};
+  }
+}
+
+}  // namespace
+
+std::string_view to_string(GateVerdict verdict) {
+  constexpr std::array<std::string_view, 3> kNames = {"pass", "undecided", "fail"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+StatSummary summarize_stat(const StatSamples& samples, const StatSamples* baseline) {
+  StatSummary summary{samples.setting,
+                      samples.metrics,
+                      {},
+                      baseline != nullptr,
+                      baseline ? baseline->setting.crowding : 0};
+  std::vector<std::string> texts;
+  texts.reserve(samples.commands.size());
+  for (const CommandSamples& command : samples.commands) texts.push_back(command.command);
+  std::vector<const CommandSamples*> stored(texts.size());
+  if (baseline) stored = match_baseline(texts, *baseline);
+
+  for (std::size_t i = 0; i < samples.commands.size(); ++i) {
+    const CommandSamples& command = samples.commands[i];
+    CommandSummary& result = summary.commands.emplace_back(
+        CommandSummary{command.command, command.failure, command.runs, summarize_metrics(command)});
+    if (stored[i]) {
+      compare_with_reference(with_metrics(*stored[i], baseline->metrics, samples.metrics), command,
+                             result);
+      result.reference->cpu_time = cpu_time_change(cpu_times(*stored[i], baseline->metrics),
+                                                   cpu_times(command, samples.metrics));
+    } else if (!baseline && i > 0) {
+      compare_with_reference(samples.commands.front(), command, result);
+    }
+  }
+  return summary;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/metrics/metrics.h"
+#include "analysis/programs/hodges_lehmann.h"
+#include "base/error.h"
+
+namespace m1pmu {
+
+enum class MetricUnit { Seconds, Bytes, Count };
+
+struct Metric {
+  std::string name;
+  MetricUnit unit = MetricUnit::Count;
+};
+
+// One metric over the runs of one command.
+struct MetricSamples {
+  std::vector<double> values;  // of the runs in which it was counted at all; never scaled
+  double time_wanted = 0;      // for an event: how long the command ran,
+  double time_counted = 0;     // and how much of that it was counted
+};
+
+struct CommandSamples {
+  std::string command;
+  std::optional<Failure> failure;
+  std::size_t runs = 0;
+  std::vector<MetricSamples> metrics;
+};
+
+// Where and how the commands ran.
+struct StatSetting {
+  std::string chip;  // empty on other CPUs
+  std::string core;  // empty where no type was chosen
+  std::vector<int> cpus;
+  bool kernel = false;  // whether events include the kernel's work
+  std::size_t passes = 1;
+  // The rest is found only for runs that are kept, or compared with kept ones.
+  std::map<std::string, std::string> machine;  // as in a Source
+  // How long other work made a task wait for a CPU, for each second that it ran.
+  double crowding = 0;
+};
+
+struct StatSamples {
+  StatSetting setting;
+  std::vector<Metric> metrics;  // wall time is the first
+  std::vector<CommandSamples> commands;
+  std::vector<std::string> asked_metrics;  // the shares and ratios to work out, by name
+};
+
+struct MetricSummary {
+  double mean = 0;
+  std::optional<double> stddev;  // nothing for a single run
+  double median = 0;
+  double min = 0;
+  double max = 0;
+  std::size_t outliers = 0;
+  double coverage = 1;  // the share of the command's time in which it was counted
+
+  // Against the command's reference. There is none unless both were counted throughout.
+  std::optional<HodgesLehmann> delta;
+  std::optional<double> baseline;  // its median, unless zeros leave the ratio without a bound
+
+  bool partial() const { return coverage < 1; }
+};
+
+// User and system time together, in seconds.
+struct CpuTimeChange {
+  double before = 0;  // medians
+  double after = 0;
+  HodgesLehmann change;
+};
+
+// What a command is compared with: the first command, or its stored runs.
+struct ReferenceCommand {
+  std::string command;
+  std::vector<std::optional<MetricSummary>> metrics;
+  std::optional<MetricReport> report;
+  std::optional<CpuTimeChange> cpu_time;  // only of stored runs
+};
+
+enum class GateVerdict {
+  Pass,
+  Undecided,  // the estimate is over the limit, and the runs leave that in doubt
+  Fail,
+};
+std::string_view to_string(GateVerdict verdict);
+
+struct CommandSummary {
+  std::string command;
+  std::optional<Failure> failure;
+  std::size_t runs = 0;
+  std::vector<std::optional<MetricSummary>> metrics;  // nothing where it was not counted
+  std::optional<ReferenceCommand> reference;
+  std::optional<MetricReport> report;  // its shares and ratios
+  std::optional<GateVerdict> verdict;
+  bool judged_by_cpu_time = false;  // since other work could account for its wall time
+
+  const MetricReport* report_before() const {
+    return reference && reference->report ? &*reference->report : nullptr;
+  }
+};
+
+struct StatSummary {
+  StatSetting setting;
+  std::vector<Metric> metrics;
+  std::vector<CommandSummary> commands;
+  bool against_baseline = false;
+  double baseline_crowding = 0;
+  std::optional<double> limit;        // of --fail-above
+  std::vector<std::string> warnings;  // about the baseline
+};
+
+// A command that is the same as the first has at most a 5% chance that any of its metrics is
+// called different. With a baseline, each command is compared with its stored runs instead.
+StatSummary summarize_stat(const StatSamples& samples, const StatSamples* baseline = nullptr);
+
+}  // namespace m1pmu

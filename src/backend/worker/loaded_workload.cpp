@@ -1,0 +1,81 @@
+#include "backend/worker/loaded_workload.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "backend/worker/thread_state.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+Mailbox& loaded_mailbox() { return *reinterpret_cast<Mailbox*>(layout::kMailbox); }
+
+}  // namespace
+
+std::uint64_t host_page_size() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
+
+LoadedWorkload::LoadedWorkload(const Workload& workload, std::uint64_t seed)
+    : workload_(workload), random_(seed) {
+  std::memset(map(layout::kMailbox, layout::kAlignment).data(), 0, layout::kAlignment);
+  std::memset(map(layout::kStack, layout::kStackBytes).data(), 0, layout::kStackBytes);
+  const MemoryPlan& memory = workload.memory;
+  const std::uint64_t bytes = memory.mapped_bytes(host_page_size());
+  for (std::uint64_t region = 0; region < memory.regions && bytes != 0; ++region) {
+    memory.write(map(memory.base(region), bytes), seed + region);
+  }
+  for (const Program& program : workload.programs) {
+    if (!program.code.empty()) map_code(program);
+    for (const DataSegment& segment : program.segments) map_segment(segment);
+  }
+  save_thread_state();
+}
+
+void LoadedWorkload::run(Variant variant) {
+  workload_.memory.start_run(loaded_mailbox(), random_);
+  reinterpret_cast<void (*)()>(workload_.program(variant).entry)();
+  restore_thread_state();
+}
+
+const Mailbox& LoadedWorkload::mailbox() const { return loaded_mailbox(); }
+
+std::span<std::byte> LoadedWorkload::map(Address address, std::uint64_t bytes) {
+  const Mapping& mapping =
+      mappings_.emplace_back(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE);
+  if (!mapping) {
+    throw Error(ErrorKind::Limit,
+                fmt::format("cannot map {} at {:#x}: {}. Ask for less memory, or raise `ulimit -v`",
+                            format_bytes(static_cast<double>(bytes)), address, errno_text(errno)));
+  }
+  // A huge page would hide TLB misses. This fails only where the kernel has none.
+  madvise(mapping.address(), bytes, MADV_NOHUGEPAGE);
+  return mapping.bytes();
+}
+
+void LoadedWorkload::map_segment(const DataSegment& segment) {
+  const std::span<std::byte> mapping = map(segment.base, segment.bytes);
+  segment.write(mapping);
+  if (!segment.writable && mprotect(mapping.data(), mapping.size(), PROT_READ) != 0) {
+    throw Error(ErrorKind::Limit, "cannot protect the function's constants: " + errno_text(errno));
+  }
+}
+
+void LoadedWorkload::map_code(const Program& program) {
+  const std::size_t bytes = program.code.size() * sizeof program.code[0];
+  char* const code = reinterpret_cast<char*>(map(program.base, bytes).data());
+  std::memcpy(code, program.code.data(), bytes);
+  if (mprotect(code, bytes, PROT_READ | PROT_EXEC) != 0) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("cannot make the snippet's code executable: {}. Allow m1pmu execmem in "
+                            "SELinux, or run it outside the service that denies it",
+                            errno_text(errno)));
+  }
+  __builtin___clear_cache(code, code + bytes);
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <span>
+
+#include "base/random.h"
+#include "host/mapping.h"
+#include "snippet/harness/workload.h"
+
+namespace m1pmu {
+
+std::uint64_t host_page_size();
+
+// A workload in this process's own address space, with every page written.
+class LoadedWorkload {
+ public:
+  // Throws Limit if there is not the memory, and Refused if code cannot be made executable.
+  LoadedWorkload(const Workload& workload, std::uint64_t seed);
+
+  // Runs a program once. The thread's state is put back, whatever it does to that.
+  void run(Variant variant);
+  const Mailbox& mailbox() const;
+
+ private:
+  std::span<std::byte> map(Address address, std::uint64_t bytes);
+  void map_segment(const DataSegment& segment);
+  void map_code(const Program& program);
+
+  const Workload& workload_;
+  Random random_;
+  std::list<Mapping> mappings_;
+};
+
+}  // namespace m1pmu

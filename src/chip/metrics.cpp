@@ -1,0 +1,273 @@
+// The formulas of the shares and the widths are from filipecosta90/topdown-profiler. It inferred
+// M1's from captures of Instruments, and quotes the later ones for the A18 Pro, whose cores are
+// M4's. The ratios are the field's usual ones, over Apple's events.
+#include "chip/metrics.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+struct WidthRow {
+  std::string_view chip;
+  int performance;
+  int efficiency;
+};
+constexpr auto kMapWidths =
+    std::to_array<WidthRow>({{"m1", 8, 4}, {"m2", 8, 5}, {"m3", 9, 5}, {"m4", 10, 5}});
+
+// A formula may use the name of a share or of one of these terms.
+struct FormulaTerm {
+  std::string_view name;
+  std::string_view formula;
+};
+constexpr auto kFormulaTerms = std::to_array<FormulaTerm>({
+    {"slots", "W * CORE_ACTIVE_CYCLE"},
+    {"excess", "max(0, useful + processing + discarded + delivery_latency - 1)"},
+});
+
+struct ShareRow {
+  std::string_view name;
+  std::string_view description;
+  std::string_view on_m1;
+  std::string_view on_m4;   // empty where none is known
+  bool in_captures = true;  // the captures have Xcode's own figure for it
+};
+
+// clang-format off
+constexpr auto kShareRows = std::to_array<ShareRow>({
+    {"useful", "Slots whose uop retired", "RETIRE_UOP / slots", "RETIRE_UOP / slots"},
+    {"delivery", "Slots that the front end left empty",
+     "max(0, 1 - useful - max(0, processing + discarded - excess))",
+     "MAP_DISPATCH_BUBBLE_SLOT / slots"},
+    {"processing", "Slots lost because the back end had no room",
+     "MAP_STALL / CORE_ACTIVE_CYCLE", "MAP_STALL_NONRECOVERY / CORE_ACTIVE_CYCLE"},
+    {"discarded", "Slots spent on a wrong path, or on recovering from one",
+     "max(0, W * MAP_REWIND + MAP_INT_UOP + MAP_LDST_UOP + MAP_SIMD_UOP - RETIRE_UOP) / slots",
+     "max(0, MAP_UOP - RETIRE_UOP + W * MAP_RECOVERY) / slots"},
+    {"delivery_latency", "The part of delivery in cycles when no uop came",
+     "MAP_DISPATCH_BUBBLE / CORE_ACTIVE_CYCLE", "", false},
+    {"delivery_bandwidth", "The part of delivery in cycles when too few uops came",
+     "max(0, delivery - delivery_latency)", "", false},
+});
+
+enum class RatioForm { Number, Fraction };
+enum class RatioCheck { None, OnM1 };  // tests/analysis/real_metrics_test.cpp has the checks
+
+struct RatioRow {
+  std::string_view name;
+  RatioForm form;
+  RatioCheck check;
+  std::string_view description;
+  std::string_view formula;
+};
+
+constexpr auto kRatioRows = std::to_array<RatioRow>({
+    {"ipc", RatioForm::Number, RatioCheck::OnM1, "Instructions a cycle", "instructions / cycles"},
+    {"branch_mpki", RatioForm::Number, RatioCheck::OnM1, "Mispredicts per 1000 instructions",
+     "1000 * BRANCH_MISPRED_NONSPEC / instructions"},
+    {"l1d_load_mpki", RatioForm::Number, RatioCheck::OnM1, "L1D load misses per 1000 instructions",
+     "1000 * L1D_CACHE_MISS_LD_NONSPEC / instructions"},
+    {"l1d_store_mpki", RatioForm::Number, RatioCheck::None,
+     "L1D store misses per 1000 instructions", "1000 * L1D_CACHE_MISS_ST_NONSPEC / instructions"},
+    {"l1i_mpki", RatioForm::Number, RatioCheck::None, "L1I misses per 1000 instructions",
+     "1000 * L1I_CACHE_MISS_DEMAND / instructions"},
+    {"l1d_tlb_mpki", RatioForm::Number, RatioCheck::None,
+     "L1 data TLB misses per 1000 instructions", "1000 * L1D_TLB_MISS_NONSPEC / instructions"},
+    {"l1i_tlb_mpki", RatioForm::Number, RatioCheck::None,
+     "L1 instruction TLB misses per 1000 instructions",
+     "1000 * L1I_TLB_MISS_DEMAND / instructions"},
+    {"l2_tlb_mpki", RatioForm::Number, RatioCheck::None, "L2 TLB misses per 1000 instructions",
+     "1000 * (L2_TLB_MISS_DATA + L2_TLB_MISS_INSTRUCTION) / instructions"},
+    {"branch_mispredict_rate", RatioForm::Fraction, RatioCheck::OnM1,
+     "Branches that were mispredicted", "BRANCH_MISPRED_NONSPEC / INST_BRANCH"},
+    {"l1d_load_miss_rate", RatioForm::Fraction, RatioCheck::OnM1, "Loads that missed L1D",
+     "L1D_CACHE_MISS_LD_NONSPEC / (INST_INT_LD + INST_SIMD_LD)"},
+    {"l1d_tlb_miss_rate", RatioForm::Fraction, RatioCheck::None,
+     "Look-ups that missed the L1 data TLB", "L1D_TLB_MISS / L1D_TLB_ACCESS"},
+    {"mix_branch", RatioForm::Fraction, RatioCheck::OnM1, "Instructions that are branches",
+     "INST_BRANCH / instructions"},
+    {"mix_load", RatioForm::Fraction, RatioCheck::OnM1, "Instructions that are loads",
+     "(INST_INT_LD + INST_SIMD_LD) / instructions"},
+    {"mix_store", RatioForm::Fraction, RatioCheck::OnM1, "Instructions that are stores",
+     "(INST_INT_ST + INST_SIMD_ST) / instructions"},
+    {"mix_integer", RatioForm::Fraction, RatioCheck::OnM1,
+     "Instructions that are integer arithmetic", "INST_INT_ALU / instructions"},
+    {"mix_simd", RatioForm::Fraction, RatioCheck::OnM1,
+     "Instructions that are SIMD or FP arithmetic", "INST_SIMD_ALU / instructions"},
+});
+// clang-format on
+
+struct ShareFamily {
+  std::string_view chip;
+  std::string_view ShareRow::*formula;
+  std::string_view source;
+  bool checked;
+};
+constexpr auto kShareFamilies = std::to_array<ShareFamily>({
+    {"m1", &ShareRow::on_m1, "topdown-profiler, from captures of Instruments", true},
+    {"m2", &ShareRow::on_m1, "topdown-profiler's formula for M1, which has the same events", false},
+    {"m4", &ShareRow::on_m4, "topdown-profiler, which quotes it for the A18 Pro", false},
+});
+constexpr std::string_view kRatioSource = "the usual definition";
+
+std::string spell_out(std::string_view formula, const ShareFamily& family) {
+  return replace_names(formula, [&](std::string_view name) {
+    for (const FormulaTerm& term : kFormulaTerms) {
+      if (term.name == name) return "(" + spell_out(term.formula, family) + ")";
+    }
+    for (const ShareRow& row : kShareRows) {
+      if (row.name == name) return "(" + spell_out(row.*family.formula, family) + ")";
+    }
+    return std::string(name);
+  });
+}
+
+std::vector<std::string> event_names_in(std::string_view formula) {
+  std::vector<std::string> names;
+  replace_names(formula, [&](std::string_view name) {
+    const bool known = std::find(names.begin(), names.end(), name) != names.end();
+    if (!known && name != kWidthSymbol) names.emplace_back(name);
+    return std::string();
+  });
+  return names;
+}
+
+std::vector<std::string> unnamed_events(const MetricDefinition& metric, const EventTable& table) {
+  std::vector<std::string> names = metric.events;
+  std::erase_if(names, [&](const std::string& name) { return table.find(name).has_value(); });
+  return names;
+}
+
+}  // namespace
+
+std::string replace_names(std::string_view formula,
+                          const std::function<std::string(std::string_view)>& replacement) {
+  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  std::string result;
+  while (!formula.empty()) {
+    const auto end = std::find_if_not(formula.begin(), formula.end(), in_word);
+    const std::string_view word(formula.begin(), std::max(end, formula.begin() + 1));
+    const bool is_name = std::isalpha(static_cast<unsigned char>(word[0])) != 0 && word != "max";
+    result += is_name ? replacement(word) : std::string(word);
+    formula.remove_prefix(word.size());
+  }
+  return result;
+}
+
+std::vector<MetricDefinition> metrics_of(const Chip& chip) {
+  std::vector<MetricDefinition> metrics;
+  for (const ShareFamily& family : kShareFamilies) {
+    for (const ShareRow& row : kShareRows) {
+      if (family.chip != chip.name || (row.*family.formula).empty()) continue;
+      const std::string formula = spell_out(row.*family.formula, family);
+      metrics.push_back({row.name, kTopdownGroup, true, row.description, formula,
+                         event_names_in(formula), family.source,
+                         family.checked && row.in_captures});
+    }
+  }
+  for (const RatioRow& row : kRatioRows) {
+    metrics.push_back({row.name, kRatiosGroup, row.form == RatioForm::Fraction, row.description,
+                       std::string(row.formula), event_names_in(row.formula), kRatioSource,
+                       row.check == RatioCheck::OnM1 && chip.name == "m1"});
+  }
+  return metrics;
+}
+
+std::vector<MetricDefinition> metrics_named(const Chip& chip, std::string_view name) {
+  const std::string wanted = to_lower(name);
+  std::vector<MetricDefinition> metrics = metrics_of(chip);
+  std::erase_if(metrics, [&](const MetricDefinition& metric) {
+    return metric.name != wanted && metric.group != wanted;
+  });
+  return metrics;
+}
+
+std::vector<MetricDefinition> search_metrics(const Chip& chip, std::string_view pattern) {
+  const std::string text = to_lower(trim(pattern));
+  std::vector<MetricDefinition> metrics = metrics_named(chip, text);
+  if (!metrics.empty()) return metrics;
+  const bool has_wildcard = text.find_first_of("*?[") != std::string::npos;
+  const std::string glob = text == "metrics" ? "*" : has_wildcard ? text : "*" + text + "*";
+  metrics = metrics_of(chip);
+  std::erase_if(metrics, [&](const MetricDefinition& metric) {
+    return fnmatch(glob.c_str(), std::string(metric.name).c_str(), 0) != 0;
+  });
+  return metrics;
+}
+
+std::vector<std::string> metric_names() {
+  std::vector<std::string> names = {std::string(kTopdownGroup), std::string(kRatiosGroup)};
+  names.reserve(names.size() + kShareRows.size() + kRatioRows.size());
+  for (const ShareRow& row : kShareRows) names.emplace_back(row.name);
+  for (const RatioRow& row : kRatioRows) names.emplace_back(row.name);
+  return names;
+}
+
+bool names_metric(const EventTable& table, std::string_view item) {
+  static const std::vector<std::string> names = metric_names();
+  return std::find(names.begin(), names.end(), to_lower(item)) != names.end() && !table.find(item);
+}
+
+std::optional<int> map_width(const Chip& chip, CoreType core) {
+  for (const WidthRow& row : kMapWidths) {
+    if (row.chip != chip.name || core == CoreType::Middle) continue;
+    return core == CoreType::Performance ? row.performance : row.efficiency;
+  }
+  return std::nullopt;
+}
+
+std::vector<Event> events_for_metrics(const EventTable& table, std::string_view name) {
+  const std::vector<MetricDefinition> metrics = metrics_named(table.chip(), name);
+  if (metrics.empty()) {
+    throw Error(ErrorKind::Usage,
+                fmt::format("no formula for {} is known on chip {}. `-e ratios` works on any chip",
+                            quote(name), table.chip().name));
+  }
+  std::vector<Event> events;
+  for (const MetricDefinition& metric : metrics) {
+    const std::vector<std::string> unnamed = unnamed_events(metric, table);
+    if (!unnamed.empty() && to_lower(name) == kRatiosGroup) continue;
+    if (!unnamed.empty()) {
+      throw Error(ErrorKind::Usage,
+                  fmt::format("the metric {} needs {}, and no event of chip {} has such a name. "
+                              "--db adds names",
+                              metric.name, fmt::join(unnamed, " and "), table.chip().name));
+    }
+    for (const std::string& event : metric.events) {
+      events.emplace_back(table.resolve(event)).metrics = {std::string(metric.name)};
+    }
+  }
+  return events;
+}
+
+std::string topdown_list(const EventTable& table) {
+  const std::vector<MetricDefinition> shares = metrics_named(table.chip(), kTopdownGroup);
+  const auto named = [&](const MetricDefinition& one) {
+    return unnamed_events(one, table).empty();
+  };
+  const bool has_shares = !shares.empty() && std::all_of(shares.begin(), shares.end(), named);
+  return has_shares ? fmt::format("{},{}", kTopdownGroup, kRatiosGroup) : std::string(kRatiosGroup);
+}
+
+std::vector<std::string> metrics_in_list(const EventTable& table, std::string_view list) {
+  std::vector<std::string> names;
+  for (const std::string& item : table.expand_list(list)) {
+    if (!names_metric(table, item)) continue;
+    for (const MetricDefinition& metric : metrics_named(table.chip(), item)) {
+      if (std::count(names.begin(), names.end(), metric.name) == 0) names.emplace_back(metric.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace m1pmu

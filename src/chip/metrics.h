@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "chip/events.h"
+
+namespace m1pmu {
+
+// The names of the two groups. A list of events may hold them, as it may the name of one metric.
+inline constexpr std::string_view kTopdownGroup = "topdown";
+inline constexpr std::string_view kRatiosGroup = "ratios";
+// In a formula, the uops that the core can map in a cycle.
+inline constexpr std::string_view kWidthSymbol = "W";
+
+// A figure that is worked out from counts.
+struct MetricDefinition {
+  std::string_view name;
+  std::string_view group;
+  bool fraction = false;  // it is a part of a whole, and is shown as a percentage
+  std::string_view description;
+  // In the syntax of perf's MetricExpr: numbers, names of events, W, + - * /, brackets and max().
+  std::string formula;
+  std::vector<std::string> events;  // the names in the formula, each once
+  std::string_view source;
+  bool checked = false;  // against real readings of this chip
+};
+
+// The chip's shares, if a formula for them is known, and then the ratios.
+std::vector<MetricDefinition> metrics_of(const Chip& chip);
+// The metric of that name, or those of that group, in any letter case.
+std::vector<MetricDefinition> metrics_named(const Chip& chip, std::string_view name);
+// Those, or else the metrics whose names contain `pattern`, which may have wildcards. "metrics"
+// gives them all.
+std::vector<MetricDefinition> search_metrics(const Chip& chip, std::string_view pattern);
+// The names of the groups and of every chip's metrics.
+std::vector<std::string> metric_names();
+// Whether an item of a list is one of those. An event of the same name, from --db, comes first.
+bool names_metric(const EventTable& table, std::string_view item);
+
+// W. Nothing where it is not published.
+std::optional<int> map_width(const Chip& chip, CoreType core);
+
+// The events of a metric or a group, with Event::metrics set. The group of ratios leaves out those
+// whose events `table` cannot name; anything else that cannot be counted throws Usage.
+std::vector<Event> events_for_metrics(const EventTable& table, std::string_view name);
+// What --topdown counts, as a list of events: the shares where the chip has them, and the ratios.
+std::string topdown_list(const EventTable& table);
+// The metrics that a list of events names, with groups spelt out.
+std::vector<std::string> metrics_in_list(const EventTable& table, std::string_view list);
+
+// A formula with each name in it replaced.
+std::string replace_names(std::string_view formula,
+                          const std::function<std::string(std::string_view)>& replacement);
+
+}  // namespace m1pmu

@@ -1,0 +1,98 @@
+#include "chip/plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+std::size_t count_first_fit_passes(std::span<const Event> events) {
+  // Each event goes in the first pass that has a free counter for it. Passes only fill up, so the
+  // search goes on from where it ended for the last event with the same counters.
+  std::vector<CounterMask> taken(1);
+  std::map<CounterMask, std::size_t> first_open;
+  for (const Event& event : events) {
+    if (event.fixed_counter) continue;
+    std::size_t& pass = first_open[event.counters];
+    while (pass < taken.size() && event.counters.within(taken[pass])) ++pass;
+    if (pass == taken.size()) taken.emplace_back();
+    for (const Counter counter : event.counters.list()) {
+      if (taken[pass].has(counter)) continue;
+      taken[pass] = taken[pass] | CounterMask::of(counter);
+      break;
+    }
+  }
+  return taken.size();
+}
+
+// Whether perf, opening `order`, puts each event where it is known, or planned, to count.
+bool perf_places_well(const Pass& order, const EventTable& driver) {
+  std::vector<Event> as_perf_sees_them;
+  for (const Placement& placement : order) {
+    const Event& event = placement.event;
+    as_perf_sees_them.push_back(event.fixed_counter ? event : driver.at(event.id));
+  }
+  const std::vector<std::optional<Counter>> chosen = first_fit(as_perf_sees_them);
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const Event& event = order[i].event;
+    if (chosen[i] == order[i].counter) continue;
+    if (!chosen[i] || !event.counters_known || !event.counters.has(*chosen[i])) return false;
+  }
+  return true;
+}
+
+Pass padded_with(const Event& filler, const Pass& pass) {
+  Pass padded;
+  for (const Placement& placement : pass) {
+    while (std::ssize(padded) < placement.counter) {
+      padded.push_back({filler, static_cast<Counter>(padded.size())});
+    }
+    padded.push_back(placement);
+  }
+  return padded;
+}
+
+PerfOrder perf_order_for(const Pass& pass, const EventTable& driver) {
+  PerfOrder group{.padded = !perf_places_well(pass, driver)};
+  const Pass order = group.padded ? padded_with(driver.cycles(), pass) : pass;
+  group.works = perf_places_well(order, driver);
+  for (const Placement& placement : order) group.events.push_back(placement.event);
+  return group;
+}
+
+}  // namespace
+
+Plan make_plan(std::span<const Event> events, const EventTable& table) {
+  std::vector<Event> all = {table.cycles(), table.instructions()};
+  all.insert(all.end(), events.begin(), events.end());
+  Plan plan{.chip = &table.chip(),
+            .passes = plan_passes(all),
+            .first_fit_passes = count_first_fit_passes(events)};
+
+  const std::vector<std::optional<Counter>> chosen = first_fit(events);
+  for (std::size_t i = 0; i < events.size(); ++i) plan.first_fit.push_back({events[i], chosen[i]});
+
+  const EventTable driver(table.chip());
+  for (const Pass& pass : plan.passes) plan.perf.push_back(perf_order_for(pass, driver));
+  return plan;
+}
+
+void require_one_pass(std::span<const Event> events) {
+  const std::optional<Clash> clash = smallest_clash(events);
+  if (!clash) return;
+  std::vector<std::string> labels;
+  for (const Event& event : clash->events) labels.push_back(event.label());
+  throw Error(
+      ErrorKind::Usage,
+      fmt::format("one pass is not enough: {} compete for {} {}. Leave events out, or "
+                  "allow {}",
+                  fmt::join(labels, ", "), clash->counters.size() == 1 ? "counter" : "counters",
+                  to_string(clash->counters), count_of(plan_passes(events).size(), "pass")));
+}
+
+}  // namespace m1pmu

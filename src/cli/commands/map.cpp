@@ -1,0 +1,169 @@
+#include "experiment/map/map.h"
+
+#include <fmt/format.h>
+
+#include "cli/measuring.h"
+#include "cli/recordings.h"
+#include "cli/write_atlas.h"
+#include "experiment/doctor/doctor.h"
+#include "host/topology.h"
+#include "render/events/event_table.h"
+#include "render/instructions/instruction_table.h"
+#include "render/map/summary.h"
+#include "snippet/generate/selection.h"
+
+namespace m1pmu {
+namespace {
+
+struct MapArguments {
+  CommonOptions common;  // -o names the folder
+  bool full = false;
+  std::vector<std::string> pairs;
+  std::vector<std::string> forms;
+  std::vector<std::string> probes;
+};
+
+MapPlan plan_map(const MapArguments& arguments) {
+  const auto chosen = [](const std::vector<std::string>& names, BuiltinKind kind) {
+    return names.empty() ? builtin_snippets(kind) : find_snippets(names);
+  };
+  const std::vector<std::string> forms = select_instructions(arguments.forms);
+  return {chosen(arguments.pairs, BuiltinKind::Pair),
+          arguments.full || !arguments.forms.empty() ? forms : sample_of_forms(forms),
+          chosen(arguments.probes, BuiltinKind::Probe)};
+}
+
+struct MapFolder {
+  explicit MapFolder(const std::filesystem::path& folder)
+      : recording(folder / "recording.jsonl"),
+        events(folder / "events.tsv"),
+        instructions(folder / "instructions.csv"),
+        atlas(folder / "atlas.html") {}
+
+  std::filesystem::path recording;
+  std::filesystem::path events;
+  std::filesystem::path instructions;
+  std::filesystem::path atlas;
+};
+
+// The options with which to measure into the folder's recording, or to go on with it.
+CommonOptions open_map_folder(CommonOptions options, const MapFolder& folder) {
+  const std::filesystem::path parent = folder.recording.parent_path();
+  std::error_code error;
+  std::filesystem::create_directories(parent, error);
+  if (error) throw Error(ErrorKind::Io, "cannot make this folder: " + error.message(), parent);
+  options.batch.output = folder.recording;
+  if (options.batch.force) return options;
+  if (exists(folder.recording)) {
+    options.batch.resume = folder.recording;
+    return options;
+  }
+  // With no recording beside them, these are not the files of an earlier map.
+  for (const auto& file : {folder.events, folder.instructions, folder.atlas}) refuse_existing(file);
+  return options;
+}
+
+void check_machine_for_map(const BackendOptions& backend, Console& console) {
+  const Checkup checkup =
+      run_doctor({.core = backend.cpu ? backend.core : backend.core.value_or(CoreType::Performance),
+                  .cpu = backend.cpu});
+  std::vector<std::string> failed;
+  for (const Check& check : checkup.checks) {
+    if (check.status == CheckStatus::Ok || check.status == CheckStatus::Skipped) continue;
+    console.warning(fmt::format("{}: {} {}", check.name, check.seen, check.remedy));
+  }
+  for (const CoreCheckup& core : checkup.cores) {
+    for (const Check& check : core.checks) {
+      if (check.status == CheckStatus::Failed) failed.push_back(check.name + ": " + check.seen);
+    }
+  }
+  if (failed.empty()) return;
+  throw Error(ErrorKind::Refused,
+              fmt::format("the counts may be wrong, so run 'm1pmu doctor' before you publish them; "
+                          "{} failed, the first being {}",
+                          count_of(failed.size(), "self-test"), failed.front()));
+}
+
+// It lets go of the counters when it returns, so the analysis does not hold the lease.
+void measure_map(const CommonOptions& options, const MapPlan& plan, const MapFolder& folder,
+                 MapSteps& steps) {
+  MeasuringCommand measuring(options, plan.pairs);
+  for (const auto& file : {folder.events, folder.instructions, folder.atlas}) {
+    refuse_replacing_input(file);
+  }
+  try {
+    measure_chip(measuring.context, plan, measuring.batch, steps);
+  } catch (const Error&) {
+    measuring.console.note("what was measured is kept; run the same command again to go on");
+    throw;
+  }
+}
+
+ExitStatus run_map(const MapArguments& arguments) {
+  const MapPlan plan = plan_map(arguments);
+  const MapFolder folder(arguments.common.batch.output.value());
+  const CommonOptions options = open_map_folder(arguments.common, folder);
+  Console console(options.quiet);
+  const BackendKind kind = options.backend.kind;
+  const bool on_hardware =
+      kind == BackendKind::Auto ? is_apple_silicon() : kind != BackendKind::Sim;
+  MapSteps steps((on_hardware ? 1 : 0) + kMeasuringSteps + 1, console);
+  if (on_hardware) {
+    steps.run("the checks of this machine",
+              [&] { check_machine_for_map(options.backend, console); });
+  }
+  measure_map(options, plan, folder, steps);
+
+  // Everything is drawn from the file, so a map that was stopped and run again gives the same.
+  CommonOptions reading = options;
+  reading.backend.chip
+      .reset();  // with --scramble it names the simulated chip, not the recorded one
+  const Recording recording = load_recording(folder.recording, reading, console);
+  std::vector<AtlasPart> parts;
+  parts.push_back({folder.recording.filename(), &recording,
+                   load_events(find_chip(recording.source.chip), options)});
+  const AtlasPart& found = parts.front();
+  std::vector<std::filesystem::path> written = {folder.recording};
+  const auto write = [&](const std::filesystem::path& file, const std::string& text) {
+    write_file(file, text, IfExists::Replace);
+    written.push_back(file);
+  };
+  steps.run("names, rules and the atlas", [&] {
+    analyze_atlas_parts(parts, console);
+    write(folder.events,
+          render_event_table(inferred_events(found.identification), recording.source));
+    write(folder.instructions,
+          render_instructions(recording.source, found.instructions, Format::Csv));
+    write(folder.atlas, render_atlas(parts));
+  });
+  print_result(render_map_summary(found, written, steps.failures(), options.format));
+  const bool failed = !steps.failures().empty() || found.results.any_failure();
+  return failed ? ExitStatus::SomeFailed : ExitStatus::Done;
+}
+
+}  // namespace
+
+Action setup_map(CLI::App& command) {
+  const auto arguments = std::make_shared<MapArguments>();
+  add_measuring_options(command, arguments->common);
+  command.get_option("--output")
+      ->description("Write the recording, the tables and the atlas to this folder")
+      ->type_name("DIR")
+      ->required();
+  command.get_option("--force")->description("Start afresh, and replace the folder's files");
+  for (const char* unused : {"--csv", "--param"}) command.remove_option(command.get_option(unused));
+  command.add_flag("--full", arguments->full,
+                   "Measure every instruction form, and not one or two of each mnemonic");
+  command.add_option("--pairs", arguments->pairs, "Sweep these, and not the built-in pairs")
+      ->type_name("SNIPPET");
+  command
+      .add_option("--forms", arguments->forms,
+                  "Measure these instructions, mnemonics or files, and not the catalogue")
+      ->type_name("WHAT")
+      ->excludes("--full");
+  command.add_option("--probes", arguments->probes, "Scan these, and not the built-in probes")
+      ->type_name("SNIPPET");
+  return [arguments] { return run_map(*arguments); };
+}
+
+}  // namespace m1pmu

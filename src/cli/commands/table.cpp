@@ -1,0 +1,160 @@
+#include "experiment/table/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/measuring.h"
+#include "cli/show_table.h"
+#include "experiment/sweep/sweep.h"
+#include "experiment/table/live_ids.h"
+#include "snippet/generate/catalogue.h"
+#include "snippet/generate/selection.h"
+#include "snippet/generate/tests.h"
+
+namespace m1pmu {
+namespace {
+
+struct TableArguments {
+  CommonOptions common;
+  std::vector<std::string> what;
+  std::optional<std::string> events;
+  bool live_ids = false;
+  bool no_pipes = false;
+  bool every_detail = false;
+  bool list_tests = false;
+  std::optional<std::string> printed_test;
+};
+
+std::string numbered_titles(const std::vector<InstructionTest>& tests) {
+  std::string list;
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    list += fmt::format("  {:2}  {}\n", i + 1, tests[i].title());
+  }
+  return list;
+}
+
+ExitStatus list_instruction_tests(const std::vector<std::string>& instructions) {
+  WordCache words;
+  assemble_tests_of(instructions, words);
+  ExitStatus status = ExitStatus::Done;
+  for (const std::string& text : instructions) {
+    std::string list;
+    try {
+      list = numbered_titles(tests_of(read_form(text, words)));
+    } catch (const Error& error) {
+      list = fmt::format("  error: {}\n", error.failure().message);
+      status = ExitStatus::SomeFailed;
+    }
+    print_result(printable_lines(fmt::format("{}\n{}", text, list)));
+  }
+  return status;
+}
+
+// By its number, or else the first whose title holds the words.
+ExitStatus print_instruction_test(const std::vector<std::string>& instructions,
+                                  const std::string& wanted) {
+  if (instructions.size() != 1) {
+    throw Error(ErrorKind::Usage, fmt::format("--print takes one instruction, not {}; put one in "
+                                              "quotes, such as {}",
+                                              instructions.size(), quote(instructions.front())));
+  }
+  WordCache words;
+  const std::vector<InstructionTest> tests = tests_of(read_form(instructions.front(), words));
+  const std::optional<std::uint64_t> number = parse_unsigned(wanted);
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const InstructionTest& test = tests[i];
+    if (number ? *number != i + 1
+               : to_lower(test.title()).find(to_lower(wanted)) == std::string::npos) {
+      continue;
+    }
+    if (test.gap) throw Error(ErrorKind::Usage, "there is no code for that test: " + *test.gap);
+    print_result(printable_lines(snippet_text(test, kHardwareTestLength, instructions.front())));
+    return ExitStatus::Done;
+  }
+  throw Error(ErrorKind::Usage,
+              fmt::format("{} has no test {}; --tests lists the {} that it has",
+                          quote(instructions.front()), quote(wanted), tests.size()));
+}
+
+// The catalogue has the forms of every chip, so one that this core does not run is a finding.
+ExitStatus status_of_table(const Recording& recording) {
+  const std::set<std::string> catalogue(catalogue_forms().begin(), catalogue_forms().end());
+  const auto failed = [&](const Entry& entry) {
+    return entry.failure && !(core_lacks_form(entry) && catalogue.contains(entry.text));
+  };
+  return std::any_of(recording.entries.begin(), recording.entries.end(), failed)
+             ? ExitStatus::SomeFailed
+             : ExitStatus::Done;
+}
+
+void warn_of_uncounted_ids(const Recording& recording, const IdSet& ids, Console& console) {
+  const std::vector<EventId> wanted = ids.list();
+  const auto lacks_ids = [&](const Entry& entry) {
+    return !entry.family.empty() && !entry.failure &&
+           std::any_of(wanted.begin(), wanted.end(),
+                       [&](EventId id) { return !entry.measurements.front().counts.measured(id); });
+  };
+  const auto count = std::count_if(recording.entries.begin(), recording.entries.end(), lacks_ids);
+  if (count == 0) return;
+  console.warning(
+      fmt::format("the resumed recording has {} without these ids; start a new one to "
+                  "count them everywhere",
+                  count_of(count, "form")));
+}
+
+ExitStatus run_table_command(const TableArguments& arguments) {
+  const std::vector<std::string> instructions = select_instructions(arguments.what);
+  if (arguments.list_tests) return list_instruction_tests(instructions);
+  if (arguments.printed_test) return print_instruction_test(instructions, *arguments.printed_test);
+
+  MeasuringCommand measuring(arguments.common, {});
+  TableOptions options{.pipes = !arguments.no_pipes};
+  if (arguments.events) options.ids = resolve_ids(measuring.events, *arguments.events);
+  if (arguments.live_ids) options.ids.insert(survey_live_ids(measuring.context, measuring.batch));
+  run_table(measuring.context, instructions, options, measuring.batch);
+
+  const Recording& recording = measuring.batch.recording();
+  if (std::any_of(recording.entries.begin(), recording.entries.end(),
+                  [](const Entry& entry) { return !entry.family.empty(); })) {
+    show_table(recording, measuring.events, arguments.common.format, arguments.every_detail);
+  }
+  if (arguments.common.batch.resume) {
+    warn_of_uncounted_ids(recording, options.ids, measuring.console);
+  }
+  measuring.finish();
+  return status_of_table(recording);
+}
+
+}  // namespace
+
+Action setup_table(CLI::App& command) {
+  const auto arguments = std::make_shared<TableArguments>();
+  command
+      .add_option("WHAT", arguments->what,
+                  "An instruction in quotes, a mnemonic or pattern such as 'ld*', or a file of "
+                  "instructions (default: the whole catalogue)")
+      ->type_name("");
+  command.add_flag("--all", arguments->every_detail, "Show the result of every test");
+  CLI::Option* list = command.add_flag("--tests", arguments->list_tests,
+                                       "List each instruction's tests, and run none");
+  CLI::Option* print = command
+                           .add_option("--print", arguments->printed_test,
+                                       "Print a test as a snippet, by its number or its words")
+                           ->type_name("TEST")
+                           ->excludes(list);
+  add_events_option(command, arguments->events, "Count these events too, for the recording");
+  command.add_flag("--live-ids", arguments->live_ids,
+                   "Count every id that counts anything too, for 'm1pmu explain'");
+  command.add_flag("--no-pipes", arguments->no_pipes, "Leave out the tests that find pipes");
+  add_measuring_options(command, arguments->common);
+  add_markdown_option(command, arguments->common);
+  add_resume_option(command, arguments->common);
+  for (const char* name : {"-o", "--resume", "--json", "--csv", "--markdown"}) {
+    command.get_option(name)->excludes(list)->excludes(print);
+  }
+  return [arguments] { return run_table_command(*arguments); };
+}
+
+}  // namespace m1pmu

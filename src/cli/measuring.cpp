@@ -1,0 +1,125 @@
+#include "cli/measuring.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/overview/run_warnings.h"
+#include "base/interrupt.h"
+#include "cli/outputs.h"
+#include "snippet/source/parameter_lists.h"
+#include "snippet/source/parameters.h"
+
+namespace m1pmu {
+namespace {
+
+// NAME=VALUE and NAME=A,B,C. A value with a colon is a range, which is `scan`'s to read.
+std::vector<ParameterList> read_parameters(const std::vector<std::string>& settings,
+                                           const Backend& backend) {
+  const Symbols page = {{"PAGE", backend.target(Counting::WholeWindow).page_size}};
+  std::vector<ParameterList> lists;
+  std::set<std::string> names;
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    const std::string name(trim(std::string_view(setting).substr(0, equals)));
+    if (equals == std::string::npos || !is_symbol_name(name) || to_upper(name) == "PAGE") {
+      throw Error(
+          ErrorKind::Usage,
+          fmt::format("--param {} is not NAME=VALUE, with a NAME other than PAGE", quote(setting)));
+    }
+    if (setting.find(':') != std::string::npos) continue;
+    if (!names.insert(name).second) {
+      throw Error(
+          ErrorKind::Usage,
+          fmt::format("--param sets {0} twice; keep one, or list the values as in {0}=1,2", name));
+    }
+    std::vector<std::int64_t>& values = lists.emplace_back(ParameterList{name}).values;
+    std::set<std::int64_t> seen;
+    for (const std::string_view text : split(std::string_view(setting).substr(equals + 1), ',')) {
+      values.push_back(evaluate(text, page));
+      if (seen.insert(values.back()).second) continue;
+      throw Error(
+          ErrorKind::Usage,
+          fmt::format("--param {} lists {} twice; keep one, and write numbers without commas", name,
+                      values.back()));
+    }
+  }
+  return lists;
+}
+
+Symbols fixed_parameters(const std::vector<std::string>& settings, const Backend& backend) {
+  Symbols symbols;
+  for (const ParameterList& list : read_parameters(settings, backend)) {
+    if (list.values.size() == 1) symbols[list.name] = list.values.front();
+  }
+  return symbols;
+}
+
+// A scrambled chip keeps the counters of the chip that it is made from, but not its event names.
+Chip named_chip(const Backend& backend) {
+  Chip chip = backend.chip();
+  chip.name = find_chip(backend.source().chip).name;
+  return chip;
+}
+
+ExitStatus exit_status_of(const Recording& recording) {
+  const auto failed = [](const auto& item) { return item.failure.has_value(); };
+  for (const Entry& entry : recording.entries) {
+    if (failed(entry) ||
+        std::any_of(entry.measurements.begin(), entry.measurements.end(), failed)) {
+      return ExitStatus::SomeFailed;
+    }
+  }
+  return ExitStatus::Done;
+}
+
+// The snippets and --db have been read by now, so the outputs can be checked against them.
+const BatchOptions& checked_batch_options(const CommonOptions& options,
+                                          const std::vector<FoundSnippet>& snippets) {
+  for (const FoundSnippet& found : snippets) note_included_files(found.source);
+  check_outputs(options);
+  return options.batch;
+}
+
+}  // namespace
+
+MeasuringCommand::MeasuringCommand(const CommonOptions& options,
+                                   const std::vector<FoundSnippet>& found, Ranges ranges)
+    : console(options.quiet),
+      backend(open_backend(options.backend, [&](const std::string& text) { console.note(text); })),
+      chip(named_chip(*backend)),
+      events(load_events(chip, options)),
+      context{*backend, events, fixed_parameters(options.parameters, *backend),
+              options.timeout ? std::optional(Seconds(*options.timeout)) : std::nullopt},
+      batch(context, checked_batch_options(options, found), console) {
+  std::vector<ParameterList> lists = read_parameters(options.parameters, *backend);
+  if (ranges == Ranges::Refused && lists.size() != options.parameters.size()) {
+    throw Error(ErrorKind::Usage,
+                "--param takes NAME=VALUE here, or NAME=A,B,C; a range is for 'm1pmu scan'");
+  }
+  for (const ParameterList& list : lists) refuse_unused_parameter(list.name, found);
+  std::erase_if(lists, [](const ParameterList& list) { return list.values.size() == 1; });
+  snippets = combine_parameter_lists(found, lists);
+  if (options.backend.cpu && backend->source().simulated())
+    console.note("--cpu means nothing to the simulator; --core picks its core");
+  if (backend->working_counters() != kProgrammableCounters) {
+    console.warning(fmt::format("only counters {} work on this core; 'm1pmu doctor' says more",
+                                to_string(backend->working_counters())));
+  }
+  catch_interrupts();
+}
+
+ExitStatus MeasuringCommand::finish() {
+  for (const Entry& entry : batch.recording().entries) {
+    // The name of code from --asm may be many lines long.
+    const std::string name = entry.name.substr(0, entry.name.find('\n'));
+    for (const std::string& text : entry.assumptions)
+      console.note(fmt::format("{}: {}", name, text));
+  }
+  for (const std::string& warning : run_warnings(batch.recording())) console.warning(warning);
+  if (batch.stopped_by()) throw Error(*batch.stopped_by());
+  return exit_status_of(batch.recording());
+}
+
+}  // namespace m1pmu

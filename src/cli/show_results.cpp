@@ -1,0 +1,22 @@
+#include "cli/show_results.h"
+
+#include "cli/outputs.h"
+
+namespace m1pmu {
+
+void show_results(const Source& source, const Results& results, const EventTable& table,
+                  const ResultsStyle& style, Console& console) {
+  for (const std::string& warning : results.warnings) console.warning(warning);
+  print_result(render_results(source, results, table, style));
+}
+
+void save_plots(const Source& source, const Results& results, const CommonOptions& common) {
+  if (!common.svg) return;
+  if (results.scans.empty() && results.timelines.empty()) {
+    throw Error(ErrorKind::Usage, "--svg draws scans and timelines, and there is none to draw");
+  }
+  const std::vector<Plot> plots = results_plots(source, results, common.y_scale);
+  if (!plots.empty()) write_file(*common.svg, plot_svg(plots), if_exists(common));
+}
+
+}  // namespace m1pmu

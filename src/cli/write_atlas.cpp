@@ -1,0 +1,101 @@
+#include "cli/write_atlas.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "analysis/identify/parts.h"
+#include "cli/outputs.h"
+#include "cli/recordings.h"
+
+namespace m1pmu {
+namespace {
+
+// Parts of one core give their names together, since each may hold what the others lack.
+void identify_atlas_parts(std::vector<AtlasPart>& parts) {
+  for (AtlasPart& first : parts) {
+    if (!first.named_from.empty()) continue;
+    std::vector<AtlasPart*> group;
+    std::vector<NameSource> sources;
+    CoreParts joined;
+    for (AtlasPart& part : parts) {
+      if (parts_like({part.recording, 1}, first.recording->source).empty()) continue;
+      group.push_back(&part);
+      sources.push_back({part.file, part.recording->source.credit});
+      joined.push_back(part.recording);
+    }
+    const Identification found = identify(joined);
+    for (AtlasPart* part : group) {
+      part->identification = found;
+      part->named_from = sources;
+    }
+  }
+}
+
+// With a joined identification, an id may have counted only in another recording.
+void add_identified_events(AtlasPart& part) {
+  for (const IdentifiedEvent& one : part.identification.events) {
+    const auto place = std::ranges::lower_bound(part.catalogue, one.id, std::less(),
+                                                [](const auto& entry) { return entry.event.id; });
+    if (place != part.catalogue.end() && place->event.id == one.id) continue;
+    part.catalogue.insert(
+        place, {.event = part.table.at(one.id), .explanation = part.explanations.of(one.id)});
+  }
+}
+
+void analyze_atlas_part(AtlasPart& part, Console& console) {
+  const Recording& recording = *part.recording;
+  part.table_checks = check_table(part.identification, part.table);
+  add_inferred_names(names_alone(part.identification), part.table);
+  part.results = analyze_recording(recording, part.table);
+  // An instruction that the core lacks is a row of the table, and no failure of a snippet.
+  std::erase_if(part.results.measured,
+                [](const MeasureResult& one) { return is_instruction_entry(*one.entry); });
+  for (const std::string& warning : part.results.warnings) console.warning(warning);
+  part.explanations = explain_with_progress(recording, console);
+  part.catalogue = catalogue_events(recording, part.results.pairs, part.explanations, part.table);
+  add_identified_events(part);
+  part.heat_maps = heat_maps(recording, part.results.pairs);
+  part.instructions = analyze_instructions(recording, part.table);
+}
+
+}  // namespace
+
+void analyze_atlas_parts(std::vector<AtlasPart>& parts, Console& console) {
+  identify_atlas_parts(parts);
+  for (AtlasPart& part : parts) analyze_atlas_part(part, console);
+}
+
+ExitStatus write_atlas(std::span<const std::filesystem::path> recordings,
+                       const std::filesystem::path& page, const CommonOptions& options,
+                       Console& console) {
+  std::deque<Recording> loaded;  // the parts point into it
+  std::vector<AtlasPart> parts;
+  for (const std::filesystem::path& path : recordings) {
+    for (Recording& part : load_parts(path, options, console)) {
+      const Recording& recording = loaded.emplace_back(std::move(part));
+      parts.push_back(
+          {path.filename(), &recording, load_events(find_chip(recording.source.chip), options)});
+    }
+  }
+  CommonOptions writing;
+  writing.batch.output = page;
+  writing.batch.force = options.batch.force;
+  check_outputs(writing);
+
+  for (const AtlasPart& part : parts) {
+    console.note(fmt::format("{}: {}", part.file, describe_source(part.recording->source)));
+  }
+  analyze_atlas_parts(parts, console);
+  const bool any_failure =
+      std::ranges::any_of(parts, [](const AtlasPart& part) { return part.results.any_failure(); });
+  const std::string text = render_atlas(parts);
+  write_file(page, text, if_exists(options));
+  console.note(
+      fmt::format("wrote {} ({})", page.string(), format_bytes(static_cast<double>(text.size()))));
+  if (any_failure) console.warning("some snippets had failed; the atlas shows which, and why");
+  return any_failure ? ExitStatus::SomeFailed : ExitStatus::Done;
+}
+
+}  // namespace m1pmu

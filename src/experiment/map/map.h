@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "experiment/runner/batch.h"
+
+namespace m1pmu {
+
+// The steps of a map. It announces each one, and a step that fails does not stop the next.
+class MapSteps {
+ public:
+  MapSteps(std::size_t count, Console& console) : count_(count), console_(console) {}
+
+  // Throws only Interrupted and Access, which the next step would meet too.
+  void run(std::string_view title, const std::function<void()>& step);
+  // "title: why", for each step that failed.
+  const std::vector<std::string>& failures() const { return failures_; }
+
+ private:
+  std::size_t count_;
+  std::size_t done_ = 0;
+  Console& console_;
+  std::vector<std::string> failures_;
+};
+
+// What a map measures.
+struct MapPlan {
+  std::vector<FoundSnippet> pairs;
+  std::vector<std::string> forms;
+  std::vector<FoundSnippet> probes;
+};
+
+inline constexpr std::size_t kMeasuringSteps = 4;
+
+// Adds to the batch the pairs, the instruction table with every live id, a further round
+// for the names that are still open, and the probes. Throws what stops the batch.
+void measure_chip(const RunContext& context, const MapPlan& plan, Batch& batch, MapSteps& steps);
+
+// The last form of each mnemonic, which is its widest, and also the first where it has many.
+std::vector<std::string> sample_of_forms(const std::vector<std::string>& forms);
+
+}  // namespace m1pmu

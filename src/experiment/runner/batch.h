@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/console.h"
+#include "experiment/runner/snippet_runner.h"
+#include "recording/file.h"
+#include "snippet/source/library.h"
+
+namespace m1pmu {
+
+struct BatchOptions {
+  std::optional<std::filesystem::path> output;  // -o
+  bool force = false;
+  std::optional<std::filesystem::path> resume;  // go on from this recording, and append to it
+};
+
+// These errors end a batch, since they are no snippet's doing and the next would meet them too.
+bool stops_batch(ErrorKind kind);
+
+// Runs snippets. Each becomes an entry, failed or not, which is written as soon as those before it
+// are. On the simulator several run at once, and the entries do not depend on how many.
+class Batch {
+ public:
+  // Fills in the entry, whose kind, name, text, parameters and expected rate are set. Several
+  // threads may call it at once, unless there is only one snippet.
+  using Experiment = std::function<void(const Snippet&, Entry&)>;
+
+  // Throws Usage or Recording before anything has run.
+  Batch(const RunContext& context, const BatchOptions& options, Console& console);
+
+  // Adds an entry for each snippet, taking it from the resumed recording where that has it. On
+  // Ctrl-C, lost access or a full disk it keeps what is done and sets stopped_by().
+  void run(EntryKind kind, const std::vector<FoundSnippet>& snippets, const Experiment& experiment);
+
+  const Recording& recording() const { return recording_; }
+  const std::optional<Failure>& stopped_by() const { return stopped_by_; }
+
+ private:
+  Entry run_one(EntryKind kind, const FoundSnippet& found, const Experiment& experiment);
+  void resume_from(const std::filesystem::path& path);
+  bool appends() const;
+
+  const RunContext& context_;
+  BatchOptions options_;
+  Console& console_;
+  Recording recording_;
+  std::map<std::pair<EntryKind, std::string>, Entry> resumed_;
+  std::optional<RecordingWriter> writer_;
+  std::optional<Failure> stopped_by_;
+};
+
+}  // namespace m1pmu

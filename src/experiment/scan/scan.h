@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "experiment/runner/progress.h"
+#include "experiment/runner/snippet_runner.h"
+#include "snippet/source/library.h"
+
+namespace m1pmu {
+
+struct ScanRange {
+  std::string parameter;
+  std::string values;  // LO:HI:STEP
+};
+
+struct ScanOptions {
+  std::optional<ScanRange> range;  // by default the snippet's own
+  std::optional<std::string> events;
+  std::optional<int> samples;  // at each point; by default fewer on the sim than on hardware
+  bool refine = true;
+  Progress progress;
+};
+
+// The one NAME=LO:HI:STEP among the values of --param, if there is one. Throws Usage.
+std::optional<ScanRange> find_scan_range(std::span<const std::string> parameters);
+
+// Throws Usage or Limit if a scan is asked for that cannot be run: a wrong range, an unknown
+// parameter, too much memory. What is wrong with a file itself is left to be that file's result.
+void check_scans(const RunContext& context, const ScanOptions& options,
+                 const std::vector<FoundSnippet>& snippets);
+
+// Counts the real side at each value of the parameter, and then at more around each knee.
+void scan_snippet(const RunContext& context, const ScanOptions& options, const Snippet& snippet,
+                  Entry& entry);
+
+}  // namespace m1pmu

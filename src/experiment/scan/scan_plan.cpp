@@ -1,0 +1,121 @@
+#include "experiment/scan/scan_plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "snippet/source/parameters.h"
+
+namespace m1pmu {
+namespace {
+
+ScanPlan plan_asked_range(const ScanRange& range, const Snippet& snippet, const Symbols& symbols) {
+  if (!takes_parameter(snippet, range.parameter)) throw unknown_parameter(snippet, range.parameter);
+  const Parameter* declared = snippet.find_parameter(range.parameter);
+  try {
+    return {declared != nullptr ? declared->name : range.parameter,
+            expand_range(range.values, symbols)};
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Usage,
+                fmt::format("--param {}: {}", range.parameter, error.failure().message));
+  }
+}
+
+ScanPlan plan_own_range(const RunContext& context, const Snippet& snippet, const Symbols& symbols) {
+  Symbols given = context.parameters;
+  given.insert(snippet.settings.begin(), snippet.settings.end());
+  for (const Parameter& parameter : snippet.parameters) {
+    const bool fixed = std::any_of(given.begin(), given.end(), [&](auto& set) {
+      return snippet.find_parameter(set.first) == &parameter;
+    });
+    if (!parameter.range || fixed) continue;
+    try {
+      return {parameter.name, expand_range(parameter.range->text, symbols)};
+    } catch (const Error& error) {
+      throw Error(error.kind(), error.failure().message, snippet.file, parameter.range->number);
+    }
+  }
+  throw Error(
+      ErrorKind::Usage,
+      fmt::format("{} has no range to scan. Give one, as in --param {}=16:512:16", snippet.name,
+                  snippet.parameters.empty() ? "N" : snippet.parameters.front().name));
+}
+
+// A memory that makes no sense at one N is only that point's failure.
+void refuse_too_much_memory(const Snippet& snippet, const ScanPlan& plan, Symbols overrides,
+                            std::uint64_t page_size) {
+  for (auto value = plan.values.rbegin(); value != plan.values.rend(); ++value) {
+    overrides[plan.parameter] = *value;
+    try {
+      plan_memory(snippet, bind_parameters(snippet, overrides, page_size));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Limit) continue;
+      throw Error(ErrorKind::Limit,
+                  fmt::format("at {} = {}, {}. Scan a smaller range with --param {}=LO:HI:STEP",
+                              plan.parameter, *value, error.failure().message, plan.parameter),
+                  error.failure().file, error.failure().line);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<ScanRange> find_scan_range(std::span<const std::string> parameters) {
+  std::optional<ScanRange> found;
+  for (const std::string_view text : parameters) {
+    if (text.find(':') == std::string_view::npos) continue;
+    const std::size_t equals = text.find('=');
+    const std::string name(trim(text.substr(0, equals)));
+    if (equals == std::string_view::npos || !is_symbol_name(name)) {
+      throw Error(ErrorKind::Usage, fmt::format("--param {} is not NAME=LO:HI:STEP", quote(text)));
+    }
+    if (found) {
+      throw Error(ErrorKind::Usage,
+                  fmt::format("a scan has one range, but --param gives one to {} and one to {}",
+                              found->parameter, name));
+    }
+    found = {name, std::string(text.substr(equals + 1))};
+  }
+  return found;
+}
+
+ScanPlan plan_scan(const RunContext& context, const ScanOptions& options, const Snippet& snippet) {
+  const std::uint64_t page_size = context.backend.target(Counting::WholeWindow).page_size;
+  Symbols overrides = context.parameters;
+  // Other parameters may be expressions over one that only --param names.
+  if (options.range) overrides.emplace(options.range->parameter, 1);
+  const Symbols symbols = bind_parameters(snippet, overrides, page_size);
+  ScanPlan plan = options.range ? plan_asked_range(*options.range, snippet, symbols)
+                                : plan_own_range(context, snippet, symbols);
+  refuse_too_much_memory(snippet, plan, context.parameters, page_size);
+  return plan;
+}
+
+void check_scans(const RunContext& context, const ScanOptions& options,
+                 const std::vector<FoundSnippet>& snippets) {
+  if (options.events) context.events.resolve_list(*options.events);
+  for (const FoundSnippet& found : snippets) {
+    if (found.failure) continue;
+    try {
+      plan_scan(context, options, parse_snippet(found.source));
+    } catch (const Error& error) {
+      // Among several files, one that asks too much by itself is one failed result.
+      const bool asked = options.range || snippets.size() == 1;
+      if (asked && (error.kind() == ErrorKind::Usage || error.kind() == ErrorKind::Limit)) throw;
+    }
+  }
+  Symbols given = context.parameters;
+  for (const FoundSnippet& found : snippets) {
+    given.insert(found.source.settings.begin(), found.source.settings.end());
+  }
+  for (const auto& parameter : given) {
+    const std::string& name = parameter.first;
+    if (options.range && to_lower(name) == to_lower(options.range->parameter)) {
+      throw Error(ErrorKind::Usage, fmt::format("--param gives {} both a value and a range", name));
+    }
+  }
+}
+
+}  // namespace m1pmu

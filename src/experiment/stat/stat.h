@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/programs/stat.h"
+#include "base/console.h"
+#include "base/limits.h"
+#include "experiment/stat/stat_plan.h"
+
+namespace m1pmu {
+
+// Counts the events of one run of a program.
+class ProgramCounters {
+ public:
+  virtual ~ProgramCounters() = default;
+
+  // Adds a group. It returns 0, or the errno of the refusal.
+  virtual int open(const CountedGroup& group, const PerfOptions& options) = 0;
+  // Closes the groups, and gives their readings in order: nothing for one that never ran.
+  virtual std::vector<std::optional<PerfReading>> finish() = 0;
+};
+
+class PerfProgramCounters final : public ProgramCounters {
+ public:
+  int open(const CountedGroup& group, const PerfOptions& options) override;
+  std::vector<std::optional<PerfReading>> finish() override;
+
+ private:
+  std::vector<PerfGroup> groups_;
+};
+
+struct StatOptions {
+  std::vector<std::string> commands;
+  // With both, the runs end at whichever comes first.
+  std::optional<std::uint64_t> runs;
+  std::optional<Seconds> duration;  // for each command
+  std::uint64_t warmup = 0;
+  std::optional<Seconds> timeout;  // for one run
+  bool shell = false;
+  bool show_output = false;
+  bool ignore_failure = false;
+  std::uint64_t seed = 0;  // of the order of the runs
+  bool watch_crowding = false;
+  // While it says so, the runs are taken again and added, a few times at most.
+  std::function<bool(const StatSamples&)> wants_more_runs;
+};
+
+struct StatOutcome {
+  StatSamples samples;
+  std::optional<Failure> stopped;  // Ctrl-C, or access refused: the samples are incomplete
+};
+
+// Runs the commands in turns, so that other work on the machine affects them equally.
+StatOutcome run_stat(const StatOptions& options, StatPlan plan, ProgramCounters& counters,
+                     Console& console);
+
+}  // namespace m1pmu

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/programs/stat.h"
+#include "chip/events.h"
+#include "host/perf_event.h"
+#include "host/topology.h"
+
+namespace m1pmu {
+
+struct StatChoices {
+  std::optional<CoreType> core;
+  std::optional<int> cpu;
+  std::optional<std::string> events;  // a comma-separated list; nothing for the default one
+  bool kernel = false;
+  bool time_only = false;
+  bool topdown = false;
+};
+
+struct CountedEvent {
+  PerfEvent perf;
+  std::optional<std::size_t> name;  // its place in StatPlan::names; nothing for padding
+};
+
+// Events that perf counts together or not at all, in the order in which to open them.
+using CountedGroup = std::vector<CountedEvent>;
+
+// Where programs are to run, and how their events are to be counted.
+struct StatPlan {
+  StatSetting setting;
+  std::vector<std::string> names;    // those in no group cannot be counted here
+  std::vector<CountedGroup> passes;  // of hardware events; a program runs once for each
+  CountedGroup software;             // the kernel's own events, which need no counter
+  std::vector<std::string> warnings;
+  std::vector<std::string> metrics;  // the shares and ratios that were asked for
+};
+
+// Throws Usage.
+StatPlan plan_stat(const StatChoices& choices, const Topology& topology,
+                   const std::vector<PerfPmu>& pmus, const EventTable& table);
+
+}  // namespace m1pmu

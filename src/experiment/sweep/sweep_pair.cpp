@@ -1,0 +1,228 @@
+#include "experiment/sweep/sweep_pair.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "analysis/pairs/pairs.h"
+#include "analysis/rates/affinity.h"
+#include "chip/planner.h"
+#include "experiment/runner/baseline.h"
+#include "experiment/sweep/screen.h"
+
+namespace m1pmu {
+namespace {
+
+// The fewest for which the second least and second greatest bound the median with 95% confidence.
+constexpr int kSamplesASide = 9;
+constexpr int kHarnessSamples = 3;
+// A control gets this many more runs a side, from whose cycles the machine's noise is judged.
+constexpr int kNoiseSamples = 18;
+// Each round adds this many times the usual samples for the events that are still in doubt.
+constexpr std::array kFurtherRounds = {1, 2};
+constexpr std::array kPairSides = {Variant::Real, Variant::Fake};
+
+// What screening says of one id on one side.
+struct Screened {
+  Affinity affinity;
+  double level = 0;  // the count of the counters that agree
+};
+
+class PairSweeper {
+ public:
+  PairSweeper(SnippetRunner& runner, const Timing& timing, Entry& entry)
+      : runner_(runner), timing_(timing), entry_(entry) {
+    entry.measurements = {runner.measurement(Variant::Real, entry.name + "/real"),
+                          runner.measurement(Variant::Fake, entry.name + "/fake")};
+    // Half of what would be silent, so that scatter hides nothing that is not.
+    floor_ = kSilentShare / 2 * entry.expect * entry.measurements[0].repetitions;
+  }
+
+  void screen(const Candidates& candidates) {
+    IdSet ids = candidates.screened;
+    const std::vector<EventId> unlikely = candidates.glanced.list();
+    for (const EventId id : glance_at_ids(runner_, Variant::Real, unlikely)) ids.insert(id);
+    // Noise can silence one run of an event that counts, but seldom the median of three.
+    const std::size_t rounds = timing_.noise == MachineNoise::Low ? 1 : kFewestRuns;
+    for (const EventId id : ids.list()) {
+      for (std::size_t round = 0; round < rounds; ++round) screen_both_sides(id);
+    }
+    settle_counters();
+  }
+
+  void sample() {
+    std::vector<Event> differing;
+    std::vector<Event> others;
+    split_by_difference(differing, others);
+    std::vector<Selection> passes = pack(differing);
+    std::erase_if(others, [&](const Event& event) { return take_spare_counter(passes, event); });
+    for (const Selection& pass : passes) sample_pass(pass, 1);
+    // The baseline of events that follow time takes runs of its own, so they share few passes.
+    std::erase_if(others,
+                  [&](const Event& event) { return timing_.follows_time.contains(event.id); });
+    for (const Selection& pass : pack(others)) sample_harness(pass, 1);
+    std::vector<Event> timed;
+    for (const auto& [id, counters] : placed_) {
+      if (timing_.follows_time.contains(id)) timed.push_back({.id = id, .counters = counters});
+    }
+    for (const Selection& pass : pack(timed)) {
+      sample_baseline(runner_, pass, kHarnessSamples, timing_.follows_time, entry_.harness);
+    }
+  }
+
+  void sample_doubtful() {
+    for (const int times : kFurtherRounds) {
+      const PairResult result = analyze_pair(entry_, timing_);
+      if (result.too_short || timing_.noise == MachineNoise::TooHigh) return;
+      std::vector<Event> doubtful;
+      for (const Finding& finding : result.findings) {
+        if (!needs_samples(finding) || !placed_.contains(finding.event)) continue;
+        doubtful.push_back({.id = finding.event, .counters = placed_.at(finding.event)});
+      }
+      if (doubtful.empty()) return;
+      for (const Selection& pass : pack(doubtful)) sample_pass(pass, times);
+    }
+  }
+
+  void sample_noise() {
+    for (int sample = 0; sample < kNoiseSamples; ++sample) {
+      for (const Variant side : kPairSides) runner_.sample({side}, counts(side));
+    }
+  }
+
+  // Zeros that were sampled are evidence; the rest are in Counts::swept.
+  void trim() {
+    for (const Variant side : kPairSides) drop_zero_series(counts(side), kSamplesASide);
+    drop_zero_series(entry_.harness, SIZE_MAX);
+  }
+
+ private:
+  Counts& counts(Variant side) { return entry_.measurements[side == Variant::Real ? 0 : 1].counts; }
+
+  void screen_both_sides(EventId id) {
+    for (const Variant side : kPairSides) screen_id(runner_, side, id, counts(side));
+  }
+
+  // The ids that are not silent, with what each side read.
+  std::map<EventId, std::array<Screened, 2>> counting_ids() {
+    std::map<EventId, std::array<Screened, 2>> counting;
+    for (std::size_t side = 0; side < kPairSides.size(); ++side) {
+      const SeriesIndex index(counts(kPairSides[side]));
+      for (const EventId id : index.events()) {
+        Screened screened{affinity_of(index.series(id), floor_)};
+        for (const CounterCount& one : screened.affinity.counts) {
+          if (screened.affinity.agreeing.has(one.counter)) screened.level = one.count;
+        }
+        if (!runner_.backend().chooses_counters()) screened.level = index.pooled(id).front();
+        if (screened.level > 0 && screened.level >= floor_) counting[id][side] = screened;
+      }
+    }
+    return counting;
+  }
+
+  // Two more runs tell a spike on one counter from counters that really disagree.
+  void settle_counters() {
+    for (const auto& [id, sides] : counting_ids()) {
+      const Affinity& real = sides[0].affinity;
+      const Affinity& fake = sides[1].affinity;
+      const bool sides_differ =
+          !real.counting.empty() && !fake.counting.empty() && real.counting != fake.counting;
+      if (!sides_differ && !real.disagrees() && !fake.disagrees()) continue;
+      screen_both_sides(id);
+      screen_both_sides(id);
+    }
+  }
+
+  void split_by_difference(std::vector<Event>& differing, std::vector<Event>& others) {
+    for (const auto& [id, sides] : counting_ids()) {
+      const auto& [real, fake] = sides;
+      const CounterMask agreeing = (real.level >= fake.level ? real : fake).affinity.agreeing;
+      placed_[id] = agreeing.empty() ? CounterMask::of(kFirstProgrammable) : agreeing;
+      const bool differs =
+          std::abs(real.level - fake.level) >= floor_ && !timing_.follows_time.contains(id);
+      (differs ? differing : others).push_back({.id = id, .counters = placed_[id]});
+    }
+  }
+
+  // There is always a pass, since cycles and instructions come with it.
+  std::vector<Selection> pack(const std::vector<Event>& events) const {
+    std::vector<Selection> passes;
+    if (runner_.backend().chooses_counters() || events.empty()) {
+      for (const Pass& pass : plan_passes(events)) passes.push_back(selection_of(pass));
+      return passes;
+    }
+    // The backend may know of limits that we cannot see, so each event runs alone.
+    for (const Event& event : events) passes.emplace_back()[kFirstProgrammable] = event.id;
+    return passes;
+  }
+
+  static bool take_spare_counter(std::vector<Selection>& passes, const Event& event) {
+    for (Selection& pass : passes) {
+      for (const Counter counter : event.counters.list()) {
+        if (pass[counter]) continue;
+        pass[counter] = event.id;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void sample_pass(const Selection& pass, int times) {
+    for (int sample = 0; sample < times * kSamplesASide; ++sample) {
+      for (const Variant side : kPairSides) runner_.sample({side, pass}, counts(side));
+    }
+    sample_harness(pass, times);
+    // Further samples must lengthen these series, and not start others.
+    for (const Counter counter : kProgrammableCounters.list()) {
+      if (pass[counter]) placed_[pass[counter]] = CounterMask::of(counter);
+    }
+  }
+
+  void sample_harness(Selection pass, int times) {
+    for (EventId& id : pass) {
+      if (timing_.follows_time.contains(id)) id = {};
+    }
+    const auto take = [&](int samples) {
+      sample_baseline(runner_, pass, samples, timing_.follows_time, entry_.harness);
+    };
+    take(times * kHarnessSamples);
+    if (harness_share_is_inflated(pass)) take(2 * kHarnessSamples);
+  }
+
+  // Two spikes in three runs would be taken for the harness's share, and silence a true hit.
+  bool harness_share_is_inflated(const Selection& pass) const {
+    const SeriesIndex index(entry_.harness);
+    return std::any_of(pass.begin(), pass.end(), [&](EventId id) {
+      const Samples samples = index.pooled(id);
+      const std::vector<double> values(samples.begin(), samples.end());
+      return median(values) - quantile(values, 0) > floor_;
+    });
+  }
+
+  bool needs_samples(const Finding& finding) const {
+    if (finding.verdict == Verdict::Timing || finding.verdict == Verdict::Noise) return false;
+    return finding.verdict == Verdict::Unstable || finding.samples < kSamplesASide ||
+           is_borderline(finding.real, finding.fake, entry_.expect);
+  }
+
+  SnippetRunner& runner_;
+  const Timing& timing_;
+  Entry& entry_;
+  double floor_;                           // the least raw count that matters
+  std::map<EventId, CounterMask> placed_;  // where each id that counted may be sampled
+};
+
+}  // namespace
+
+void sweep_pair(SnippetRunner& runner, const Candidates& candidates, const Timing& timing,
+                Entry& entry) {
+  PairSweeper sweeper(runner, timing, entry);
+  sweeper.screen(candidates);
+  sweeper.sample();
+  sweeper.sample_doubtful();
+  if (entry.kind == EntryKind::Control) sweeper.sample_noise();
+  sweeper.trim();
+}
+
+}  // namespace m1pmu

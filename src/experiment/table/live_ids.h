@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "experiment/runner/batch.h"
+
+namespace m1pmu {
+
+// Adds to the batch a survey of every id, and gives those that counted in it or have a name.
+// Throws Refused if the survey fails.
+IdSet survey_live_ids(const RunContext& context, Batch& batch);
+
+// The events of these ids, on the counters where the recording saw them count.
+std::vector<Event> place_ids(const IdSet& ids, const EventTable& table, const Recording& recording);
+
+}  // namespace m1pmu

@@ -1,0 +1,154 @@
+#include "experiment/table/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/instructions/instruction_table.h"
+#include "chip/uop_events.h"
+#include "experiment/table/helper_latencies.h"
+#include "experiment/table/live_ids.h"
+#include "experiment/table/pipes.h"
+#include "experiment/table/test_runner.h"
+#include "isa/words.h"
+#include "snippet/generate/tests.h"
+
+namespace m1pmu {
+namespace {
+
+// The lines of a generated test mean nothing to someone who typed one instruction.
+Failure failure_of_form(const Error& error, const Form& form) {
+  Failure failure{error.kind(), error.failure().message};
+  if (error.kind() != ErrorKind::Fault ||
+      failure.message.find("this core lacks") == std::string::npos) {
+    return failure;
+  }
+  const bool streams = is_sme(form.instruction.word) || is_sve(form.instruction.word);
+  failure.message =
+      fmt::format("{}, or {}", kCoreLacksForm,
+                  streams ? "has it only in streaming mode" : "keeps it from user code");
+  return failure;
+}
+
+bool is_failure_of_test(const Error& error) {
+  return error.kind() != ErrorKind::Access && error.kind() != ErrorKind::Interrupted;
+}
+
+// A recording of a few hundred ids over every form would be mostly zeros.
+void drop_silent_ids(const IdSet& ids, Counts& counts) {
+  for (const Series& one : counts.series) {
+    if (ids.contains(one.event)) counts.swept.insert(one.event);
+  }
+  std::erase_if(counts.series, [&](const Series& one) {
+    return ids.contains(one.event) &&
+           std::all_of(one.samples.begin(), one.samples.end(), [](auto n) { return n == 0; });
+  });
+}
+
+class FormTable {
+ public:
+  FormTable(const RunContext& context, const TableOptions& options, const Recording& recording)
+      : runner_(context),
+        helpers_(runner_),
+        pipes_(runner_),
+        ids_(options.ids),
+        events_(place_ids(options.ids, context.events, recording)) {
+    for (const Event& event : uop_events(context.events).list()) {
+      if (!ids_.contains(event.id)) events_.push_back(event);
+    }
+  }
+
+  TestRunner& runner() { return runner_; }
+  PipeTests& pipes() { return pipes_; }
+
+  void measure_form(Entry& entry) {
+    const std::string mnemonic = mnemonic_of_text(entry.text);
+    entry.family = mnemonic.substr(0, mnemonic.find('.', 1));
+    const Form form = read_form(entry.text, runner_.words());
+    try {
+      run_tests(form, entry);
+    } catch (const Error& error) {
+      entry.measurements.clear();
+      throw Error(failure_of_form(error, form));
+    }
+  }
+
+ private:
+  // The other ids are counted over one test of each kind. Those that hold nothing but the
+  // instruction do the same work at different speeds, which shows the ids that follow time.
+  bool counts_events(const InstructionTest& test, const Entry& entry) const {
+    if (test.kind == TestKind::Uops) return true;
+    if (ids_.empty() || test.body.size() != test.copies) return false;
+    const std::string kind = test.name.substr(0, test.name.find(' '));
+    return std::none_of(entry.measurements.begin(), entry.measurements.end(),
+                        [&](const Measurement& earlier) {
+                          return earlier.test.starts_with(kind) && !earlier.control.empty();
+                        });
+  }
+
+  Measurement run_test(InstructionTest test, std::vector<Event>& events,
+                       std::vector<Measurement>& evidence, Entry& entry) {
+    if (test.gap) throw Error(ErrorKind::Refused, *test.gap);
+    double chain_cycles = 0;
+    for (const Helper helper : test.helpers) {
+      const std::optional<double> cycles = helpers_.latency_of(helper, evidence);
+      chain_cycles += cycles.value_or(0);
+      if (!cycles) test.round_trip = true;
+    }
+    const bool counts = counts_events(test, entry);
+    Measurement measurement =
+        counts ? runner_.count(test, events, entry) : runner_.time(test, entry);
+    measurement.chain_cycles = chain_cycles;
+    if (counts && !ids_.empty()) {
+      drop_silent_ids(ids_, measurement.counts);
+      if (test.kind != TestKind::Uops) measurement.control = entry.name;
+    }
+    return measurement;
+  }
+
+  void run_tests(const Form& form, Entry& entry) {
+    std::vector<Event> events = events_;
+    std::vector<Measurement> evidence;
+    const auto add = [&](Measurement measurement) {
+      const std::size_t number = entry.measurements.size() + 1;
+      measurement.name = number == 1 ? entry.name : fmt::format("{}/{}", entry.name, number);
+      entry.measurements.push_back(std::move(measurement));
+    };
+    for (const InstructionTest& test : tests_of(form)) {
+      try {
+        add(run_test(test, events, evidence, entry));
+      } catch (const Error& error) {
+        // If the instruction does not run by itself, no other test will.
+        if (entry.measurements.empty() || !is_failure_of_test(error)) throw;
+        add(describe_test(test));
+        entry.measurements.back().failure = failure_of_form(error, form);
+      }
+    }
+    for (Measurement& helper : evidence) add(std::move(helper));
+    pipes_.add_mixes(form, entry);
+    drop_silent_ids(ids_, entry.harness);
+  }
+
+  TestRunner runner_;
+  HelperLatencies helpers_;
+  PipeTests pipes_;
+  IdSet ids_;
+  std::vector<Event> events_;
+};
+
+}  // namespace
+
+void run_table(const RunContext& context, const std::vector<std::string>& instructions,
+               const TableOptions& options, Batch& batch) {
+  if (batch.stopped_by()) return;
+  FormTable table(context, options, batch.recording());
+  assemble_tests_of(instructions, table.runner().words());
+  if (options.pipes) table.pipes().find_blockers(batch);
+  std::vector<FoundSnippet> forms;
+  forms.reserve(instructions.size());
+  for (const std::string& text : instructions) forms.push_back({{text, {}, text}});
+  batch.run(EntryKind::Single, forms,
+            [&](const Snippet&, Entry& entry) { table.measure_form(entry); });
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,159 @@
+#include "import/events/event_database.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/pairs/event_map.h"
+#include "base/encoding.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "import/events/event_list.h"
+#include "import/events/property_list.h"
+#include "recording/file.h"
+
+namespace m1pmu {
+namespace {
+
+EventList measured_event_list(std::string_view text, const std::string& file) {
+  RecordingFile recording = parse_recording(text, file);
+  EventList list{.warnings = std::move(recording.warnings)};
+  for (const Recording& part : recording.parts) {
+    const Chip* chip = &find_chip(part.source.chip);
+    if (recording.parts.size() == 1) list.chip = chip;
+    if (part.source.simulated()) {
+      list.warnings.push_back(file +
+                              " is simulated, so its counters say nothing about a real chip");
+    }
+    for (const auto& [id, counters] : measured_counters(part)) {
+      list.events.push_back({{.id = id, .counters = counters, .counters_known = true}, chip});
+    }
+  }
+  if (!list.events.empty()) return list;
+  throw Error(ErrorKind::Recording,
+              "it does not show which counters counted; that takes a sweep on the native backend",
+              file);
+}
+
+EventList read_event_list(const std::filesystem::path& path) {
+  const std::string bytes = read_bytes(path, limits::kImportedFileBytes);
+  if (is_binary_property_list(bytes)) return parse_kpep(bytes, path);
+  const std::string text = decode_text(bytes);
+  if (trim(text).starts_with('<')) return parse_kpep(text, path);
+  if (trim(text).starts_with('{')) return measured_event_list(text, path);
+  return parse_event_spreadsheet(text, path);
+}
+
+[[noreturn]] void refuse_listed(const ListedEvent& listed, const std::string& problem,
+                                const std::string& file) {
+  const std::string key = listed.key.empty() ? "" : fmt::format("key {}: ", printable(listed.key));
+  throw Error(ErrorKind::Recording, key + problem, file, listed.line);
+}
+
+// Where a list gives one of Apple's names an id that it does not have on `chip`.
+std::vector<const ListedEvent*> misplaced_names(const EventList& list, const Chip& chip) {
+  const EventTable published(chip);
+  std::vector<const ListedEvent*> misplaced;
+  for (const ListedEvent& listed : list.events) {
+    const std::optional<Event> known = published.find(listed.event.name);
+    if (known && known->id && known->id != listed.event.id) misplaced.push_back(&listed);
+  }
+  return misplaced;
+}
+
+// A name or two at a new id may be a correction. More of them, or ids that another chip has for
+// those names, mean that the table is another chip's, whatever it calls itself.
+void check_numbering(EventList& list, const Chip& chip, const std::string& file) {
+  constexpr std::size_t kMostCorrections = 2;
+  const std::vector<const ListedEvent*> misplaced = misplaced_names(list, chip);
+  if (misplaced.empty()) return;
+  const Event& first = misplaced.front()->event;
+  const std::string seen =
+      fmt::format("{} is {} here, but {} on chip {}", first.name, to_string(first.id),
+                  to_string(EventTable(chip).resolve(first.name).id), chip.name);
+  const Chip* fitting = &unknown_chip();
+  for (const Chip& other : known_chips()) {
+    if (fitting != &unknown_chip() || !EventTable(other).find(first.name)) continue;
+    if (misplaced_names(list, other).empty()) fitting = &other;
+  }
+  if (*fitting == unknown_chip() && misplaced.size() <= kMostCorrections) {
+    list.warnings.push_back(fmt::format("{}: {}. The file's id is used", file, seen));
+    return;
+  }
+  throw Error(ErrorKind::Recording,
+              fmt::format("its ids contradict the chip's for {}: {}. Give a table for {}, or "
+                          "--chip {}",
+                          count_of(misplaced.size(), "event"), seen, chip.name, fitting->name),
+              file, misplaced.front()->line);
+}
+
+// A phone's chip can number its events as a Mac's does, and still allow them other counters.
+void distrust_other_kpep(EventList& list, const EventTable& table, const std::string& file) {
+  list.warnings.push_back(fmt::format(
+      "{} describes Apple's chip {}, not {}. Its events may count other things here, and each is "
+      "kept to the counters that both chips allow",
+      file, quote(list.unknown_kpep), table.chip().name));
+  for (ListedEvent& listed : list.events) {
+    const CounterMask own = table.at(listed.event.id).counters;
+    const CounterMask both = listed.event.counters & own;
+    listed.event.counters = both.empty() ? own : both;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> merge_event_list(EventTable& table, EventList list,
+                                          const std::string& file) {
+  const Chip& chip = table.chip();
+  if (list.chip && *list.chip != unknown_chip() && *list.chip != chip) {
+    if (chip != unknown_chip()) {
+      throw Error(ErrorKind::Recording,
+                  fmt::format("it describes chip {0}, whose ids mean other things on {1}. Give a "
+                              "table for {1}, or --chip {0}",
+                              list.chip->name, chip.name),
+                  file);
+    }
+    list.warnings.push_back(
+        fmt::format("{} describes chip {}, and its ids may mean other things on this unknown one",
+                    file, list.chip->name));
+  }
+  std::erase_if(list.events, [&](const ListedEvent& row) { return row.chip && *row.chip != chip; });
+  if (list.events.empty()) {
+    throw Error(ErrorKind::Recording, fmt::format("it lists no event of chip {}", chip.name), file);
+  }
+  std::map<std::string, EventId> ids;
+  for (const ListedEvent& listed : list.events) {
+    const Event& event = listed.event;
+    if (const std::optional<std::string> why = why_not_selectable(event.id.value, chip)) {
+      refuse_listed(listed, *why + ". Name the chip with --chip; a new one is `unknown`", file);
+    }
+    const EventId first = ids.emplace(to_upper(event.name), event.id).first->second;
+    if (!event.name.empty() && first != event.id) {
+      refuse_listed(listed, fmt::format("{} already names {}", event.name, to_string(first)), file);
+    }
+  }
+  check_numbering(list, chip, file);
+  if (!list.unknown_kpep.empty() && chip != unknown_chip()) distrust_other_kpep(list, table, file);
+  // In order of id, so that a long list is appended rather than inserted.
+  std::stable_sort(list.events.begin(), list.events.end(),
+                   [](const auto& a, const auto& b) { return a.event.id < b.event.id; });
+  for (const ListedEvent& listed : list.events) table.merge(listed.event);
+  return list.warnings;
+}
+
+std::vector<std::string> merge_event_database(EventTable& table,
+                                              const std::filesystem::path& path) {
+  return merge_event_list(table, read_event_list(path), path);
+}
+
+const Chip* chip_of_event_database(const std::filesystem::path& path) {
+  std::error_code absent;
+  // A pipe can be read only once, and that is for its events.
+  if (!std::filesystem::is_regular_file(path, absent)) return nullptr;
+  return read_event_list(path).chip;
+}
+
+}  // namespace m1pmu

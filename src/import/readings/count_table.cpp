@@ -1,0 +1,310 @@
+#include "import/readings/count_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.h"
+#include "import/cell_number.h"
+#include "import/readings/gathered_counts.h"
+#include "import/spreadsheet.h"
+#include "import/unicode.h"
+
+namespace m1pmu {
+namespace {
+
+using Titles = std::vector<std::string>;
+
+// What each column holds: its title, unless --column says otherwise.
+Titles column_meanings(Titles titles, const ImportOptions& options) {
+  for (std::string& title : titles) {
+    const auto found = options.columns.find(title);
+    if (found != options.columns.end()) title = found->second;
+  }
+  return titles;
+}
+
+// A heading may have a word such as "cycles" in it, so the row that the table starts with is the
+// one that knows most. Failing that, any row of several words will do for the message.
+bool find_count_titles(Spreadsheet& sheet, const ImportOptions& options) {
+  const EventTable table =
+      options.load_events(find_chip(options.chip.value_or(options.usual_chip)));
+  const auto known = [&](const std::string& title) {
+    return title == "name" || title == "core" || title == "n" || title.starts_with("apple_") ||
+           read_spelling(title, table);
+  };
+  const auto is_number = [](const std::string& title) {
+    return parse_real(title) && !title.starts_with("0x");
+  };
+  for (const std::ptrdiff_t fewest : {2, 1, 0}) {
+    const auto fits = [&](const Titles& titles, bool by_spaces) {
+      const Titles meanings = column_meanings(titles, options);
+      if (by_spaces && fewest < 2 && (fewest == 0 || titles.size() > 1)) return false;
+      // A row of counts has more numbers than known words.
+      const auto numbers = std::ranges::count_if(meanings, is_number);
+      if (2 * numbers > std::ssize(meanings)) return false;
+      const auto known_titles = std::ranges::count_if(meanings, known);
+      if (numbers > 0 && known_titles <= numbers + 1) return false;
+      const auto filled = [](const std::string& title) { return !title.empty(); };
+      return fewest > 0 ? known_titles >= fewest : std::ranges::count_if(meanings, filled) > 1;
+    };
+    if (sheet.find_titles(fits) || (fewest == 2 && sheet.find_titles_in_comment(fits))) return true;
+  }
+  return false;
+}
+
+bool means_not_counted(std::string_view cell) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "none",
+       "not counted", "<not counted>", "<not supported>"});
+  return std::find(kWords.begin(), kWords.end(), to_lower(cell)) != kWords.end();
+}
+
+// perf's r76, which is also how a run or a word such as "red" may be spelt.
+bool is_raw_spelling(std::string_view title) {
+  return title.starts_with('r') && parse_raw_event(title).has_value();
+}
+
+class CountTableReader {
+ public:
+  CountTableReader(const Spreadsheet& sheet, const std::string& file, const ImportOptions& options)
+      : sheet_(sheet),
+        file_(file),
+        options_(options),
+        meanings_(column_meanings(sheet.titles(), options)),
+        name_(column_of("name")),
+        core_(column_of("core")),
+        n_(column_of("n")),
+        gathered_(file, choose_columns(), options) {
+    std::set<std::string> taken;
+    for (std::size_t column = 0; column < meanings_.size(); ++column) {
+      const SpeltEvent* event = gathered_.event(meanings_[column]);
+      if (event && taken.insert(meanings_[column]).second) counts_.emplace_back(column, event);
+      if (!event && column != name_ && column != core_ && column != n_) left_out_.push_back(column);
+    }
+    mark_ = options.decimal_mark ? options.decimal_mark : find_decimal_mark();
+  }
+
+  void read(ImportedReadings& readings) {
+    while (sheet_.next_row()) {
+      const auto empty = [&](const auto& one) { return sheet_.cell(one.first).empty(); };
+      if (std::all_of(counts_.begin(), counts_.end(), empty)) {
+        if (!first_empty_row_) first_empty_row_ = sheet_.line();
+      } else if (is_row_of_totals()) {
+        readings.notes.push_back(
+            fmt::format("line {} is left out, as the total of those above it", sheet_.line()));
+        sum_ = 0;
+      } else {
+        read_row();
+      }
+    }
+    gathered_.finish("another tool", n_ ? sheet_.titles()[*n_] : "", readings);
+    if (name_ && meanings_[*name_] != "name") {
+      readings.notes.push_back("the names are those of the column " + quote(meanings_[*name_]));
+    }
+    if (!alike_names_.empty()) readings.warnings.push_back(alike_names_);
+    if (!unlike_samples_.empty()) readings.warnings.push_back(unlike_samples_);
+    if (const std::optional<int> line = sheet_.row_like_comment()) {
+      readings.warnings.push_back(
+          fmt::format("line {} starts with '#', so it is left out as a comment. If it is a row, "
+                      "put its first cell in quotes",
+                      *line));
+    }
+    remark_on_raw_titles(readings);
+    if (first_empty_row_) {
+      readings.notes.push_back(
+          fmt::format("rows with no count are left out, the first on line {}", *first_empty_row_));
+    }
+  }
+
+ private:
+  std::optional<std::size_t> column_of(std::string_view meaning) const {
+    const auto found = std::find(meanings_.begin(), meanings_.end(), meaning);
+    if (found == meanings_.end()) return std::nullopt;
+    if (std::count(meanings_.begin(), meanings_.end(), meaning) > 1) {
+      sheet_.refuse(fmt::format("two columns are the {}; give one another title", quote(meaning)));
+    }
+    return found - meanings_.begin();
+  }
+
+  // The titles that may be events. Without a column of names, the first one is, unless it has
+  // another use.
+  Titles choose_columns() {
+    const Titles& titles = sheet_.titles();
+    for (const auto& [title, meaning] : options_.columns) {
+      if (std::count(titles.begin(), titles.end(), title) > 0) continue;
+      throw Error(ErrorKind::Usage, fmt::format("--column: no column has the title {}.{}",
+                                                quote(title), did_you_mean(title, titles)));
+    }
+    const EventTable table =
+        options_.load_events(find_chip(options_.chip.value_or(options_.usual_chip)));
+    const bool has_use = core_ == 0U || n_ == 0U || meanings_[0].starts_with("apple_") ||
+                         read_spelling(meanings_[0], table);
+    if (!name_ && !has_use && !meanings_[0].empty()) name_ = 0;
+    Titles others;
+    for (std::size_t column = 0; column < meanings_.size(); ++column) {
+      if (column == name_ || column == core_ || column == n_ || meanings_[column].empty()) continue;
+      others.push_back(meanings_[column]);
+    }
+    return others;
+  }
+
+  // From the first cell that can be read in only one way. Where commas part the cells, they are
+  // not also the decimal mark.
+  std::optional<DecimalMark> find_decimal_mark() const {
+    for (Spreadsheet ahead = sheet_; ahead.next_row();) {
+      for (const auto& [column, event] : counts_) {
+        const bool point = parse_cell_number(ahead.cell(column), DecimalMark::Point).has_value();
+        const bool comma = parse_cell_number(ahead.cell(column), DecimalMark::Comma).has_value();
+        if (point != comma) return point ? DecimalMark::Point : DecimalMark::Comma;
+      }
+    }
+    return sheet_.separator() == ',' ? std::optional(DecimalMark::Point) : std::nullopt;
+  }
+
+  double number_in(std::size_t column, bool whole) const {
+    const std::string_view cell = sheet_.cell(column);
+    const std::string where =
+        fmt::format("{} in column {}", quote(cell), quote(sheet_.titles()[column]));
+    std::optional<double> number = parse_cell_number(cell, mark_.value_or(DecimalMark::Point));
+    if (!mark_ && number != parse_cell_number(cell, DecimalMark::Comma)) {
+      sheet_.refuse(where +
+                    " may be thousands or a fraction. Say which with --decimal point or --decimal "
+                    "comma");
+    }
+    if (!number || *number >= 0x1p63 || (whole && *number != std::floor(*number))) {
+      const bool other_mark = !number && (parse_cell_number(cell, DecimalMark::Point) ||
+                                          parse_cell_number(cell, DecimalMark::Comma));
+      sheet_.refuse(where + (other_mark ? " has another decimal mark than the rest of the table"
+                             : whole    ? " is not a whole number, 0 or more, as N must be"
+                                     : " is not a count. Write a number, 0 or more, or leave the "
+                                       "cell empty if the event was not counted"));
+    }
+    return *number;
+  }
+
+  std::optional<CoreType> core_of_row() const {
+    const std::string cell = core_ ? to_lower(sheet_.cell(*core_)) : "";
+    if (cell.empty()) return std::nullopt;
+    for (const CoreType type : kCoreTypes) {
+      const std::string letter(1, to_string(type).front());
+      if (cell == letter || cell == letter + "-core" || cell == to_string(type)) return type;
+    }
+    if (const std::optional<CoreType> type = gathered_.chip().type_of_core(cell)) return type;
+    sheet_.refuse(
+        fmt::format("{} is not one type of core of {}. Write p or e; counts of mixed "
+                    "cores have no shares",
+                    quote(sheet_.cell(*core_)), gathered_.chip().name));
+  }
+
+  // A measurement may be named "total" too, so its first count must also be the sum.
+  bool is_row_of_totals() const {
+    constexpr double kRounding = 1e-4;
+    const std::string name = to_lower(sheet_.cell(name_.value_or(0)));
+    const std::optional<double> count =
+        parse_cell_number(sheet_.cell(counts_.front().first), mark_.value_or(DecimalMark::Point));
+    return (name.find("total") != std::string::npos || name.starts_with("sum")) && count &&
+           sum_ > 0 && std::abs(*count - sum_) <= kRounding * sum_;
+  }
+
+  // Rows of one name are samples, so a slip in a name silently takes a sample away.
+  void watch_for_slips(const std::string& name) {
+    const std::string plain = folded(name.substr(0, name.find_last_not_of('.') + 1));
+    const std::string& first = names_.try_emplace(plain, name).first->second;
+    if (first == name || !alike_names_.empty()) return;
+    alike_names_ = fmt::format("line {}: {} and {} are taken as two names", sheet_.line(),
+                               quote(name), quote(first));
+  }
+
+  // Rows of one name are samples, which is wrong if another column tells them apart.
+  void watch_for_unlike_samples(const std::string& name) {
+    for (const std::size_t column : left_out_) {
+      const std::string_view cell = sheet_.cell(column);
+      if (!unlike_samples_.empty() || cell.empty() ||
+          parse_cell_number(cell, mark_.value_or(DecimalMark::Point)))
+        continue;
+      const std::string& first = labels_.try_emplace({name, column}, cell).first->second;
+      if (first == cell) continue;
+      unlike_samples_ = fmt::format(
+          "line {}: the rows named {} are taken as samples of one measurement, although their "
+          "column {} has {} and {}. To keep them apart, give them different names",
+          sheet_.line(), quote(name), quote(sheet_.titles()[column]), quote(first), quote(cell));
+    }
+  }
+
+  void remark_on_raw_titles(ImportedReadings& readings) const {
+    std::vector<std::string> raw;
+    for (const auto& [column, event] : counts_) {
+      const std::string& title = sheet_.titles()[column];
+      if (title == meanings_[column] && is_raw_spelling(title)) raw.push_back(title);
+    }
+    if (raw.empty()) return;
+    const EventTable table(gathered_.chip());
+    const auto is_event = [&](const auto& name) {
+      return read_spelling(name.first, table).has_value();
+    };
+    if (raw.size() == counts_.size() && std::ranges::all_of(names_, is_event)) {
+      throw Error(ErrorKind::Recording,
+                  "its rows are named as events, and its columns as runs. Transpose it, so that "
+                  "each event is a column",
+                  file_);
+    }
+    readings.notes.push_back("read as perf's raw event ids: " + some_of(raw));
+  }
+
+  void read_row() {
+    CountedCode code{name_ ? composed(sheet_.cell(*name_)) : gathered_.default_name(),
+                     core_of_row()};
+    if (n_) code.n = static_cast<std::int64_t>(number_in(*n_, true));
+    for (const auto& [column, event] : counts_) {
+      const bool counted = !means_not_counted(sheet_.cell(column));
+      if (code.core && event->core && code.core != event->core) {
+        if (!counted) continue;
+        sheet_.refuse(fmt::format("the row mixes cores: it says {}, and has a count of {}",
+                                  to_string(*code.core), quote(sheet_.titles()[column])));
+      }
+      const ForeignCount count{counted ? std::optional(number_in(column, false)) : std::nullopt};
+      if (column == counts_.front().first) sum_ += count.value.value_or(0);
+      gathered_.add(code, *event, count);
+    }
+    if (code.name.empty()) sheet_.refuse("the row has counts and no name. Give every row its name");
+    watch_for_slips(code.name);
+    watch_for_unlike_samples(code.name);
+  }
+
+  Spreadsheet sheet_;
+  std::string file_;
+  const ImportOptions& options_;
+  Titles meanings_;
+  std::optional<std::size_t> name_;
+  std::optional<std::size_t> core_;
+  std::optional<std::size_t> n_;
+  GatheredCounts gathered_;
+  std::vector<std::pair<std::size_t, const SpeltEvent*>> counts_;  // by column
+  std::optional<DecimalMark> mark_;
+  std::optional<int> first_empty_row_;
+  double sum_ = 0;                            // of the first column of counts
+  std::map<std::string, std::string> names_;  // by their plain form
+  std::string alike_names_;
+  std::vector<std::size_t> left_out_;                                  // columns
+  std::map<std::pair<std::string, std::size_t>, std::string> labels_;  // by name and such a column
+  std::string unlike_samples_;
+};
+
+}  // namespace
+
+bool detect_count_table(std::string_view text, const ImportOptions& options) {
+  Spreadsheet sheet(text, "");
+  return find_count_titles(sheet, options);
+}
+
+void read_count_table(std::string_view text, const std::string& file, const ImportOptions& options,
+                      ImportedReadings& readings) {
+  Spreadsheet sheet(text, file);
+  find_count_titles(sheet, options);
+  CountTableReader(sheet, file, options).read(readings);
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Both take valid UTF-8, as decode_text() gives it.
+namespace m1pmu {
+
+// In Unicode's composed form, NFC. macOS often writes an accent apart from its letter.
+std::string composed(std::string_view text);
+// The same for all texts that differ only in case or in the width of their letters.
+std::string folded(std::string_view text);
+
+}  // namespace m1pmu

@@ -1,0 +1,31 @@
+#pragma once
+
+// Particular A64 instructions, and tests for them that need no decoding.
+
+#include <cstdint>
+#include <optional>
+
+namespace m1pmu {
+
+inline constexpr std::uint32_t kNopWord = 0xd503201f;
+inline constexpr std::uint32_t kWfiWord = 0xd503207f;
+inline constexpr std::uint32_t kEretWord = 0xd69f03e0;
+
+bool is_system_call(std::uint32_t word);
+// MSR with op0 3 and CRn 11 or 15: the registers that the architecture leaves to the chip's maker.
+bool writes_vendor_register(std::uint32_t word);
+bool reads_timer(std::uint32_t word);          // CNTVCT_EL0
+bool reads_random_number(std::uint32_t word);  // RNDR and RNDRRS
+bool accesses_dit_or_ssbs(std::uint32_t word);
+bool is_bf16_or_i8mm(std::uint32_t word);
+bool is_amx(std::uint32_t word);  // Apple's undocumented matrix instructions
+bool is_sve(std::uint32_t word);
+bool is_sme(std::uint32_t word);
+bool is_wait_with_timeout(std::uint32_t word);  // wfet and wfit
+// An opcode with no instruction, in the half-precision groups of two and of three registers.
+bool is_unallocated_half_precision(std::uint32_t word);
+
+// The distance in bytes from a load of a literal to the literal.
+std::optional<std::int64_t> literal_offset(std::uint32_t word);
+
+}  // namespace m1pmu

@@ -1,0 +1,52 @@
+#include "recording/format_1.h"
+
+#include <algorithm>
+
+namespace m1pmu {
+namespace {
+
+// A measurement with no N was the baseline of the points that followed it.
+void move_scan_baselines(Entry& scan) {
+  const Counts* current = nullptr;
+  bool changed = false;
+  for (const Measurement& one : scan.measurements) {
+    if (!one.at) {
+      changed = current != nullptr;
+      current = &one.counts;
+      if (!changed) scan.harness = {one.counts};
+    } else if (changed) {
+      scan.harness.by_point[*one.at] = *current;
+    }
+  }
+}
+
+// A measurement with no cycle was a part of the baseline, and its `test` said which.
+void move_timeline_baselines(Entry& timeline) {
+  for (const Measurement& one : timeline.measurements) {
+    if (one.test == "window") timeline.harness.window = one.counts;
+    if (one.test == "opening") timeline.harness.opening = one.counts;
+    if (one.test == "length") timeline.harness.run_instructions = one.counts.instructions;
+  }
+}
+
+// Only applecpu's pages had a `test`, and their baseline was always an estimate.
+void describe_import(Entry& entry) {
+  for (Measurement& one : entry.measurements) {
+    if (!one.test.empty()) entry.harness.estimated = true;
+    const double unroll = one.repetitions / static_cast<double>(std::max(one.turns, {1}));
+    one.unroll = static_cast<std::uint64_t>(std::min(unroll, 0x1p53));
+  }
+}
+
+}  // namespace
+
+void upgrade_from_format_1(const Source& source, Entry& entry) {
+  if (source.imported()) describe_import(entry);
+  if (entry.kind == EntryKind::Scan) move_scan_baselines(entry);
+  if (entry.kind == EntryKind::Timeline) move_timeline_baselines(entry);
+  if (entry.kind == EntryKind::Scan || entry.kind == EntryKind::Timeline) {
+    std::erase_if(entry.measurements, [](const Measurement& one) { return !one.at; });
+  }
+}
+
+}  // namespace m1pmu

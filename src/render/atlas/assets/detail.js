@@ -1,0 +1,119 @@
+// All that is known of the open event.
+
+// The overview and the heat map show an event beside themselves; other views lead to the table.
+function eventLink(id) {
+  const event = findEvent(id);
+  if (!event) return id;
+  const stays = ["overview", "heat"].includes(state.view);
+  return link(labelOf(event), stays ? { ...NOTHING_OPEN, event: id } : visit("events", { event: id }));
+}
+
+const eventLinks = (ids) => commas(ids.map(eventLink));
+
+// A measurement is called "NAME", "NAME/real" or "NAME/uops", after its snippet or instruction.
+function sourceLink(measurement) {
+  for (const name of [measurement, measurement.replace(/\/[^/]*$/, "")]) {
+    if (findSnippet(name)) return link(measurement, visit("snippets", { snippet: name }));
+    if (findInstruction(name)) return link(measurement, visit("instructions", { instruction: name }));
+  }
+  return measurement;
+}
+
+function nameVerdict(event) {
+  const { name, candidates = [], meaning } = event.identity ?? {};
+  if (name) return ["The counts single it out as ", code(name), "."];
+  if (candidates.length > 0) return ["The counts do not settle its name. It may be ", code(candidates.join(" or ")), "."];
+  if (meaning) return [tag("inferred"), meaning];
+  return event.name ? "The name is from the event table. These counts do not single it out."
+    : "These counts suggest none of Apple's names.";
+}
+
+function nameSection(event) {
+  const evidence = event.identity?.evidence ?? [];
+  const items = (some) => el("ul", { class: "evidence" }, some.map((text) => el("li", {}, text)));
+  return section("Evidence for its name", el("p", { class: `verdict ${standingOf(event) ?? ""}` }, nameVerdict(event)),
+    evidence.length > 0 && folded(evidence, items));
+}
+
+function missingRuleText(event) {
+  if (!event.measured) return "This recording did not measure it.";
+  if (!event.counted) return "It never counted in this recording.";
+  if (event.enough_evidence) return `No rule holds over its ${countOf(event.support, "measurement")}.`;
+  return capitalised(event.advice);
+}
+
+function ruleSection(event) {
+  return section("Rule",
+    hasRule(event) ? el("p", { class: "verdict described" }, tag("inferred"), event.rule) : el("p", {}, missingRuleText(event)),
+    event.best_try && el("p", {}, tag("guess"), `Best try, not established: ${event.best_try}`),
+    hasRule(event) && event.accuracy !== null && el("p", {},
+      `Right in ${formatShare(event.accuracy)} of ${countOf(event.support, "measurement")} of ` +
+      `${countOf(event.mnemonics, "mnemonic")}, and in ${formatShare(event.held_out_accuracy)} ` +
+      "when the search does not see the mnemonic that it predicts."),
+    event.exceptions.length > 0 && el("p", {}, "Exceptions: ",
+      event.exceptions.map((one) => `${one.class} (${one.wrong})`).join(", ")),
+    event.further_accuracy !== null && el("p", {},
+      `Right in ${formatShare(event.further_accuracy)} of ` +
+      `${countOf(event.further_support, "further measurement")} that no search learns from.`),
+    event.uses.length > 0 && el("p", {}, "Uses ", eventLinks(event.uses)),
+    event.same_as.length > 0 && el("p", {}, "Nothing here tells it from ", eventLinks(event.same_as)));
+}
+
+function countersSection(event) {
+  const listed = event.counters_assumed ? "Assumed, as on another chip" : "Listed in the event table";
+  return section("Counters", listTable(["", ""], [
+    [seenWord(), event.measured_counters
+      ? counterPips(event.measured_counters, true, seenWord()) : faint("not established here")],
+    [listed, event.listed_counters ? counterPips(event.listed_counters, false, listed) : faint("not listed")],
+    event.fixed_counter !== null && ["Fixed counter", `PMC${event.fixed_counter}`],
+  ].filter(isPresent)));
+}
+
+function movesSection(event) {
+  if (event.moves.length === 0) return null;
+  const table = (moves) => listTable(["Snippet", "Verdict", ">Real", ">Fake"], moves.map((move) =>
+    [sourceLink(move.snippet), tag(move.verdict), formatRate(move.real), formatRate(move.fake)]));
+  return section("Pairs that change it", folded(event.moves, table));
+}
+
+function examplesSection(title, examples) {
+  if (examples.length === 0) return null;
+  const predicted = examples.some((example) => example.predicted !== null);
+  const rows = examples.map((example) => [
+    [sourceLink(example.measurement), example.code && el("div", { class: "mono faint" }, example.code)],
+    formatRate(example.measured),
+    ...(predicted ? [example.predicted !== null && formatRate(example.predicted)] : []),
+  ]);
+  return section(title, listTable(["Measurement", ">Counted", ...(predicted ? [">Predicted"] : [])], rows));
+}
+
+function seriesLine(series) {
+  const counter = series.counter === null ? "" : `PMC${series.counter}: `;
+  const hidden = series.runs - series.samples.length;
+  return counter + series.samples.join(" ") + (hidden > 0 ? ` (and ${hidden} more)` : "");
+}
+
+function samplesSection(event) {
+  if (event.samples.length === 0) return null;
+  return section("Raw samples",
+    note("One count a run, with the harness's share still in it. The recording has them all."),
+    event.samples.map((one, index) => el("details", { open: index === 0 ? "" : null },
+      el("summary", {}, one.measurement, faint(`, ${countOf(one.repetitions, "repetition")} a run`)),
+      el("pre", {}, one.series.map(seriesLine).join("\n") || "zero wherever it was read"))));
+}
+
+function eventPane(event) {
+  return pane(labelOf(event),
+    state.column && cellSection(event),
+    el("p", {}, event.description || (!event.name && faint("It has no published name."))),
+    event.guess && el("p", {}, tag("guess"), `Publicly guessed: ${event.guess}`),
+    event.conflicts.map((conflict) => el("p", {}, tag("conflict"), conflict)),
+    nameSection(event),
+    ruleSection(event),
+    countersSection(event),
+    movesSection(event),
+    hasRule(event) && examplesSection("Examples", event.examples),
+    hasRule(event) && examplesSection(`Counter-examples (${event.wrong} in all)`, event.counter_examples),
+    examplesSection("Highest in", event.raised_by),
+    samplesSection(event));
+}

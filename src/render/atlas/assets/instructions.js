@@ -1,0 +1,100 @@
+// The latency, throughput and uops of each instruction. Each figure leads to the test that gave it.
+
+// The rows are thousands, so instruction_data.cpp writes their parts as lists and each text once.
+const figuresOf = (row) => row.figures.map(([kind, what, value, test]) => ({ kind, what, value, test }));
+
+function testsOf(row) {
+  const text = (index) => part().test_texts[index];
+  return row.tests.map(([title, source, setup, loop, repetitions, copies, chain, counted]) =>
+    ({ title: text(title), source: text(source), setup: text(setup), loop: text(loop), repetitions, copies, chain, counted }));
+}
+
+const plainSpelling = (text) => text.toLowerCase().replace(/[\s,]+/g, " ").trim();
+
+// By its name, its mnemonic or its whole text.
+function isExactInstruction(row) {
+  return isQuery(row.name) || `${plainSpelling(row.instruction)} `.startsWith(`${plainSpelling(state.q)} `);
+}
+
+// `add` finds each ADD before ADDS, and those before FADD.
+function foundInstructions(rows) {
+  const [word] = queryWords();
+  if (!word) return rows;
+  const texts = (row) => [row.instruction, row.name];
+  const startsWith = (start) => (row) => searchText(row, texts).startsWith(start);
+  const found = ranked(matching(rows, texts), startsWith(`${word} `), startsWith(word));
+  const query = plainSpelling(state.q);
+  return ranked(found, (row) => isQuery(row.name) || (searchText(row, texts).startsWith(word) && plainSpelling(row.instruction) === query));
+}
+
+const firstLine = (text) => text.split("\n")[0];
+
+function instructionSummary(row) {
+  return row.error ? firstLine(row.error) : `latency ${row.latency[0]}, throughput ${row.throughput[0]}, uops ${row.uops[0]}`;
+}
+
+const testOpening = (row, test) => ({ ...NOTHING_OPEN, instruction: row.name, test: String(test + 1) });
+
+// row[kind] is the cell's text, the number to sort by, and the test.
+function figureColumn(kind, title, short, help) {
+  return {
+    title, short, help, number: kind !== "pipes", value: (row) => row[kind][1],
+    cell(row) {
+      const [text, , test] = row[kind];
+      return test === null ? !row.error && faint(text) : link(text, testOpening(row, test), { tabindex: -1, title: text });
+    },
+  };
+}
+
+function instructionCell(row) {
+  return el("span", { title: row.instruction }, row.error && tag("failed"), code(row.instruction));
+}
+
+const INSTRUCTION_COLUMNS = {
+  instruction: { title: "Instruction", value: (row) => row.instruction, cell: instructionCell },
+  latency: figureColumn("latency", "Latency", "latency", "Cycles from an input to an output. It sorts by the longest."),
+  throughput: figureColumn("throughput", "Throughput", "thr.", "Cycles for each of many independent instructions"),
+  uops: figureColumn("uops", "Uops", "uops", "Uops retired for each instruction"),
+  pipes: figureColumn("pipes", "Pipes", null, "The pipes that it can run on"),
+  name: { title: "", cell: (row) => faint(row.error ? firstLine(row.error) : row.name !== row.instruction && row.name) },
+};
+
+function instructionsView() {
+  const all = part().instructions;
+  const found = foundInstructions(all);
+  const { pipes, ...others } = INSTRUCTION_COLUMNS;
+  return listView({
+    id: "instructions", columns: all.some((row) => row.pipes[1] !== null) ? INSTRUCTION_COLUMNS : others,
+    items: sortedBy(INSTRUCTION_COLUMNS, found), open: KINDS.instruction.open, whyEmpty: () => noMatch("instruction"),
+    status: [`${found.length} of ${countOf(all.length, "instruction")}. Times are in cycles.`,
+      el("span", { class: "wide" }, " [a;b] is a range, <= a round trip, and - was not measured. A figure leads to its test.")],
+  });
+}
+
+function testSection(test, index, figures) {
+  const facts = [
+    `${countOf(test.repetitions, "repetition")} a run`, test.copies > 1 && `${test.copies} copies in each`,
+    test.loop && `the loop is ${test.loop}`, test.chain > 0 && `the helpers' ${countOf(test.chain, "cycle")} are subtracted`,
+  ];
+  return el("section", { class: state.test === String(index + 1) ? "test chosen" : "test" },
+    el("h4", {}, capitalised(test.title)),
+    el("p", {}, commas(figures.map(({ what, value }) => [`${what} `, el("strong", {}, value)]))),
+    sourceText(test.source),
+    test.setup && el("details", {}, el("summary", { class: "faint" }, "Set-up"), sourceText(test.setup)),
+    test.counted && note(`${facts.filter(isPresent).join("; ")}. The median run counted ${test.counted}, with the harness's share.`));
+}
+
+function instructionPane(row) {
+  const figures = figuresOf(row);
+  const tests = testsOf(row);
+  const line = ({ kind, what, value, test }, at) => [figures[at - 1]?.kind !== kind && faint(kind), what,
+    test === null ? value : link(value, testOpening(row, test))];
+  return pane(row.instruction,
+    row.name !== row.instruction && note(row.name),
+    row.error && el("pre", { class: "bad" }, row.error),
+    figures.length > 0 && listTable(["", "", ">"], figures.map(line)),
+    row.remarks.map((remark) => note(remark)),
+    tests.length > 0 && section("Tests", tests.map((test, index) =>
+      testSection(test, index, figures.filter((figure) => figure.test === index)))),
+    section("Reading the figures", part().instruction_notes.map((text) => note(text))));
+}

@@ -1,0 +1,58 @@
+// The keyboard. A key does the same in every view, wherever the focus is.
+
+const MOVING_KEYS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown"];
+
+function focusSearch() {
+  if (paneCoversView()) closePane();
+  byId("search").focus();
+  byId("search").select();
+}
+
+function openFirstMatch() {
+  const changes = shown.first();
+  if (changes) go(changes);
+  else shown.focus();
+}
+
+// What is open follows the cursor, unless that would leave the view.
+function moveCursor(key) {
+  const changes = shown.move(key);
+  if (isAnythingOpen() && changes && !changes.view) amend(changes);
+  shown.focus();
+  if (paneCoversView()) byId("detail").focus();
+}
+
+function searchKeyAction(key) {
+  if (key === "ArrowDown") return () => shown.focus();
+  if (key === "Enter") return openFirstMatch;
+  if (key === "Escape") return () => (state.q ? amend({ q: "" }) : closePane());
+  return null;
+}
+
+function movingKeyAction(key, target) {
+  const scrollsPane = byId("detail").contains(target) && (key.startsWith("Page") || !shown.move || paneCoversView());
+  if (scrollsPane || target.matches("pre")) return null;
+  if (shown.move) return () => moveCursor(key);
+  // The browser scrolls whatever has the focus.
+  if (!shown.scroller.contains(target)) shown.focus();
+  return null;
+}
+
+function pageKeyAction(key, target) {
+  if (key === "/") return focusSearch;
+  if (key === "t") return switchTheme;
+  if (key === "Escape") return () => (isAnythingOpen() ? closePane() : state.q && (amend({ q: "" }), shown.focus()));
+  if (MOVING_KEYS.includes(key)) return target === byId("part") ? null : movingKeyAction(key, target);
+  if ((key === "Enter" || key === " ") && target.matches(".list tbody tr, #cursor")) return () => go(shown.move(null));
+  const view = /^[1-9]$/.test(key) && offeredViews()[key - 1];
+  return view && (() => go(viewOpening(view)));
+}
+
+function onKey(press) {
+  const { key, target } = press;
+  if (press.ctrlKey || press.metaKey || press.altKey || press.isComposing) return;
+  const action = target === byId("search") ? searchKeyAction(key) : pageKeyAction(key, target);
+  if (!action) return;
+  press.preventDefault();
+  action();
+}

@@ -1,0 +1,86 @@
+// The page to land on: whose counts these are, and what they show.
+
+// A core with no name of its own is called "m4-p". `stat` also runs on other CPUs.
+function coreTitle({ chip, core }) {
+  if (chip === "other") return "Not an Apple chip";
+  const name = chip === "unknown" ? "Unknown chip" : capitalised(chip);
+  return core === "any" || core.startsWith(`${chip}-`) ? name : `${name} ${capitalised(core)}`;
+}
+
+function whoseData() {
+  const { source, named_from: files } = part();
+  const joined = files.length > 1 && note("Names are drawn from the counts of ", commas(files.map(({ file, credit }) =>
+    [code(file), credit && ` (${credit})`])), " together.");
+  if (source.simulated) {
+    return [el("p", {}, "These counts come from m1pmu's simulator, which knows only what was put into it. ",
+      "Nothing here is evidence about a real chip."), joined];
+  }
+  const how = source.backend === "import" ? "Imported from another tool." : `Measured with m1pmu's ${source.backend} backend.`;
+  return [el("p", {}, source.credit ? `Readings by ${source.credit}.` : how), joined];
+}
+
+function standingCards() {
+  return el("div", { class: "cards" }, Object.entries(STANDINGS).map(([filter, meaning]) => link([
+    el("strong", {}, filteredEvents(filter).length),
+    el("span", {}, el("span", { class: `dot ${filter}` }), filter), faint(meaning),
+  ], visit("events", { filter }), { class: "card", id: `count-${filter}` })));
+}
+
+// The table of events reaches the same places by keyboard, so these are not stops for Tab.
+function idTiles(events) {
+  return el("div", { class: "tiles" }, events.map((event) => link(event.id.slice(2), { ...NOTHING_OPEN, event: event.id },
+    { class: standingOf(event), tabindex: -1, title: labelOf(event), "data-event": event.id })));
+}
+
+function eventsSummary() {
+  const events = part().events.filter(standingOf);
+  if (events.length === 0) return null;
+  return section(`${countOf(events.length, "event id")} that count${events.length === 1 ? "s" : ""}`, standingCards(), idTiles(events));
+}
+
+function conflictsSummary() {
+  const events = part().events.filter((event) => event.contradictions.length > 0);
+  if (events.length === 0 && !part().events.some(standingOf)) return null;
+  const items = (some) => el("ul", { class: "conflicts" }, some.map((event) =>
+    el("li", {}, eventLink(event.id), event.contradictions.map((text) => el("div", {}, capitalised(text))))));
+  return section("Where the counts contradict Apple's table", events.length > 0 ? folded(events, items)
+    : note(part().has_table ? "Nowhere that these counts can show." : "There is no table of this chip's events to hold them against."));
+}
+
+function dataSheet() {
+  const { data_sheet: lines, source } = part();
+  if (lines.length === 0) return null;
+  const publishers = [...new Set(lines.map((line) => line.publisher).filter(isPresent))];
+  const rows = lines.map((line) => [
+    link(capitalised(line.structure), visit("snippets", { snippet: line.probe })),
+    [el("strong", {}, line.size), line.several_knees && "*", line.between && el("div", { class: "faint" }, line.between)],
+    ...(publishers.length > 0 ? [line.published] : []),
+  ]);
+  return section("Data sheet", listTable(["Structure", `>${seenWord()}`, ...(publishers.length > 0 ? [">Published"] : [])], rows),
+    publishers.length > 0 && note(`Published by ${publishers.join("; ")}.`),
+    lines.some((line) => line.several_knees) && note("* The largest of several knees."),
+    source.simulated && note("The simulator was given its sizes: this tests the probes, not the figures."));
+}
+
+function contents() {
+  const { instructions, maps, snippets, plots, commands } = part();
+  const failed = snippets.filter((snippet) => snippet.error).length;
+  const entries = [
+    ["instructions", instructions.length, "instruction", "Latency, throughput and uops"],
+    ["heat", maps.length, "heat map", "Which code moves which event"],
+    ["snippets", snippets.length, "snippet", failed > 0 ? `The code that was run; ${failed} failed` : "The code that was run"],
+    ["plots", plots.length, "plot", "Scans and timelines"],
+    ["commands", commands.length, "command", "Whole programs, as stat counted them"],
+  ].filter(([, count]) => count > 0);
+  return entries.length > 0 && section("In this atlas", el("div", { class: "cards" }, entries.map(([view, count, noun, about]) =>
+    link([el("span", {}, countOf(count, noun)), faint(about)], visit(view), { class: "card" }))));
+}
+
+function overviewView() {
+  const { source, warnings, core_type: type } = part();
+  return pageView("Every name and figure leads to its evidence.", el("div", { id: "overview" },
+    el("p", {}, simulatedTag()), el("h2", {}, coreTitle(source), type && faint(` ${type} core`)), whoseData(),
+    ["midr", "scramble"].map((key) => source.machine[key] ? note(`${key === "midr" ? "MIDR" : "Scramble"} ${source.machine[key]}`) : null),
+    warnings.map((warning) => el("p", { class: "bad" }, warning)),
+    eventsSummary(), contents(), el("div", { class: "halves" }, conflictsSummary(), dataSheet())));
+}

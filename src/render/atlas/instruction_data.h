@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/instructions/instruction_table.h"
+#include "render/format/json.h"
+
+namespace m1pmu {
+
+// Adds what assets/instructions.js reads to a part of the atlas.
+void add_atlas_instructions(Json& part, const InstructionTable& table);
+
+}  // namespace m1pmu

@@ -1,0 +1,132 @@
+#include "render/format/table.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "render/format/markup.h"
+
+namespace m1pmu {
+namespace {
+
+std::size_t characters_in(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xc0) != 0x80; });
+}
+
+std::string spreadsheet_cell(std::string_view text, std::string_view to_quote) {
+  std::string cell = printable(text);
+  // A spreadsheet would take it for a formula.
+  const std::string_view start = trim(cell).substr(0, 1);
+  if (start.find_first_of("=+-@") == 0 && !parse_real(cell)) cell.insert(0, "'");
+  if (cell.find_first_of(to_quote) == std::string::npos) return cell;
+  return fmt::format("\"{}\"", fmt::join(split(cell, '"'), "\"\""));
+}
+
+std::string csv_cell(std::string_view text) { return spreadsheet_cell(text, ",\";"); }
+std::string tsv_cell(std::string_view text) { return spreadsheet_cell(text, "\""); }
+
+}  // namespace
+
+void Table::add(std::vector<std::string> row) {
+  row.resize(columns_.size());
+  rows_.push_back(std::move(row));
+}
+
+std::vector<std::vector<std::string>> Table::cells(
+    std::string (*make_safe)(std::string_view)) const {
+  std::vector<std::vector<std::string>> lines(1);
+  for (const Column& column : columns_) lines[0].push_back(make_safe(column.title));
+  for (const std::vector<std::string>& row : rows_) {
+    std::transform(row.begin(), row.end(), std::back_inserter(lines.emplace_back()), make_safe);
+  }
+  return lines;
+}
+
+std::string Table::text(int indent) const {
+  const std::vector<std::vector<std::string>> lines = cells(printable);
+  std::vector<std::size_t> widths(columns_.size());
+  for (const std::vector<std::string>& line : lines) {
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      widths[i] = std::max(widths[i], characters_in(line[i]));
+    }
+  }
+  std::string text;
+  for (const std::vector<std::string>& line : lines) {
+    std::string padded(indent, ' ');
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const std::string gap(widths[i] - characters_in(line[i]), ' ');
+      padded += columns_[i].align == Align::Right ? gap + line[i] : line[i] + gap;
+      padded += "  ";
+    }
+    padded.erase(padded.find_last_not_of(' ') + 1);
+    if (!padded.empty()) text += padded + "\n";
+  }
+  return text;
+}
+
+std::string Table::csv() const {
+  std::string text;
+  for (const auto& line : cells(csv_cell)) text += fmt::format("{}\n", fmt::join(line, ","));
+  return text;
+}
+
+std::string Table::tsv() const {
+  std::string text;
+  for (const auto& line : cells(tsv_cell)) text += fmt::format("{}\n", fmt::join(line, "\t"));
+  return text;
+}
+
+std::string Table::markdown() const {
+  std::vector<std::vector<std::string>> lines = cells(escape_markdown);
+  std::vector<std::string>& rule = *lines.emplace(lines.begin() + 1);
+  for (const Column& column : columns_) {
+    rule.emplace_back(column.align == Align::Right ? "--:" : "---");
+  }
+  std::string text;
+  for (const auto& line : lines) text += fmt::format("| {} |\n", fmt::join(line, " | "));
+  return text;
+}
+
+std::string format_rate(double rate) {
+  const double size = std::abs(rate);
+  if (size < 0.00005) return "0.00";
+  // A rare event keeps two significant digits, as far as four decimals allow.
+  if (size < 0.00995) return fmt::format("{}", std::round(rate * 1e4) / 1e4);
+  const int decimals = size < 0.0995 ? 3 : size < 99.995 ? 2 : size < 999.95 ? 1 : 0;
+  return fmt::format("{:.{}f}", rate, decimals);
+}
+
+std::string format_interval(const Interval& interval) {
+  return fmt::format("{} .. {}", format_rate(interval.low), format_rate(interval.high));
+}
+
+std::string csv_number(std::optional<double> value) {
+  if (!value || !std::isfinite(*value)) return "";
+  return fmt::format("{}", round_for_export(*value));
+}
+
+double round_for_export(double value) {
+  const std::string digits =
+      fmt::format(fmt::runtime(std::abs(value) < 0.1 ? "{:.5e}" : "{:.6f}"), value);
+  return parse_real(digits).value_or(value) + 0.0;  // which also turns -0 into 0
+}
+
+std::string describe_source(const Source& source) {
+  const std::string core = fmt::format("{} {}", source.chip, source.core);
+  if (source.simulated()) {
+    return printable(fmt::format("SIMULATED {} (backend sim): not measured on a chip", core));
+  }
+  if (source.backend == "import") {
+    return printable(fmt::format("{} (backend import): readings by {}", core, source.credit));
+  }
+  return printable(fmt::format("{} (backend {})", core, source.backend));
+}
+
+std::string describe_failure(const std::string& name, const Failure& failure) {
+  return printable(fmt::format("{}: error: {}", name, failure.describe()));
+}
+
+}  // namespace m1pmu

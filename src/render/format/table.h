@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/rates/rate.h"
+#include "recording/recording.h"
+
+namespace m1pmu {
+
+// Only the instruction table is printed as Markdown.
+enum class Format { Text, Json, Csv, Markdown };
+
+enum class Align { Left, Right };
+
+struct Column {
+  std::string title;
+  Align align = Align::Left;
+};
+
+// Rows of cells, for people, as CSV or as Markdown. Whatever a cell holds stays text in each.
+class Table {
+ public:
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+  void add(std::vector<std::string> row);
+  bool empty() const { return rows_.empty(); }
+
+  std::string text(int indent = 0) const;
+  std::string csv() const;
+  std::string tsv() const;
+  std::string markdown() const;
+
+ private:
+  // The titles, then the rows.
+  std::vector<std::vector<std::string>> cells(std::string (*make_safe)(std::string_view)) const;
+
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+// For people: "1.00", "0.004", "1234"; never "-0.00".
+std::string format_rate(double rate);
+// "0.98 .. 1.02"
+std::string format_interval(const Interval& interval);
+// To six decimals, or to six digits if that keeps more.
+double round_for_export(double value);
+// For a CSV cell: rounded, and empty if not measured.
+std::string csv_number(std::optional<double> value);
+
+// The first line of any text output: backend, chip and core, and plainly whether it is simulated.
+std::string describe_source(const Source& source);
+// "name: error: file:line: message"
+std::string describe_failure(const std::string& name, const Failure& failure);
+
+}  // namespace m1pmu

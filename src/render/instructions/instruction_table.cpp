@@ -1,0 +1,254 @@
+#include "render/instructions/instruction_table.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "render/format/markup.h"
+#include "render/instructions/figures.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr std::size_t kMostRowsInDetail = 12;
+
+template <typename Test>
+bool any_row(const InstructionTable& table, Test test) {
+  return std::any_of(table.rows.begin(), table.rows.end(), test);
+}
+
+std::string gap_text(const Gap& gap) { return fmt::format("{}: {}", gap.test->test, gap.reason); }
+
+// What a row's figures leave out, a sentence each.
+std::vector<std::string> row_remarks(const InstructionRow& row) {
+  std::vector<std::string> remarks;
+  remarks.reserve(row.other_throughputs.size() + row.gaps.size() + 1);
+  for (const Throughput& one : row.other_throughputs) {
+    remarks.push_back(fmt::format("{}: {}", one.test->test, format_figure(one.cycles)));
+  }
+  for (const Gap& gap : row.gaps) remarks.push_back(gap_text(gap));
+  if (row.pipes && !row.pipes->doubt.empty()) remarks.push_back("pipes: " + row.pipes->doubt);
+  return remarks;
+}
+
+std::string short_remark(const InstructionRow& row) {
+  if (row.entry->failure) return std::string(split(row.entry->failure->message, '\n').front());
+  return row.gaps.empty() ? "" : count_of(row.gaps.size(), "test") + " gave no figure";
+}
+
+Table instruction_summary(const InstructionTable& table) {
+  const bool named = any_row(table, [](auto& row) { return row.entry->name != row.instruction; });
+  const bool pipes = any_row(table, [](auto& row) { return row.pipes.has_value(); });
+  const bool notes = any_row(table, [](auto& row) { return !short_remark(row).empty(); });
+  std::vector<Column> columns;
+  if (named) columns.push_back({"name"});
+  columns.push_back({"instruction"});
+  for (const char* title : {"latency", "throughput", "uops", "int", "mem", "simd"}) {
+    columns.push_back({title, Align::Right});
+  }
+  if (pipes) columns.push_back({"pipes"});
+  if (notes) columns.push_back({"note"});
+
+  Table summary(std::move(columns));
+  for (const InstructionRow& row : table.rows) {
+    std::vector<std::string> cells = {row.instruction,
+                                      format_latencies(row),
+                                      format_throughputs(row),
+                                      format_figure(row.uops.retired),
+                                      format_figure(row.uops.integer),
+                                      format_figure(row.uops.memory),
+                                      format_figure(row.uops.simd)};
+    if (named) cells.insert(cells.begin(), row.entry->name);
+    if (pipes) cells.push_back(format_pipes(row.pipes));
+    if (notes) cells.push_back(short_remark(row));
+    summary.add(std::move(cells));
+  }
+  return summary;
+}
+
+std::vector<std::string> row_details(const InstructionRow& row) {
+  std::vector<std::string> lines = row_remarks(row);
+  if (format_latencies(row).starts_with('[')) {
+    lines.insert(lines.begin(), "latency " + format_each_latency(row));
+  }
+  return lines;
+}
+
+std::vector<std::string> table_legend(const InstructionTable& table, bool detailed) {
+  std::vector<std::string> lines = {"Latency and throughput are in cycles; - was not measured."};
+  const auto is_bound = [](const Latency& one) { return one.at_most; };
+  if (any_row(table, [&](auto& row) { return std::ranges::any_of(row.latencies, is_bound); })) {
+    lines.emplace_back("<= is a round trip through another unit, and so an upper bound.");
+  }
+  const UopEvents& events = table.uop_events;
+  if (events.list().empty()) {
+    lines.emplace_back("No event of this chip is known to count uops; --db gives their names.");
+  } else {
+    lines.push_back(fmt::format("uops are those retired; int, mem and simd are those {}.",
+                                to_string(events.stage)));
+  }
+  if (std::ranges::any_of(events.list(), &Event::name_inferred)) {
+    lines.emplace_back("The events that count uops were inferred, and are not Apple's word.");
+  }
+  std::vector<std::string> sets;
+  sets.reserve(table.pipe_sets.size());
+  for (const PipeUse& set : table.pipe_sets) {
+    sets.push_back(fmt::format("{} {}", set.blocker, format_pipe_set(set.pipes)));
+  }
+  if (!sets.empty()) lines.push_back(fmt::format("Pipes: {}.", fmt::join(sets, ", ")));
+  if (any_row(table, [](auto& row) { return row.pipes && !row.pipes->doubt.empty(); })) {
+    lines.emplace_back("? marks pipes that the timings do not settle.");
+  }
+  lines.insert(lines.end(), table.pipe_doubts.begin(), table.pipe_doubts.end());
+  if (!detailed && any_row(table, [](auto& row) { return !row_details(row).empty(); })) {
+    lines.emplace_back("--all, --json and --csv give each latency, and the reason for each gap.");
+  }
+  return lines;
+}
+
+std::string instructions_text(const Source& source, const InstructionTable& table, bool detailed) {
+  std::string text = describe_source(source) + "\n\n" + instruction_summary(table).text();
+  for (const InstructionRow& row : table.rows) {
+    const std::vector<std::string> lines = row_details(row);
+    if (!detailed || lines.empty()) continue;
+    text += fmt::format("\n{}\n", printable(row.entry->name));
+    for (const std::string& line : lines) text += fmt::format("  {}\n", printable(line));
+  }
+  text += '\n';
+  for (const std::string& line : table_legend(table, detailed)) text += printable(line) + '\n';
+  return text;
+}
+
+std::string instructions_markdown(const Source& source, const InstructionTable& table,
+                                  bool detailed) {
+  std::string text = fmt::format("{}\n\n{}\n", escape_markdown(describe_source(source)),
+                                 instruction_summary(table).markdown());
+  std::string details;
+  for (const InstructionRow& row : table.rows) {
+    const std::vector<std::string> lines = row_details(row);
+    if (!detailed || lines.empty()) continue;
+    details += fmt::format("- **{}**\n", escape_markdown(row.entry->name));
+    for (const std::string& line : lines) details += fmt::format("  - {}\n", escape_markdown(line));
+  }
+  if (!details.empty()) text += details + '\n';
+  for (const std::string& line : table_legend(table, detailed)) {
+    text += escape_markdown(line) + '\n';
+  }
+  return text;
+}
+
+std::string instructions_csv(const Source& source, const InstructionTable& table) {
+  std::vector<Column> columns;
+  for (const char* title :
+       {"backend", "chip", "core", "name", "instruction", "status", "latency_min", "latency_max",
+        "latency_at_most", "latencies", "throughput", "uops_retired", "uops_integer", "uops_memory",
+        "uops_simd", "pipes", "note"}) {
+    columns.push_back({title});
+  }
+  Table csv(std::move(columns));
+  for (const InstructionRow& row : table.rows) {
+    const std::optional<Failure>& failure = row.entry->failure;
+    const auto [least, most] = std::ranges::minmax_element(row.latencies, {}, &Latency::cycles);
+    const bool timed = !row.latencies.empty();
+    const char* at_most = timed && most->at_most ? "true" : "false";
+    csv.add({source.backend, source.chip, source.core, row.entry->name, row.instruction,
+             failure ? "error" : "ok", timed ? csv_number(least->cycles) : "",
+             timed ? csv_number(most->cycles) : "", timed ? at_most : "", format_each_latency(row),
+             row.throughput ? csv_number(row.throughput->cycles) : "", csv_number(row.uops.retired),
+             csv_number(row.uops.integer), csv_number(row.uops.memory), csv_number(row.uops.simd),
+             row.pipes ? format_pipes(row.pipes) : "",
+             failure ? failure->message : fmt::format("{}", fmt::join(row_remarks(row), "; "))});
+  }
+  return csv.csv();
+}
+
+Json note_json(const std::string& note) { return note.empty() ? Json() : Json(note); }
+
+Json test_name_json(const Measurement* test) { return test != nullptr ? Json(test->name) : Json(); }
+
+Json pipe_use_json(const PipeUse& use) {
+  return {{"pipes", pipe_names(use.pipes)},
+          {"cycles", use.cycles},
+          {"blocker", use.blocker},
+          {"settled", use.settled},
+          {"test", test_name_json(use.test)}};
+}
+
+std::string instructions_json(const Source& source, const InstructionTable& table) {
+  Json results = Json::array();
+  for (const InstructionRow& row : table.rows) results.push_back(instruction_json(row));
+  Json document = json_results(source, std::move(results));
+  const UopEvents& events = table.uop_events;
+  const auto event = [](const std::optional<Event>& one) {
+    return one ? json_event(*one) : Json();
+  };
+  document["uop_events"] = {{"retired", event(events.retired)},
+                            {"integer", event(events.integer)},
+                            {"memory", event(events.memory)},
+                            {"simd", event(events.simd)},
+                            {"stage", to_string(events.stage)}};
+  Json& blockers = document["blockers"] = Json::array();
+  for (const PipeUse& set : table.pipe_sets) blockers.push_back(pipe_use_json(set));
+  document["blocker_doubts"] = table.pipe_doubts;
+  return json_text(document);
+}
+
+}  // namespace
+
+std::vector<std::string> instruction_remarks(const InstructionRow& row) { return row_remarks(row); }
+
+std::vector<std::string> instruction_legend(const InstructionTable& table) {
+  return table_legend(table, true);
+}
+
+Json instruction_json(const InstructionRow& row) {
+  Json json = json_result(row.entry->name, row.entry->failure);
+  json["instruction"] = row.instruction;
+  json["throughput"] = row.throughput ? json_number(row.throughput->cycles) : Json();
+  json["throughput_test"] = row.throughput ? test_name_json(row.throughput->test) : Json();
+  json["other_throughputs"] = Json::array();
+  for (const Throughput& one : row.other_throughputs) {
+    json["other_throughputs"].push_back({{"cycles", json_number(one.cycles)},
+                                         {"note", note_json(one.note)},
+                                         {"test", test_name_json(one.test)}});
+  }
+  json["latency"] = Json::array();
+  for (const Latency& one : row.latencies) {
+    json["latency"].push_back({{"from", one.from},
+                               {"to", one.to},
+                               {"cycles", json_number(one.cycles)},
+                               {"at_most", one.at_most},
+                               {"note", note_json(one.note)},
+                               {"test", test_name_json(one.test)}});
+  }
+  json["uops"] = {{"retired", json_number(row.uops.retired)},
+                  {"integer", json_number(row.uops.integer)},
+                  {"memory", json_number(row.uops.memory)},
+                  {"simd", json_number(row.uops.simd)}};
+  json["uops_test"] = test_name_json(row.uops.test);
+  json["pipes"] = row.pipes ? Json(pipe_names(row.pipes->all())) : Json();
+  json["pipe_uses"] = row.pipes ? Json::array() : Json();
+  if (row.pipes) {
+    for (const PipeUse& use : row.pipes->uses) json["pipe_uses"].push_back(pipe_use_json(use));
+  }
+  json["pipes_doubt"] = row.pipes ? note_json(row.pipes->doubt) : Json();
+  json["gaps"] = Json::array();
+  for (const Gap& gap : row.gaps) {
+    json["gaps"].push_back(
+        {{"title", gap.test->test}, {"reason", gap.reason}, {"test", test_name_json(gap.test)}});
+  }
+  return json;
+}
+
+std::string render_instructions(const Source& source, const InstructionTable& table, Format format,
+                                bool every_detail) {
+  if (format == Format::Json) return instructions_json(source, table);
+  if (format == Format::Csv) return instructions_csv(source, table);
+  const bool detailed = every_detail || table.rows.size() <= kMostRowsInDetail;
+  return format == Format::Markdown ? instructions_markdown(source, table, detailed)
+                                    : instructions_text(source, table, detailed);
+}
+
+}  // namespace m1pmu

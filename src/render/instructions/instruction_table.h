@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/instructions/instruction_table.h"
+#include "render/format/json.h"
+#include "render/format/table.h"
+
+namespace m1pmu {
+
+// In any Format. Text and Markdown go on to each latency and each doubt if there are few rows, or
+// with `every_detail`.
+std::string render_instructions(const Source& source, const InstructionTable& table, Format format,
+                                bool every_detail = false);
+
+// What a row's figures leave out, and how to read the table's figures: a sentence each.
+std::vector<std::string> instruction_remarks(const InstructionRow& row);
+std::vector<std::string> instruction_legend(const InstructionTable& table);
+
+// One of the JSON document's results.
+Json instruction_json(const InstructionRow& row);
+
+}  // namespace m1pmu

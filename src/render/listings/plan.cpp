@@ -1,0 +1,149 @@
+#include "render/listings/plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+#include "render/format/json.h"
+#include "render/listings/events.h"
+
+namespace m1pmu {
+namespace {
+
+std::string perf_stat_line(const PerfOrder& group, std::string_view pmu) {
+  std::vector<std::string> terms;
+  terms.reserve(group.events.size());
+  for (const Event& event : group.events) {
+    terms.push_back(fmt::format("{}/r{:02x}/uH", pmu, event.id.value));
+  }
+  return fmt::format(
+      "taskset -c \"$(cat /sys/bus/event_source/devices/{}/cpus)\" perf stat -e '{{{}}}' -- "
+      "COMMAND",
+      pmu, fmt::join(terms, ","));
+}
+
+std::vector<std::string> working_order(const Pass& pass) {
+  std::vector<std::string> labels;
+  for (const Placement& placement : pass) labels.push_back(placement.event.label());
+  return labels;
+}
+
+std::string plan_passes_text(const Plan& plan) {
+  Table table({{"pass", Align::Right}, {"counter", Align::Right}, {"id"}, {"name"}, {"can use"}});
+  bool guessed = false;
+  for (std::size_t i = 0; i < plan.passes.size(); ++i) {
+    for (const Placement& placement : plan.passes[i]) {
+      const Event& event = placement.event;
+      const bool first = &placement == &plan.passes[i].front();
+      table.add({first ? std::to_string(i + 1) : "", std::to_string(placement.counter),
+                 event.id ? to_string(event.id) : "-",
+                 event.name.empty() ? "-" : event.marked_name(),
+                 event.fixed_counter ? "fixed" : counters_text(event)});
+      guessed = guessed || (!event.fixed_counter && !event.counters_known);
+    }
+  }
+  return table.text() +
+         (guessed ? "\n? The counters are not known, so the event may read 0 where it is placed.\n"
+                    "  `m1pmu sweep -o FILE` finds them, and --db FILE uses them.\n"
+                  : "");
+}
+
+std::string first_fit_text(const Plan& plan) {
+  Table table({{"event"}, {"counter"}});
+  for (const FirstFitChoice& choice : plan.first_fit) {
+    const CounterMask usable = choice.event.counters;
+    table.add({choice.event.label(), choice.counter
+                                         ? std::to_string(*choice.counter)
+                                         : fmt::format("none: {} {} taken", to_string(usable),
+                                                       usable.size() == 1 ? "is" : "are")});
+  }
+  const std::string outcome =
+      plan.first_fit_passes == 1
+          ? "works"
+          : "fails, and would need " + count_of(plan.first_fit_passes, "pass");
+  return fmt::format("In the order given, first-fit allocation (perf, kperf) {}:\n{}", outcome,
+                     table.text(2));
+}
+
+std::string perf_lines_text(const Plan& plan, std::string_view pmu) {
+  if (pmu.empty()) {
+    return fmt::format(
+        "This machine's kernel has no perf driver for chip {}, so there is no perf command to "
+        "show.\n",
+        plan.chip->name);
+  }
+  std::string text = "With perf:\n";
+  for (const PerfOrder& group : plan.perf) {
+    if (!group.works) {
+      text += "  # The driver's own masks keep an event of this pass off its counters.\n";
+      continue;
+    }
+    if (group.padded) text += "  # The spare copies of cycles push an event on to its counter.\n";
+    text += "  " + perf_stat_line(group, pmu) + "\n";
+  }
+  return text;
+}
+
+std::string plan_text(const Plan& plan, std::string_view pmu) {
+  std::string orders;
+  for (const Pass& pass : plan.passes) {
+    orders += fmt::format("  {}\n", fmt::join(working_order(pass), ","));
+  }
+  return fmt::format("{} in {} on {}\n\n{}\n{}\nAn order that works{}:\n{}\n{}",
+                     count_of(plan.first_fit.size(), "event"), count_of(plan.passes.size(), "pass"),
+                     plan.chip->name, plan_passes_text(plan), first_fit_text(plan),
+                     plan.passes.size() > 1 ? ", a line for each pass" : "", orders,
+                     perf_lines_text(plan, pmu));
+}
+
+Json placed_event_json(const Event& event, std::optional<Counter> counter) {
+  Json json = json_event(event);
+  json["counter"] = counter ? Json(*counter) : Json();
+  return json;
+}
+
+Json plan_json(const Plan& plan, std::string_view pmu) {
+  Json passes = Json::array();
+  Json orders = Json::array();
+  for (const Pass& pass : plan.passes) {
+    Json& placed = passes.emplace_back(Json::array());
+    for (const Placement& each : pass)
+      placed.push_back(placed_event_json(each.event, each.counter));
+    orders.push_back(working_order(pass));
+  }
+  Json chosen = Json::array();
+  for (const FirstFitChoice& choice : plan.first_fit) {
+    chosen.push_back(placed_event_json(choice.event, choice.counter));
+  }
+  Json perf = Json::array();
+  for (const PerfOrder& group : plan.perf) {
+    perf.push_back(!pmu.empty() && group.works ? Json(perf_stat_line(group, pmu)) : Json());
+  }
+  return {{"chip", plan.chip->name},
+          {"passes", passes},
+          {"first_fit", {{"passes", plan.first_fit_passes}, {"events", chosen}}},
+          {"order", orders},
+          {"perf", perf}};
+}
+
+std::string plan_csv(const Plan& plan) {
+  Table table({{"chip"}, {"pass"}, {"counter"}, {"id"}, {"name"}});
+  for (std::size_t i = 0; i < plan.passes.size(); ++i) {
+    for (const Placement& placement : plan.passes[i]) {
+      const Event& event = placement.event;
+      table.add({std::string(plan.chip->name), std::to_string(i + 1),
+                 std::to_string(placement.counter), event.id ? to_string(event.id) : "",
+                 event.marked_name()});
+    }
+  }
+  return table.csv();
+}
+
+}  // namespace
+
+std::string render_plan(const Plan& plan, std::string_view pmu, Format format) {
+  if (format == Format::Json) return json_text(plan_json(plan, pmu));
+  return format == Format::Csv ? plan_csv(plan) : plan_text(plan, pmu);
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,178 @@
+#include "render/map/summary.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "chip/structures.h"
+#include "render/format/json.h"
+#include "render/results/scan.h"
+
+namespace m1pmu {
+namespace {
+
+using CheckVerdict = TableCheck::Verdict;
+
+struct FoundSize {
+  const Structure& structure;
+  std::optional<std::int64_t> size;
+};
+
+struct MapFigures {
+  std::size_t counting = 0;
+  std::size_t named = 0;
+  std::size_t grouped = 0;    // ids that may have one of a few names
+  std::size_t described = 0;  // ids with no name of Apple's, but a meaning of ours
+  std::size_t with_rule = 0;
+  std::size_t forms = 0;
+  std::size_t forms_not_run = 0;
+  std::vector<FoundSize> sizes;
+  std::vector<std::string> failures;  // of pairs and probes
+
+  explicit MapFigures(const AtlasPart& found) {
+    for (const IdentifiedEvent& event : found.identification.events) {
+      ++counting;
+      if (!event.name.empty()) {
+        ++named;
+      } else if (!event.candidates.empty()) {
+        ++grouped;
+      } else if (!event.meaning.empty()) {
+        ++described;
+      }
+    }
+    for (const Explanation& event : found.explanations.events) {
+      with_rule += event.kind != RuleKind::None ? 1 : 0;
+    }
+    for (const InstructionRow& row : found.instructions.rows) {
+      ++(row.entry->failure ? forms_not_run : forms);
+    }
+    for (const Structure& structure : structures()) {
+      const auto scan = std::ranges::find(found.results.scans, structure.probe, &ScanResult::name);
+      if (scan == found.results.scans.end()) continue;
+      const std::optional<Knee> knee = scan->main_knee();
+      sizes.push_back({structure, knee ? std::optional(knee->at) : std::nullopt});
+      if (scan->failure) failures.push_back(describe_failure(scan->name, *scan->failure));
+    }
+    for (const PairResult& pair : found.results.pairs) {
+      if (pair.failure) failures.push_back(describe_failure(pair.name, *pair.failure));
+    }
+  }
+};
+
+std::size_t count_checks(const AtlasPart& found, CheckVerdict verdict) {
+  return std::ranges::count(found.table_checks, verdict, &TableCheck::verdict);
+}
+
+// A paragraph with its title in the margin. Its items are never broken across lines.
+std::string titled_items(std::string_view title, const std::vector<std::string>& items) {
+  constexpr std::size_t kMargin = 15;
+  constexpr std::size_t kWidth = 100;
+  std::string text = fmt::format("{:{}}", title, kMargin);
+  std::size_t column = kMargin;
+  for (const std::string& item : items) {
+    const bool first = column == kMargin;
+    const bool wraps = !first && column + item.size() + 2 >= kWidth;
+    text += first ? "" : wraps ? fmt::format(",\n{:{}}", "", kMargin) : ", ";
+    text += printable(item);
+    column = (wraps ? kMargin : column + 2) + item.size();
+  }
+  return text + "\n";
+}
+
+// A line for each of the first few, so that the summary stays on one screen.
+std::string titled_lines(std::string_view title, const std::vector<std::string>& lines) {
+  constexpr std::size_t kMostLines = 4;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) {
+    text += titled_items(i == 0 ? title : "", {std::string(trim(lines[i]))});
+  }
+  if (lines.size() <= kMostLines) return text;
+  return text + titled_items("", {fmt::format("and {} more", lines.size() - kMostLines)});
+}
+
+std::string table_checks_text(const AtlasPart& found) {
+  if (found.table_checks.empty()) return "";
+  std::vector<std::string> disagreements;
+  for (const TableCheck& check : found.table_checks) {
+    if (check.verdict != CheckVerdict::Disagrees) continue;
+    disagreements.push_back(
+        fmt::format("{} {}: {}", to_string(check.id), check.name, check.detail));
+  }
+  return titled_items(
+             "Known names",
+             {fmt::format("the counts confirm {}", count_checks(found, CheckVerdict::Agrees)),
+              fmt::format("allow {}", count_checks(found, CheckVerdict::Possible)),
+              fmt::format("do not test {}", count_checks(found, CheckVerdict::Untested)),
+              fmt::format("contradict {}", disagreements.size())}) +
+         titled_lines("", disagreements);
+}
+
+std::string map_summary_text(const AtlasPart& found, const MapFigures& figures,
+                             const std::vector<std::string>& files) {
+  std::vector<std::string> sizes;
+  sizes.reserve(figures.sizes.size());
+  for (const auto& [structure, size] : figures.sizes) {
+    sizes.push_back(fmt::format("{} {}", structure.title,
+                                size ? format_size(*size, structure.unit) : "not found"));
+  }
+  std::vector<std::string> forms = {count_of(figures.forms, "form") + " measured"};
+  if (figures.forms_not_run > 0)
+    forms.push_back(fmt::format("{} did not run", figures.forms_not_run));
+  return describe_source(found.recording->source) + "\n\n" +
+         titled_items("Events", {fmt::format("{} ids count", figures.counting),
+                                 fmt::format("{} get one of Apple's names", figures.named),
+                                 fmt::format("{} have candidates", figures.grouped),
+                                 fmt::format("{} get a meaning of ours", figures.described)}) +
+         table_checks_text(found) +
+         titled_items("Rules",
+                      {fmt::format("for {}", count_of(figures.with_rule, "id")),
+                       fmt::format("{} of them different", found.explanations.distinct_rules())}) +
+         titled_items("Instructions", forms) + titled_items("Sizes", sizes) +
+         titled_lines("Failed", figures.failures) + titled_items("Files", files) +
+         "\nNames and rules are inferred from counts. The atlas shows the evidence for each.\n";
+}
+
+std::string map_summary_json(const AtlasPart& found, const MapFigures& figures,
+                             const std::vector<std::string>& files) {
+  Json contradicted = Json::array();
+  for (const TableCheck& check : found.table_checks) {
+    if (check.verdict != CheckVerdict::Disagrees) continue;
+    contradicted.push_back(
+        {{"id", to_string(check.id)}, {"name", check.name}, {"detail", check.detail}});
+  }
+  const Json known = {{"confirmed", count_checks(found, CheckVerdict::Agrees)},
+                      {"allowed", count_checks(found, CheckVerdict::Possible)},
+                      {"untested", count_checks(found, CheckVerdict::Untested)},
+                      {"contradicted", contradicted}};
+  Json sizes = Json::object();
+  for (const auto& [structure, size] : figures.sizes) {
+    sizes[std::string(structure.probe)] = size ? Json(*size) : Json();
+  }
+  return json_text({{"source", json_source(found.recording->source)},
+                    {"events",
+                     {{"counting", figures.counting},
+                      {"named", figures.named},
+                      {"grouped", figures.grouped},
+                      {"described", figures.described},
+                      {"with_rule", figures.with_rule}}},
+                    {"known_names", found.table_checks.empty() ? Json() : known},
+                    {"forms", {{"measured", figures.forms}, {"not_run", figures.forms_not_run}}},
+                    {"sizes", sizes},
+                    {"failures", figures.failures},
+                    {"files", files}});
+}
+
+}  // namespace
+
+std::string render_map_summary(const AtlasPart& found, std::span<const std::filesystem::path> files,
+                               std::span<const std::string> failed_steps, Format format) {
+  MapFigures figures(found);
+  figures.failures.insert(figures.failures.begin(), failed_steps.begin(), failed_steps.end());
+  const std::vector<std::string> names(files.begin(), files.end());
+  return format == Format::Json ? map_summary_json(found, figures, names)
+                                : map_summary_text(found, figures, names);
+}
+
+}  // namespace m1pmu

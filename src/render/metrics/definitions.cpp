@@ -1,0 +1,93 @@
+#include "render/metrics/definitions.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "render/format/table.h"
+
+namespace m1pmu {
+namespace {
+
+std::string metric_provenance(const MetricDefinition& metric, const Chip& chip) {
+  return fmt::format("Source: {}. {} against real readings of {}", metric.source,
+                     metric.checked ? "Checked" : "Not checked", chip.name);
+}
+
+}  // namespace
+
+std::string metric_list_text(const Chip& chip, std::span<const MetricDefinition> metrics) {
+  if (metrics.empty()) return {};
+  Table table({{"metric"}, {"group"}, {"checked"}, {"description"}});
+  std::string sources;
+  std::string_view last_group;
+  for (const MetricDefinition& metric : metrics) {
+    table.add({std::string(metric.name), std::string(metric.group), metric.checked ? "yes" : "no",
+               std::string(metric.description)});
+    if (std::exchange(last_group, metric.group) == metric.group) continue;
+    sources += fmt::format("Source of {}: {}.\n", metric.group, metric.source);
+  }
+  const std::string legend =
+      metrics.size() == 1
+          ? fmt::format("Formula: {}\n{}.\n", metrics[0].formula,
+                        metric_provenance(metrics[0], chip))
+          : fmt::format(
+                "{}\"checked\" is against real readings of {}. -e takes a metric or a "
+                "group, and `m1pmu events METRIC` gives its formula.\n",
+                sources, chip.name);
+  return fmt::format("{} of {}\n\n{}\n{}", count_of(metrics.size(), "metric"), chip.phrase(),
+                     table.text(), legend);
+}
+
+Json metric_list_json(std::span<const MetricDefinition> metrics) {
+  Json list = Json::array();
+  for (const MetricDefinition& metric : metrics) {
+    list.push_back({{"name", metric.name},
+                    {"group", metric.group},
+                    {"description", metric.description},
+                    {"formula", metric.formula},
+                    {"events", metric.events},
+                    {"source", metric.source},
+                    {"checked", metric.checked}});
+  }
+  return list;
+}
+
+std::string metric_list_csv(const Chip& chip, std::span<const MetricDefinition> metrics) {
+  Table table(
+      {{"chip"}, {"metric"}, {"group"}, {"description"}, {"formula"}, {"source"}, {"checked"}});
+  for (const MetricDefinition& metric : metrics) {
+    table.add({std::string(chip.name), std::string(metric.name), std::string(metric.group),
+               std::string(metric.description), metric.formula, std::string(metric.source),
+               fmt::to_string(metric.checked)});
+  }
+  return table.csv();
+}
+
+std::string export_perf_metrics(const EventTable& table, CoreType core) {
+  const Chip& chip = table.chip();
+  const std::string_view core_name = chip.core_name(core);
+  const std::optional<int> width = map_width(chip, core);
+  Json list = Json::array();
+  for (const MetricDefinition& metric : metrics_of(chip)) {
+    const auto named = [&](const std::string& name) { return table.find(name).has_value(); };
+    if (!std::all_of(metric.events.begin(), metric.events.end(), named)) continue;
+    const std::string formula = replace_names(metric.formula, [&](std::string_view name) {
+      return name == kWidthSymbol ? std::to_string(width.value()) : std::string(name);
+    });
+    list.push_back(
+        {{"MetricName", metric.name},
+         {"MetricExpr", formula},
+         {"MetricGroup", metric.group},
+         {"BriefDescription", metric.description},
+         {"PublicDescription", fmt::format("{}, on {}. {}", metric.description, core_name,
+                                           metric_provenance(metric, chip))}});
+    if (metric.fraction) list.back()["ScaleUnit"] = "100%";
+  }
+  return json_text(list);
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,175 @@
+#include "render/metrics/metrics.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "render/format/table.h"
+
+namespace m1pmu {
+namespace {
+
+bool is_one_of_four_shares(const MetricValue& value) {
+  return std::count(kShareNames.begin(), kShareNames.end(), value.metric->name) > 0;
+}
+
+bool is_drawn_as_bar(const MetricReport& report, const MetricValue& value) {
+  return report.topdown && value.metric->group == kTopdownGroup;
+}
+
+std::string share_bar(double share, std::string_view full) {
+  constexpr long kCells = 40;
+  const long filled = std::lround(std::clamp(share, 0.0, 1.0) * kCells);
+  std::string bar;
+  for (long cell = 0; cell < kCells; ++cell) bar += cell < filled ? full : "·";
+  return bar;
+}
+
+std::string missing_text(const MetricValue& value) {
+  return value.missing.empty() ? "" : fmt::format("needs {}", fmt::join(value.missing, ", "));
+}
+
+// The titles of a table whose columns need none make an empty line, which Table leaves out.
+std::string shares_text(const MetricReport& report, const MetricReport* before) {
+  Table rows({{""}, {"", Align::Right}, {""}, {"", Align::Right}, {""}});
+  const auto add = [&](const MetricValue& value, const std::string& title, std::string_view full) {
+    rows.add({title, metric_value_text(value),
+              value.value ? share_bar(*value.value, full) : missing_text(value),
+              metric_move_text(value, before), value.scaled ? "scaled" : ""});
+  };
+  for (const std::string_view name : kShareNames) {
+    const MetricValue* share = report.find(name);
+    if (!share) continue;
+    add(*share, std::string(name), "█");
+    const std::string prefix = fmt::format("{}_", name);
+    for (const MetricValue& part : report.values) {
+      if (!share->value || !part.metric->name.starts_with(prefix)) continue;
+      add(part, fmt::format("  {}", part.metric->name.substr(prefix.size())), "░");
+    }
+  }
+  std::string text = rows.text(2);
+  if (const std::optional<Bottleneck>& limit = report.bottleneck) {
+    text += fmt::format("\n  {}\n", limit->sentence);
+    if (!limit->look_at.empty()) {
+      text += fmt::format("  Look next at {}.\n", fmt::join(limit->look_at, ", "));
+    }
+  }
+  for (const std::string& note : report.notes) text += fmt::format("  {}\n", note);
+  return text;
+}
+
+std::string ratios_text(const MetricReport& report, const MetricReport* before) {
+  // Beside the shares, a row for each ratio that lacks events would bury those that have values.
+  std::size_t left_out = 0;
+  std::vector<std::string> needed;
+  Table rows({{"metric"}, {"value", Align::Right}, {before ? "change" : "", Align::Right}, {""}});
+  for (const MetricValue& value : report.values) {
+    if (is_drawn_as_bar(report, value)) continue;
+    if (report.topdown && !value.missing.empty()) {
+      ++left_out;
+      for (const std::string& event : value.missing) {
+        if (std::count(needed.begin(), needed.end(), event) == 0) needed.push_back(event);
+      }
+      continue;
+    }
+    const std::string about =
+        fmt::format("{}{}{}", value.metric->description,
+                    value.metric->checked ? "" : " (unchecked)", value.scaled ? " (scaled)" : "");
+    rows.add({std::string(value.metric->name), metric_value_text(value),
+              metric_move_text(value, before),
+              value.missing.empty() ? about : missing_text(value)});
+  }
+  std::string text = rows.empty() ? "" : rows.text(2);
+  if (left_out > 0) {
+    constexpr std::size_t kMostNamed = 3;
+    const std::size_t more = needed.size() - std::min(needed.size(), kMostNamed);
+    needed.resize(needed.size() - more);
+    text += fmt::format("  Not counted, for {} of the ratios: {}{}.\n", left_out,
+                        fmt::join(needed, ", "),
+                        more == 0 ? "" : fmt::format(" and {} more, which --json names", more));
+  }
+  return text;
+}
+
+Json bottleneck_json(const std::optional<Bottleneck>& limit) {
+  if (!limit) return nullptr;
+  return {{"share", limit->share}, {"sentence", limit->sentence}, {"look_at", limit->look_at}};
+}
+
+}  // namespace
+
+std::string metric_value_text(const MetricValue& value) {
+  if (!value.value) return "n/a";
+  return value.metric->fraction ? fmt::format("{:.1f}%", 100 * *value.value)
+                                : format_rate(*value.value);
+}
+
+std::optional<double> metric_move(const MetricValue& value, const MetricReport* before) {
+  const std::optional<double> was = before ? before->value(value.metric->name) : std::nullopt;
+  return was && value.value ? std::optional(*value.value - *was) : std::nullopt;
+}
+
+std::string metric_move_text(const MetricValue& value, const MetricReport* before) {
+  const std::optional<double> move = metric_move(value, before);
+  if (!move) return {};
+  return value.metric->fraction ? fmt::format("{:+.1f} points", 100 * *move)
+                                : fmt::format("{:+.2f}", *move);
+}
+
+std::string metrics_text(const MetricReport& report, const MetricReport* before) {
+  const std::string shares = report.topdown ? shares_text(report, before) : "";
+  const std::string ratios = ratios_text(report, before);
+  return shares + (shares.empty() || ratios.empty() ? "" : "\n") + ratios;
+}
+
+void add_metrics_json(Json& result, const MetricReport& report, const MetricReport* before) {
+  Json shares;
+  Json ratios = Json::object();
+  Json missing = Json::object();
+  Json moved = Json::object();
+  Json scaled = Json::array();
+  Json unchecked = Json::array();
+  for (const MetricValue& value : report.values) {
+    const std::string name(value.metric->name);
+    (report.topdown && is_one_of_four_shares(value) ? shares : ratios)[name] =
+        json_number(value.value);
+    moved[name] = json_number(metric_move(value, before));
+    if (!value.missing.empty()) missing[name] = value.missing;
+    if (value.scaled) scaled.push_back(name);
+    if (!value.metric->checked) unchecked.push_back(name);
+  }
+  if (report.topdown) {
+    result["topdown"] = shares;
+    result["bottleneck"] = bottleneck_json(report.bottleneck);
+    result["notes"] = report.notes;
+  }
+  result["ratios"] = ratios;
+  result["missing"] = missing;
+  result["scaled"] = scaled;
+  result["unchecked"] = unchecked;
+  if (before) result["moved"] = moved;
+}
+
+std::string metrics_csv(const Source& source, const std::vector<NamedReport>& reports) {
+  Table csv({{"backend"},
+             {"chip"},
+             {"core"},
+             {"name"},
+             {"metric"},
+             {"value"},
+             {"missing"},
+             {"scaled"},
+             {"checked"}});
+  for (const auto& [name, report] : reports) {
+    for (const MetricValue& value : report->values) {
+      csv.add({source.backend, source.chip, source.core, name, std::string(value.metric->name),
+               csv_number(value.value), fmt::format("{}", fmt::join(value.missing, " ")),
+               fmt::to_string(value.scaled), fmt::to_string(value.metric->checked)});
+    }
+  }
+  return csv.csv();
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,231 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "render/format/markup.h"
+#include "render/plot/axis.h"
+#include "render/plot/plot.h"
+
+namespace m1pmu {
+namespace {
+
+// Sizes are in pixels.
+struct SvgLayout {
+  double width;
+  double left;  // of the panels
+  double right;
+  double text_left;  // of the title and the labels above the panels
+  double tall_panel;
+  double short_panel;
+  int ticks_across;
+  std::size_t line_characters;  // longer text is wrapped
+};
+
+constexpr SvgLayout kWideSvg{800, 64, 772, 64, 240, 130, 10, std::string::npos};
+constexpr SvgLayout kNarrowSvg{360, 46, 344, 2, 170, 100, 4, 48};
+
+constexpr double kSvgTextLine = 18;
+constexpr double kSvgCharacter = 8.2;  // a generous width of one, to lay out a legend
+constexpr double kSvgSwatch = 24;
+
+constexpr int kSvgTicksUp = 6;
+constexpr std::size_t kMostDots = 100;
+
+// Each has a contrast of 3:1 or more against both white and black.
+constexpr std::array<std::string_view, 7> kSvgColours{"#2f7ed8", "#d9690f", "#259a58", "#a061d6",
+                                                      "#17989e", "#a68300", "#d1559c"};
+// So that colour is never the only difference between two lines.
+constexpr std::array<std::string_view, 4> kSvgDashes{"none", "7 3", "2 3", "9 3 2 3"};
+constexpr std::string_view kSvgMarkColour = "#dd4455";
+
+std::string stroke_of_line(std::size_t index) {
+  return fmt::format(R"(fill="none" stroke="{}" stroke-width="1.8" stroke-dasharray="{}")",
+                     kSvgColours[index % kSvgColours.size()],
+                     kSvgDashes[index % kSvgDashes.size()]);
+}
+
+// Draws plots from the top down.
+class SvgPage {
+ public:
+  explicit SvgPage(const SvgLayout& layout) : layout_(layout) {}
+
+  void draw(const Plot& plot) {
+    text(layout_.text_left, next_line(1.5), plot.title, R"(font-size="16" font-weight="600")");
+    paragraph(1, plot.caption, R"(opacity=".75")");
+    const Axis across = Axis::horizontal(plot, layout_.ticks_across);
+    for (const PlotPanel& panel : plot.panels) {
+      const bool first = &panel == &plot.panels.front();
+      paragraph(1.4, panel.label, R"(font-weight="600")");
+      draw_legend(panel);
+      const double top = next_line(0.5);
+      bottom_ += first ? layout_.tall_panel : layout_.short_panel;
+      const Frame frame{layout_, across, Axis::vertical(panel, plot.y_scale, kSvgTicksUp), top,
+                        bottom_};
+      draw_grid(frame);
+      draw_marks(frame, plot.marks, first);
+      for (std::size_t i = 0; i < panel.lines.size(); ++i) draw_line(frame, panel.lines[i], i);
+    }
+    const double baseline = next_line();
+    for (const Tick& tick : across.ticks()) {
+      text(x_of(layout_, across, tick.value), baseline, tick.label, R"(text-anchor="middle")");
+    }
+    text((layout_.left + layout_.right) / 2, next_line(), plot.x_label, R"(text-anchor="middle")");
+    next_line();
+  }
+
+  std::string svg(std::string_view description) const {
+    return fmt::format(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1:.0f}" width="{0}" )"
+        R"(height="{1:.0f}" role="img" aria-label="{2}" fill="currentColor" )"
+        R"(font-family="system-ui, sans-serif" font-size="12" style="color-scheme: light dark">)"
+        "\n{3}</svg>\n",
+        layout_.width, bottom_, escape_markup(description), body_);
+  }
+
+ private:
+  static double x_of(const SvgLayout& layout, const Axis& across, double value) {
+    return std::lerp(layout.left, layout.right, across.place(value));
+  }
+
+  struct Frame {
+    SvgLayout layout;
+    Axis across;
+    Axis up;
+    double top;
+    double bottom;
+
+    double x(double value) const { return x_of(layout, across, value); }
+    double y(double value) const { return std::lerp(bottom, top, up.place(value)); }
+    std::string point(double x_value, double y_value) const {
+      return fmt::format("{:.1f},{:.1f} ", x(x_value), y(y_value));
+    }
+  };
+
+  double next_line(double lines = 1) { return bottom_ += lines * kSvgTextLine; }
+
+  void text(double x, double y, std::string_view content, std::string_view attributes = "") {
+    body_ += fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes,
+                         escape_markup(content));
+  }
+
+  // Starts `lines` further down, and breaks at spaces.
+  void paragraph(double lines, std::string_view content, std::string_view attributes) {
+    while (content.size() > layout_.line_characters) {
+      const std::size_t space = content.rfind(' ', layout_.line_characters);
+      if (space == std::string_view::npos) break;
+      text(layout_.text_left, next_line(lines), content.substr(0, space), attributes);
+      content.remove_prefix(space + 1);
+      lines = 1;
+    }
+    text(layout_.text_left, next_line(lines), content, attributes);
+  }
+
+  void segment(double x1, double y1, double x2, double y2, std::string_view attributes) {
+    body_ +=
+        fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" {}/>\n", x1, y1, x2, y2, attributes);
+  }
+
+  void draw_legend(const PlotPanel& panel) {
+    double x = layout_.right;
+    for (std::size_t i = 0; i < panel.lines.size(); ++i) {
+      const std::string& label = panel.lines[i].label;
+      if (label.empty()) continue;
+      const double width = 2 * kSvgSwatch + kSvgCharacter * static_cast<double>(label.size());
+      if (x + width > layout_.right) {
+        x = layout_.left;
+        next_line();
+      }
+      segment(x, bottom_ - 4, x + kSvgSwatch, bottom_ - 4, stroke_of_line(i));
+      text(x + kSvgSwatch + 6, bottom_, label);
+      x += width;
+    }
+  }
+
+  void draw_grid(const Frame& frame) {
+    constexpr std::string_view kFaint = R"(stroke="currentColor" opacity=".14")";
+    for (const Tick& tick : frame.up.ticks()) {
+      segment(layout_.left, frame.y(tick.value), layout_.right, frame.y(tick.value), kFaint);
+      text(layout_.left - 8, frame.y(tick.value) + 4, tick.label, R"(text-anchor="end")");
+    }
+    for (const Tick& tick : frame.across.ticks()) {
+      segment(frame.x(tick.value), frame.top, frame.x(tick.value), frame.bottom, kFaint);
+    }
+    segment(layout_.left, frame.bottom, layout_.right, frame.bottom,
+            R"(stroke="currentColor" opacity=".5")");
+  }
+
+  void draw_marks(const Frame& frame, const std::vector<PlotMark>& marks, bool labelled) {
+    const std::string colour = fmt::format("fill=\"{}\"", kSvgMarkColour);
+    double baseline = frame.top;
+    for (const PlotMark& mark : marks) {
+      const double x = frame.x(mark.x);
+      if (mark.kind == PlotMark::Kind::Failure) {
+        body_ += fmt::format(
+            "<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"middle\" {}><title>{}</title>×</text>\n",
+            x, frame.bottom - 3, colour, escape_markup(mark.label));
+        continue;
+      }
+      body_ +=
+          fmt::format("<path d=\"M{:.1f} {:.1f}H{:.1f}V{:.1f}H{:.1f}z\" {} opacity=\".13\"/>\n",
+                      frame.x(mark.span.low), frame.top, frame.x(mark.span.high), frame.bottom,
+                      frame.x(mark.span.low), colour);
+      segment(x, frame.top, x, frame.bottom,
+              fmt::format(R"(stroke="{}" stroke-dasharray="4 3")", kSvgMarkColour));
+      baseline += kSvgTextLine;
+      if (!labelled || baseline > frame.bottom) continue;
+      // A rising curve leaves room on the left.
+      const bool fits = x - layout_.left > kSvgCharacter * static_cast<double>(mark.label.size());
+      text(fits ? x - 6 : x + 6, baseline, mark.label,
+           colour + (fits ? R"( text-anchor="end")" : ""));
+    }
+  }
+
+  void draw_line(const Frame& frame, const PlotLine& line, std::size_t index) {
+    const std::string_view colour = kSvgColours[index % kSvgColours.size()];
+    std::string path;
+    std::string band;
+    for (const PlotPoint& point : line.points) {
+      path += frame.point(point.x, point.y);
+      band += frame.point(point.x, point.spread.high);
+    }
+    for (auto point = line.points.rbegin(); point != line.points.rend(); ++point) {
+      band += frame.point(point->x, point->spread.low);
+    }
+    body_ += fmt::format("<polygon points=\"{}\" fill=\"{}\" opacity=\".2\"/>\n", band, colour);
+    body_ += fmt::format("<polyline points=\"{}\" {} stroke-linejoin=\"round\"/>\n", path,
+                         stroke_of_line(index));
+    if (line.points.size() > kMostDots) return;
+    for (const PlotPoint& point : line.points) {
+      body_ += fmt::format(
+          "<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"2.4\" fill=\"{}\">"
+          "<title>{:.0f}: {:.4g}</title></circle>\n",
+          frame.x(point.x), frame.y(point.y), colour, point.x, point.y);
+    }
+  }
+
+  SvgLayout layout_;
+  std::string body_;
+  double bottom_ = 0;  // of what is drawn so far
+};
+
+std::string draw_svg(std::span<const Plot> plots, const SvgLayout& layout) {
+  SvgPage page(layout);
+  std::string titles;
+  for (const Plot& plot : plots) {
+    page.draw(plot);
+    titles += (titles.empty() ? "" : ", ") + plot.title;
+  }
+  return page.svg("Plot of " + titles);
+}
+
+}  // namespace
+
+std::string plot_svg(std::span<const Plot> plots) { return draw_svg(plots, kWideSvg); }
+
+std::string plot_svg(const Plot& plot) { return plot_svg(std::span(&plot, 1)); }
+
+std::string narrow_plot_svg(const Plot& plot) { return draw_svg(std::span(&plot, 1), kNarrowSvg); }
+
+}  // namespace m1pmu

@@ -1,0 +1,157 @@
+#include "render/results/data_sheet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "chip/structures.h"
+#include "render/results/scan.h"
+
+namespace m1pmu {
+namespace {
+
+struct SheetRow {
+  const Structure& structure;
+  const ScanResult& scan;
+  std::optional<Knee> knee;
+  std::optional<std::int64_t> published;
+};
+
+std::vector<SheetRow> sheet_rows(const Source& source, std::span<const ScanResult> scans) {
+  std::vector<SheetRow> rows;
+  for (const Structure& structure : structures()) {
+    for (const ScanResult& scan : scans) {
+      if (scan.name != structure.probe) continue;
+      rows.push_back({structure, scan, scan.main_knee(), published_size(structure, source.core)});
+    }
+  }
+  return rows;
+}
+
+DataSheetLine sheet_line(const SheetRow& row) {
+  const auto size = [&](auto value) {
+    return format_size(static_cast<std::int64_t>(value), row.structure.unit);
+  };
+  DataSheetLine line{.probe = row.scan.name,
+                     .structure = std::string(row.structure.title),
+                     .size = row.scan.failure ? "error" : "no knee",
+                     .several_knees = row.scan.knees.size() > 1};
+  if (row.knee) {
+    line.size = size(row.knee->at);
+    line.between =
+        fmt::format("{} .. {}", size(row.knee->interval.low), size(row.knee->interval.high));
+  }
+  if (row.published) {
+    line.published = size(*row.published);
+    line.publisher = row.structure.publisher->name;
+  }
+  if (row.knee && row.published) {
+    const double ratio = static_cast<double>(row.knee->at) / static_cast<double>(*row.published);
+    const long percent = std::lround(100 * (ratio - 1));
+    line.off_by = percent == 0 ? "0%" : fmt::format("{:+}%", percent);
+  }
+  return line;
+}
+
+std::vector<std::string> sheet_cells(const SheetRow& row) {
+  const DataSheetLine line = sheet_line(row);
+  return {line.probe,    line.size + (line.several_knees ? "*" : ""),
+          line.between,  row.published ? line.published : "-",
+          line.off_by,   line.publisher,
+          line.structure};
+}
+
+std::string sheet_text(const Source& source, const std::vector<SheetRow>& rows) {
+  Table table({{"probe"},
+               {source.simulated() ? "simulated" : "measured", Align::Right},
+               {"between"},
+               {"published", Align::Right},
+               {"off by", Align::Right},
+               {"source"},
+               {"structure"}});
+  std::vector<const Publisher*> publishers;
+  std::string notes;
+  for (const SheetRow& row : rows) {
+    table.add(sheet_cells(row));
+    const Publisher* publisher = row.structure.publisher;
+    if (row.published && std::count(publishers.begin(), publishers.end(), publisher) == 0) {
+      publishers.push_back(publisher);
+    }
+    if (row.scan.knees.size() > 1) {
+      notes += fmt::format("* the largest of {} knees; `m1pmu scan {}` shows them\n",
+                           row.scan.knees.size(), row.scan.name);
+    }
+    notes += scan_failures_text(row.scan);
+  }
+  for (const Publisher* publisher : publishers) {
+    notes += fmt::format("{}: {}\n", publisher->name, publisher->where);
+  }
+  if (publishers.empty()) notes += "No sizes are published for this core.\n";
+  if (source.simulated()) {
+    notes += "The simulator was given its sizes: this tests the probes, not the figures.\n";
+  }
+  return fmt::format("{}\n\n{}\n{}", describe_source(source), table.text(), notes);
+}
+
+std::string sheet_csv(const Source& source, const std::vector<SheetRow>& rows) {
+  Table table({{"backend"},
+               {"chip"},
+               {"core"},
+               {"probe"},
+               {"unit"},
+               {"size"},
+               {"low"},
+               {"high"},
+               {"published"},
+               {"source"},
+               {"error"}});
+  for (const SheetRow& row : rows) {
+    table.add({source.backend, source.chip, source.core, row.scan.name,
+               std::string(row.structure.unit), row.knee ? std::to_string(row.knee->at) : "",
+               row.knee ? fmt::format("{:.0f}", row.knee->interval.low) : "",
+               row.knee ? fmt::format("{:.0f}", row.knee->interval.high) : "",
+               row.published ? std::to_string(*row.published) : "",
+               row.published ? std::string(row.structure.publisher->name) : "",
+               row.scan.failure ? row.scan.failure->describe() : ""});
+  }
+  return table.csv();
+}
+
+std::string sheet_json(const Source& source, const std::vector<SheetRow>& rows) {
+  Json results = Json::array();
+  Json sheet = Json::array();
+  for (const SheetRow& row : rows) {
+    results.push_back(scan_json(row.scan));
+    const Publisher& publisher = *row.structure.publisher;
+    sheet.push_back(
+        {{"probe", row.scan.name},
+         {"unit", row.structure.unit},
+         {"size", row.knee ? Json(row.knee->at) : Json()},
+         {"published", row.published ? Json(*row.published) : Json()},
+         {"source",
+          row.published ? Json(fmt::format("{}: {}", publisher.name, publisher.where)) : Json()}});
+  }
+  Json document = json_results(source, std::move(results));
+  document["data_sheet"] = std::move(sheet);
+  return json_text(document);
+}
+
+}  // namespace
+
+std::vector<DataSheetLine> data_sheet_lines(const Source& source,
+                                            std::span<const ScanResult> scans) {
+  std::vector<DataSheetLine> lines;
+  for (const SheetRow& row : sheet_rows(source, scans)) lines.push_back(sheet_line(row));
+  return lines;
+}
+
+std::string render_data_sheet(const Source& source, std::span<const ScanResult> scans,
+                              Format format) {
+  const std::vector<SheetRow> rows = sheet_rows(source, scans);
+  if (format == Format::Json) return sheet_json(source, rows);
+  return format == Format::Csv ? sheet_csv(source, rows) : sheet_text(source, rows);
+}
+
+}  // namespace m1pmu

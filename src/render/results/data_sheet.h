@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/curves/scan.h"
+#include "render/format/table.h"
+
+namespace m1pmu {
+
+// One structure of a data sheet, in words. What is not known is empty.
+struct DataSheetLine {
+  std::string probe;
+  std::string structure;
+  std::string size;  // or "error" or "no knee"
+  std::string between;
+  bool several_knees = false;  // `size` is then the largest
+  std::string published;
+  std::string off_by;
+  std::string publisher;
+};
+
+// A line for each scan that is a built-in probe.
+std::vector<DataSheetLine> data_sheet_lines(const Source& source,
+                                            std::span<const ScanResult> scans);
+
+// What the built-in probes found, beside the published sizes of the same core. The JSON is that of
+// any scans, with "data_sheet" added.
+std::string render_data_sheet(const Source& source, std::span<const ScanResult> scans,
+                              Format format);
+
+}  // namespace m1pmu

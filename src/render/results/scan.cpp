@@ -1,0 +1,188 @@
+#include "render/results/scan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/rates/thresholds.h"
+#include "base/text.h"
+#include "chip/structures.h"
+
+namespace m1pmu {
+namespace {
+
+// A scan that spans this factor, with gaps that widen, reads best on a log scale.
+constexpr double kLogScanSpan = 4;
+constexpr std::size_t kListedPointFailures = 5;
+
+Scale scale_of_scan(const ScanResult& scan) {
+  if (scan.points.size() < 3) return Scale::Linear;
+  const auto at = [&](std::size_t i) { return static_cast<double>(scan.points[i].at); };
+  const std::size_t last = scan.points.size() - 1;
+  // Refinement adds points anywhere, but leaves the widest gaps as they were.
+  double widest_early = 0;
+  double widest = 0;
+  for (std::size_t i = 0; i < last; ++i) {
+    widest = std::max(widest, at(i + 1) - at(i));
+    if (i == 0 || at(i + 1) <= at(last) / kLogScanSpan) widest_early = widest;
+  }
+  const bool geometric = at(0) > 0 && at(last) >= kLogScanSpan * at(0) && widest > 2 * widest_early;
+  return geometric ? Scale::Log : Scale::Linear;
+}
+
+std::string scan_event_label(const Event& event) {
+  return event.fixed_counter == kCycleCounter ? "cycles" : event.label();
+}
+
+std::string knees_text(const ScanResult& scan) {
+  const std::string event = printable(scan_event_label(scan.events.front()));
+  if (scan.knees.empty()) {
+    const char* advice = scan.possible_knees.empty()
+                             ? ""
+                             : "; a single point departs, so widen the range to be sure";
+    return fmt::format("  no knee in {}{}\n", event, advice);
+  }
+  std::string text;
+  for (const Knee& knee : scan.knees) {
+    const std::string size = format_size(knee.at, scan.unit);
+    text += fmt::format(
+        "  knee at {} = {}{}, between {:.0f} and {:.0f}\n    {}: {} there, and {} at {}\n",
+        printable(scan.parameter), knee.at,
+        scan.unit == kBytesUnit ? fmt::format(" ({})", size) : "", knee.interval.low,
+        knee.interval.high, event, format_rate(knee.before), format_rate(knee.after), knee.until);
+  }
+  return text;
+}
+
+Json scan_point_json(const ScanResult& scan, const ScanPoint& point) {
+  Json json{{"at", point.at}, {"status", point.failure ? "error" : "ok"}};
+  if (point.failure) json["error"] = json_failure(*point.failure);
+  Json events = Json::array();
+  for (std::size_t i = 0; i < scan.events.size(); ++i) {
+    const std::optional<Rate>& rate = point.rates[i];
+    Json event = json_event(scan.events[i]);
+    event["value"] = rate ? json_number(rate->value) : Json();
+    event["interval"] = has_interval(rate, kFewestRuns) ? json_interval(rate->interval) : Json();
+    events.push_back(std::move(event));
+  }
+  json["value"] = events.front()["value"];
+  json["events"] = std::move(events);
+  return json;
+}
+
+}  // namespace
+
+std::string format_size(std::int64_t size, std::string_view unit) {
+  return unit == kBytesUnit ? format_bytes(static_cast<double>(size)) : std::to_string(size);
+}
+
+Plot scan_plot(const Source& source, const ScanResult& scan, Scale y_scale) {
+  Plot plot{scan.name, describe_source(source), scan.parameter, scale_of_scan(scan), y_scale};
+  if (!scan.unit.empty()) plot.x_label += fmt::format(" ({})", scan.unit);
+  for (std::size_t i = 0; i < scan.events.size(); ++i) {
+    PlotLine line;
+    for (const CurvePoint& point : scan.curve(i)) {
+      line.points.push_back({static_cast<double>(point.at), point.rate.value, point.rate.interval});
+    }
+    const std::string_view what = line.points.empty() ? ": not counted" : " per repetition";
+    plot.panels.push_back({scan_event_label(scan.events[i]).append(what), {std::move(line)}});
+  }
+  for (const Knee& knee : scan.knees) {
+    plot.marks.push_back({PlotMark::Kind::Knee, static_cast<double>(knee.at), knee.interval,
+                          "knee at " + format_size(knee.at, scan.unit)});
+  }
+  for (const ScanPoint& point : scan.points) {
+    if (!point.failure) continue;
+    plot.marks.push_back(
+        {PlotMark::Kind::Failure, static_cast<double>(point.at), {}, point.failure->describe()});
+  }
+  return plot;
+}
+
+std::string scan_failures_text(const ScanResult& scan) {
+  if (scan.failure) return describe_failure(scan.name, *scan.failure) + '\n';
+  std::string text;
+  std::size_t failed = 0;
+  for (const ScanPoint& point : scan.points) {
+    if (!point.failure || ++failed > kListedPointFailures) continue;
+    const std::string name = fmt::format("{} at {} = {}", scan.name, scan.parameter, point.at);
+    text += describe_failure(name, *point.failure) + '\n';
+  }
+  if (failed > kListedPointFailures) {
+    text += fmt::format("{}: {} in all failed; --json lists them\n", printable(scan.name),
+                        count_of(failed, "point"));
+  }
+  return text;
+}
+
+std::string scan_text(const ScanResult& scan, Scale y_scale) {
+  if (scan.failure) return scan_failures_text(scan);
+  return fmt::format("{}: {}\n{}{}{}", printable(scan.name), count_of(scan.points.size(), "point"),
+                     plot_text(scan_plot({}, scan, y_scale)), knees_text(scan),
+                     scan_failures_text(scan));
+}
+
+Json scan_json(const ScanResult& scan) {
+  Json json = json_result(scan.name, scan.failure);
+  if (scan.failure && scan.points.empty()) return json;
+  json["runs"] = scan.runs;
+  json["parameter"] = scan.parameter;
+  json["unit"] = scan.unit.empty() ? Json() : Json(scan.unit);
+  json["event"] = json_event(scan.events.front());
+  Json points = Json::array();
+  for (const ScanPoint& point : scan.points) points.push_back(scan_point_json(scan, point));
+  json["points"] = std::move(points);
+  Json knees = Json::array();
+  for (const Knee& knee : scan.knees) {
+    const Json interval{static_cast<std::int64_t>(knee.interval.low),
+                        static_cast<std::int64_t>(knee.interval.high)};
+    knees.push_back({{"at", knee.at},
+                     {"interval", interval},
+                     {"before", json_number(knee.before)},
+                     {"after", json_number(knee.after)}});
+  }
+  json["knees"] = std::move(knees);
+  return json;
+}
+
+std::string scans_csv(const Source& source, std::span<const ScanResult> scans) {
+  Table table({{"backend"},
+               {"chip"},
+               {"core"},
+               {"snippet"},
+               {"at"},
+               {"id"},
+               {"name"},
+               {"value"},
+               {"low"},
+               {"high"},
+               {"knee"},
+               {"error"}});
+  for (const ScanResult& scan : scans) {
+    const auto add = [&](std::vector<std::string> cells) {
+      cells.insert(cells.begin(), {source.backend, source.chip, source.core, scan.name});
+      table.add(std::move(cells));
+    };
+    for (const ScanPoint& point : scan.points) {
+      for (std::size_t i = 0; i < scan.events.size(); ++i) {
+        const Event& event = scan.events[i];
+        const std::optional<Rate>& rate = point.rates[i];
+        add({std::to_string(point.at), event.id ? to_string(event.id) : "", event.marked_name(),
+             rate ? csv_number(rate->value) : "",
+             has_interval(rate, kFewestRuns) ? csv_number(rate->interval.low) : "",
+             has_interval(rate, kFewestRuns) ? csv_number(rate->interval.high) : "", "",
+             point.failure ? point.failure->describe() : ""});
+      }
+    }
+    for (const Knee& knee : scan.knees) {
+      const Event& event = scan.events.front();
+      add({"", event.id ? to_string(event.id) : "", event.marked_name(), "",
+           fmt::format("{:.0f}", knee.interval.low), fmt::format("{:.0f}", knee.interval.high),
+           std::to_string(knee.at), ""});
+    }
+    if (scan.failure) add({"", "", "", "", "", "", "", scan.failure->describe()});
+  }
+  return table.csv();
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/programs/stat.h"
+#include "render/format/json.h"
+#include "render/format/table.h"
+
+namespace m1pmu {
+
+std::string render_stat(const StatSummary& summary, Format format);
+Json stat_json(const StatSummary& summary);
+std::string stat_markdown(const StatSummary& summary);
+
+// A sentence for a command that failed the gate, or that it could not decide.
+std::string describe_verdict(const StatSummary& summary, const CommandSummary& command);
+
+}  // namespace m1pmu

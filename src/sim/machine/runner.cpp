@@ -1,0 +1,245 @@
+#include "sim/machine/runner.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "base/interrupt.h"
+#include "isa/encoding.h"
+#include "isa/words.h"
+#include "sim/machine/features.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr std::uint64_t kStepsBetweenTimeChecks = 1 << 14;
+// A 24 MHz timer on a core that runs about three billion instructions a second.
+constexpr std::uint64_t kStepsPerTimerTick = 128;
+
+constexpr Address kUntaggedBits = low_bits(56);  // Linux ignores an address's top byte
+constexpr std::uint64_t kStackAlignment = 16;
+constexpr std::uint64_t kAtomicGranule = 16;
+constexpr std::uint32_t kFibonacciHash = 0x9e3779b9;
+
+}  // namespace
+
+Runner::Runner(const Workload& workload, Variant variant, const Chip& chip, Emulator& emulator,
+               Core& core, SimulatedPmu& pmu)
+    : workload_(workload),
+      variant_(variant),
+      program_(workload.program(variant)),
+      chip_(chip),
+      emulator_(emulator),
+      core_(core),
+      pmu_(pmu),
+      read_register_([&emulator](Register which) { return emulator.read(which); }),
+      slots_(std::size_t{1} << kSlotBits) {
+  emulator_.map_code(program_.base, program_.code);
+  for (const DataSegment& segment : program_.segments) emulator_.map_segment(segment);
+}
+
+void Runner::run(Seconds timeout) {
+  throw_if_interrupted();
+  timeout_ = timeout;
+  start_ = std::chrono::steady_clock::now();
+  previous_ = nullptr;
+  core_.set_wrong_path_source(this);
+  auto crash = emulator_.call(program_.entry, *this);
+  if (!crash) return;
+  // Unicorn 2.1 raises the same abort, with no address, for one beyond its physical address space.
+  if (crash->kind == FaultKind::Misaligned && emulator_.peek(last_accessed_, 1) == nullptr) {
+    crash->kind = FaultKind::BadAddress;
+    crash->address = last_accessed_;
+  }
+  if (crash->address && *crash->address > kUntaggedBits &&
+      emulator_.peek(*crash->address & kUntaggedBits, 1) != nullptr) {
+    refuse("follow a pointer with a tag in its top byte");
+  }
+  fault(crash->kind, crash->address);
+}
+
+void Runner::step(Address pc) {
+  if (previous_ != nullptr) finish_previous(pc);
+  const Slot* slot = slot_at(pc);
+  if (slot == nullptr) fault(FaultKind::BadJump, pc);
+  previous_ = slot->prepared;
+  outcome_ = {.pc = pc};
+  if (++steps_ % kStepsBetweenTimeChecks == 0) check_time();
+
+  const Instruction& instruction = slot->prepared->instruction;
+  switch (slot->handling) {
+    case Handling::Nothing:
+      break;
+    case Handling::Memory:
+      before_memory(instruction);
+      break;
+    case Handling::Branch:
+      before_branch(instruction);
+      break;
+    case Handling::Divide:
+      outcome_.quotient_bits = quotient_bits(instruction, read_register_);
+      break;
+    case Handling::System:
+      before_system(instruction);
+      break;
+    case Handling::Unavailable:
+      reject(instruction);
+  }
+}
+
+void Runner::reject(const Instruction& instruction) const {
+  const Availability availability = availability_of(instruction, chip_);
+  if (availability.status == Availability::Status::NotSimulated) {
+    refuse(fmt::format("run {}", availability.missing));
+  }
+  fault(FaultKind::IllegalInstruction);
+}
+
+const Prepared* Runner::fetch(Address pc) {
+  const Slot* slot = slot_at(pc);
+  return slot != nullptr && slot->handling != Handling::Unavailable ? slot->prepared : nullptr;
+}
+
+std::optional<Address> Runner::address(const MemoryAccess& access, Address pc) {
+  const Address at = effective_address(access, pc, read_register_) & kUntaggedBits;
+  if (emulator_.peek(at, 1) == nullptr) return std::nullopt;
+  return at;
+}
+
+const Runner::Slot* Runner::slot_at(Address pc) {
+  const std::uint64_t index = (pc - program_.base) / kInstructionBytes;
+  if (index >= program_.code.size()) return nullptr;
+  const std::uint32_t word = program_.code[index];
+  Slot& slot = slots_[word * kFibonacciHash >> (32 - kSlotBits)];
+  if (slot.prepared == nullptr || slot.word != word) slot = make_slot(word);
+  return &slot;
+}
+
+Runner::Slot Runner::make_slot(std::uint32_t word) {
+  const Prepared& prepared = core_.prepare(word);
+  const Instruction& instruction = prepared.instruction;
+  Handling handling = Handling::Nothing;
+  if (availability_of(instruction, chip_).status != Availability::Status::Runs) {
+    handling = Handling::Unavailable;
+  } else if (instruction.memory) {
+    handling = Handling::Memory;
+  } else if (instruction.branch != BranchKind::None) {
+    handling = Handling::Branch;
+  } else if (instruction.operation == Operation::Divide) {
+    handling = Handling::Divide;
+  } else if (instruction.kind == Kind::System || word == kWfiWord) {
+    handling = Handling::System;
+  }
+  return {&prepared, word, handling};
+}
+
+void Runner::finish_previous(Address next_pc) {
+  const Instruction& instruction = previous_->instruction;
+  outcome_.target = next_pc;
+  if (instruction.kind == Kind::Store && instruction.memory && instruction.memory->exclusive) {
+    outcome_.succeeded = read_general(encoding::Word(instruction.word).rm()) == 0;
+  }
+  core_.execute(*previous_, outcome_);
+}
+
+void Runner::check_time() const {
+  throw_if_interrupted();
+  if (std::chrono::steady_clock::now() - start_ > timeout_) {
+    throw timeout_error(workload_, timeout_, program_.line_at(outcome_.pc));
+  }
+}
+
+// Unicorn checks the alignment of neither sp nor ordered accesses.
+void Runner::before_memory(const Instruction& instruction) {
+  const MemoryAccess& access = *instruction.memory;
+  last_accessed_ = effective_address(access, outcome_.pc, read_register_);
+  const Address at = last_accessed_ & kUntaggedBits;
+  outcome_.address = at;
+  if (instruction.kind == Kind::Prefetch) {
+    outcome_.succeeded = emulator_.peek(at, 1) != nullptr;
+    return;
+  }
+
+  const bool uses_sp = access.base == Register::sp() && access.addressing != Addressing::Literal;
+  if (uses_sp && emulator_.read(Register::sp()) % kStackAlignment != 0) {
+    fault(FaultKind::Misaligned, emulator_.read(Register::sp()));
+  }
+  const bool indivisible =
+      instruction.kind == Kind::Atomic || access.exclusive || access.acquire || access.release;
+  if (indivisible && at % kAtomicGranule + access.bytes > kAtomicGranule) {
+    fault(FaultKind::Misaligned, at);
+  }
+  if (instruction.operation == Operation::CompareAndSwap) {
+    outcome_.succeeded = comparison_holds(instruction);
+  } else if (previous_->predictable) {
+    const std::byte* loaded = emulator_.peek(at, access.bytes);
+    if (loaded != nullptr) std::memcpy(&outcome_.value, loaded, access.bytes);
+  }
+}
+
+bool Runner::comparison_holds(const Instruction& instruction) const {
+  const MemoryAccess& access = *instruction.memory;
+  const std::byte* memory = emulator_.peek(outcome_.address, access.bytes);
+  if (memory == nullptr) return false;  // it is about to fault
+  const unsigned parts = access.layout == Layout::Pair ? 2 : 1;
+  const unsigned bytes = access.bytes / parts;
+  for (unsigned part = 0; part < parts; ++part) {
+    const std::uint64_t expected = read_general(encoding::Word(instruction.word).rm() + part);
+    if (std::memcmp(memory + part * bytes, &expected, bytes) != 0) return false;
+  }
+  return true;
+}
+
+void Runner::before_branch(const Instruction& instruction) {
+  outcome_.taken = branch_is_taken(instruction, read_register_);
+  if (!instruction.is_indirect_branch() || instruction.reads.empty()) return;
+  // Unicorn would run whatever the bytes at a misaligned address spell.
+  const Address target = emulator_.read(instruction.reads[0]);
+  if (target % kInstructionBytes != 0) fault(FaultKind::BadJump, target);
+}
+
+void Runner::before_system(const Instruction& instruction) {
+  const std::uint32_t word = instruction.word;
+  const unsigned target = encoding::Word(word).rd();
+  if (const auto access = decode_register_access(word)) {
+    access_pmu(*access);
+  } else if (reads_timer(word)) {
+    write_general(target, steps_ / kStepsPerTimerTick);  // the same in every run
+  } else if (accesses_dit_or_ssbs(word)) {
+    // Unicorn lacks both, and neither changes what code computes.
+    if (instruction.operation == Operation::ReadSystem) write_general(target, 0);
+  } else if (word != kWfiWord) {  // Linux steps over a wfi
+    return;
+  }
+  emulator_.skip(outcome_.pc);
+}
+
+void Runner::access_pmu(const RegisterAccess& access) {
+  const auto number = static_cast<unsigned>(access.general_register);
+  if (access.is_read) {
+    write_general(number, pmu_.read(access.which, core_));
+    return;
+  }
+  pmu_.write(access.which, read_general(number), core_);
+  previous_ = nullptr;  // real cores count neither the opening nor the closing write
+}
+
+std::uint64_t Runner::read_general(unsigned number) const {
+  return number >= encoding::kZeroOrSp ? 0 : emulator_.read(Register::x(number));
+}
+
+void Runner::write_general(unsigned number, std::uint64_t value) {
+  if (number != encoding::kZeroOrSp) emulator_.write(Register::x(number), value);
+}
+
+void Runner::refuse(std::string_view action) const {
+  throw Error(ErrorKind::Refused,
+              fmt::format("the simulator cannot {}; try this on Apple hardware", action),
+              workload_.file, program_.line_at(outcome_.pc));
+}
+
+void Runner::fault(FaultKind kind, std::optional<Address> at) const {
+  throw fault_error(workload_, variant_, kind, outcome_.pc, at);
+}
+
+}  // namespace m1pmu

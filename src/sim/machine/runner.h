@@ -1,0 +1,84 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "backend/backend.h"
+#include "sim/machine/emulator.h"
+#include "sim/machine/simulated_pmu.h"
+#include "sim/model/core.h"
+
+namespace m1pmu {
+
+// Runs one program of a workload: the emulator computes its values, and each instruction is passed
+// on to the core, which works out what it would have counted.
+class Runner final : private Emulator::Observer, private WrongPathSource {
+ public:
+  // Maps the program. All the arguments must outlive the runner.
+  Runner(const Workload& workload, Variant variant, const Chip& chip, Emulator& emulator,
+         Core& core, SimulatedPmu& pmu);
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+
+  // Throws Fault, Refused, Timeout or Interrupted.
+  void run(Seconds timeout);
+
+ private:
+  // What must be done before an instruction runs.
+  enum class Handling : std::uint8_t { Nothing, Memory, Branch, Divide, System, Unavailable };
+
+  struct Slot {
+    const Prepared* prepared = nullptr;
+    std::uint32_t word = 0;
+    Handling handling = Handling::Nothing;
+  };
+  // Slots are indexed by instruction word, not by address: even huge programs have few different
+  // words.
+  static constexpr int kSlotBits = 12;
+
+  void step(Address pc) override;
+  const Prepared* fetch(Address pc) override;
+  std::optional<Address> address(const MemoryAccess& access, Address pc) override;
+
+  // Null outside the program. The pointer is valid until the next call.
+  const Slot* slot_at(Address pc);
+  Slot make_slot(std::uint32_t word);
+  void finish_previous(Address next_pc);
+  void check_time() const;
+
+  void before_memory(const Instruction& instruction);
+  bool comparison_holds(const Instruction& instruction) const;
+  void before_branch(const Instruction& instruction);
+  void before_system(const Instruction& instruction);
+  void access_pmu(const RegisterAccess& access);
+  std::uint64_t read_general(unsigned number) const;
+  void write_general(unsigned number, std::uint64_t value);
+
+  [[noreturn]] void reject(const Instruction& instruction) const;
+  [[noreturn]] void refuse(std::string_view action) const;
+  [[noreturn]] void fault(FaultKind kind, std::optional<Address> at = {}) const;
+
+  const Workload& workload_;
+  Variant variant_;
+  const Program& program_;
+  const Chip& chip_;
+  Emulator& emulator_;
+  Core& core_;
+  SimulatedPmu& pmu_;
+  RegisterReader read_register_;
+  std::vector<Slot> slots_;
+
+  // An instruction reaches the core only once the next one starts, when its outcome is known.
+  const Prepared* previous_ = nullptr;
+  Address last_accessed_ = 0;  // with its tag
+  Outcome outcome_;
+
+  std::uint64_t steps_ = 0;
+  Seconds timeout_{};
+  std::chrono::steady_clock::time_point start_;
+};
+
+}  // namespace m1pmu

@@ -1,0 +1,211 @@
+#include "sim/machine/sim.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "backend/window.h"
+#include "base/text.h"
+#include "host/affinity.h"
+#include "pmu/driver.h"
+#include "sim/machine/emulator.h"
+#include "sim/machine/runner.h"
+#include "sim/machine/simulated_pmu.h"
+
+namespace m1pmu {
+namespace {
+
+// Enough to tell a rate of 5% from none, and few enough to sweep a pair in a fraction of a second.
+constexpr std::uint64_t kSimulatedRepetitions = 700;
+// Enough for a walk from line to line to cover 1 MiB, and so to leave L1D.
+constexpr std::uint64_t kSimulatedLongRepetitions = 20'000;
+constexpr std::uint64_t kSimulatedUnroll = 100;
+constexpr double kGreatestNoise = 1000;
+// Sessions with more memory than this take turns, so that many host cores need no more than one.
+constexpr std::uint64_t kLargeMemory = 256 * kMiB;
+
+const Chip& simulated_chip(const BackendOptions& options) {
+  const std::string name = options.chip.value_or("m1");
+  const Chip& chip = find_chip(name);
+  if (&chip == &unknown_chip()) {
+    throw Error(ErrorKind::Usage,
+                fmt::format("there is no simulated chip {}: choose one of m1 to m5", quote(name)));
+  }
+  return chip;
+}
+
+CoreType simulated_core_type(const BackendOptions& options) {
+  return options.core.value_or(CoreType::Performance);
+}
+
+// The parts of a simulated machine that every session shares.
+struct SimulatedMachine {
+  const Chip& chip;
+  CoreType core_type;
+  CoreConfig core;
+  Wiring wiring;
+  double noise;
+  mutable std::mutex large_memory;
+};
+
+class SimSession final : public Session {
+ public:
+  SimSession(const SimulatedMachine& machine, const Workload& workload, std::uint64_t seed)
+      : machine_(machine),
+        workload_(workload),
+        seed_(seed),
+        random_(seed),
+        pmu_(machine.chip, machine.wiring,
+             Noise(machine.noise, machine.core_type, derive_seed(seed, "noise"))),
+        driver_(pmu_.registers(), machine.chip),
+        mailbox_(emulator_.map_data(layout::kMailbox, layout::kAlignment).data()),
+        memory_bytes_(workload.memory.mapped_bytes(machine.core.page_bytes)) {
+    emulator_.map_data(layout::kStack, layout::kStackBytes);
+    if (memory_bytes_ == 0) return;
+    const MemoryPlan& memory = workload.memory;
+    if (memory_bytes_ * memory.regions > kLargeMemory)
+      turn_ = std::unique_lock(machine.large_memory);
+    for (std::uint64_t region = 0; region < memory.regions; ++region) {
+      memory.write(emulator_.map_data(memory.base(region), memory_bytes_), seed + region);
+    }
+  }
+
+  Reading run(const RunRequest& request, Seconds timeout) override {
+    pmu_.noise().start_run(!runners_.contains(request.variant));
+    Runner& runner = runner_for(request.variant);
+    Mailbox mailbox{};
+    workload_.memory.start_run(mailbox, random_);
+    std::memcpy(mailbox_, &mailbox, sizeof mailbox);
+
+    driver_.prepare(request.selection, request.freeze_after);
+    runner.run(timeout);
+    std::memcpy(&mailbox, mailbox_, sizeof mailbox);
+    const auto counts =
+        driver_.collect(request.freeze_after ? std::optional(mailbox.window_result) : std::nullopt);
+    return {.counts = counts.value_or(CounterValues{}), .disturbed = !counts};
+  }
+
+ private:
+  Runner& runner_for(Variant variant) {
+    if (const auto found = runners_.find(variant); found != runners_.end()) return found->second;
+    return runners_
+        .try_emplace(variant, workload_, variant, machine_.chip, emulator_, core_for(variant), pmu_)
+        .first->second;
+  }
+
+  // What one side leaves in the caches hardly affects the other side's long run on hardware, but it
+  // would dominate a short simulated run. So for short runs the fake side has a core of its own.
+  Core& core_for(Variant variant) {
+    const bool apart = variant == Variant::Fake && !workload_.sets_iterations;
+    std::optional<Core>& core = apart ? fake_core_ : core_;
+    if (!core) {
+      core.emplace(machine_.core, derive_seed(seed_, "core"));
+      for (std::uint64_t region = 0; region < workload_.memory.regions; ++region) {
+        core->warm(workload_.memory.base(region), memory_bytes_);
+      }
+    }
+    return *core;
+  }
+
+  std::unique_lock<std::mutex> turn_;
+  const SimulatedMachine& machine_;
+  const Workload& workload_;
+  std::uint64_t seed_;
+  Random random_;
+  SimulatedPmu pmu_;
+  PmuDriver driver_;
+  Emulator emulator_;
+  std::byte* mailbox_;
+  std::uint64_t memory_bytes_;
+  std::optional<Core> core_;
+  std::optional<Core> fake_core_;
+  std::map<Variant, Runner> runners_;
+};
+
+Source simulated_source(const BackendOptions& options) {
+  const Chip& chip = simulated_chip(options);
+  const Chip& shown = options.scramble ? unknown_chip() : chip;
+  Source source{.backend = "sim",
+                .chip = std::string(shown.name),
+                .core = std::string(shown.core_name(simulated_core_type(options))),
+                .seed = options.seed};
+  if (options.scramble) {
+    source.machine["scramble"] = fmt::format("{} of {}", *options.scramble, chip.name);
+  }
+  if (options.noise != 0) source.machine["noise"] = fmt::format("{}", options.noise);
+  return source;
+}
+
+class SimBackend final : public Backend {
+ public:
+  SimBackend(const BackendOptions& options, const CoreConfig& core)
+      : machine_{simulated_chip(options), simulated_core_type(options), core,
+                 simulated_wiring(options), options.noise},
+        source_(simulated_source(options)),
+        shown_chip_(machine_.chip) {
+    if (!options.scramble) return;
+    shown_chip_ = unknown_chip();
+    shown_chip_.counter_bits = machine_.chip.counter_bits;
+    shown_chip_.overflow_bit = machine_.chip.overflow_bit;
+    shown_chip_.selector_bits = machine_.chip.selector_bits;
+  }
+
+  const Source& source() const override { return source_; }
+  const Chip& chip() const override { return shown_chip_; }
+  bool chooses_counters() const override { return true; }
+  std::size_t most_threads() const override { return allowed_cpus().size(); }
+
+  Target target(Counting counting) const override {
+    return {.window = counting == Counting::UntilOverflow
+                          ? checked_pmcr0_window(pmcr0::kRunningUntilOverflow, pmcr0::kStopped)
+                          : pmcr0_window(pmcr0::kRunning, pmcr0::kStopped),
+            .page_size = machine_.core.page_bytes,
+            .repetitions = kSimulatedRepetitions,
+            .long_repetitions = kSimulatedLongRepetitions,
+            .unroll = kSimulatedUnroll};
+  }
+
+  std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {
+    return std::make_unique<SimSession>(machine_, workload, seed);
+  }
+
+ private:
+  SimulatedMachine machine_;
+  Source source_;
+  Chip shown_chip_;
+};
+
+}  // namespace
+
+CoreConfig simulated_core(const BackendOptions& options) {
+  const bool performance = simulated_core_type(options) == CoreType::Performance;
+  const std::string_view chip = simulated_chip(options).name;
+  if (chip == "m1") return performance ? firestorm() : icestorm();
+  if (chip == "m2") return performance ? avalanche() : blizzard();
+  if (chip == "m3") return performance ? everest() : blizzard();
+  return performance ? m4_performance() : m4_efficiency();
+}
+
+Wiring simulated_wiring(const BackendOptions& options) {
+  const Wiring wiring(simulated_chip(options));
+  return options.scramble ? wiring.scrambled(*options.scramble) : wiring;
+}
+
+std::unique_ptr<Backend> open_sim_backend(const BackendOptions& options, const CoreConfig& core) {
+  if (!std::isfinite(options.noise) || options.noise < 0 || options.noise > kGreatestNoise) {
+    throw Error(ErrorKind::Usage,
+                fmt::format("--noise {} is out of range: give a level from 0 to {}, where 1 is "
+                            "that of real readings",
+                            options.noise, kGreatestNoise));
+  }
+  return std::make_unique<SimBackend>(options, core);
+}
+
+std::unique_ptr<Backend> open_sim_backend(const BackendOptions& options) {
+  return open_sim_backend(options, simulated_core(options));
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,21 @@
+// What tests need of the simulator, beyond open_sim_backend() in backend/options.h.
+#pragma once
+
+#include <memory>
+
+#include "backend/options.h"
+#include "sim/machine/wiring.h"
+#include "sim/model/config.h"
+
+namespace m1pmu {
+
+// The sizes of the core that these options simulate.
+CoreConfig simulated_core(const BackendOptions& options);
+
+// What each id truly counts, and where. An analysis must never look.
+Wiring simulated_wiring(const BackendOptions& options);
+
+// A simulated chip with another core in place of its own.
+std::unique_ptr<Backend> open_sim_backend(const BackendOptions& options, const CoreConfig& core);
+
+}  // namespace m1pmu

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+namespace m1pmu {
+
+// Which table of pipes and latencies a core uses.
+enum class CoreDesign : std::uint8_t { Performance, Efficiency };
+
+enum class Pipes : std::uint8_t;
+using PipeMask = std::uint16_t;
+
+struct CacheConfig {
+  std::uint64_t bytes = 0;
+  unsigned ways = 0;
+  unsigned line_bytes = 0;  // a power of two
+};
+
+struct TlbConfig {
+  unsigned entries = 0;
+  unsigned ways = 0;
+};
+
+// The sizes of a simulated core. Any of them may be changed; none need be a power of two unless it
+// says so. Times are in cycles.
+struct CoreConfig {
+  CoreDesign design = CoreDesign::Performance;
+  unsigned width = 0;                     // uops mapped in a cycle
+  std::map<Pipes, PipeMask> moved_pipes;  // classes of uop that differ from the design
+
+  unsigned reorder_groups = 0;  // the reorder buffer holds reorder_groups * group_uops nops
+  unsigned group_uops = 0;
+  unsigned renames = 0;            // register writes in flight, of all files and eliminated moves
+  unsigned integer_registers = 0;  // free for renaming
+  unsigned fp_registers = 0;
+  unsigned flag_registers = 0;
+  unsigned load_queue = 0;
+  unsigned store_queue = 0;
+  unsigned integer_scheduler = 0;  // uops that can wait to issue
+  unsigned load_store_scheduler = 0;
+  unsigned load_store_dispatch = 0;  // uops that can queue for a place in that scheduler
+  unsigned simd_scheduler = 0;
+
+  unsigned return_stack = 0;
+  unsigned branch_history = 0;      // taken branches
+  unsigned mispredict_penalty = 0;  // from the branch's result to the next uop's mapping
+
+  CacheConfig l1i;
+  CacheConfig l1d;
+  CacheConfig l2;
+  TlbConfig itlb;
+  TlbConfig dtlb;
+  TlbConfig l2_tlb;
+  unsigned page_bytes = 0;  // a power of two
+
+  // From a load's issue to its use.
+  unsigned l1_latency = 0;
+  unsigned l2_latency = 0;
+  unsigned memory_latency = 0;
+  // Added to the above.
+  unsigned dtlb_miss_penalty = 0;
+  unsigned table_walk_penalty = 0;
+
+  // Whether a load that keeps reading one address, or one value, stops waiting for its inputs.
+  bool predicts_load_addresses = false;
+  bool predicts_load_values = false;
+
+  // A long run of adjacent stores may fill half of L1D, and the rest of it bypasses L1D. A core
+  // that does not do this prefetches for stores as it does for loads.
+  bool streams_stores = false;
+  // After an L1I miss, how often fetch also asks for the next line before it is redirected.
+  double fetch_run_on = 0;
+  // The cost of the flush after a compare-and-swap or store-exclusive fails; 0 for no flush.
+  unsigned failed_atomic_penalty = 0;
+};
+
+// Throws Error if a size is unusable.
+void validate(const CoreConfig& config);
+
+CoreConfig firestorm();  // M1
+CoreConfig icestorm();
+CoreConfig avalanche();  // M2
+CoreConfig blizzard();
+CoreConfig everest();  // M3, whose efficiency core is simulated as Blizzard
+CoreConfig m4_performance();
+CoreConfig m4_efficiency();
+
+}  // namespace m1pmu

@@ -1,0 +1,32 @@
+#include "sim/model/core.h"
+
+#include "sim/model/pipeline.h"
+
+namespace m1pmu {
+
+Core::Core(const CoreConfig& config, std::uint64_t seed) {
+  validate(config);
+  pipeline_ = std::make_unique<Pipeline>(config, seed);
+}
+
+Core::Core(Core&& other) noexcept = default;
+Core& Core::operator=(Core&& other) noexcept = default;
+Core::~Core() = default;
+
+const Prepared& Core::prepare(std::uint32_t word) { return pipeline_->prepare(word); }
+
+void Core::set_wrong_path_source(WrongPathSource* source) {
+  pipeline_->set_wrong_path_source(source);
+}
+
+void Core::warm(std::uint64_t address, std::uint64_t bytes) { pipeline_->warm(address, bytes); }
+
+void Core::execute(const Prepared& prepared, const Outcome& outcome) {
+  pipeline_->execute(prepared, outcome);
+}
+
+ActivityCounts Core::drain() { return pipeline_->drain(); }
+
+void Core::freeze_after(std::uint64_t cycles) { pipeline_->freeze_after(cycles); }
+
+}  // namespace m1pmu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "sim/model/activity.h"
+#include "sim/model/config.h"
+#include "sim/model/prepared.h"
+
+namespace m1pmu {
+
+// What one instruction did when it ran. Fields that do not apply to it are ignored.
+struct Outcome {
+  std::uint64_t pc = 0;
+  std::uint64_t address = 0;  // if it accesses memory: see effective_address
+  std::uint64_t value = 0;    // that a load read, if it is Prepared::predictable
+  std::uint64_t target = 0;   // of a branch that was taken
+  bool taken = false;         // of any branch: see branch_is_taken
+  bool succeeded = true;  // of a compare-and-swap or a store-exclusive; of a prfm, if it is mapped
+  unsigned quotient_bits = 0;  // of a division: see quotient_bits
+};
+
+// Lets a core follow a path that the program never took. Core::execute uses it after a
+// mispredicted branch.
+class WrongPathSource {
+ public:
+  virtual ~WrongPathSource() = default;
+
+  // The instruction at `pc`, or null if there is no code there.
+  virtual const Prepared* fetch(std::uint64_t pc) = 0;
+  // What that instruction would access with the registers as they are at the branch, or nothing if
+  // it is not mapped.
+  virtual std::optional<std::uint64_t> address(const MemoryAccess& access, std::uint64_t pc) = 0;
+};
+
+class Pipeline;
+
+// An out-of-order core. It computes no values: it is told each instruction that ran, in order, and
+// works out when each step of it would have happened and what that would have counted.
+// Caches, TLBs and predictors last as long as the core does. The same seed gives the same counts.
+class Core {
+ public:
+  // Throws Error if a size in `config` is zero or otherwise unusable.
+  Core(const CoreConfig& config, std::uint64_t seed);
+  Core(Core&& other) noexcept;
+  Core& operator=(Core&& other) noexcept;
+  ~Core();
+
+  // Decodes a word once and remembers it, so the reference lasts as long as the core does.
+  // This costs a hash look-up: keep a pointer for each pc.
+  const Prepared& prepare(std::uint32_t word);
+
+  // Without a source a mispredict costs the same time, but nothing runs behind it.
+  // The core does not own it.
+  void set_wrong_path_source(WrongPathSource* source);
+
+  // Leaves the caches and TLBs as writing these bytes in order would. Nothing is counted.
+  void warm(std::uint64_t address, std::uint64_t bytes);
+
+  void execute(const Prepared& prepared, const Outcome& outcome);
+
+  // Lets everything in flight retire, and returns what was counted since the last call.
+  // Call it at each edge of a window.
+  ActivityCounts drain();
+
+  // For timelines; call it straight after drain. Every count has the cycle in which it happened,
+  // and the next drain returns only those of the first `cycles` cycles. Its Activity::Cycle is less
+  // than `cycles` if the code ended sooner.
+  void freeze_after(std::uint64_t cycles);
+
+ private:
+  std::unique_ptr<Pipeline> pipeline_;
+};
+
+}  // namespace m1pmu

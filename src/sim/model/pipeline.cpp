@@ -1,0 +1,399 @@
+#include "sim/model/pipeline.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "sim/model/totals.h"
+
+namespace m1pmu {
+namespace {
+
+// How far fetch can run ahead of the mapper, and so hide its own delays.
+constexpr Cycle kFetchLead = 4;
+// The core stops its clocks once nothing has retired for this long.
+constexpr Cycle kCyclesBeforeSleep = 48;
+// A load takes its bytes from a store that issued no longer ago than this.
+constexpr Cycle kForwardingCycles = 8;
+
+// These wait for each other in the mapper, so a run of them leaves the schedulers empty.
+bool is_data_barrier(const Instruction& instruction) {
+  return instruction.operation == Operation::MemoryBarrier ||
+         instruction.operation == Operation::SyncBarrier;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const CoreConfig& config, std::uint64_t seed)
+    : config_(config),
+      memory_(config, seed, tally_),
+      branches_(config),
+      pipes_(config),
+      pools_{InOrderPool(config.renames), InOrderPool(config.integer_registers),
+             InOrderPool(config.fp_registers), InOrderPool(config.flag_registers)},
+      reorder_groups_(config.reorder_groups),
+      load_queue_(config.load_queue),
+      store_queue_(config.store_queue),
+      schedulers_{Scheduler(config.integer_scheduler),
+                  Scheduler(config.load_store_scheduler + config.load_store_dispatch),
+                  Scheduler(config.simd_scheduler)},
+      load_store_scheduler_(config.load_store_scheduler) {}
+
+const Prepared& Pipeline::prepare(std::uint32_t word) {
+  const auto known = prepared_.find(word);
+  if (known != prepared_.end()) {
+    return known->second;
+  }
+  return prepared_.emplace(word, m1pmu::prepare(config_.design, decode(word))).first->second;
+}
+
+// A cycle that the front end only partly fills is no bubble.
+void Pipeline::bubble() {
+  map_.finish_cycle();
+  tally_.add_cycles(Activity::MapBubbleCycle, map_.cycle, fetched_);
+  map_.cycle = fetched_;
+}
+
+// Stalls are tallied in unused slots, which with_totals turns into cycles.
+void Pipeline::stall(MapClock& clock, Cycle until, Activity reason) {
+  if (until > clock.cycle) {
+    tally_.add(reason, clock.cycle, config_.width - clock.used);
+    tally_.add_cycles(reason, clock.cycle + 1, until, config_.width);
+    clock = {until, 0};
+  }
+}
+
+inline void Pipeline::delay_fetch(unsigned cycles) {
+  fetched_ = std::max(fetched_, map_.cycle - std::min(map_.cycle, kFetchLead)) + cycles;
+}
+
+inline void Pipeline::fetch(std::uint64_t pc) {
+  const FetchDelay delay = memory_.fetch(pc, std::max(fetched_, map_.cycle));
+  if (delay.translation + delay.line != 0) {
+    delay_fetch(delay.translation + delay.line);
+    // Only the part of each wait that the mapper sits through is a bubble.
+    const Cycle idle = map_.cycle + (map_.used != 0 ? 1 : 0);
+    const Cycle translated = fetched_ - delay.line;
+    tally_.add_cycles(Activity::MapTlbBubbleCycle, std::max(idle, translated - delay.translation),
+                      translated);
+    tally_.add_cycles(Activity::MapCacheBubbleCycle, std::max(idle, translated), fetched_);
+  }
+  wait_for_fetch();
+}
+
+// Returns whether the instruction opens a group of the reorder buffer.
+inline bool Pipeline::wait_for_room(const Prepared& prepared) {
+  const bool opens_group = prepared.retired_uops > group_room_;
+  Cycle room = opens_group ? reorder_groups_.has_room_at(1) : 0;
+  for (const auto need : prepared.resources) {
+    const Cycle free = pool(need.thing).has_room_at(need.amount);
+    if (need.thing == Resource::FlagRegister) {
+      // On a real M1 such code shows a dispatch stall: only half of the integer pipes set flags,
+      // and their schedulers fill first.
+      tally_.add_cycles(Activity::IntegerSchedulerFullCycle, map_.cycle, free);
+      stall(map_, free, Activity::MapDispatchStallCycle);
+    }
+    room = std::max(room, free);
+  }
+  stall(map_, room, Activity::MapWindowStallCycle);
+  return opens_group;
+}
+
+inline bool Pipeline::fuses(const Prepared& prepared) const {
+  if (prepared.ends == Fusion::None || previous_ == nullptr || previous_->starts != prepared.ends) {
+    return false;
+  }
+  return prepared.ends == Fusion::FlagsThenBranch ||
+         previous_->instruction.writes[0] == prepared.instruction.writes[0];
+}
+
+inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {
+  const IssueUnit unit = unit_of(cost.pipes);
+  Scheduler& scheduler = schedulers_[static_cast<std::size_t>(unit)];
+  // A uop that lacks only a pipe waits in the dispatch queue, which the scheduler's counts leave
+  // out.
+  const Cycle room = scheduler.has_room_at();
+  const bool lacks_input = ready > map_.cycle + kMapToIssue;
+  if (room > map_.cycle) {
+    if (lacks_input) {
+      tally_.add_cycles(activities_of(unit).full, map_.cycle, room);
+    }
+    stall(map_, room, Activity::MapDispatchStallCycle);
+  }
+  if (unit == IssueUnit::LoadStore) {
+    ready = std::max(ready, load_store_scheduler_.has_room_at());
+  }
+  const Cycle earliest = map_.cycle + kMapToIssue;
+  const Cycle cycle = pipes_.first_free(cost.pipes, ready, earliest);
+  take_pipe(uop, cost,
+            lacks_input || unit == IssueUnit::LoadStore ? map_.cycle : cycle - kMapToIssue, cycle);
+  if (cycle > earliest) {
+    scheduler.hold(cycle);
+    if (unit == IssueUnit::LoadStore) {
+      load_store_scheduler_.hold(cycle);
+    }
+  }
+  tally_.add_cycles(Activity::SchedulerEmptyCycle, issued_until_, map_.cycle);
+  issued_until_ = std::max(issued_until_, cycle + 1);
+  return cycle;
+}
+
+Cycle Pipeline::ordered_start(const Prepared& prepared, const Outcome& outcome) {
+  if (prepared.instruction.memory && outcome.address == ordered_.address) {
+    tally_.add(Activity::RepeatedAtomic, ordered_.next,
+               prepared.instruction.kind == Kind::Atomic ? 1 : 0);
+    tally_.add_cycles(Activity::AtomicWaitCycle, std::max(map_.cycle, ordered_.next),
+                      ordered_.next_at_address);
+    return ordered_.next_at_address;
+  }
+  if (is_data_barrier(prepared.instruction) && ordered_.next > kMapToIssue) {
+    stall(map_, ordered_.next - kMapToIssue);
+  }
+  return ordered_.next;
+}
+
+Cycle Pipeline::run_access(const Prepared& prepared, const Uop& uop, const Outcome& outcome,
+                           Cycle issued, Progress& progress) {
+  const std::optional<MemoryAccess>& memory = prepared.instruction.memory;
+  DataAccess access = {.address = outcome.address + uop.offset,
+                       .bytes = uop.bytes,
+                       .issue = issued,
+                       .store = uop.role == UopRole::Store,
+                       .non_temporal = memory && memory->non_temporal,
+                       .prefetch = uop.role == UopRole::Prefetch,
+                       .atomic = prepared.instruction.kind == Kind::Atomic || prepared.can_fail};
+  if (access.prefetch) {
+    const DataResult result =
+        outcome.succeeded ? memory_.access(access) : memory_.prefetch_unmapped(issued);
+    progress.tlb_misses += result.tlb_miss ? 1 : 0;
+    return issued + 1;
+  }
+  if (access.store) {
+    store_loads_.record_store(access.address, access.bytes, issued);
+  }
+  const DataResult result = memory_.access(access);
+  (access.store ? progress.store_misses : progress.load_misses) += result.cache_miss ? 1 : 0;
+  progress.l2_load_misses += result.l2_miss && !access.store ? 1 : 0;
+  progress.tlb_misses += result.tlb_miss ? 1 : 0;
+  return result.done;
+}
+
+// A load that would pass a store to its bytes either waits, or causes a flush and is replayed.
+inline Cycle Pipeline::load_start(const Uop& uop, const Outcome& outcome, Cycle ready,
+                                  Progress& progress) {
+  // A loaded pointer goes straight to the next load, a cycle before anything else can have it.
+  if (uop.inputs[0] == last_load_.slot && uop.inputs[1] == kNoInput && ready == last_load_.ready) {
+    --ready;
+  }
+  const Cycle store = store_loads_.store_issue(outcome.address + uop.offset, uop.bytes);
+  const Cycle earliest = std::max(ready, map_.cycle + kMapToIssue);
+  if (store != 0 && store + kForwardingCycles > earliest) {
+    tally_.add(Activity::ForwardedLoad, std::max(store, earliest));
+  }
+  if (store <= earliest) {
+    return ready;
+  }
+  if (!store_loads_.waits(outcome.pc)) {
+    progress.violated_order = true;
+    restart_fetch(store + 1, kFlushRewindCycles, store + 1 + config_.mispredict_penalty);
+    wait_for_fetch();
+  }
+  return store;
+}
+
+// When a prediction lets other uops use a load's result, or kNever. The load itself still runs, to
+// check the prediction.
+Cycle Pipeline::predicted_result(const Uop& uop, const Outcome& outcome, Cycle latency) {
+  const LoadPredictor::Guessed guessed = loads_.learn(outcome.pc, outcome.address, outcome.value);
+  const Cycle earliest = map_.cycle + kMapToIssue;
+  if (guessed.value && config_.predicts_load_values) {
+    return earliest;
+  }
+  if (!guessed.address) {
+    return kNever;
+  }
+  return std::max(earliest, store_loads_.store_issue(outcome.address, uop.bytes)) + latency;
+}
+
+inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
+                               Progress& progress) {
+  for (const Uop& uop : prepared.uops) {
+    const bool ordered = prepared.ordering.interval != 0 && &uop == prepared.uops.data();
+    const UopCost cost = uop.role == UopRole::Divide
+                             ? division_cost(config_.design, outcome.quotient_bits)
+                             : uop.cost;
+    Cycle ready = inputs_ready(uop, ready_);
+    // An access that finds its queue full waits in the scheduler, so the mapper carries on.
+    InOrderPool* const queue = queue_of(uop);
+    if (queue != nullptr) {
+      ready = std::max(ready, queue->has_room_at(1));
+    }
+    if (ordered) {
+      ready = std::max(ready, ordered_start(prepared, outcome));
+    } else if (uop.role == UopRole::Load) {
+      ready = load_start(uop, outcome, ready, progress);
+    }
+
+    const Cycle issued = issue(uop, cost, ready);
+    const Cycle done = uop.bytes == 0 ? issued + cost.latency
+                                      : run_access(prepared, uop, outcome, issued, progress);
+    const bool predicts =
+        config_.predicts_load_addresses && prepared.predictable && uop.role == UopRole::Load;
+    const Cycle usable =
+        predicts ? std::min(done, predicted_result(uop, outcome, done - issued)) : done;
+    ready_[uop.outputs[0]] = usable;
+    ready_[uop.outputs[1]] = usable;
+    progress.done = std::max(progress.done, done);
+    if (queue != nullptr) {
+      // The entry does not wait for retirement, so slow arithmetic does not fill the queues.
+      queues_held_until_ = std::max(queues_held_until_, done + 1);
+      queue->take(1, queues_held_until_);
+    }
+
+    if (ordered) {
+      ordered_ = {issued + prepared.ordering.interval,
+                  issued + prepared.ordering.same_address_interval, outcome.address};
+    } else if (uop.role == UopRole::Load) {
+      last_load_ = {uop.outputs[0], done};
+    }
+  }
+}
+
+// The second instruction of a fused pair takes no pipe, and no time beyond that of the first.
+void Pipeline::run_fused(const Uop& uop, Progress& progress) {
+  const Uop& first = previous_->uops.front();
+  for (const Slot input : uop.inputs) {
+    const bool from_first = input == first.outputs[0] || input == first.outputs[1];
+    progress.done = std::max(progress.done, ready_[input] + (from_first ? 0 : first.cost.latency));
+  }
+  ready_[uop.outputs[0]] = progress.done;
+}
+
+void Pipeline::count_retired_misses(const Progress& progress, Cycle waits_from, Cycle cycle) {
+  tally_.add(Activity::RetiredLoadMiss, cycle, progress.load_misses);
+  tally_.add(Activity::RetiredLoadFromL2, cycle, progress.load_misses - progress.l2_load_misses);
+  tally_.add(Activity::RetiredLoadFromMemory, cycle, progress.l2_load_misses);
+  tally_.add(Activity::RetiredStoreMiss, cycle, progress.store_misses);
+  tally_.add(Activity::RetiredDataTlbMiss, cycle, progress.tlb_misses);
+  tally_.add(Activity::OrderViolation, cycle, progress.violated_order ? 1 : 0);
+  if (progress.load_misses != 0) {
+    tally_.add_cycles(Activity::OldestMissCycle, waits_from, progress.done);
+    tally_.add_cycles(Activity::OldestMissIdleCycle, std::max(waits_from, issued_until_),
+                      progress.done);
+  }
+}
+
+inline void Pipeline::retire(const Prepared& prepared, const Progress& progress, bool opens_group) {
+  const Cycle waits_from = retired_until_;
+  retired_until_ = std::max(retired_until_, progress.done + 1);
+  const Cycle cycle = retired_until_ - 1;
+
+  tally_.add(prepared.at_retire, cycle);
+  if (progress.done > waits_from + kCyclesBeforeSleep) {
+    tally_.add_cycles(Activity::SleepCycle, waits_from + kCyclesBeforeSleep, progress.done);
+  }
+  if ((progress.load_misses | progress.store_misses | progress.tlb_misses) != 0 ||
+      progress.violated_order) {
+    count_retired_misses(progress, waits_from, cycle);
+  }
+
+  for (const auto need : prepared.resources) {
+    pool(need.thing).take(need.amount, retired_until_);
+  }
+  if (opens_group) {
+    reorder_groups_.take(1, retired_until_);
+    group_room_ = config_.group_uops;
+  } else {
+    reorder_groups_.keep_newest(retired_until_);
+  }
+  group_room_ -=
+      prepared.ends_group ? group_room_ : std::min<unsigned>(group_room_, prepared.retired_uops);
+}
+
+void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome, Cycle resolved) {
+  const Cycle retired = retired_until_ - 1;
+  queues_held_until_ = std::max(queues_held_until_, resolved);
+  if (outcome.taken) {
+    tally_.add(Activity::RetiredTakenBranch, retired);
+    delay_fetch(1);
+    memory_.end_fetch_group(outcome.target, fetched_);
+  }
+  const BranchPredictor::Verdict verdict =
+      branches_.resolve(branch, outcome.pc, outcome.taken, outcome.target);
+  if (verdict.mispredicted) {
+    recover_from_mispredict(branch, verdict.fetched, resolved);
+    return;
+  }
+  if (!outcome.taken) {
+    return;
+  }
+  if (fetched_ > map_.cycle && map_.used != 0) {
+    tally_.add(Activity::MapTakenBranchSlot, map_.cycle, config_.width - map_.used);
+  }
+  // A later stage of the predictor corrects the first one. The return stack is a first stage too.
+  const std::uint64_t key = outcome.pc ^ std::rotl(outcome.target, 32);
+  std::uint64_t& known = recent_targets_[outcome.pc / kInstructionBytes % recent_targets_.size()];
+  if (branch.branch != BranchKind::Return && std::exchange(known, key) != key) {
+    tally_.add(Activity::TargetBufferMiss, fetched_);
+    tally_.add(Activity::FetchRestart, fetched_);
+  }
+}
+
+void Pipeline::execute(const Prepared& prepared, const Outcome& outcome) {
+  fetch(outcome.pc);
+  if (prepared.maps_first) {
+    map_.finish_cycle();
+  }
+  const bool opens_group = wait_for_room(prepared);
+
+  Progress progress{.done = map_.cycle + kMapToIssue};
+  if (fuses(prepared)) {
+    run_fused(prepared.uops.front(), progress);
+  } else {
+    run_uops(prepared, outcome, progress);
+  }
+  ready_[prepared.copy_to] = ready_[prepared.copy_from];
+  previous_ = &prepared;
+
+  const Cycle mapped = map_.cycle;
+  if (prepared.instruction.memory && prepared.instruction.memory->vector) {
+    wake(IssueUnit::Simd, mapped, mapped);
+  }
+  tally_.add(prepared.at_map, mapped);
+  map_.advance(prepared.retired_uops, config_.width);
+
+  if (prepared.serial_cycles != 0) {
+    run_alone(prepared, mapped, progress);
+  } else if (prepared.can_fail) {
+    finish_atomic(prepared, outcome, mapped, progress);
+  }
+  retire(prepared, progress, opens_group);
+  if (prepared.instruction.kind == Kind::Branch) {
+    finish_branch(prepared.instruction, outcome, progress.done);
+  }
+}
+
+ActivityCounts Pipeline::drain() {
+  const Cycle end = std::max({retired_until_, map_.cycle, fetched_, issued_until_});
+  tally_.add_cycles(Activity::Cycle, window_start_, end);
+  tally_.add_cycles(Activity::SchedulerEmptyCycle, issued_until_, end);
+  // The write that closes the window waits for everything before it.
+  wait_for_fetch();
+  stall(map_, end);
+  window_start_ = fetched_ = issued_until_ = retired_until_ = end;
+  map_ = {end, 0};
+  group_room_ = 0;
+  for (std::size_t unit = 0; unit < kIssueUnitCount; ++unit) {
+    tally_.trim(activities_of(static_cast<IssueUnit>(unit)).awake, awake_until_[unit], end);
+  }
+  memory_.end_window(end);
+  previous_ = nullptr;
+
+  return with_totals(tally_.take(), config_.width);
+}
+
+void Pipeline::freeze_after(std::uint64_t cycles) {
+  tally_.set_deadline(window_start_ + std::min(cycles, kNever - window_start_));
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,173 @@
+#include "sim/model/prepared.h"
+
+#include "isa/encoding.h"
+#include "sim/model/cracking.h"
+
+namespace m1pmu {
+namespace {
+
+// On real M1s no instruction of this many uops runs more than once a cycle, even where the pipes
+// would allow it (ld1 of four D registers, ld3r), and MAP_STALL stays at zero meanwhile.
+constexpr unsigned kLongInstructionUops = 4;
+
+bool is_plain_integer_load(const Instruction& instruction) {
+  const std::optional<MemoryAccess>& access = instruction.memory;
+  return instruction.kind == Kind::Load && access && access->layout == Layout::Single &&
+         !access->vector && !access->exclusive && !access->acquire;
+}
+
+void count_branch_classes(const Instruction& instruction, ActivityAmounts& counts) {
+  const bool returns = instruction.branch == BranchKind::Return;
+  counts.add(Activity::RetiredBranch);
+  counts.add(Activity::RetiredCall, instruction.is_call());
+  counts.add(Activity::RetiredIndirectCall, instruction.branch == BranchKind::IndirectCall);
+  counts.add(Activity::RetiredReturn, returns);
+  counts.add(Activity::RetiredIndirect, instruction.is_indirect_branch() && !returns);
+  counts.add(Activity::RetiredConditional, instruction.is_conditional_branch());
+  counts.add(Activity::RetiredFlagBranch, instruction.branch == BranchKind::OnFlags);
+}
+
+// An instruction that moves between the register files counts with the file that it writes.
+void count_simd_classes(const Instruction& instruction, ActivityAmounts& counts) {
+  if (instruction.operation == Operation::MoveToInteger ||
+      instruction.operation == Operation::ConvertToInteger) {
+    counts.add(Activity::RetiredIntegerAlu);
+    return;
+  }
+  counts.add(Activity::RetiredSimdAlu);
+  counts.add(Activity::RetiredVectorAlu, instruction.has_lanes);
+}
+
+void count_classes(const Instruction& instruction, ActivityAmounts& counts) {
+  const bool vector = instruction.memory && instruction.memory->vector;
+  switch (instruction.kind) {
+    case Kind::Integer:
+      counts.add(Activity::RetiredIntegerAlu, instruction.operation != Operation::FlagConvert);
+      break;
+    case Kind::Simd:
+      count_simd_classes(instruction, counts);
+      break;
+    case Kind::Load:
+    case Kind::Atomic:
+      counts.add(Activity::RetiredLoadStore);
+      counts.add(vector ? Activity::RetiredSimdLoad : Activity::RetiredIntegerLoad);
+      break;
+    case Kind::Store:
+      counts.add(Activity::RetiredLoadStore);
+      counts.add(vector ? Activity::RetiredSimdStore : Activity::RetiredIntegerStore);
+      break;
+    case Kind::Branch:
+      count_branch_classes(instruction, counts);
+      break;
+    default:
+      counts.add(Activity::RetiredBarrier, instruction.operation == Operation::MemoryBarrier ||
+                                               instruction.operation == Operation::SyncBarrier);
+      counts.add(Activity::RetiredSyncBarrier, instruction.operation == Operation::SyncBarrier);
+      counts.add(Activity::RetiredSpeculationBarrier,
+                 instruction.operation == Operation::SpeculationBarrier);
+      counts.add(Activity::RetiredInstructionBarrier,
+                 instruction.operation == Operation::InstructionBarrier);
+  }
+  counts.add(Activity::RetiredConditionUse,
+             instruction.condition && instruction.reads.contains(Register::flags()));
+}
+
+void count_retired_uops(Prepared& prepared) {
+  const Instruction& instruction = prepared.instruction;
+  ActivityAmounts& counts = prepared.at_retire;
+  counts.add(Activity::RetiredUop, prepared.retired_uops);
+  counts.add(Activity::RetiredLongInstruction, prepared.retired_uops >= kLongInstructionUops);
+  for (const Uop& uop : prepared.uops) {
+    const IssueUnit unit = unit_of(uop.cost.pipes);
+    counts.add(Activity::RetiredLoadStoreUop, unit == IssueUnit::LoadStore);
+    counts.add(Activity::RetiredSimdResult,
+               unit == IssueUnit::Simd && uop.cost.pipes != Pipes::SimdToInteger);
+  }
+  counts.add(Activity::RetiredSimdResult, instruction.kind == Kind::Simd && prepared.uops.empty());
+  // An atomic update, a comparison and an extr each have one more result, between their uops.
+  const bool loads =
+      instruction.memory && instruction.memory->loaded.count(RegisterFile::Integer) > 0;
+  const bool computes = instruction.operation == Operation::AtomicUpdate ||
+                        instruction.operation == Operation::Extract ||
+                        instruction.operation == Operation::CompareAndSwap;
+  const bool has_results =
+      instruction.kind != Kind::Branch && !(instruction.memory && instruction.memory->exclusive);
+  if (has_results) {
+    counts.add(Activity::RetiredIntegerResult, instruction.writes.count(RegisterFile::Integer) +
+                                                   (computes ? 1 : 0) - (loads ? 1 : 0));
+  }
+}
+
+void list_resources(Prepared& prepared) {
+  const RegisterList& writes = prepared.instruction.writes;
+  prepared.resources.add(Resource::Rename, writes.size());
+  // An eliminated move shares a register that is already there.
+  if (prepared.copy_to == kNoOutput) {
+    prepared.resources.add(Resource::IntegerRegister, writes.count(RegisterFile::Integer));
+    prepared.resources.add(Resource::FpRegister, writes.count(RegisterFile::Vector));
+    prepared.resources.add(Resource::FlagRegister, writes.count(RegisterFile::Flags));
+  }
+}
+
+Fusion fusion_started_by(const Instruction& instruction) {
+  switch (instruction.operation) {
+    case Operation::Add:
+    case Operation::Logic:
+      return instruction.modifier == Modifier::None &&
+                     instruction.writes.contains(Register::flags())
+                 ? Fusion::FlagsThenBranch
+                 : Fusion::None;
+    case Operation::Aes:
+      return Fusion::AesThenMix;
+    case Operation::PolynomialMultiply:
+      return Fusion::MultiplyThenEor;
+    default:
+      return Fusion::None;
+  }
+}
+
+Fusion fusion_ended_by(const Instruction& instruction) {
+  constexpr encoding::Pattern kVectorEor = "0.1 01110 00 1 ..... 00011 1";
+  if (instruction.branch == BranchKind::OnFlags) {
+    return Fusion::FlagsThenBranch;
+  }
+  if (instruction.writes.empty() || !instruction.reads.contains(instruction.writes[0])) {
+    return Fusion::None;
+  }
+  if (instruction.operation == Operation::AesMix) {
+    return Fusion::AesThenMix;
+  }
+  return kVectorEor.matches(encoding::Word(instruction.word)) ? Fusion::MultiplyThenEor
+                                                              : Fusion::None;
+}
+
+}  // namespace
+
+Prepared prepare(CoreDesign design, const Instruction& instruction) {
+  Prepared prepared{.instruction = instruction};
+  crack(design, prepared);
+  list_resources(prepared);
+
+  prepared.at_map.add(Activity::MappedUop, prepared.retired_uops);
+  prepared.at_map.add(Activity::MappedAtomic, instruction.kind == Kind::Atomic);
+  prepared.at_retire.add(Activity::RetiredInstruction);
+  count_retired_uops(prepared);
+  count_classes(instruction, prepared.at_retire);
+
+  prepared.starts = fusion_started_by(instruction);
+  prepared.ends = fusion_ended_by(instruction);
+  prepared.ordering = ordering_cost(design, instruction);
+  prepared.serial_cycles = serial_cycles(design, instruction);
+  prepared.flushes = instruction.operation == Operation::InstructionBarrier ||
+                     instruction.operation == Operation::Exception;
+  prepared.can_fail =
+      instruction.operation == Operation::CompareAndSwap ||
+      (instruction.kind == Kind::Store && instruction.memory && instruction.memory->exclusive);
+  // The core must be able to roll back to just after anything that can fault or mispredict.
+  prepared.ends_group = instruction.memory.has_value() || instruction.kind == Kind::Branch;
+  prepared.maps_first = prepared.retired_uops >= kLongInstructionUops;
+  prepared.predictable = is_plain_integer_load(instruction);
+  return prepared;
+}
+
+}  // namespace m1pmu

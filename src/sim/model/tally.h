@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "sim/model/activity.h"
+
+namespace m1pmu {
+
+// Counted from when the core was made.
+using Cycle = std::uint64_t;
+inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+
+// A short list of things with a count for each. It needs no allocation.
+template <typename Thing, std::size_t Capacity>
+class Amounts {
+ public:
+  struct Entry {
+    Thing thing;
+    std::uint8_t amount;
+  };
+
+  void add(Thing thing, unsigned amount = 1) {
+    if (amount == 0) {
+      return;
+    }
+    const auto index = static_cast<std::size_t>(
+        std::find_if(begin(), end(), [thing](Entry entry) { return entry.thing == thing; }) -
+        begin());
+    entries_.at(index).thing = thing;
+    entries_.at(index).amount += amount;
+    size_ += index == size_ ? 1 : 0;
+  }
+
+  [[nodiscard]] const Entry* begin() const { return entries_.data(); }
+  [[nodiscard]] const Entry* end() const { return entries_.data() + size_; }
+
+ private:
+  std::array<Entry, Capacity> entries_{};
+  std::uint8_t size_ = 0;
+};
+
+using ActivityAmounts = Amounts<Activity, 12>;
+
+// The counts of one window. Each comes with its cycle, and those from the deadline on are dropped.
+class ActivityTally {
+ public:
+  void add(Activity activity, Cycle cycle, std::uint64_t amount = 1) {
+    counts_[activity] += cycle < deadline_ ? amount : 0;
+  }
+
+  void add(const ActivityAmounts& amounts, Cycle cycle) {
+    if (cycle < deadline_) {
+      for (const auto entry : amounts) {
+        counts_[entry.thing] += entry.amount;
+      }
+    }
+  }
+
+  // Adds `each` for every cycle of [from, to).
+  void add_cycles(Activity activity, Cycle from, Cycle to, unsigned each = 1) {
+    to = std::min(to, deadline_);
+    counts_[activity] += to > from ? (to - from) * each : 0;
+  }
+
+  // The same for spans that may overlap, so that a cycle counts once. `until` is where the spans so
+  // far end; the part of a span that lies before it is taken to be counted.
+  void cover(Activity activity, Cycle& until, Cycle from, Cycle to) {
+    if (to > until) {
+      add_cycles(activity, std::max(from, until), to);
+      until = to;
+    }
+  }
+
+  // Takes back what `cover` counted from `end` on.
+  void trim(Activity activity, Cycle& until, Cycle end) {
+    const Cycle counted_until = std::min(std::exchange(until, end), deadline_);
+    counts_[activity] -= counted_until > end ? std::min(counted_until - end, counts_[activity]) : 0;
+  }
+
+  void set_deadline(Cycle deadline) { deadline_ = deadline; }
+
+  // Starts the next window, which has no deadline.
+  ActivityCounts take() {
+    deadline_ = kNever;
+    return std::exchange(counts_, {});
+  }
+
+ private:
+  ActivityCounts counts_;
+  Cycle deadline_ = kNever;
+};
+
+}  // namespace m1pmu

@@ -1,0 +1,80 @@
+#include "snippet/generate/instruction_test.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "snippet/object/screening.h"
+
+namespace m1pmu {
+namespace {
+
+struct TestLoop {
+  std::uint64_t unroll;
+  std::uint64_t iterations;
+};
+
+TestLoop loop_of(const InstructionTest& test, const TestLength& length) {
+  const auto repetitions_for = [&](std::uint64_t copies) {
+    return std::clamp<std::uint64_t>(copies / test.copies / test.shortening, 1,
+                                     test.most_repetitions);
+  };
+  // A loop's instructions would be counted among the uops.
+  if (test.kind == TestKind::Uops) return {repetitions_for(length.uops), 1};
+  const std::uint64_t repetitions =
+      repetitions_for(test.kind == TestKind::Latency ? length.latency : length.throughput);
+  // A chain hides the loop's instructions, so its loop can be shorter.
+  constexpr std::uint64_t kChainedInstructions = 100;
+  const std::uint64_t room =
+      test.kind == TestKind::Latency ? kChainedInstructions : length.loop_instructions;
+  const std::uint64_t unroll =
+      std::clamp<std::uint64_t>(room / test.shortening / test.body.size(), 1, repetitions);
+  return {unroll, repetitions / unroll};
+}
+
+}  // namespace
+
+std::string InstructionTest::title() const {
+  std::string title = name;
+  if (round_trip) title += " roundtrip";
+  if (!note.empty()) title += fmt::format(" ({})", note);
+  if (!path.empty()) title += ": " + path;
+  return title;
+}
+
+std::string snippet_text(const InstructionTest& test, const TestLength& length,
+                         const std::string& instruction) {
+  const TestLoop loop = loop_of(test, length);
+  std::string text = fmt::format("// {}: {}.\n", instruction, test.title());
+  if (test.copies > 1) text += fmt::format("// A repetition has {} copies.\n", test.copies);
+  if (!test.helpers.empty()) {
+    text += fmt::format("// Subtract the latency of {} from the chain's.\n",
+                        count_of(test.helpers.size(), "helper"));
+  }
+  text += fmt::format("//@ unroll {}\n//@ iterations {}\n", loop.unroll, loop.iterations);
+  if (test.memory_bytes != 0) {
+    text += fmt::format("//@ memory {}KiB{}\n", (test.memory_bytes + kKiB - 1) / kKiB,
+                        test.random_memory ? " random" : "");
+  }
+  if (!test.setup.empty()) text += "//@ setup\n";
+  for (const std::string& line : test.setup) text += fmt::format("    {}\n", line);
+  text += "//@ real\n";
+  for (const std::string& line : test.body) text += fmt::format("    {}\n", line);
+  return text;
+}
+
+Workload build_test(const InstructionTest& test, const TestLength& length, WordCache& words,
+                    const Target& target) {
+  const Snippet snippet = parse_snippet({test.name, {}, snippet_text(test, length, "A test")});
+  AssembledSnippet code{bind_parameters(snippet, {}, target.page_size)};
+  code.memory = plan_memory(snippet, code.symbols);
+  code.sides.resize(2);
+  ObjectCode& real = code.sides.front();
+  real[Piece::Body].words = words.words_of(test.body);
+  real[Piece::Setup].words = words.words_of(test.setup);
+  refuse_unsafe_code(real, snippet.file);
+  return link_workload(snippet, code, target);
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,232 @@
+// A latency is the time of one link in a chain, in which a result leads back to one input.
+
+#include <fmt/format.h>
+
+#include "snippet/generate/test_writer.h"
+#include "snippet/generate/tests.h"
+
+namespace m1pmu {
+namespace {
+
+// Whether the architecture makes a result depend on an input. Timing any other pair would show
+// only how fast the helpers run.
+bool depends_on(const Form& form, std::size_t output, std::size_t input) {
+  const Operand& to = form.operands[output];
+  const Operand& from = form.operands[input];
+  if (!to.written || !from.read || form.instruction.kind == Kind::Branch) return false;
+  if (to.place == Place::Base) return output == input || from.place == Place::Step;
+  const std::optional<MemoryAccess>& access = form.instruction.memory;
+  if (from.is_address()) return from.place != Place::Step;
+  return !access || (output == input && access->layout == Layout::Lane);
+}
+
+// A move that is chained to itself may be removed, and then shows the width of the core.
+bool may_be_eliminated(const Form& form) {
+  const Operation operation = form.instruction.operation;
+  return operation == Operation::Move || operation == Operation::VectorMove ||
+         form.mnemonic == "mov" || form.mnemonic == "fmov";
+}
+
+class ChainWriter {
+ public:
+  ChainWriter(const Form& form, Values values, std::size_t output, std::size_t input)
+      : form_(form),
+        values_(values),
+        output_(output),
+        input_(input),
+        to_(form.operands[output]),
+        from_(form.operands[input]),
+        test_{.kind = TestKind::Latency,
+              .name = fmt::format("Latency {}->{}", output + 1, input + 1),
+              .note = form.guessed() ? "operands assumed" : note_of(values),
+              .path = fmt::format("{} to {}", from_.name, to_.name)},
+        writer_(form, values, kWholePool, test_),
+        binding_(writer_.bind(1).front()) {}
+
+  InstructionTest write() && {
+    if (output_ != input_ && (to_.named == Register::sp() || from_.named == Register::sp())) {
+      test_.gap = "no helper of known latency reads or writes the stack pointer";
+      return std::move(test_);
+    }
+    if (form_.instruction.kind == Kind::Store && to_.place != Place::Base) {
+      test_.gap = "a store-exclusive fails unless it follows a load-exclusive";
+      return std::move(test_);
+    }
+    const bool direct = can_share_register();
+    if (direct && output_ != input_ && to_.accumulates()) {
+      take_turns();
+      return std::move(test_);
+    }
+    if (direct) binding_[output_] = binding_[input_];
+    writer_.set_up(binding_);
+    test_.body = writer_.copy(binding_);
+    if (to_.place == Place::Base) lengthen_write_back();
+    if (!direct) lead_back();
+    return std::move(test_);
+  }
+
+ private:
+  bool must_keep_value() const {
+    return from_.is_address() || values_ != Values::Usual ||
+           form_.instruction.operation == Operation::PointerAuthenticate;
+  }
+
+  bool can_share_register() const {
+    if (output_ == input_) return !writer_.renewed_from(input_);
+    return to_.file() == from_.file() && !to_.fixed && !from_.fixed && to_.place == Place::Plain &&
+           !must_keep_value() && !may_be_eliminated(form_);
+  }
+
+  // If the result is an input too, one register for both would time the slower of two paths. So two
+  // copies feed each other, and the destination of each is zeroed first.
+  void take_turns() {
+    Binding other = writer_.bind(1).front();
+    binding_[output_] = other[input_];
+    other[output_] = binding_[input_];
+    for (const Binding& binding : {binding_, other}) {
+      writer_.set_up(binding);
+      for (const std::string& line : writer_.renew_destinations(binding))
+        test_.body.push_back(line);
+      test_.body.push_back(form_.line(binding));
+    }
+    test_.copies = 2;
+  }
+
+  void add(Helper helper, const std::string& line) {
+    test_.body.push_back(line);
+    test_.helpers.push_back(helper);
+  }
+
+  // No move between the register files can be timed without one that goes the other way.
+  void add_crossing(const std::string& line) {
+    test_.body.push_back(line);
+    test_.round_trip = true;
+  }
+
+  void add_xor(RegisterFile file, unsigned result, unsigned first, unsigned second) {
+    if (file == RegisterFile::Integer) {
+      add(Helper::IntegerLogic, fmt::format("eor x{}, x{}, x{}", result, first, second));
+    } else {
+      add(Helper::VectorLogic, fmt::format("eor v{}.16b, v{}.16b, v{}.16b", result, first, second));
+    }
+  }
+
+  // An address is written back sooner than the registers are transferred, so by itself its chain
+  // might show only the throughput.
+  void lengthen_write_back() {
+    const std::optional<MemoryAccess>& access = form_.instruction.memory;
+    if (!access || to_.named == Register::sp()) return;
+    for (int helper = 0; helper < 2 * access->registers; ++helper) {
+      add(Helper::IntegerLogic, fmt::format("eor x{0}, x{0}, xzr", binding_[output_]));
+    }
+  }
+
+  void lead_back() {
+    const unsigned out = binding_[output_];
+    const unsigned in = binding_[input_];
+    const bool integer_result = to_.file() == RegisterFile::Integer;
+    if (must_keep_value()) {
+      lead_back_unchanged();
+    } else if (to_.file() == from_.file()) {
+      add_xor(to_.file(), in, out, writer_.spare(to_.file()));
+    } else if (to_.file() == RegisterFile::Flags && from_.file() == RegisterFile::Integer) {
+      add(Helper::FlagsToInteger, fmt::format("cset x{}, cc", in));
+    } else if (to_.file() == RegisterFile::Flags) {
+      add(Helper::FlagsToVector,
+          fmt::format("fcsel d{0}, d{1}, d{1}, eq", in, writer_.spare(RegisterFile::Vector)));
+    } else if (from_.file() == RegisterFile::Flags && integer_result) {
+      add(Helper::IntegerToFlags, fmt::format("tst x{}, #1", out));
+    } else if (from_.file() == RegisterFile::Flags) {
+      add(Helper::VectorToFlags,
+          fmt::format("fcmp d{}, d{}", out, writer_.spare(RegisterFile::Vector)));
+    } else {
+      add_crossing(integer_result ? fmt::format("fmov d{}, x{}", in, out)
+                                  : fmt::format("fmov x{}, d{}", in, out));
+    }
+  }
+
+  // Two exclusive ors make the input wait for the result, and leave it as it was.
+  void lead_back_unchanged() {
+    unsigned result = binding_[output_];
+    if (to_.file() != from_.file()) {
+      const unsigned moved = writer_.spare(RegisterFile::Integer);
+      add_crossing(fmt::format("fmov x{}, d{}", moved, result));
+      result = moved;
+    }
+    const Instruction& instruction = form_.instruction;
+    const bool loaded = from_.is_address() && to_.place != Place::Base;
+    // A core may hand a loaded value to another load sooner than to the helpers.
+    if (loaded && !test_.round_trip && !form_.guessed()) test_.note = "with chain penalty";
+    if (loaded && instruction.kind == Kind::Load && !instruction.authenticates &&
+        from_.named != Register::sp()) {
+      scatter_address(result);
+      return;
+    }
+    if (instruction.kind == Kind::Atomic && from_.named != Register::sp()) {
+      cycle_address(result);
+      return;
+    }
+    const std::optional<unsigned> source = writer_.renewed_from(input_);
+    if (source) test_.helpers.push_back(Helper::IntegerLogic);
+    const unsigned kept = source.value_or(binding_[input_]);
+    add_xor(from_.file(), kept, kept, result);
+    add_xor(from_.file(), kept, kept, result);
+  }
+
+  // Atomics on one address wait for each other, which would hide the helpers.
+  void cycle_address(unsigned result) {
+    const unsigned step = writer_.spare(RegisterFile::Integer);
+    const unsigned line = writer_.spare(RegisterFile::Integer);
+    const unsigned address = binding_[input_];
+    test_.body.push_back(fmt::format("add x{0}, x{0}, #128", step));
+    test_.body.push_back(fmt::format("and x{0}, x{0}, #0x780", step));
+    test_.body.push_back(fmt::format("add x{}, x28, x{}", line, step));
+    add_xor(RegisterFile::Integer, line, line, result);
+    add_xor(RegisterFile::Integer, address, line, result);
+  }
+
+  // Later cores predict a load's address if it has a stride, and its value if that stays the same.
+  // So the memory is random, and picks the next of 16 lines. The rotation is off the chain, and
+  // keeps the walk from falling into a short cycle.
+  void scatter_address(unsigned result) {
+    const unsigned state = writer_.spare(RegisterFile::Integer);
+    const unsigned offset = writer_.spare(RegisterFile::Integer);
+    const unsigned start = writer_.spare(RegisterFile::Integer);
+    const unsigned address = binding_[input_];
+    test_.random_memory = true;
+    test_.most_repetitions = InstructionTest().most_repetitions;
+    test_.setup.push_back(fmt::format("mov x{}, x{}", start, address));
+    test_.setup.push_back(fmt::format("mov x{}, x27", state));
+    add_xor(RegisterFile::Integer, state, state, result);
+    add(Helper::IntegerLogic, fmt::format("and x{}, x{}, #0x3c0", offset, state));
+    add(Helper::IntegerLogic, fmt::format("add x{}, x{}, x{}", address, start, offset));
+    test_.body.push_back(fmt::format("ror x{0}, x{0}, #7", state));
+  }
+
+  const Form& form_;
+  Values values_;
+  std::size_t output_;
+  std::size_t input_;
+  const Operand& to_;
+  const Operand& from_;
+  InstructionTest test_;
+  TestWriter writer_;
+  Binding binding_;
+};
+
+}  // namespace
+
+std::vector<InstructionTest> latency_tests_of(const Form& form) {
+  std::vector<InstructionTest> tests;
+  for (const Values values : values_worth_timing(form)) {
+    for (std::size_t output = 0; output < form.operands.size(); ++output) {
+      for (std::size_t input = 0; input < form.operands.size(); ++input) {
+        if (!depends_on(form, output, input)) continue;
+        tests.push_back(ChainWriter(form, values, output, input).write());
+      }
+    }
+  }
+  return tests;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,132 @@
+#include "snippet/generate/selection.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "snippet/generate/catalogue.h"
+#include "snippet/generate/statement.h"
+#include "snippet/generate/word_cache.h"
+#include "snippet/paste/pasted_text.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr std::size_t kMostInstructions = 20'000;
+
+// The text of each instruction in some lines of assembly, with single spaces. Comments, labels and
+// directives are left out, so that a compiler's output will do.
+std::vector<std::string> instructions_in(const Section& assembly) {
+  std::vector<std::string> instructions;
+  for (const SourceLine& source : assembly) {
+    const std::string_view line = source.text;
+    if (trim(line).starts_with('#')) continue;
+    for (const std::string_view piece : split(line.substr(0, line.find("//")), ';')) {
+      std::vector<std::string_view> words = split_words(piece);
+      if (!words.empty() && words.front().ends_with(':')) words.erase(words.begin());
+      if (words.empty()) continue;
+      const std::string first = to_lower(words.front());
+      if (first.starts_with('.') && first != ".inst" && first != ".word") continue;
+      instructions.push_back(fmt::format("{}", fmt::join(words, " ")));
+    }
+  }
+  return instructions;
+}
+
+class InstructionSelector {
+ public:
+  InstructionSelector() {
+    for (const std::string& form : catalogue_forms()) {
+      forms_of_[mnemonic_of_text(form)].push_back(form);
+    }
+  }
+
+  void add_argument(const std::string& argument) {
+    std::error_code absent;
+    const std::filesystem::file_status status = std::filesystem::status(argument, absent);
+    const bool is_file = std::filesystem::exists(status) && !forms_of_.contains(to_lower(argument));
+    const std::vector<std::string> items = instructions_in(as_gnu_assembly(
+        is_file ? read_text(argument, limits::kSnippetBytes) : decode_text(argument), !is_file));
+    if (is_file && items.empty()) {
+      throw Error(ErrorKind::Usage, "it holds no instruction; put one on each line", argument);
+    }
+    if (items.empty()) refuse(argument);
+    for (const std::string& item : items) {
+      if (add_matches(item)) continue;
+      // A slip in a file, or in an instruction with operands, is its own row's error.
+      if (!is_file && item.find(' ') == std::string::npos && !is_instruction(item)) refuse(item);
+      add(item);
+    }
+  }
+
+  std::vector<std::string> take() && { return std::move(chosen_); }
+
+ private:
+  static bool is_instruction(const std::string& word) {
+    return word.find_first_of("./*?[\"'\\") == std::string::npos && WordCache().word_of(word);
+  }
+
+  [[noreturn]] void refuse(const std::string& word) const {
+    std::vector<std::string> mnemonics;
+    mnemonics.reserve(forms_of_.size());
+    for (const auto& [mnemonic, forms] : forms_of_) mnemonics.push_back(mnemonic);
+    throw Error(ErrorKind::Usage,
+                fmt::format("{} is no file, and matches no mnemonic of the catalogue; put a whole "
+                            "instruction in quotes.{}",
+                            quote(word), did_you_mean(word, mnemonics)));
+  }
+
+  void add(const std::string& instruction) {
+    if (!seen_.insert(instruction).second) return;
+    if (chosen_.size() == kMostInstructions) {
+      throw Error(ErrorKind::Limit,
+                  fmt::format("a table may have {} instructions at most", kMostInstructions));
+    }
+    chosen_.push_back(instruction);
+  }
+
+  // A pattern with a space is for the whole text, where a bracket starts an address.
+  bool add_matches(const std::string& item) {
+    const std::string wanted = to_lower(item);
+    const bool whole = wanted.find(' ') != std::string::npos;
+    if (wanted.find_first_of(whole ? "*?" : "*?[") == std::string::npos) {
+      const auto found = forms_of_.find(wanted);
+      if (found == forms_of_.end()) return false;
+      for (const std::string& form : found->second) add(form);
+      return true;
+    }
+    std::string pattern;
+    for (const char letter : wanted) pattern.append(whole && letter == '[' ? "\\" : "") += letter;
+    bool any = false;
+    for (const std::string& form : catalogue_forms()) {
+      const std::string text = whole ? form : mnemonic_of_text(form);
+      if (fnmatch(pattern.c_str(), text.c_str(), 0) != 0) continue;
+      add(form);
+      any = true;
+    }
+    return any;
+  }
+
+  std::map<std::string, std::vector<std::string>> forms_of_;
+  std::set<std::string> seen_;
+  std::vector<std::string> chosen_;
+};
+
+}  // namespace
+
+std::vector<std::string> select_instructions(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) return catalogue_forms();
+  InstructionSelector selector;
+  for (const std::string& argument : arguments) selector.add_argument(argument);
+  return std::move(selector).take();
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,192 @@
+#include "snippet/generate/tests.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "snippet/generate/test_writer.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr std::size_t kUsualCopies = 8;
+// Each copy of an accumulating instruction waits for its own last result, so the copies must
+// outnumber the latency times the pipes.
+constexpr std::size_t kAccumulatingCopies = 24;
+constexpr std::size_t kCopiesForEachCompare = 4;
+
+// How a copy is kept from waiting for an earlier one.
+enum class Independence : std::uint8_t {
+  Registers,       // each has a destination of its own
+  Renewed,         // each destination is overwritten first
+  IntegerCompare,  // so are the flags, before each copy
+  FloatCompare,    // so are the flags, on another pipe and before every few copies
+};
+
+using Lines = std::vector<std::string>;
+
+void append_lines(Lines& lines, const Lines& more) {
+  lines.insert(lines.end(), more.begin(), more.end());
+}
+
+bool accumulates_in(const Form& form, RegisterFile file) {
+  return std::any_of(form.operands.begin(), form.operands.end(), [&](const Operand& operand) {
+    return operand.file() == file && operand.accumulates();
+  });
+}
+
+// There is only one sp, and only an instruction that takes a pipe can renew it. So its copies stay
+// a chain, as they are in any program.
+bool accumulates_in_sp(const Form& form) {
+  return std::ranges::any_of(form.operands, [](const Operand& operand) {
+    return operand.named == Register::sp() && operand.accumulates();
+  });
+}
+
+// The lines of each copy. With `exactly`, copies take turns at the registers if those run out.
+std::vector<Lines> independent_copies(const Form& form, Values values, RegisterPool pool,
+                                      Independence independence, std::size_t copies, bool exactly,
+                                      InstructionTest& test) {
+  TestWriter writer(form, values, pool, test);
+  const unsigned compared =
+      independence == Independence::FloatCompare ? writer.spare(RegisterFile::Vector) : 0;
+  const std::vector<Binding> bindings = writer.bind(copies);
+  for (const Binding& binding : bindings) writer.set_up(binding);
+  std::vector<Lines> each(exactly ? copies : bindings.size());
+  // An address that several copies write back walks that much faster.
+  const std::size_t turns = (each.size() + bindings.size() - 1) / bindings.size();
+  test.most_repetitions = std::max<std::uint64_t>(test.most_repetitions / turns, 1);
+  for (std::size_t i = 0; i < each.size(); ++i) {
+    const Binding& binding = bindings[i % bindings.size()];
+    if (independence != Independence::Registers && !accumulates_in_sp(form)) {
+      each[i] = writer.renew_destinations(binding);
+    }
+    if (independence == Independence::IntegerCompare) each[i].emplace_back("tst xzr, xzr");
+    if (independence == Independence::FloatCompare && i % kCopiesForEachCompare == 0) {
+      each[i].push_back(fmt::format("fcmp s{0}, s{0}", compared));
+    }
+    append_lines(each[i], writer.copy(binding));
+  }
+  return each;
+}
+
+InstructionTest throughput_test(const Form& form, Values values, Independence independence) {
+  InstructionTest test{.name = "throughput", .note = note_of(values)};
+  if (independence == Independence::Renewed) test.note = "destinations renewed";
+  if (independence == Independence::IntegerCompare) test.note = "flags renewed by tst";
+  if (independence == Independence::FloatCompare) test.note = "flags renewed by fcmp";
+  const bool waits = form.guessed() || accumulates_in(form, RegisterFile::Integer) ||
+                     accumulates_in(form, RegisterFile::Vector);
+  const std::size_t copies =
+      waits && independence == Independence::Registers ? kAccumulatingCopies : kUsualCopies;
+  const std::vector<Lines> each =
+      independent_copies(form, values, kWholePool, independence, copies, false, test);
+  for (const Lines& lines : each) append_lines(test.body, lines);
+  test.copies = each.size();
+  return test;
+}
+
+// Whatever frees the copies takes some room itself, so there are several ways, and the best counts.
+void add_throughput_tests(const Form& form, std::vector<InstructionTest>& tests) {
+  if (form.instruction.branch == BranchKind::Return) {
+    tests.push_back({.name = "throughput", .gap = "a return can be timed only with its call"});
+    return;
+  }
+  for (const Values values : values_worth_timing(form)) {
+    if (accumulates_in(form, RegisterFile::Flags)) {
+      tests.push_back(throughput_test(form, values, Independence::IntegerCompare));
+      tests.push_back(throughput_test(form, values, Independence::FloatCompare));
+      continue;
+    }
+    tests.push_back(throughput_test(form, values, Independence::Registers));
+    const bool may_wait =
+        accumulates_in(form, RegisterFile::Integer) ||
+        (accumulates_in(form, RegisterFile::Vector) &&
+         (tests.back().copies < kAccumulatingCopies || form.operands.front().fixed));
+    if (may_wait && !accumulates_in_sp(form)) {
+      tests.push_back(throughput_test(form, values, Independence::Renewed));
+    }
+  }
+}
+
+void add_uops_tests(const Form& form, std::vector<InstructionTest>& tests) {
+  InstructionTest test{.kind = TestKind::Uops, .name = "uops"};
+  TestWriter writer(form, values_worth_timing(form).front(), kWholePool, test);
+  const Binding binding = writer.bind(1).front();
+  writer.set_up(binding);
+  test.body = writer.copy(binding);
+  tests.push_back(test);
+  test.name = "uops helpers";
+  test.body = writer.companions(binding);
+  if (!test.body.empty()) tests.push_back(test);
+}
+
+std::vector<Lines> copies_to_mix(const Form& form, RegisterPool pool, unsigned copies,
+                                 InstructionTest& test) {
+  if (copies == 0) return {};
+  // The blockers leave time for a chain through the flags, and a compare would hold a pipe.
+  return independent_copies(form, values_worth_timing(form).front(), pool, Independence::Renewed,
+                            copies, true, test);
+}
+
+}  // namespace
+
+std::vector<InstructionTest> tests_of(const Form& form) {
+  std::vector<InstructionTest> tests;
+  add_uops_tests(form, tests);
+  for (InstructionTest& test : latency_tests_of(form)) tests.push_back(std::move(test));
+  add_throughput_tests(form, tests);
+  return tests;
+}
+
+InstructionTest mixed_test(const Form& form, unsigned copies, const Form& blocker,
+                           unsigned blocker_copies) {
+  InstructionTest test{.name = "mixed", .copies = std::max(copies, 1U)};
+  std::vector<Lines> own = copies_to_mix(form, kFirstHalfPool, copies, test);
+  // The blocker must not wait for the form's flags, so they are set again in the other unit.
+  if (blocker_copies != 0 && form.instruction.writes.contains(Register::flags()) &&
+      blocker.instruction.reads.contains(Register::flags())) {
+    const bool in_simd = blocker.instruction.kind == Kind::Simd;
+    for (Lines& copy : own) copy.emplace_back(in_simd ? "tst xzr, xzr" : "fcmp s8, s8");
+  }
+  const std::vector<Lines> other = copies_to_mix(blocker, kSecondHalfPool, blocker_copies, test);
+  for (std::size_t i = 0, j = 0; i < own.size() || j < other.size();) {
+    const bool own_is_behind = i < own.size() && i * other.size() <= j * own.size();
+    append_lines(test.body, own_is_behind ? own[i++] : other[j++]);
+  }
+  return test;
+}
+
+void assemble_tests_of(const std::vector<std::string>& instructions, WordCache& words) {
+  // In groups, so that memory does not grow with the lines that tests repeat.
+  constexpr std::size_t kLinesToGather = 50'000;
+  constexpr unsigned kMixedCopies = 16;
+  const auto learn_for_each = [&](const auto& add_lines) {
+    Lines lines;
+    for (const std::string& text : instructions) {
+      try {
+        add_lines(text, lines);
+      } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Interrupted) throw;
+      }
+      if (lines.size() >= kLinesToGather) words.learn(std::exchange(lines, {}));
+    }
+    words.learn(lines);
+  };
+  learn_for_each(
+      [](const std::string& text, Lines& lines) { append_lines(lines, lines_to_read_form(text)); });
+  learn_for_each([&](const std::string& text, Lines& lines) {
+    if (!words.word_of(lines_to_read_form(text).front())) return;
+    const Form form = read_form(text, words);
+    std::vector<InstructionTest> tests = tests_of(form);
+    tests.push_back(mixed_test(form, kMixedCopies, form, 0));
+    for (const InstructionTest& test : tests) {
+      append_lines(lines, test.setup);
+      append_lines(lines, test.body);
+    }
+  });
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "snippet/object/object_code.h"
+
+namespace m1pmu {
+
+// The machine code of single instructions. Generated tests share most of their lines, and starting
+// the assembler takes longer than running a test, so each line is assembled once and in bulk.
+// Threads may share a cache.
+class WordCache {
+ public:
+  // Assembles those of the lines that are new.
+  void learn(const std::vector<std::string>& lines);
+  // Nothing unless the line assembles to exactly one instruction.
+  std::optional<std::uint32_t> word_of(const std::string& line);
+  // Throws Assembly, with the assembler's reason, for the first line that does not assemble.
+  Words words_of(const std::vector<std::string>& lines);
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<std::string, std::optional<std::uint32_t>> words_;
+};
+
+}  // namespace m1pmu

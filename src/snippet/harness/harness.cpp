@@ -1,0 +1,253 @@
+#include "snippet/harness/harness.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/error.h"
+#include "isa/emitter.h"
+#include "snippet/object/relocation.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr SystemRegister kNzcv{3, 3, 4, 2, 0};
+constexpr SystemRegister kFpcr{3, 3, 4, 4, 0};
+constexpr SystemRegister kFpsr{3, 3, 4, 4, 1};
+constexpr SystemRegister kThreadPointer{3, 3, 13, 0, 2};
+
+constexpr int kMailboxRegister = 16;
+constexpr int kChainRegister = 26;
+constexpr int kSeedRegister = 27;
+constexpr int kMemoryRegister = 28;
+
+enum class CallerState { Save, Restore };
+
+// All that the calling convention and the C library need back, whatever the snippet overwrites.
+void emit_caller_state(Emitter& emit, CallerState direction) {
+  const bool save = direction == CallerState::Save;
+  std::uint64_t slot = offsetof(Mailbox, saved);
+  const auto transfer = [&](int number) {
+    save ? emit.store(number, kMailboxRegister, slot) : emit.load(number, kMailboxRegister, slot);
+    slot += sizeof(std::uint64_t);
+  };
+  emit.move(kMailboxRegister, layout::kMailbox);
+  for (int number = 18; number <= 30; ++number) transfer(number);
+  for (int number = 8; number <= 15; ++number, slot += sizeof(std::uint64_t)) {
+    save ? emit.store_double(number, kMailboxRegister, slot)
+         : emit.load_double(number, kMailboxRegister, slot);
+  }
+  for (const SystemRegister system : {kFpcr, kThreadPointer}) {
+    if (save) emit.mrs(0, system);
+    transfer(0);
+    if (!save) emit.msr(system, 0);
+  }
+  if (save) emit.move_from_sp(0);
+  transfer(0);
+  if (!save) emit.move_to_sp(0);
+}
+
+// Every register is written: on M1, one that the thread never wrote reads slowly.
+void emit_initial_state(Emitter& emit) {
+  emit.move(0, layout::kStackPointer);
+  emit.move_to_sp(0);
+  emit.load(kSeedRegister, kMailboxRegister, offsetof(Mailbox, seed));
+  emit.load(kChainRegister, kMailboxRegister, offsetof(Mailbox, chain_offset));
+  emit.move(kMemoryRegister, layout::kMemory);
+  for (int number = 0; number <= 30; ++number) {
+    if (number < kChainRegister || number > kMemoryRegister) emit.move(number, 0);
+  }
+  for (int number = 0; number < 32; ++number) emit.clear_vector(number);
+  emit.msr(kFpsr, 0);
+  emit.msr(kNzcv, 0);
+}
+
+std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+// The screening saw the code before it was linked, and a relocation can spell any word.
+void refuse_unsafe_patch(std::span<const std::uint32_t> from_patch) {
+  constexpr std::size_t kMostWordsPatched = 3;  // by 8 bytes that are not aligned
+  const auto patched = from_patch.first(std::min(kMostWordsPatched, from_patch.size()));
+  if (std::none_of(patched.begin(), patched.end(), writes_vendor_register)) return;
+  throw Error(ErrorKind::Refused,
+              "once linked, this writes one of Apple's own registers, which could hang the core; "
+              "remove it");
+}
+
+class ProgramBuilder {
+ public:
+  ProgramBuilder(const ObjectCode& code, const LoopShape& loop, const std::string& file)
+      : code_(code), loop_(loop), file_(file) {}
+
+  Program build(Address base) && {
+    program_.base = base;
+    program_.body = code_[Piece::Body].words;
+    // The larger part goes last, which keeps the start of `support` within reach of adr.
+    if (code_[Piece::Support].bytes() > loop_.largest_copy_bytes * loop_.unroll) {
+      emit_harness();
+      place_support();
+    } else {
+      place_support();
+      emit_harness();
+    }
+    place_segments();
+    for (std::size_t piece = 0; piece < kPieceCount; ++piece) link(static_cast<Piece>(piece));
+    return std::move(program_);
+  }
+
+ private:
+  struct Placed {
+    std::uint64_t offset = 0;
+    std::uint64_t period = 0;
+    std::uint64_t copies = 1;
+  };
+
+  Placed& placed(Piece piece) { return placed_.at(static_cast<std::size_t>(piece)); }
+
+  void place(Piece piece, std::uint64_t copies = 1) {
+    const PieceCode& code = code_[piece];
+    emit_.pad(code.alignment);
+    placed(piece) = {emit_.offset(), round_up(code.bytes(), code.alignment), copies};
+    for (std::uint64_t copy = 0; copy < copies && !code.words.empty(); ++copy) {
+      emit_.append(code.words);
+      if (piece == Piece::Body) emit_.pad(code.alignment);
+    }
+    program_.line_spans.push_back({program_.base + placed(piece).offset,
+                                   program_.base + emit_.offset(), placed(piece).period,
+                                   code.lines});
+    for (const auto& [offset, name] : code.symbols) {
+      program_.symbols[program_.base + placed(piece).offset + offset] = name;
+    }
+  }
+
+  // They follow the code closely, where adr reaches them, each behind an unmapped fence.
+  void place_segments() {
+    std::uint64_t end = emit_.offset();
+    for (const Piece piece : {Piece::Constants, Piece::Data}) {
+      const PieceCode& data = code_[piece];
+      const std::uint64_t bytes = data.bytes() + data.zero_bytes;
+      const std::uint64_t offset =
+          round_up(end + layout::kAlignment, std::max(layout::kAlignment, data.alignment));
+      placed(piece).offset = offset;
+      if (bytes == 0) continue;
+      program_.segments.push_back(
+          {program_.base + offset, bytes, data.words, piece == Piece::Data});
+      end = offset + bytes;
+    }
+  }
+
+  // The words of the program that a piece's bytes went into, and their offset from its base.
+  std::pair<std::span<std::uint32_t>, std::uint64_t> home_of(Piece piece) {
+    for (DataSegment& segment : program_.segments) {
+      if (piece != (segment.writable ? Piece::Data : Piece::Constants)) continue;
+      return {segment.start, segment.base - program_.base};
+    }
+    if (piece == Piece::Constants || piece == Piece::Data) return {{}, placed(piece).offset};
+    return {program_.code, 0};
+  }
+
+  // Zeros are undefined instructions, so code that runs off its end faults.
+  void fence(std::uint64_t alignment) {
+    program_.code.resize(round_up(emit_.offset() + kWordBytes, alignment) / kWordBytes);
+  }
+
+  void place_support() {
+    const PieceCode& support = code_[Piece::Support];
+    if (!support.words.empty() && emit_.offset() != 0) {
+      fence(std::max(layout::kAlignment, support.alignment));
+    }
+    place(Piece::Support);
+    fence(kLineBytes);
+  }
+
+  void emit_harness() {
+    place(Piece::Literals);
+    fence(kLineBytes);
+    program_.entry = program_.base + emit_.offset();
+    emit_.bti_c();
+    emit_caller_state(emit_, CallerState::Save);
+    emit_initial_state(emit_);
+    place(Piece::Setup);
+    place(Piece::SideSetup);
+    emit_counted_loop();
+    emit_caller_state(emit_, CallerState::Restore);
+    emit_.ret();
+  }
+
+  void emit_counted_loop() {
+    Words opening;
+    Emitter open(opening);
+    open.dsb_ish();  // the set-up's stores are not the snippet's
+    open.append(loop_.window.open);
+    const bool loops = loop_.iterations > 1;
+    if (loops) open.move(loop_.counter, loop_.iterations);
+    // Padding goes before the window, where it is not counted.
+    emit_.pad(std::max(kLineBytes, code_[Piece::Body].alignment), open.offset());
+    emit_.append(opening);
+
+    const std::uint64_t top = emit_.offset();
+    place(Piece::Body, loop_.unroll);
+    if (loops) emit_branch_back(top);
+    emit_.append(loop_.window.close);
+  }
+
+  void emit_branch_back(std::uint64_t top) {
+    emit_.decrement(loop_.counter);
+    constexpr std::uint64_t kCompareBranchReach = kMiB;
+    if (loop_.largest_copy_bytes * loop_.unroll < kCompareBranchReach) {
+      emit_.cbnz(loop_.counter, top);
+    } else {
+      emit_.cbz(loop_.counter, emit_.offset() + 2 * kWordBytes);
+      emit_.branch(top);
+    }
+  }
+
+  // Each copy of the body refers to its own labels; the rest of the code sees the first copy's.
+  void link(Piece piece) {
+    const Placed& from = placed(piece);
+    const auto [words, home] = home_of(piece);
+    const std::span bytes = std::as_writable_bytes(words);
+    for (const Relocation& relocation : code_[piece].relocations) {
+      try {
+        const std::uint64_t at = std::min(relocation.offset, code_[piece].bytes());
+        for (std::uint64_t copy = 0; copy < from.copies; ++copy) {
+          const std::uint64_t shift = copy * from.period;
+          Address target = relocation.addend + (relocation.target == piece ? shift : 0);
+          if (relocation.target) target += program_.base + placed(*relocation.target).offset;
+          const std::uint64_t offset = from.offset + shift + at;
+          apply_relocation(bytes.subspan(offset - home, code_[piece].bytes() - at), relocation.type,
+                           program_.base + offset, target);
+          const std::uint64_t words_left = code_[piece].words.size() - at / kWordBytes;
+          if (home == 0) refuse_unsafe_patch(words.subspan(offset / kWordBytes, words_left));
+        }
+      } catch (const Error& error) {
+        const auto place = symbol_and_offset(code_[piece].symbols, relocation.offset);
+        throw Error(error.kind(), (place ? "at " + *place + ", " : "") + error.failure().message,
+                    file_, code_[piece].lines.at(relocation.offset));
+      }
+    }
+  }
+
+  static constexpr std::uint64_t kLineBytes = 64;
+
+  const ObjectCode& code_;
+  const LoopShape& loop_;
+  const std::string& file_;
+  Program program_;
+  Emitter emit_{program_.code};
+  std::array<Placed, kPieceCount> placed_;
+};
+
+}  // namespace
+
+std::uint64_t copy_bytes(const ObjectCode& code) {
+  return round_up(code[Piece::Body].bytes(), code[Piece::Body].alignment);
+}
+
+Program build_program(const ObjectCode& code, const LoopShape& loop, Address base,
+                      const std::string& file) {
+  return ProgramBuilder(code, loop, file).build(base);
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "snippet/harness/workload.h"
+#include "snippet/object/object_code.h"
+
+namespace m1pmu {
+
+// What all the programs of a workload share, so that the empty one has the others' overhead.
+struct LoopShape {
+  WindowCode window;
+  int counter;  // the harness's register
+  std::uint64_t unroll;
+  std::uint64_t iterations;
+  std::uint64_t largest_copy_bytes;
+};
+
+// The room that one copy of the body takes.
+std::uint64_t copy_bytes(const ObjectCode& code);
+
+// Throws Syntax if `bytes` is no size, and Limit if there is not that much memory to be had.
+void check_memory_size(const Snippet& snippet, std::int64_t bytes);
+
+// Wraps one side in the harness and links it to run at `base`. Throws Assembly, naming `file`.
+Program build_program(const ObjectCode& code, const LoopShape& loop, Address base,
+                      const std::string& file);
+
+}  // namespace m1pmu

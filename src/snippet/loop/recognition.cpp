@@ -1,0 +1,127 @@
+#include "snippet/loop/recognition.h"
+
+#include <algorithm>
+#include <bitset>
+
+#include "snippet/harness/workload.h"
+
+namespace m1pmu {
+namespace {
+
+using RegisterSet = std::bitset<Register::kCount>;
+
+// What the body would do as an ordinary snippet.
+enum class PlainRun { Ends, Faults, GoesOn, Unknown };
+
+PlainRun try_plain_run(const Snippet& snippet, const ObjectCode& code, const TracedCode& body,
+                       int repetitions) {
+  constexpr std::size_t kSteps = 6000;
+  Tracer tracer;
+  bool faults = false;
+  tracer[Register::x(26)].known = snippet.memory_fill != MemoryFill::Chain;
+  tracer.on_load = [&](std::size_t, unsigned, const TracedValue& address, unsigned) {
+    const bool zeroed = address.bits < layout::kCode || (address.bits >= layout::kMemory &&
+                                                         snippet.memory_fill == MemoryFill::Zero);
+    return TracedValue{0, address.known && zeroed};
+  };
+  std::size_t steps = kSteps;
+  for (const Piece piece : {Piece::Setup, Piece::SideSetup}) {
+    if (tracer.run(TracedCode(code[piece]), steps) != Tracer::End::Finished)
+      return PlainRun::Unknown;
+  }
+  tracer.on_access = [&](std::size_t, const TracedValue& address) {
+    faults = faults || (address.known && !layout::contains(address.bits));
+  };
+  for (steps = kSteps; repetitions > 0; --repetitions) {
+    const Tracer::End end = tracer.run(body, steps);
+    if (faults) return PlainRun::Faults;
+    if (end == Tracer::End::Lost) return PlainRun::Unknown;
+    if (end == Tracer::End::OutOfSteps) return PlainRun::GoesOn;
+  }
+  return PlainRun::Ends;
+}
+
+RegisterSet registers_written(std::span<const Instruction> instructions) {
+  RegisterSet written;
+  for (const Instruction& instruction : instructions) {
+    for (const Register each : instruction.writes) written.set(each.id);
+  }
+  return written;
+}
+
+// Whether a branch of the loop depends on a register that starts as the harness left it, such as
+// a limit that the code before the paste had set.
+bool compares_unset_register(const ObjectCode& code, const TracedCode& body, LoopSpan loop) {
+  RegisterSet set = registers_written(std::span(body.instructions).first(loop.first));
+  for (const Piece piece : {Piece::Setup, Piece::SideSetup}) {
+    set |= registers_written(TracedCode(code[piece]).instructions);
+  }
+  for (std::size_t index = loop.first; index <= loop.last; ++index) {
+    const Instruction& instruction = body.instructions[index];
+    const bool compares =
+        instruction.is_conditional_branch() || instruction.writes.contains(Register::flags());
+    for (const Register read : instruction.reads) {
+      if (compares && read.file() == RegisterFile::Integer && !set[read.id]) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<std::size_t> local_target(const TracedCode& code, std::size_t index) {
+  const Instruction& instruction = code.instructions[index];
+  const std::size_t target = index + instruction.branch_offset / 4;
+  const bool local = instruction.is_direct_branch() && !instruction.is_call() &&
+                     !code.relocated.contains(index) && target <= code.instructions.size();
+  return local ? std::optional(target) : std::nullopt;
+}
+
+std::vector<LoopSpan> find_loop_spans(const TracedCode& body) {
+  std::vector<LoopSpan> loops;
+  for (std::size_t index = 0; index < body.instructions.size(); ++index) {
+    LoopSpan loop{local_target(body, index).value_or(index), index};
+    if (loop.first >= index) continue;
+    for (; !loops.empty() && loops.back().last >= loop.first; loops.pop_back()) {
+      loop.first = std::min(loop.first, loops.back().first);
+    }
+    loops.push_back(loop);
+  }
+  return loops;
+}
+
+bool is_pasted(const Snippet& snippet, const Symbols& symbols, const ObjectCode& code,
+               const TracedCode& body, const std::vector<LoopSpan>& loops) {
+  const Paste& paste = snippet.paste;
+  const bool from_tool = paste.compiled || paste.marked;
+  if (paste.foreign) return true;
+  if (loops.empty() && !from_tool) return false;
+
+  const auto is_one = [&](const std::optional<SourceLine>& count) {
+    return count && evaluate(snippet, *count, symbols) == 1;
+  };
+  const bool runs_once = is_one(snippet.unroll) && is_one(snippet.iterations);
+  const PlainRun plain = try_plain_run(snippet, code, body, runs_once ? 1 : 3);
+  if (plain == PlainRun::Faults) return true;
+  if (loops.size() != 1) return false;
+
+  // In a run of one repetition, the set-up may be what starts the counter.
+  const LoopSpan loop = loops.front();
+  const bool unset = compares_unset_register(code, body, loop);
+  if (runs_once && (plain == PlainRun::Ends || !unset)) return false;
+
+  // With nothing around the loop, no counter is started again for the next repetition.
+  const std::span all(body.instructions);
+  const auto does_nothing = [](const Instruction& each) {
+    return each.operation == Operation::Nop;
+  };
+  const bool bare = std::all_of(all.begin(), all.begin() + loop.first, does_nothing) &&
+                    std::all_of(all.begin() + loop.last + 1, all.end(), does_nothing);
+  if (bare && from_tool) return true;
+  if (plain != PlainRun::GoesOn) return false;
+  if (!bare) return from_tool && unset;
+  // A loop that changes nothing, or has no way out, is meant to be endless.
+  return all[loop.last].is_conditional_branch() && registers_written(all).any();
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "snippet/object/object_code.h"
+
+namespace m1pmu {
+
+// Makes the instruction or datum at the start of `bytes`, which will lie at `place`, refer to
+// `target`. Throws Assembly, with no file or line.
+void apply_relocation(std::span<std::byte> bytes, std::uint32_t type, Address place,
+                      Address target);
+
+}  // namespace m1pmu

@@ -1,0 +1,206 @@
+#include "snippet/paste/exegesis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "base/text.h"
+#include "snippet/harness/workload.h"
+#include "snippet/paste/statement.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr std::string_view kAnnotationPrefix = "LLVM-EXEGESIS-";
+constexpr std::size_t kDigitsOfWord = 16;
+
+struct AnnotatedRegister {
+  char file;  // x, v, or for NZCV and FPCR s
+  std::string name;
+  std::size_t digits;  // of hex that it holds
+};
+
+// LLVM's names: X1, W1, FP, LR, and B1 to Q1.
+std::optional<AnnotatedRegister> parse_annotated_register(std::string_view text) {
+  std::string name = to_lower(text);
+  if (name == "nzcv" || name == "fpcr") return AnnotatedRegister{'s', name, kDigitsOfWord};
+  if (name == "fp") name = "x29";
+  if (name == "lr") name = "x30";
+  const std::map<char, std::size_t> digits = {{'x', 16}, {'w', 8},  {'b', 2},  {'h', 4},
+                                              {'s', 8},  {'d', 16}, {'q', 32}, {'v', 32}};
+  const bool integer = name[0] == 'x' || name[0] == 'w';
+  const std::optional<std::uint64_t> number = parse_unsigned(name.substr(1));
+  if (!digits.contains(name[0]) || !number || *number > (integer ? 30 : 31)) return std::nullopt;
+  return AnnotatedRegister{integer ? 'x' : 'v', std::to_string(*number), digits.at(name[0])};
+}
+
+// Empty unless the text is a number in hex.
+std::string_view hex_digits_of(std::string_view text) {
+  if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
+  return text.find_first_not_of("0123456789abcdefABCDEF") == text.npos ? text : "";
+}
+
+// Of the number's 64-bit words, the one at `index` from the low end.
+std::uint64_t hex_word(std::string_view digits, std::size_t index) {
+  digits.remove_suffix(std::min(digits.size(), index * kDigitsOfWord));
+  return parse_hex(digits.substr(digits.size() - std::min(digits.size(), kDigitsOfWord)))
+      .value_or(0);
+}
+
+class AnnotationReader {
+ public:
+  // False if it is not understood.
+  bool read(const std::vector<std::string_view>& words) {
+    const std::string name = to_upper(words[0]).substr(kAnnotationPrefix.size());
+    if (name == "DEFREG" && words.size() == 3) return define_register(words[1], words[2]);
+    if (name == "MEM-DEF" && words.size() == 4) return define_memory(words[1], words[2], words[3]);
+    if (name == "MEM-MAP" && words.size() == 3) return map_memory(words[1], words[2]);
+    // Every register has a value, and one that is an address is pointed at memory.
+    return name == "LIVEIN" && words.size() == 2 && parse_annotated_register(words[1]);
+  }
+
+  std::uint64_t memory_bytes() const { return memory_bytes_; }
+
+  // One line. x0 to x2 are free until the integer registers get their values.
+  std::string setup() const {
+    std::string code;
+    for (const Mapping& mapping : mappings_) code += fill(mapping);
+    for (const auto& [target, digits] : registers_) {
+      if (target.file == 'x') continue;
+      code += load(0, hex_word(digits, 0));
+      code += target.file == 's' ? fmt::format("msr {}, x0;", target.name)
+                                 : fmt::format("fmov d{0}, x0;{1}mov v{0}.d[1], x0;", target.name,
+                                               load(0, hex_word(digits, 1)));
+    }
+    if (!code.empty()) code += "mov x0, #0;mov x1, #0;mov x2, #0;";
+    for (const auto& [target, digits] : registers_) {
+      if (target.file == 'x') code += load(std::stoi(target.name), moved(hex_word(digits, 0)));
+    }
+    return code;
+  }
+
+ private:
+  struct Block {
+    std::uint64_t bytes;
+    std::string_view digits;
+  };
+  struct Mapping {
+    Block block;
+    std::uint64_t address;  // as annotated
+    std::uint64_t offset;   // in the snippet's memory
+  };
+
+  bool define_register(std::string_view name, std::string_view value) {
+    const std::optional<AnnotatedRegister> target = parse_annotated_register(name);
+    const std::string_view digits = hex_digits_of(value);
+    if (!target || digits.empty()) return false;
+    registers_.emplace_back(*target,
+                            digits.substr(digits.size() - std::min(digits.size(), target->digits)));
+    return true;
+  }
+
+  bool define_memory(std::string_view name, std::string_view size, std::string_view value) {
+    constexpr std::size_t kLongestValue = 256;
+    const Block block{parse_unsigned(size).value_or(0), hex_digits_of(value)};
+    if (block.bytes == 0 || block.bytes > limits::kMemoryBytes || block.digits.empty() ||
+        block.digits.size() > kLongestValue) {
+      return false;
+    }
+    blocks_[name] = block;
+    return true;
+  }
+
+  bool map_memory(std::string_view name, std::string_view place) {
+    constexpr std::size_t kMostMappings = 64;
+    const std::optional<std::uint64_t> address = parse_unsigned(place);
+    if (!address || !blocks_.contains(name) || mappings_.size() == kMostMappings) return false;
+    mappings_.push_back({blocks_.at(name), *address, memory_bytes_});
+    memory_bytes_ += (blocks_.at(name).bytes / layout::kAlignment + 2) * layout::kAlignment;
+    return true;
+  }
+
+  // A block cannot lie at the annotated address, so values that point into it move with it.
+  std::uint64_t moved(std::uint64_t value) const {
+    for (const Mapping& mapping : mappings_) {
+      const std::uint64_t into = value - mapping.address;
+      if (into < mapping.block.bytes) return layout::kMemory + mapping.offset + into;
+    }
+    return value;
+  }
+
+  static std::string load(int number, std::uint64_t value) {
+    std::string code = fmt::format("movz x{}, #{};", number, value & 0xffff);
+    for (int shift = 16; shift < 64; shift += 16) {
+      const std::uint64_t part = value >> shift & 0xffff;
+      if (part != 0) code += fmt::format("movk x{}, #{}, lsl #{};", number, part, shift);
+    }
+    return code;
+  }
+
+  // The value is repeated, low byte first, to the end of the block.
+  std::string fill(const Mapping& mapping) const {
+    const std::size_t length = (mapping.block.digits.size() + 1) / 2;
+    const std::size_t period = std::lcm(length, 8);
+    std::string code = load(0, layout::kMemory + mapping.offset) +
+                       load(1, (mapping.block.bytes + period - 1) / period) + "987656:";
+    for (std::size_t at = 0; at < period; at += 8) {
+      std::uint64_t word = 0;
+      for (std::size_t byte = 0; byte < 8; ++byte) {
+        const std::size_t from = (at + byte) % length;
+        word |= (hex_word(mapping.block.digits, from / 8) >> from % 8 * 8 & 0xff) << byte * 8;
+      }
+      code += load(2, moved(word));
+      code += "str x2, [x0], #8;";
+    }
+    return code + "sub x1, x1, #1;cbnz x1, 987656b;";
+  }
+
+  std::vector<std::pair<AnnotatedRegister, std::string_view>> registers_;
+  std::map<std::string_view, Block> blocks_;
+  std::vector<Mapping> mappings_;
+  std::uint64_t memory_bytes_ = 0;
+};
+
+}  // namespace
+
+void apply_exegesis_annotations(Snippet& snippet) {
+  const std::vector<std::string_view> comments = whole_line_comments(split(snippet.text, '\n'));
+  AnnotationReader reader;
+  std::set<int> lines;
+  for (std::size_t index = 0; index < comments.size(); ++index) {
+    const std::string_view comment = comments[index];
+    if (to_upper(comment.substr(0, kAnnotationPrefix.size())) != kAnnotationPrefix) continue;
+    lines.insert(static_cast<int>(index) + 1);
+    if (reader.read(split_words(comment))) continue;
+    snippet.paste.warnings.push_back(fmt::format(
+        "the annotation on line {}, {}, is not understood and has no effect; these are: DEFREG "
+        "REGISTER HEX, LIVEIN REGISTER, MEM-DEF NAME BYTES HEX, and then MEM-MAP NAME ADDRESS",
+        index + 1, quote(comment)));
+  }
+  if (lines.empty()) return;
+  snippet.paste.marked = true;
+
+  // The set-up takes the place of the first annotation.
+  const auto is_annotation = [&](const SourceLine& line) { return lines.contains(line.number); };
+  for (Section* section : {&snippet.preamble, &snippet.setup, &snippet.real.setup,
+                           &snippet.real.body, &snippet.support}) {
+    std::erase_if(*section, is_annotation);
+  }
+  if (snippet.fake) {
+    std::erase_if(snippet.fake->setup, is_annotation);
+    std::erase_if(snippet.fake->body, is_annotation);
+  }
+  const int first = *lines.begin();
+  if (const std::string code = reader.setup(); !code.empty()) {
+    snippet.setup.insert(snippet.setup.begin(), {first, code});
+  }
+  if (reader.memory_bytes() == 0) return;
+  if (!snippet.memory_size) snippet.memory_size = {first, std::to_string(reader.memory_bytes())};
+  snippet.paste.assumptions.emplace_back(
+      "the mapped blocks lie in the memory at x28, and annotated values that point into them were "
+      "moved to match");
+}
+
+}  // namespace m1pmu

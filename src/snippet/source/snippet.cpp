@@ -1,0 +1,371 @@
+#include "snippet/source/snippet.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/amounts.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "snippet/functions/function_file.h"
+#include "snippet/functions/preprocessor.h"
+#include "snippet/paste/pasted_text.h"
+
+namespace m1pmu {
+namespace {
+
+const std::vector<std::string>& directive_names() {
+  static const std::vector<std::string> names = {"real",    "fake",   "both",       "setup",
+                                                 "support", "unroll", "iterations", "memory",
+                                                 "expect",  "param",  "events",     "does"};
+  return names;
+}
+
+struct Directive {
+  std::string name;
+  std::string_view argument;
+};
+
+// The first word, and the rest.
+std::pair<std::string_view, std::string_view> split_first_word(std::string_view text) {
+  text = trim(text);
+  const std::size_t end = std::min(text.find_first_of(" \t"), text.size());
+  return {text.substr(0, end), trim(text.substr(end))};
+}
+
+// Reads what follows "//". With a space before the "@", only a directive's name or a near miss
+// counts, so that "// @author" stays a comment.
+std::optional<Directive> directive_in(std::string_view comment) {
+  const std::string_view text = trim(comment);
+  if (!text.starts_with('@')) return std::nullopt;
+  const auto [word, argument] = split_first_word(text.substr(1, text.find("//") - 1));
+  if (!comment.starts_with('@') && nearest(word, directive_names()).empty()) return std::nullopt;
+  return Directive{to_lower(word), argument};
+}
+
+// One line, divided as the assembler divides it.
+struct LineParts {
+  std::string code;                         // without comments and the contents of strings
+  std::optional<std::string_view> comment;  // what follows "//"
+};
+
+// `in_block` says whether a "/*" comment is open, before the line and after it.
+LineParts divide_line(std::string_view line, bool& in_block) {
+  LineParts parts;
+  if (!in_block && trim(line).starts_with('#')) return parts;
+  bool in_string = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::string_view rest = line.substr(at);
+    if (in_string) {
+      in_string = rest[0] != '"';
+      if (rest[0] == '\\') ++at;
+    } else if (rest.starts_with(in_block ? "*/" : "/*")) {
+      in_block = !in_block;
+      ++at;
+    } else if (!in_block && rest.starts_with("//")) {
+      parts.comment = rest.substr(std::min(rest.find_first_not_of('/'), rest.size()));
+      break;
+    } else if (!in_block) {
+      parts.code += rest[0] == ';' || rest[0] == ':' ? ' ' : rest[0];
+      in_string = rest[0] == '"';
+      if (rest.starts_with("'\"")) ++at;  // a character, which opens no string
+    }
+  }
+  return parts;
+}
+
+class SnippetParser {
+ public:
+  explicit SnippetParser(SnippetText source) {
+    snippet_.name = std::move(source.name);
+    snippet_.file = std::move(source.file);
+    snippet_.text = std::move(source.text);
+  }
+
+  Snippet parse() && {
+    for (const std::string_view line : split(snippet_.text, '\n')) {
+      ++line_;
+      read_line(line);
+    }
+    if (in_block_comment_) {
+      line_ = block_comment_start_;
+      fail("this '/*' is never closed, so the rest of the file would be ignored; add '*/'");
+    }
+    settle_sides();
+    return std::move(snippet_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::string message) const {
+    throw Error(ErrorKind::Syntax, std::move(message), snippet_.file, line_);
+  }
+
+  void read_line(std::string_view line) {
+    if (line.find('\0') != std::string_view::npos) {
+      fail("this is not text: it holds a zero byte; a snippet is assembly source");
+    }
+    const bool continues_comment = in_block_comment_;
+    if (!continues_comment) block_comment_start_ = line_;
+    const auto [code, comment] = divide_line(line, in_block_comment_);
+    if (comment) {
+      const bool whole_line = !continues_comment && trim(line).starts_with("//");
+      const std::optional<Directive> directive = directive_in(*comment);
+      if (directive && whole_line) return apply(*directive);
+      if (directive && is_directive(directive->name)) {
+        fail(fmt::format("'//@ {}' follows code; give it a line of its own", directive->name));
+      }
+      if (whole_line) return describe(trim(*comment));
+    }
+    if (!continues_comment) refuse_lookalike(trim(line));
+    for (const std::string_view word : split_words(code)) {
+      const std::string name = to_lower(word);
+      if (name.starts_with(".if") || name == ".macro") ++open_conditions_;
+      if (name == ".endif" || name == ".endm") --open_conditions_;
+    }
+    if (!trim(line).empty()) section_->push_back({line_, std::string(line)});
+  }
+
+  // The assembler takes "#if 0" and "#@ fake" for comments, and would run the code below them.
+  void refuse_lookalike(std::string_view line) const {
+    const std::string_view first = split_first_word(line).first;
+    if (first == "#if" || first == "#ifdef" || first == "#ifndef") {
+      fail(fmt::format(
+          "{} needs the C preprocessor, which runs only on .S files; write '.{}' and '.endif'",
+          quote(first), first.substr(1)));
+    }
+    const std::size_t at = line.find_first_not_of("#;/* \t");
+    // A directive that keeps its "//" was commented out on purpose.
+    if (at == std::string_view::npos || line.find("//") < at) return;
+    const std::optional<Directive> directive = directive_in(line.substr(at));
+    if (directive && is_directive(directive->name)) {
+      fail(fmt::format("{} looks like a directive; write '//@ {}'", quote(line), directive->name));
+    }
+  }
+
+  static bool is_directive(const std::string& name) {
+    return std::count(directive_names().begin(), directive_names().end(), name) != 0;
+  }
+
+  // The first comment runs up to the first line that is not a comment's text.
+  void describe(std::string_view comment) {
+    if (comment.empty() || comment.starts_with("SPDX-")) return;
+    if (snippet_.description.empty()) {
+      snippet_.description = comment;
+    } else if (line_ == description_end_ + 1) {
+      snippet_.description += fmt::format(" {}", comment);
+    } else {
+      return;
+    }
+    description_end_ = line_;
+  }
+
+  void apply(const Directive& directive) {
+    const std::string& name = directive.name;
+    if (!is_directive(name)) {
+      fail(fmt::format("{} is not a directive; they are {}.{}", quote(name),
+                       fmt::join(directive_names(), ", "), did_you_mean(name, directive_names())));
+    }
+    if (open_conditions_ > 0) {
+      fail(
+          fmt::format("'//@ {}' stands inside '.if' or '.macro', which cannot switch it off; move "
+                      "it out, or close that block",
+                      name));
+    }
+    if (name == "real" || name == "fake" || name == "both" || name == "setup" ||
+        name == "support") {
+      return start_section(directive);
+    }
+    if (directive.argument.empty()) fail(fmt::format("'//@ {}' needs a value", name));
+    const SourceLine argument{line_, std::string(directive.argument)};
+    if (name == "param") return add_parameter(directive.argument);
+    if (name == "does") return add_amounts(directive.argument);
+    claim(name);
+    if (name == "unroll") snippet_.unroll = argument;
+    if (name == "iterations") snippet_.iterations = argument;
+    if (name == "events") snippet_.events = argument;
+    if (name == "memory") set_memory(directive.argument);
+    if (name == "expect") set_expect(directive.argument);
+  }
+
+  void claim(const std::string& directive) {
+    const auto [first, fresh] = seen_.emplace(directive, line_);
+    if (fresh) return;
+    fail(fmt::format("{} is on line {} already; keep one", quote("//@ " + directive),
+                     first->second));
+  }
+
+  void start_section(const Directive& directive) {
+    const std::string name(trim(directive.name + " " + to_lower(directive.argument)));
+    const std::map<std::string, Section*> sections = {
+        {"real", &snippet_.real.body}, {"both", &snippet_.real.body},
+        {"fake", &fake_.body},         {"setup", &snippet_.setup},
+        {"setup fake", &fake_.setup},  {"setup real", &snippet_.real.setup},
+        {"support", &snippet_.support}};
+    const auto found = sections.find(name);
+    if (found == sections.end()) {
+      fail(fmt::format("{} cannot follow '//@ {}'; code starts on the next line",
+                       quote(directive.argument), directive.name));
+    }
+    claim(name);
+    if (seen_.contains("both") && (seen_.contains("real") || seen_.contains("fake"))) {
+      fail("'both' is the one body of both sides, so it cannot stand with 'real' or 'fake'");
+    }
+    section_ = found->second;
+  }
+
+  void add_amounts(std::string_view argument) {
+    const std::string side = to_lower(split_words(argument).front());
+    if (side == "real" || side == "fake") argument = trim(argument.substr(side.size()));
+    try {
+      if (parse_amounts(argument).empty()) fail("'//@ does' needs an amount, such as load_miss=1");
+    } catch (const Error& error) {
+      fail(error.failure().message);
+    }
+    const auto add = [&](std::string& does) { does.append(does.empty() ? "" : " ") += argument; };
+    if (side != "fake") add(snippet_.real.does);
+    if (side != "real") add(fake_.does);
+  }
+
+  void set_memory(std::string_view argument) {
+    std::string_view size = argument;
+    for (const std::string_view word : split_words(argument)) {
+      const std::string fill = to_lower(word);
+      if (word.data() == argument.data()) continue;
+      if (fill != "zero" && fill != "random" && fill != "chain") continue;
+      size = trim(argument.substr(0, word.data() - argument.data()));
+      const std::string_view stride = trim(argument.substr(word.end() - argument.begin()));
+      if (stride.empty() == (fill == "chain")) {
+        fail("write '//@ memory SIZE', then zero, random or chain STRIDE");
+      }
+      if (fill == "random") snippet_.memory_fill = MemoryFill::Random;
+      if (fill == "chain") {
+        snippet_.memory_fill = MemoryFill::Chain;
+        snippet_.chain_stride = {line_, std::string(stride)};
+      }
+      break;
+    }
+    snippet_.memory_size = {line_, std::string(size)};
+  }
+
+  void set_expect(std::string_view argument) {
+    constexpr double kLeast = 1e-9;
+    constexpr double kMost = 1e9;
+    const std::size_t slash = argument.find('/');
+    std::optional<double> rate = parse_real(trim(argument.substr(0, slash)));
+    if (rate && slash != std::string_view::npos) {
+      const double divisor = parse_real(trim(argument.substr(slash + 1))).value_or(0);
+      rate = divisor > 0 ? *rate / divisor : 0;
+    }
+    if (!rate || *rate < kLeast || *rate > kMost) {
+      fail(fmt::format("{} is not a rate; write a number above 0, such as 0.5 or 7/8",
+                       quote(argument)));
+    }
+    snippet_.expect = *rate;
+  }
+
+  void add_parameter(std::string_view argument) {
+    const std::size_t equals = argument.find('=');
+    const std::string_view name = trim(argument.substr(0, equals));
+    if (equals == std::string_view::npos || !is_symbol_name(name)) {
+      fail(fmt::format("{} is not NAME=VALUE or NAME=VALUE LO:HI:STEP", quote(argument)));
+    }
+    if (to_upper(name) == "PAGE") fail("PAGE is the page size; give the parameter another name");
+    if (snippet_.parameters.size() >= limits::kParameters) {
+      fail(fmt::format("a snippet has {} parameters at most", limits::kParameters));
+    }
+    claim("param " + to_upper(name));
+    Parameter parameter{std::string(name), {line_, std::string(trim(argument.substr(equals + 1)))}};
+    std::string& value = parameter.value.text;
+    if (const std::size_t colon = value.find(':'); colon != std::string::npos) {
+      const std::size_t gap = value.find_last_of(" \t", colon);
+      if (gap == std::string::npos) fail("a value must come before the range: N=64 16:512:16");
+      parameter.range = {line_, value.substr(gap + 1)};
+      value.resize(gap);
+    }
+    snippet_.parameters.push_back(std::move(parameter));
+  }
+
+  void settle_sides() {
+    const bool has_real = seen_.contains("real") || seen_.contains("both");
+    const auto require = [&](const std::string& section, bool needed, const char* message) {
+      if (!seen_.contains(section) || needed) return;
+      line_ = seen_.at(section);
+      fail(message);
+    };
+    for (const char* section : {"fake", "setup", "setup real", "support"}) {
+      require(section, has_real, "the file has sections but no body; add '//@ real'");
+    }
+    if (seen_.contains("both")) fake_.body = snippet_.real.body;
+    const bool has_fake = seen_.contains("fake") || seen_.contains("both");
+    require("setup fake", has_fake, "there is no fake side to set up; add '//@ fake'");
+    if (has_fake) snippet_.fake = std::move(fake_);
+    if (!has_real) snippet_.real.body = std::exchange(snippet_.preamble, {});
+  }
+
+  Snippet snippet_;
+  SideSource fake_;
+  Section* section_ = &snippet_.preamble;
+  std::map<std::string, int> seen_;  // each directive's line
+  int line_ = 0;
+  int description_end_ = 0;
+  bool in_block_comment_ = false;
+  int block_comment_start_ = 0;
+  int open_conditions_ = 0;  // blocks of .if and .macro
+};
+
+}  // namespace
+
+const Parameter* Snippet::find_parameter(std::string_view wanted) const {
+  const auto found = std::find_if(parameters.begin(), parameters.end(), [&](const Parameter& each) {
+    return to_lower(each.name) == to_lower(wanted);
+  });
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+Snippet parse_snippet(SnippetText source) {
+  const std::optional<std::string> memory = source.options.memory;
+  Symbols settings = source.settings;
+  std::optional<std::string> as_written;
+  if (needs_preprocessing(source)) as_written = std::exchange(source.text, preprocess(source));
+  Snippet snippet = holds_functions(source) ? parse_function_file(std::move(source))
+                                            : parse_assembly(std::move(source));
+  if (as_written) snippet.text = std::move(*as_written);
+  apply_memory_option(snippet, memory);
+  snippet.settings = std::move(settings);
+  return snippet;
+}
+
+Snippet parse_assembly(SnippetText source) {
+  Snippet snippet = SnippetParser(std::move(source)).parse();
+  accept_pasted_text(snippet);
+  return snippet;
+}
+
+std::int64_t evaluate(const Snippet& snippet, const SourceLine& expression,
+                      const Symbols& symbols) {
+  try {
+    return evaluate(expression.text, symbols);
+  } catch (const Error& error) {
+    throw Error(error.kind(), error.failure().message, snippet.file, expression.number);
+  }
+}
+
+Symbols bind_parameters(const Snippet& snippet, const Symbols& overrides, std::uint64_t page_size) {
+  Symbols symbols = {{"PAGE", page_size}};
+  for (const Symbols* given : {&snippet.settings, &overrides}) {
+    for (const auto& [name, value] : *given) {
+      const Parameter* declared = snippet.find_parameter(name);
+      symbols[declared != nullptr ? declared->name : name] = value;
+    }
+  }
+  for (const Parameter& parameter : snippet.parameters) {
+    if (symbols.contains(parameter.name)) continue;
+    symbols.emplace(parameter.name, evaluate(snippet, parameter.value, symbols));
+  }
+  return symbols;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,138 @@
+#include "analysis/instructions/instruction_table.h"
+
+#include <gmock/gmock.h>
+
+#include "analysis/instructions/table_diff.h"
+
+namespace m1pmu {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+constexpr std::uint64_t kTableWindow = 30;
+
+// A test of 1000 repetitions, one of whose runs was disturbed.
+Measurement timed_test(const std::string& title, double cycles, std::uint64_t copies = 1,
+                       double chain = 0) {
+  const auto total = static_cast<std::uint64_t>(cycles * 1000) + kTableWindow;
+  return {.name = title,
+          .repetitions = 1000,
+          .counts = {.cycles = {total, 9 * total, total}},
+          .test = title,
+          .copies = copies,
+          .chain_cycles = chain};
+}
+
+Measurement counted_test(const std::string& title, const std::string& text,
+                         const std::map<std::uint16_t, std::uint64_t>& each) {
+  Measurement test{.name = title, .text = text, .repetitions = 1000, .test = title};
+  for (const auto& [id, count] : each) test.counts.series.push_back({{id}, {}, {1000 * count}});
+  return test;
+}
+
+Entry form_entry(const std::string& text, std::vector<Measurement> tests) {
+  Entry entry{.name = text, .text = text, .family = "form", .measurements = std::move(tests)};
+  entry.harness.cycles = {kTableWindow};
+  return entry;
+}
+
+InstructionTable table_on(const Recording& recording, const char* chip = "m1") {
+  return analyze_instructions(recording, EventTable(find_chip(chip)));
+}
+
+TEST(InstructionTable, TakesOffHelpersAndKeepsTheTestOfEachFigure) {
+  const Recording recording{
+      .entries = {
+          form_entry("op", {timed_test("Latency 1->2: x1 to x0", 5.004, 1, 2),
+                            timed_test("Latency 1->3 roundtrip (slow): d2 to x0", 10),
+                            timed_test("throughput", 4, 8), timed_test("throughput", 2.68, 8),
+                            timed_test("throughput (slow)", 56, 8)})}};
+  const InstructionRow row = table_on(recording).rows.at(0);
+  const std::vector<Measurement>& tests = recording.entries[0].measurements;
+  ASSERT_EQ(row.latencies.size(), 2U);
+  const auto fields = [](const Latency& one) {
+    return std::tuple(one.from, one.to, one.cycles, one.at_most, one.note, one.test);
+  };
+  EXPECT_EQ(fields(row.latencies[0]), fields({"x1", "x0", 3, false, "", &tests[0]}));
+  EXPECT_EQ(fields(row.latencies[1]), fields({"d2", "x0", 10, true, "slow", &tests[1]}));
+  EXPECT_EQ(row.throughput.value().cycles, 0.333);
+  EXPECT_EQ(row.throughput.value().test, &tests[3]);
+  EXPECT_EQ(row.other_throughputs.at(0).cycles, 7);
+  EXPECT_FALSE(row.pipes);
+}
+
+TEST(InstructionTable, CountsUopsWithoutPaddingOrHelpers) {
+  const Recording recording{
+      .entries = {
+          form_entry("padded", {counted_test("uops", "op\nnop ; nop", {{1, 4}, {0x53, 2}})}),
+          form_entry("nop", {counted_test("uops", "nop", {{1, 1}})}),
+          form_entry("br", {counted_test("uops", "adr\nbr", {{1, 2}}),
+                            counted_test("uops helpers", "adr", {{1, 1}})})}};
+  const InstructionTable table = table_on(recording);
+  EXPECT_EQ(table.rows.at(0).uops.retired, 2);
+  EXPECT_EQ(table.rows.at(0).uops.integer, 2);
+  EXPECT_EQ(table.rows.at(0).uops.memory, std::nullopt);
+  EXPECT_EQ(table.rows.at(1).uops.retired, 1);
+  EXPECT_EQ(table.rows.at(2).uops.retired, 1);
+}
+
+TEST(InstructionTable, TakesTheUopEventsOfAnUnknownChipFromItsNames) {
+  const Recording recording{
+      .entries = {form_entry("op", {counted_test("uops", "op", {{1, 9}, {0x53, 9}, {0x21, 2}})})}};
+  EventTable events(unknown_chip());
+  EXPECT_EQ(analyze_instructions(recording, events).rows.at(0).uops.integer, std::nullopt);
+  events.merge({.id = {0x21}, .name = "MAP_INT_UOP", .name_inferred = true});
+  const Uops uops = analyze_instructions(recording, events).rows.at(0).uops;
+  EXPECT_EQ(uops.integer, 2);
+  EXPECT_EQ(uops.retired, std::nullopt);
+}
+
+TEST(InstructionTable, ATestWithoutAFigureIsAGapAndNeverZero) {
+  Recording recording{.entries = {form_entry("op", {{.failure = Failure{.message = "no chain"},
+                                                     .test = "Latency 1->2"},
+                                                    timed_test("Latency 1->3", 1, 1, 3),
+                                                    {.test = "throughput"},
+                                                    timed_test("throughput", 0)}),
+                                  form_entry("lacking", {}),
+                                  {.name = "a snippet", .failure = Failure{}}}};
+  recording.entries[1].failure = Failure{ErrorKind::Fault, "this core lacks it"};
+  const InstructionTable table = table_on(recording);
+  ASSERT_EQ(table.rows.size(), 2U);
+  EXPECT_THAT(table.rows[0].latencies, IsEmpty());
+  EXPECT_FALSE(table.rows[0].throughput);
+  ASSERT_EQ(table.rows[0].gaps.size(), 4U);
+  EXPECT_EQ(table.rows[0].gaps[0].reason, "no chain");
+  EXPECT_THAT(table.rows[0].gaps[1].reason, HasSubstr("no chain"));
+  EXPECT_TRUE(table.any_failure());
+}
+
+TEST(TableDiff, FindsWhatDiffersAndNothingElse) {
+  const auto form = [](const char* text, double first, double second, double throughput) {
+    return form_entry(text, {timed_test("Latency 1->2", first), timed_test("Latency 1->3", second),
+                             timed_test("throughput", throughput)});
+  };
+  const Recording a{.entries = {form("same x0, #1", 3, 3, 0.5), form("swapped", 1, 3, 1),
+                                form("wider", 1, 1, 0.125), form("new", 1, 1, 1),
+                                form("untimed", 1, 1, 1), form("only a", 1, 1, 1)}};
+  Recording b{.entries = {form("SAME x0,1", 3.1, 3, 0.51), form("swapped", 3, 1, 1),
+                          form("wider", 1, 1, 0.111), form_entry("new", {}),
+                          form_entry("untimed", {{.test = "throughput"}}),
+                          form("only b", 1, 1, 1)}};
+  b.entries[3].failure = Failure{};
+  const InstructionTable of_a = table_on(a);
+  const InstructionTable of_b = table_on(b, "m2");
+  const TableDiff diff = diff_tables(of_a, of_b);
+  EXPECT_EQ(diff.compared, 5U);
+  ASSERT_EQ(diff.changed.size(), 3U);
+  EXPECT_THAT(diff.changed[0].aspects, ElementsAre(Aspect::Latency));
+  EXPECT_THAT(diff.changed[1].aspects, ElementsAre(Aspect::Throughput));
+  EXPECT_THAT(diff.changed[2].aspects, ElementsAre(Aspect::Runs));
+  EXPECT_THAT(diff.only_in_a, ElementsAre("only a"));
+  EXPECT_THAT(diff.only_in_b, ElementsAre("only b"));
+  EXPECT_TRUE(diff.other_uop_stage);
+}
+
+}  // namespace
+}  // namespace m1pmu

@@ -1,0 +1,208 @@
+#include "analysis/metrics/metrics.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "analysis/metrics/formula.h"
+#include "analysis/programs/gate.h"
+#include "analysis/programs/stat_metrics.h"
+#include "analysis/programs/stat_recording.h"
+#include "base/random.h"
+#include "recording/file.h"
+#include "recording/line.h"
+
+namespace m1pmu {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+using NamedCounts = std::map<std::string, double>;
+
+MetricReport report_of_counts(const char* chip, const char* core, const NamedCounts& counts) {
+  const EventTable table(find_chip(chip));
+  return MetricEvaluator(table, core, all_metric_groups())
+      .evaluate([&](const std::string& name, const MetricDefinition&) {
+        const auto found = counts.find(name);
+        return found == counts.end() ? std::nullopt
+                                     : std::optional(MetricEvaluator::Count{found->second});
+      });
+}
+
+// Of 8000 slots on Firestorm, 2000 are useful, 4000 wait and 1200 are discarded.
+NamedCounts stalled_m1_counts() {
+  return {{"CORE_ACTIVE_CYCLE", 1000}, {"RETIRE_UOP", 2000},       {"MAP_STALL", 500},
+          {"MAP_REWIND", 50},          {"MAP_INT_UOP", 2500},      {"MAP_LDST_UOP", 200},
+          {"MAP_SIMD_UOP", 100},       {"MAP_DISPATCH_BUBBLE", 40}};
+}
+
+TEST(Formula, KeepsPrecedenceAndHasNoValueAfterADivisionByZero) {
+  const auto value_of = [](std::string_view name) { return name == "A" ? 6.0 : 0.0; };
+  EXPECT_EQ(evaluate_formula("20 - A / 2 * 3 - (1 + max(0, 4 - A))", value_of), 10);
+  EXPECT_TRUE(std::isnan(evaluate_formula("max(0, A / B)", value_of)));
+}
+
+TEST(MetricEvaluator, GivesEveryMetricAValueFromAllOfItsEvents) {
+  for (const Chip& chip : known_chips()) {
+    const EventTable table(chip);
+    const MetricReport report =
+        MetricEvaluator(table, chip.cores[0], all_metric_groups())
+            .evaluate([](const auto&, const auto&) { return MetricEvaluator::Count{7}; });
+    EXPECT_EQ(report.values.size(), metrics_of(chip).size());
+    for (const MetricValue& one : report.values) EXPECT_TRUE(one.value) << one.metric->name;
+  }
+}
+
+TEST(MetricEvaluator, SplitsTheSlotsOfM1) {
+  const MetricReport report = report_of_counts("m1", "firestorm", stalled_m1_counts());
+  const NamedCounts expected = {{"useful", 0.25},           {"processing", 0.5},
+                                {"discarded", 0.15},        {"delivery", 0.1},
+                                {"delivery_latency", 0.04}, {"delivery_bandwidth", 0.06}};
+  for (const auto& [name, share] : expected)
+    EXPECT_NEAR(report.value(name).value(), share, 1e-9) << name;
+  EXPECT_EQ(report.bottleneck.value().share, "processing");
+  EXPECT_THAT(report.bottleneck->sentence, HasSubstr("Another 15% are discarded"));
+  EXPECT_THAT(report.notes, ElementsAre());
+}
+
+TEST(MetricEvaluator, SplitsTheSlotsOfM4AndSaysThatNobodyHasChecked) {
+  const MetricReport report = report_of_counts("m4", "m4-p",
+                                               {{"CORE_ACTIVE_CYCLE", 1000},
+                                                {"RETIRE_UOP", 4000},
+                                                {"MAP_UOP", 4500},
+                                                {"MAP_RECOVERY", 50},
+                                                {"MAP_STALL_NONRECOVERY", 200},
+                                                {"MAP_DISPATCH_BUBBLE_SLOT", 3000}});
+  const NamedCounts expected = {
+      {"useful", 0.4}, {"processing", 0.2}, {"discarded", 0.1}, {"delivery", 0.3}};
+  for (const auto& [name, share] : expected)
+    EXPECT_NEAR(report.value(name).value(), share, 1e-9) << name;
+  EXPECT_THAT(report.notes, ElementsAre(HasSubstr("not been checked")));
+}
+
+TEST(MetricEvaluator, NamesTheMissingEventsAndThenDrawsNoConclusion) {
+  NamedCounts counts = stalled_m1_counts();
+  counts.erase("MAP_STALL");
+  const MetricReport report = report_of_counts("m1", "firestorm", counts);
+  EXPECT_EQ(report.value("useful"), 0.25);
+  EXPECT_FALSE(report.value("delivery"));
+  EXPECT_THAT(report.find("delivery")->missing, ElementsAre("MAP_STALL"));
+  EXPECT_FALSE(report.bottleneck);
+}
+
+TEST(MetricEvaluator, DoubtsCountsThatOverfillTheCore) {
+  NamedCounts counts = stalled_m1_counts();
+  counts["RETIRE_UOP"] = 6000;
+  EXPECT_THAT(report_of_counts("m1", "icestorm", counts).notes,
+              ElementsAre(HasSubstr("another chip or type of core")));
+}
+
+CommandSamples timed_command(const std::string& text, double seconds, Random& random) {
+  CommandSamples command{.command = text, .runs = 20, .metrics = {{}}};
+  for (std::size_t run = 0; run < command.runs; ++run) {
+    // One run in four waits for a CPU, for up to as long again.
+    const double delay = random.below(4) == 0 ? random.fraction() : 0;
+    command.metrics[0].values.push_back(seconds * (1 + 0.1 * random.fraction() + delay));
+  }
+  return command;
+}
+
+StatSamples timed_commands(const std::vector<std::pair<std::string, double>>& times,
+                           Random& random) {
+  StatSamples samples{.metrics = {{"wall_time", MetricUnit::Seconds}}};
+  for (const auto& [text, seconds] : times)
+    samples.commands.push_back(timed_command(text, seconds, random));
+  return samples;
+}
+
+TEST(Gate, FailsWhatIsSurelyOverTheLimitAndNothingElse) {
+  Random random(5);
+  int false_alarms = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    StatSummary summary = summarize_stat(
+        timed_commands({{"first", 1}, {"same", 1}, {"slower", 1.5}, {"faster", 0.5}}, random));
+    apply_gate(summary, 0.05);
+    EXPECT_FALSE(summary.commands[0].verdict);
+    false_alarms += summary.commands[1].verdict == GateVerdict::Fail ? 1 : 0;
+    EXPECT_EQ(summary.commands[2].verdict, GateVerdict::Fail);
+    EXPECT_EQ(summary.commands[3].verdict, GateVerdict::Pass);
+  }
+  EXPECT_LE(false_alarms, 2);
+}
+
+TEST(Gate, WantsMoreRunsUntilTheIntervalLiesOnOneSideOfTheLimit) {
+  const auto wants_more = [](std::vector<double> first, std::vector<double> second) {
+    StatSummary summary = summarize_stat(
+        {.metrics = {{"wall_time", MetricUnit::Seconds}},
+         .commands = {{"a", {}, 6, {{std::move(first)}}}, {"b", {}, 6, {{std::move(second)}}}}});
+    apply_gate(summary, 0.05);
+    return gate_wants_more_runs(summary);
+  };
+  const std::vector<double> quiet = {100, 101, 100, 102, 101, 100};
+  const std::vector<double> noisy = {100, 140, 110, 170, 120, 150};
+  EXPECT_FALSE(wants_more(quiet, quiet));
+  EXPECT_FALSE(wants_more(quiet, {150, 151, 150, 152, 151, 150}));
+  EXPECT_TRUE(wants_more(quiet, noisy));
+  EXPECT_TRUE(wants_more(noisy, noisy));
+}
+
+// Nine like runs of a command, on a machine that made it wait `crowding` times its CPU time.
+StatSamples crowded_runs(double cpu, double asleep, double crowding) {
+  const auto nine = [](double value) { return MetricSamples{std::vector<double>(9, value)}; };
+  return {.setting = {.crowding = crowding},
+          .metrics = {{"wall_time", MetricUnit::Seconds}, {"user_time", MetricUnit::Seconds}},
+          .commands = {{"app", {}, 9, {nine(asleep + cpu * (1 + 0.8 * crowding)), nine(cpu)}}}};
+}
+
+TEST(Gate, TellsABusierMachineFromASlowerCommandAgainstStoredRuns) {
+  const auto verdict = [](const StatSamples& then, const StatSamples& now) {
+    StatSummary summary = summarize_stat(now, &then);
+    apply_gate(summary, 0.05);
+    return summary.commands[0].verdict;
+  };
+  EXPECT_EQ(verdict(crowded_runs(1, 0, 0), crowded_runs(1, 0, 3)), GateVerdict::Undecided);
+  EXPECT_EQ(verdict(crowded_runs(1, 0, 0), crowded_runs(1.5, 0, 3)), GateVerdict::Fail);
+  EXPECT_EQ(verdict(crowded_runs(1, 0, 3), crowded_runs(1.5, 0, 0)), GateVerdict::Fail);
+  EXPECT_EQ(verdict(crowded_runs(1, 0, 3), crowded_runs(1, 0, 0)), GateVerdict::Pass);
+  EXPECT_EQ(verdict(crowded_runs(1, 0, 0), crowded_runs(1, 0.5, 0)), GateVerdict::Fail);
+  EXPECT_EQ(verdict(crowded_runs(0.01, 1, 3), crowded_runs(0.01, 1.5, 3)), GateVerdict::Fail);
+}
+
+TEST(Gate, MatchesStoredCommandsByTextAndThenByPlace) {
+  Random random(1);
+  const StatSamples stored = timed_commands({{"a", 1}, {"b", 1}, {"c", 1}}, random);
+  const CommandSamples* const a = stored.commands.data();
+  EXPECT_THAT(match_baseline({"b", "new", "renamed", "a", "more"}, stored),
+              ElementsAre(a + 1, nullptr, a + 2, a, nullptr));
+}
+
+TEST(StatRecording, KeepsCommandsOfOneTextAndGivesTheirSharesAgain) {
+  StatSamples samples{.setting = {.chip = "m1", .core = "firestorm", .cpus = {4, 5}, .passes = 2},
+                      .metrics = {{"wall_time", MetricUnit::Seconds}},
+                      .commands = {{"app", {}, 1, {{{0.25}}}}, {"app", {}, 1, {{{0.5}}}}},
+                      .asked_metrics = {"topdown"}};
+  for (const auto& [name, count] : stalled_m1_counts()) {
+    samples.metrics.push_back({name == "CORE_ACTIVE_CYCLE" ? "cycles" : name});
+    samples.commands[0].metrics.push_back({{count}, 9, 9});
+    samples.commands[1].metrics.push_back(
+        {{name == "MAP_STALL" ? 300 : count}, 9, name == "MAP_REWIND" ? 5.0 : 9.0});
+  }
+  const Recording recording = record_stat(samples);
+  std::string text = encode_line(recording.source);
+  for (const Entry& entry : recording.entries) text += encode_line(entry);
+  const StatSamples read = recorded_stat(parse_recording(text, "").parts.at(0)).value();
+  EXPECT_THAT(machine_differences(samples.setting, read.setting), ElementsAre());
+
+  StatSummary summary = summarize_stat(read);
+  add_metric_reports(summary, read.asked_metrics, EventTable(find_chip("m1")));
+  const CommandSummary& second = summary.commands.at(1);
+  EXPECT_EQ(second.command, "app");
+  EXPECT_EQ(second.metrics[0].value().median, 0.5);
+  EXPECT_EQ(second.report.value().value("processing"), 0.3);
+  EXPECT_EQ(second.report_before()->value("processing"), 0.5);
+  EXPECT_THAT(second.report->find("discarded")->missing, ElementsAre("MAP_REWIND"));
+}
+
+}  // namespace
+}  // namespace m1pmu

@@ -1,0 +1,102 @@
+// The checks behind MetricDefinition::checked.
+#include <gmock/gmock.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "import/spreadsheet.h"
+#include "support/cli.h"
+#include "support/files.h"
+
+namespace m1pmu {
+namespace {
+
+nlohmann::json topdown_of_import(const std::vector<std::string>& import,
+                                 const std::string& core = "p") {
+  const Scratch scratch;
+  std::vector<std::string> arguments = {"import", "-o", scratch.path("out")};
+  arguments.insert(arguments.end(), import.begin(), import.end());
+  EXPECT_EQ(run_cli(arguments).status, 0);
+  return run_cli({"analyze", scratch.path("out"), "--topdown", "--core", core, "--json"})
+      .json()["results"];
+}
+
+TEST(RealMetrics, TheSharesOfAllCapturesAreXcodesWithinATenthOfAPoint) {
+  SKIP_WITHOUT_CORPUS();
+  const std::string path = *corpus_folder() / "more/topdown.tsv";
+  const std::map<std::string, nlohmann::json> results = {{"P", topdown_of_import({path}, "p")},
+                                                         {"E", topdown_of_import({path}, "e")}};
+  const std::map<std::string, std::string> limits = {
+      {"branch", "discarded"},    {"e-branch", "discarded"}, {"p-branch-nop16", "discarded"},
+      {"alu", "useful"},          {"e-alu", "useful"},       {"memory", "processing"},
+      {"e-memory", "processing"}, {"p-large", "delivery"},   {"e-large", "delivery"}};
+  const std::string text = read_text(path, kMiB);
+  Spreadsheet sheet(text, path);
+  ASSERT_TRUE(sheet.find_titles("capture"));
+  int captures = 0;
+  for (; sheet.next_row(); ++captures) {
+    const std::string name(sheet.cell("capture"));
+    const nlohmann::json result =
+        find_by(results.at(std::string(sheet.cell("core"))), "name", name);
+    for (const std::string share : {"useful", "delivery", "processing", "discarded"}) {
+      EXPECT_NEAR(result.at("topdown").at(share).get<double>(),
+                  parse_real(sheet.cell("xcode_" + share)).value(), 0.001)
+          << name << ' ' << share;
+    }
+    if (limits.contains(name)) {
+      EXPECT_EQ(result["bottleneck"]["share"], limits.at(name)) << name;
+    }
+  }
+  EXPECT_EQ(captures, 16);
+}
+
+TEST(RealMetrics, RatiosAreWhatTheCodeThatWasMeasuredMustGive) {
+  SKIP_WITHOUT_CORPUS();
+  struct Known {
+    std::string name;
+    std::string metric;
+    double value;
+  };
+  const std::vector<Known> known = {
+      // 64 multiplies on two pipes, in a loop of 67 instructions with one branch.
+      {"mulx_64", "ipc", 67 / 32.0},
+      {"mulx_64", "mix_branch", 1 / 67.0},
+      {"mulx_64", "mix_integer", 66 / 67.0},
+      // Of 19 instructions four branch, and two of those go to one of eight targets at random.
+      {"br_tgt_randomize", "branch_mispredict_rate", 2 * 0.875 / 4},
+      {"br_tgt_randomize", "branch_mpki", 1000 * 2 * 0.875 / 19},
+      // One instruction in ten goes to a random place in 1 MiB, of which L1D holds an eighth.
+      {"mem_load3_randomize_262144", "l1d_load_miss_rate", 0.875},
+      {"mem_load3_randomize_262144", "l1d_load_mpki", 87.5},
+      {"mem_load3_randomize_262144", "mix_load", 0.1},
+      {"mem_store3_randomize_1024", "mix_store", 0.1},
+      {"FADD_s_S", "mix_simd", 1}};
+  const Scratch scratch;
+  for (const Known& one : known) {
+    const std::string part = one.metric == "mix_simd"
+                                 ? "measurements/firestorm/" + one.name + ".html"
+                                 : "data/test_" + one.name;
+    const std::filesystem::path copy = scratch.path(part);
+    std::filesystem::create_directories(copy.parent_path());
+    if (!exists(copy)) std::filesystem::copy(*corpus_folder() / part, copy);
+  }
+  const nlohmann::json results = topdown_of_import({scratch.path()});
+  for (const Known& one : known) {
+    EXPECT_NEAR(find_by(results, "name", one.name).at("ratios").at(one.metric).get<double>(),
+                one.value, 0.01 * one.value)
+        << one.metric;
+  }
+}
+
+TEST(RealMetrics, AColumnOfADenseCurveIsItsN) {
+  SKIP_WITHOUT_CORPUS();
+  const Scratch scratch;
+  run_cli({"import", *corpus_folder() / "more/lsu.csv", "--column", "size=n", "--column",
+           "min=cycles", "-o", scratch.path("out")});
+  const nlohmann::json scan =
+      run_cli({"analyze", scratch.path("out"), "--scan", "2", "--json"}).json()["results"][0];
+  ASSERT_EQ(scan["knees"].size(), 1U);
+  EXPECT_NEAR(scan["knees"][0]["at"].get<double>(), 107, 2);
+}
+
+}  // namespace
+}  // namespace m1pmu

@@ -1,0 +1,42 @@
+// Prints how long an atlas takes to open, in seconds, and its slowest answer to a keystroke, in
+// milliseconds. scripts/bench runs it:
+//   node tests/atlas/bench.mjs atlas.html
+
+import { resolve } from "node:path";
+
+import { Browser, SCREENS } from "./browser.mjs";
+
+const TRIES = 3;
+const KEYS = ["/", "l", "d", "r", "Escape", "ArrowDown", "ArrowDown", "End", "Enter", "ArrowUp", "Escape"];
+const page = resolve(process.argv[2]);
+
+async function milliseconds(action) {
+  const start = performance.now();
+  await action();
+  return performance.now() - start;
+}
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+
+const browser = await Browser.start();
+await browser.resize(SCREENS.desktop);
+const openings = [];
+const strokes = new Map();  // each key's times, from its press until the next frame is drawn
+for (let attempt = 0; attempt < TRIES; ++attempt) {
+  openings.push(await milliseconds(() => browser.open(page)));
+  const parts = await browser.run(() => document.querySelector("#part").length);
+  for (let part = 0; part < parts; ++part) {
+    await browser.open(page, `#part=${part}`);
+    const views = await browser.run(() => document.querySelectorAll("nav button").length);
+    for (let view = 1; view <= views; ++view) {
+      for (const [index, key] of [String(view), ...KEYS].entries()) {
+        const name = `part ${part}, view ${view}, key ${index} (${key})`;
+        strokes.set(name, [...(strokes.get(name) ?? []), await milliseconds(() => browser.press(key))]);
+      }
+    }
+  }
+}
+await browser.close();
+if (browser.errors.length > 0) throw new Error(browser.errors.join("\n"));
+
+const [slowest, name] = [...strokes].map(([key, times]) => [median(times), key]).sort(([a], [b]) => b - a)[0];
+console.log((median(openings) / 1000).toFixed(3), slowest.toFixed(1), name);

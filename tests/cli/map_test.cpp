@@ -1,0 +1,116 @@
+#include <gmock/gmock.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "support/cli.h"
+#include "support/files.h"
+
+namespace m1pmu {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::array kMapFiles = {"recording.jsonl", "events.tsv", "instructions.csv",
+                                  "atlas.html"};
+
+class MapCommand : public testing::Test {
+ protected:
+  CliResult map_into(const std::string& folder, std::vector<std::string> options) const {
+    options.insert(options.begin(), {"map", "--backend", "sim", "-o", scratch_.path(folder)});
+    return run_cli(options, {.timeout = Seconds(600)});
+  }
+
+  // `abs` of a general register is an instruction that the M1 lacks.
+  CliResult small_map(const std::string& folder, std::vector<std::string> options = {}) const {
+    options.insert(options.end(), {"--pairs", "int-store", "int-load", "--forms", "mul x0, x1, x2",
+                                   "abs x0, x1", "--probes", "return-stack"});
+    return map_into(folder, options);
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(MapCommand, TakesAScrambledChipToNamesThatMeasureCanUse) {
+  const bool full = std::getenv("M1PMU_FULL_MAP") != nullptr;
+  std::vector<std::string> options = {"--scramble", "7", "--noise", "1", "--json"};
+  if (!full) {
+    options.insert(options.end(), {"--pairs", "int-store", "int-load", "--forms", "ldrb", "strb",
+                                   "madd", "fmadd", "--probes", "l1d-size"});
+  }
+  const CliResult result = map_into("chip", options);
+  ASSERT_EQ(result.status, 0) << result.err;
+  const nlohmann::json summary = result.json();
+  EXPECT_THAT(keys_of(summary), testing::ElementsAre("events", "failures", "files", "forms",
+                                                     "known_names", "sizes", "source"));
+  EXPECT_GE(summary["events"]["with_rule"], full ? 30 : 10);
+  EXPECT_GE(summary["forms"]["measured"], full ? 450 : 15);
+  EXPECT_TRUE(summary["known_names"].is_null());
+  EXPECT_NEAR(summary["sizes"]["l1d-size"], 128 * 1024, 4 * 1024);
+
+  for (const auto& [code, stores] : {std::pair("str x0, [x28]", 1), {"ldr x0, [x28]", 0}}) {
+    const CliResult counted =
+        run_cli({"measure", "--backend", "sim", "--scramble", "7", "--json", "--db",
+                 scratch_.path("chip/events.tsv"), "-e", "inst_int_st", "--asm", code});
+    ASSERT_EQ(counted.status, 0) << counted.err;
+    const nlohmann::json event = counted.json()["results"][0]["events"][0];
+    EXPECT_EQ(event["value"], stores) << code;
+    EXPECT_EQ(event["name_inferred"], true);
+  }
+
+  // The recording alone gives the names again.
+  const std::string recording = scratch_.path("chip/recording.jsonl");
+  const CliResult analysis = run_cli({"analyze", recording});
+  EXPECT_EQ(analysis.status, 0) << analysis.out;
+  EXPECT_EQ(run_cli({"analyze", recording, "--table", "--csv"}).out,
+            scratch_.read("chip/instructions.csv"));
+  EXPECT_THAT(run_cli({"export", recording, "--format", "tsv"}).out, HasSubstr("INST_INT_ST"));
+}
+
+TEST_F(MapCommand, GivesTheSameFilesAfterBeingCutOff) {
+  const CliResult whole = small_map("whole");
+  ASSERT_EQ(whole.status, 0) << whole.err;
+  EXPECT_EQ(run_cli({"analyze", scratch_.path("whole/recording.jsonl")}).status, 0);
+  EXPECT_THAT(whole.out, HasSubstr("contradict 0"));
+  const std::string recording = scratch_.read("whole/recording.jsonl");
+  const std::size_t among_forms = recording.find('\n', recording.find("abs x0, x1")) + 1;
+  for (const std::size_t kept : {recording.size() / 4, among_forms}) {
+    scratch_.write("cut/recording.jsonl", recording.substr(0, kept));
+    const CliResult again = small_map("cut");
+    ASSERT_EQ(again.status, 0) << again.err;
+    for (const std::string file : kMapFiles) {
+      EXPECT_TRUE(scratch_.read("cut/" + file) == scratch_.read("whole/" + file)) << file << kept;
+    }
+  }
+}
+
+TEST_F(MapCommand, GoesOnAfterAStepFails) {
+  const CliResult result = map_into(
+      "chip", {"--pairs", scratch_.write("bad.s", "//@ real\nldr x0, [x0]\n//@ fake\nnop\n"),
+               "--forms", "mul x0, x1, x2", "--probes", "return-stack"});
+  EXPECT_EQ(result.status, 1) << result.err;
+  EXPECT_THAT(result.out, testing::ContainsRegex("Failed +bad: error"));
+  EXPECT_THAT(result.out, HasSubstr("return stack 50"));
+  EXPECT_THAT(scratch_.read("chip/instructions.csv"), HasSubstr("mul x0, x1, x2"));
+}
+
+TEST_F(MapCommand, ReplacesNoFileThatItDidNotWrite) {
+  scratch_.write("mine/events.tsv", "my own table");
+  const CliResult result = small_map("mine");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("--force"));
+  EXPECT_EQ(scratch_.read("mine/events.tsv"), "my own table");
+}
+
+TEST_F(MapCommand, RefusesToGoOnWithAnotherChipsRecording) {
+  ASSERT_EQ(run_cli({"measure", "--backend", "sim", "--asm", "nop", "-o",
+                     scratch_.path("recording.jsonl")})
+                .status,
+            0);
+  const CliResult result = small_map("", {"--chip", "m2"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("its chip is 'm1'"));
+}
+
+}  // namespace
+}  // namespace m1pmu

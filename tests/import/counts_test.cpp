@@ -1,0 +1,177 @@
+#include <gmock/gmock.h>
+
+#include "import/readings/readings.h"
+#include "support/errors.h"
+#include "support/files.h"
+
+namespace m1pmu {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pair;
+
+ImportedReadings import_counts_text(std::string_view text, const ImportOptions& options = {}) {
+  const Scratch scratch;
+  return import_readings(scratch.write("app.csv", text), options);
+}
+
+Measurement only_counts_in(std::string_view text, const ImportOptions& options = {}) {
+  const ImportedReadings readings = import_counts_text(text, options);
+  EXPECT_EQ(readings.parts.size(), 1U) << text;
+  EXPECT_EQ(readings.parts.at(0).entries.size(), 1U) << text;
+  return readings.parts.at(0).entries.at(0).measurements.at(0);
+}
+
+std::string counts_refusal(std::string_view text, const ImportOptions& options = {}) {
+  return failure_of([&] { import_counts_text(text, options); }).describe();
+}
+
+// The layouts are those that perf 6.1 printed, in the C locale and with a decimal comma.
+TEST(PerfStatImport, ReadsEveryLayoutAndKeepsAScaledCountMarked) {
+  for (
+      const char* text :
+      {"1.37,msec,task-clock,1373700,100.00,0.009,CPUs "
+       "utilized\n72,,cycles:u,1373700,83.25,52.413,K/sec\n",
+       "# started on Sat Dec 26 09:32:19 2026\n\n72,,cycles,0.48%,1413455,83.25,53.333,K/sec\n",
+       "0,75,msec,task-clock,15,46%,753560,100,00,0,CPUs "
+       "utilized\n72,,cycles,1,14%,753560,83,25,50,K/sec\n",
+       "72;;cycles;0,51%;4557171;83,25;52;K/sec\r\n",
+       "72\t\tapple_firestorm_pmu/r02/uH\t4557171\t83.25\t\t\n",
+       "what the program said, on stderr\n72,,r02,1,83.25,,\n,,,,,0.5,stalled cycles per insn\n",
+       "     0.101124454,70,,cycles,11,100.00,,\n     0.154034069,2,,cycles,6,83.25,,\n"
+       "     0.254034069,<not counted>,,cycles,0,100.00,,\n         "
+       "summary,72,,cycles,17,90.00,,\n",
+       R"({"counter-value" : "72.000000", "unit" : "", "event" : "cycles", "variance" : 1.69, "event-runtime" : 15, "pcnt-running" : 83.25, "metric-value" : -nan, "metric-unit" : ""})",
+       R"({"counter-value" : "72,000000", "unit" : "", "event" : "cycles", "event-runtime" : 15, "pcnt-running" : 83,25, )",
+       R"({"interval" : 0.1, "counter-value" : "70.0", "event" : "cycles", "pcnt-running" : 83.25})"
+       "\n"
+       R"({"interval" : 0.2, "counter-value" : "2.0", "event" : "cycles", "pcnt-running" : 100.00})"
+       "\n"
+       R"({"counter-value" : "72.0", "event" : "cycles", "pcnt-running" : 90.00})"}) {
+    const Measurement read = only_counts_in(text);
+    EXPECT_EQ(read.name, "app");
+    EXPECT_THAT(read.counts.cycles, ElementsAre(72)) << text;
+    EXPECT_THAT(read.scaled, ElementsAre(Pair("cycles", 0.8325))) << text;
+  }
+}
+
+TEST(PerfStatImport, WhatWasNotCountedIsNotZeroAndAppendedRunsAreSamples) {
+  const std::string run =
+      "# started on\n0,,r76,5,100.00,,\n<not supported>,,r01,0,100.00,,\n9,,r76:k,5,100.00,,\n";
+  const Measurement read = only_counts_in(run + run);
+  EXPECT_THAT(read.counts.series, ElementsAre(Series{{0x76}, {}, {0, 0}}));
+  EXPECT_THAT(import_counts_text(run).notes,
+              Contains(HasSubstr("not always counted: 'RETIRE_UOP'")));
+  EXPECT_THAT(counts_refusal("<not supported>,,cycles,0,100.00,,\n"),
+              HasSubstr("none of its events"));
+}
+
+TEST(PerfStatImport, KeepsCpusAndTypesOfCoreApart) {
+  const ImportedReadings cpus =
+      import_counts_text("CPU0,5,,cycles,9,100.00,,\nCPU4,7,,cycles,9,100.00,,\n");
+  EXPECT_EQ(cpus.parts.at(0).entries.at(1).name, "app/CPU4");
+  EXPECT_THAT(cpus.warnings, ElementsAre(HasSubstr("mixed cores")));
+
+  const std::string both =
+      "5,,apple_blizzard_pmu/cycles/,9,40.00,,\n7,,apple_avalanche_pmu/cycles/,9,60.00,,\n";
+  const ImportedReadings cores = import_counts_text(both);
+  EXPECT_EQ(cores.parts.at(1).source.chip, "m2");
+  EXPECT_THAT(cores.parts[1].entries.at(0).measurements.at(0).counts.cycles, ElementsAre(5));
+  EXPECT_THAT(cores.warnings,
+              Contains(HasSubstr("mixed cores: avalanche (--core p) and blizzard")));
+  EXPECT_THAT(counts_refusal(both, {.chip = "m1"}), HasSubstr("an event of m2, not of m1"));
+}
+
+TEST(CountTableImport, ReadsCountsAsSpreadsheetsSaveThem) {
+  for (const char* text :
+       {"name,cycles,MAP_STALL\na,1234567,2500\n",
+        "\xef\xbb\xbfName;Cycles;map stall\r\na;1.234.567;2.500\r\n;;\r\n",
+        "Cycles of my runs\n\nr76,note,name,CORE_ACTIVE_CYCLE\n\"2,500\",x,a,\"1,234,567\"\n",
+        "capture\tcycles\t0x76\na\t1 234 567\t2,5E+03\n", "name cycles 0x76\na 1'234'567 2500.0\n",
+        "#,name,cycles,0x76\n1,a,1234567,2500\n",
+        "# From NumPy\n# name cycles 0x76\na 1.234567e+06 2.5e+03\n",
+        "name,cycles,0x76,2024\na,1234567,2500,8\n",
+        "| name | cycles | 0x76 |\n|:--|---:|---:|\n| a | 1,234,567 | 2,500 |\n",
+        "name,cycles,0x76\na,1234567,2500\nTotal,1234567,2500\nMeasured on Friday\n"}) {
+    const Measurement read = only_counts_in(text);
+    EXPECT_EQ(read.name, "a") << text;
+    EXPECT_THAT(read.counts.cycles, ElementsAre(1234567)) << text;
+    EXPECT_THAT(read.counts.series, ElementsAre(Series{{0x76}, {}, {2500}})) << text;
+  }
+}
+
+TEST(CountTableImport, RowsOfOneNameAreSamplesAndTheFixedCounterIsNotItsEvent) {
+  const Measurement read =
+      only_counts_in("name,FIXED_CYCLES,CORE_ACTIVE_CYCLE\na,10,9\na,12,n/a\n");
+  EXPECT_THAT(read.counts.cycles, ElementsAre(10, 12));
+  EXPECT_THAT(read.counts.series, ElementsAre(Series{{0x02}, {}, {9}}));
+  EXPECT_THAT(import_counts_text("name,cycles\nab,1\nAB,2\n").warnings,
+              ElementsAre(HasSubstr("two names")));
+}
+
+TEST(CountTableImport, AnAccentWrittenApartFromItsLetterMakesNoOtherName) {
+  const Measurement read = only_counts_in("name,cycles\ncaf\u00e9,10\ncafe\u0301,12\n");
+  EXPECT_THAT(read.counts.cycles, ElementsAre(10, 12));
+  for (const std::string alike : {"CAF\u00c9", "\uff43af\u00e9"}) {
+    EXPECT_THAT(import_counts_text("name,cycles\ncaf\u00e9,1\n" + alike + ",2\n").warnings,
+                ElementsAre(HasSubstr("two names")));
+  }
+}
+
+TEST(CountTableImport, ATitleThatLooksLikeARawIdGivesWayToTheEventsName) {
+  for (const std::string text :
+       {"name,R2,CORE_ACTIVE_CYCLE\na,1,500\n", "name,CORE_ACTIVE_CYCLE,R2\na,500,1\n"}) {
+    EXPECT_THAT(only_counts_in(text).counts.cycles, ElementsAre(500)) << text;
+    EXPECT_THAT(import_counts_text(text).warnings,
+                ElementsAre("left out, as a second count of one event: 'r2'"));
+  }
+}
+
+TEST(CountTableImport, SaysWhereItMayHaveReadTheTableOtherwiseThanMeant) {
+  EXPECT_THAT(import_counts_text("name,cycles\na,1\n#pragma unroll,2\n").warnings,
+              ElementsAre(HasSubstr("line 3 starts with '#'")));
+  EXPECT_THAT(import_counts_text("name,cc,cycles\na,gcc,1\na,clang,5\n").warnings,
+              ElementsAre(HasSubstr("'cc' has 'gcc' and 'clang'")));
+  EXPECT_THAT(import_counts_text("name,run,cycles\na,1,1\n# Again, later\na,2,5\n").warnings,
+              ElementsAre());
+  EXPECT_THAT(import_counts_text("name,cycles,red\na,1,2\n").notes,
+              Contains("read as perf's raw event ids: 'red'"));
+  EXPECT_THAT(counts_refusal("name,R1,R2\ncycles,10,11\ninstructions,30,30\n"),
+              HasSubstr("Transpose it"));
+}
+
+TEST(CountTableImport, AColumnIsTheNOfACurveAndFractionsAreKept) {
+  const Entry curve = import_counts_text("size;min\n16;0,5\n8;115,25\n",
+                                         {.columns = {{"size", "n"}, {"min", "cycles"}}})
+                          .parts.at(0)
+                          .entries.at(0);
+  EXPECT_EQ(curve.kind, EntryKind::Scan);
+  EXPECT_EQ(curve.parameter, "size");
+  const Measurement& first = curve.measurements.at(0);
+  EXPECT_EQ(first.at, 8);
+  EXPECT_EQ(static_cast<double>(first.counts.cycles.at(0)) / first.repetitions, 115.25);
+}
+
+TEST(CountTableImport, RefusesWhatItWouldHaveToGuess) {
+  EXPECT_THAT(counts_refusal("name;cycles\na;1.234\n"),
+              HasSubstr(":2: '1.234' in column 'cycles' may be"));
+  EXPECT_THAT(
+      only_counts_in("name;cycles\na;1.234\n", {.decimal_mark = DecimalMark::Comma}).counts.cycles,
+      ElementsAre(1234));
+  EXPECT_THAT(counts_refusal("name;cycles\na;1.5\na;2,5\n"), HasSubstr("another decimal mark"));
+  EXPECT_THAT(counts_refusal("name,cycles\na,-5\n"),
+              HasSubstr("'-5' in column 'cycles' is not a count"));
+  EXPECT_THAT(counts_refusal("name,foo,bar\na,1,2\n"),
+              HasSubstr("no known event of chip m1, only 'foo', 'bar'"));
+  EXPECT_THAT(counts_refusal("name,core,cycles\na,p+e,1\n"),
+              HasSubstr("'p+e' is not one type of core"));
+  EXPECT_THAT(counts_refusal("name,core,apple_icestorm_pmu/r76/\na,p,1\n"),
+              HasSubstr("mixes cores"));
+  EXPECT_THAT(counts_refusal("name,cycles\na,1\n", {.columns = {{"nam", "n"}}}),
+              HasSubstr("Did you mean name"));
+}
+
+}  // namespace
+}  // namespace m1pmu

@@ -1,0 +1,155 @@
+#include <gtest/gtest.h>
+
+#include "sim/model/bench.h"
+#include "support/errors.h"
+
+namespace m1pmu {
+namespace {
+
+// How many fillers fit between two loads from memory while those still overlap.
+unsigned fillers_that_fit(const CoreConfig& config, const std::string& filler_line) {
+  constexpr unsigned kMostFillers = 4096;
+  CoreConfig slow = config;
+  slow.memory_latency = 2000;  // longer than any window takes to fill
+  Bench bench(slow);
+  const Prepared& miss = bench.prepare("ldr x0, [x1]");
+  const Prepared& filler = bench.prepare(filler_line);
+  bench.run(filler);
+
+  std::uint64_t fresh = kBenchData;
+  unsigned fits = 0;
+  for (unsigned step = kMostFillers / 2; step > 0; step /= 2) {
+    bench.core.drain();
+    bench.run(miss, {.address = fresh += kBenchPage + kBenchLine});
+    bench.repeat(filler, fits + step);
+    bench.run(miss, {.address = fresh += kBenchPage + kBenchLine});
+    fits += bench.core.drain()[Activity::Cycle] < 2 * slow.memory_latency ? step : 0;
+  }
+  return fits;
+}
+
+struct WindowCase {
+  const char* filler;
+  unsigned CoreConfig::*size;
+};
+
+TEST(Window, EachStructureLimitsOverlapAtItsSizeAndFollowsAChange) {
+  const std::vector<WindowCase> cases = {
+      {"add x2, x3, #1", &CoreConfig::integer_registers},
+      {"fadd d2, d3, d4", &CoreConfig::fp_registers},
+      {"cmp x2, x3", &CoreConfig::flag_registers},
+      {"mov x2, x3", &CoreConfig::renames},
+      {"ldr x2, [x3]", &CoreConfig::load_queue},
+  };
+  for (const CoreConfig& stock : {firestorm(), icestorm(), avalanche(), blizzard()}) {
+    for (const WindowCase& each : cases) {
+      CoreConfig config = stock;
+      EXPECT_NEAR(fillers_that_fit(config, each.filler), config.*each.size, 2) << each.filler;
+      config.*each.size /= 2;
+      EXPECT_NEAR(fillers_that_fit(config, each.filler), config.*each.size, 2) << each.filler;
+    }
+  }
+}
+
+// How many fillers fit between a missing load and a chain of square roots while those overlap.
+unsigned fillers_that_map(const CoreConfig& config, const std::string& filler_line) {
+  constexpr unsigned kRoots = 30;
+  CoreConfig slow = config;
+  slow.memory_latency = 2000;
+  Bench bench(slow);
+  const Prepared& miss = bench.prepare("ldr x0, [x1]");
+  const Prepared& root = bench.prepare("fsqrt d0, d0");
+  const Prepared& filler = bench.prepare(filler_line);
+  bench.run(filler);
+
+  std::uint64_t fresh = kBenchData;
+  unsigned fits = 0;
+  for (unsigned step = 256; step > 0; step /= 2) {
+    bench.core.drain();
+    bench.run(miss, {.address = fresh += kBenchPage + kBenchLine});
+    bench.repeat(filler, fits + step);
+    bench.repeat(root, kRoots);
+    fits += bench.core.drain()[Activity::Cycle] < slow.memory_latency + 10 * kRoots ? step : 0;
+  }
+  return fits;
+}
+
+// The four knees that a real Firestorm shows in github.com/jiegec/cpu.
+TEST(Window, AccessesThatFindTheirQueueFullWaitInTheSchedulerAndThenInTheDispatchQueue) {
+  EXPECT_NEAR(fillers_that_fit(firestorm(), "ldr x2, [x3]"), 130, 2);
+  EXPECT_NEAR(fillers_that_fit(firestorm(), "str x2, [x3]"), 107, 2);
+  EXPECT_NEAR(fillers_that_map(firestorm(), "ldr x2, [x3]"), 188, 2);
+  EXPECT_NEAR(fillers_that_map(firestorm(), "str x2, [x3]"), 118, 2);
+}
+
+TEST(Window, TheReorderBufferHoldsThePublishedNumberOfNops) {
+  EXPECT_NEAR(fillers_that_fit(firestorm(), "nop"), 2277, 50);
+  EXPECT_NEAR(fillers_that_fit(icestorm(), "nop"), 413, 15);
+}
+
+TEST(Window, UopsThatWaitFillTheirScheduler) {
+  EXPECT_NEAR(fillers_that_fit(firestorm(), "add x2, x0, #1"), firestorm().integer_scheduler, 2);
+}
+
+TEST(ReturnStack, EachCallBeyondItsDepthMispredictsAReturn) {
+  for (const CoreConfig& config : {firestorm(), icestorm()}) {
+    Bench bench(config);
+    const Prepared& call = bench.prepare("bl .");
+    const Prepared& ret = bench.prepare("ret");
+    for (const unsigned excess : {0, 3}) {
+      const Bench::Rates rates = bench.rates(10, [&] {
+        for (unsigned depth = 0; depth < config.return_stack + excess; ++depth) {
+          bench.run(call, {.pc = kBenchCode, .target = kBenchCode, .taken = true});
+        }
+        for (unsigned depth = 0; depth < config.return_stack + excess; ++depth) {
+          bench.run(ret, {.pc = kBenchCode + 4, .target = kBenchCode + 4, .taken = true});
+        }
+      });
+      EXPECT_EQ(rates[Activity::ReturnMispredict], excess);
+    }
+  }
+}
+
+// The rate of `miss` in a cycle of `blocks` loads.
+double misses_in_cycle(const CoreConfig& config, Activity miss, std::uint64_t blocks,
+                       std::uint64_t stride) {
+  Bench bench(config);
+  bench.core.warm(kBenchData, blocks * stride);
+  const Prepared& load = bench.prepare("ldr x0, [x1]");
+  std::uint64_t step = 0;
+  return bench.rates(
+      blocks, [&] { bench.run(load, {.address = kBenchData + step++ % blocks * stride}); })[miss];
+}
+
+TEST(Capacity, MissesBeginJustPastEachCacheAndTlb) {
+  CoreConfig odd = icestorm();
+  odd.l1d.bytes = 48 << 10;
+  odd.l2.bytes = 3 << 20;
+  odd.dtlb.entries = 100;
+  odd.l2_tlb.entries = 800;
+  for (const CoreConfig& config : {firestorm(), icestorm(), odd}) {
+    const auto expect_knee = [&config](Activity miss, std::uint64_t blocks, std::uint64_t stride) {
+      EXPECT_EQ(misses_in_cycle(config, miss, blocks, stride), 0) << blocks;
+      EXPECT_GT(misses_in_cycle(config, miss, blocks * 106 / 100, stride), 0.03) << blocks;
+    };
+    expect_knee(Activity::LoadMiss, config.l1d.bytes / kBenchLine, kBenchLine);
+    expect_knee(Activity::L2PrefetchMiss, config.l2.bytes / config.l2.line_bytes,
+                config.l2.line_bytes);
+    expect_knee(Activity::DataTlbMiss, config.dtlb.entries, kBenchPage);
+    expect_knee(Activity::DataL2TlbMiss, config.l2_tlb.entries, kBenchPage);
+  }
+}
+
+TEST(CoreConfig, AnUnusableSizeIsRefusedByName) {
+  CoreConfig config = firestorm();
+  config.store_queue = 0;
+  EXPECT_EQ(failure_of([&] { Core(config, 1); }).message,
+            "the simulated core's store_queue is 0; make it at least 5");
+  config = firestorm();
+  config.l2.line_bytes = 96;
+  EXPECT_EQ(failure_of([&] { Core(config, 1); }).message,
+            "the simulated core's l2.line_bytes is 96; make it a power of two");
+}
+
+}  // namespace
+}  // namespace m1pmu
