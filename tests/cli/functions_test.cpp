@@ -116,6 +116,15 @@ void follow(volatile long **memory) { NOPS(COUNT); **memory; }
               HasSubstr("if.c:2 syntax: '//@ unroll' stands inside '#if'"));
 }
 
+TEST_F(Functions, ADirectiveAppliesAfterAStringThatLooksLikeAnOpenComment) {
+  const std::string source = file("quotes.c", R"(const char *pattern = "'/*";
+const char marks[] = {'"', '\"'}, *opener = "/*";
+//@ param N=3
+long three(void) { return N; }
+)");
+  EXPECT_THAT(counts(measure({source})), ElementsAre(1));
+}
+
 TEST_F(Functions, ScanAndTimelineCallThemToo) {
   const CliResult scan = run("scan", {loop(), "--args", "mem,N", "--param", "N=10:30:10", "-e",
                                       "instructions", "--no-refine", "--samples", "1"});

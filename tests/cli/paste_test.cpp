@@ -96,6 +96,13 @@ TEST_F(PastedCode, RegionsMayOverlapAndKeepTheirLineNumbers) {
   EXPECT_THAT(counts(measure("nop\n/*\n# LLVM-MCA-BEGIN\n*/\nnop\n")), ElementsAre(2, 0));
 }
 
+TEST_F(PastedCode, ARegionIsFoundAfterWhatOnlyLooksLikeAnOpenComment) {
+  const std::string region = "\n# LLVM-MCA-BEGIN\nldr x0, [x1]\n# LLVM-MCA-END\nnop\n";
+  for (const std::string before : {"nop /* a // b */", R"(.ascii "/*")"}) {
+    EXPECT_THAT(counts(measure(before + region)), ElementsAre(1, 1)) << before;
+  }
+}
+
 TEST_F(PastedCode, ExegesisMemoryIsFilledAndFollowed) {
   // The second load runs only if the block holds its value, and the vector register its upper half.
   const CliResult run = measure(R"(

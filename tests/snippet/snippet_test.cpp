@@ -98,8 +98,9 @@ TEST(Snippet, ADirectiveThatIsCommentedOutDoesNotApply) {
 }
 
 TEST(Snippet, ADirectiveAppliesAfterWhatOnlyLooksLikeAnOpenComment) {
-  for (const std::string text : {"// /*", "# /*", R"(.ascii "\"/*")", "/* \" */", "/**/",
-                                 "mov w0, #'\"' /* a */", ".if 1; nop; .endif"}) {
+  for (const std::string text :
+       {"// /*", "# /*", R"(.ascii "\"/*")", "/* \" */", "/**/", "mov w0, #'\"' /* a */",
+        ".if 1; nop; .endif", R"(.byte '\"'; .ascii "/*")"}) {
     EXPECT_EQ(parse_text(text + "\n//@ expect 2").expect, 2) << text;
   }
 }

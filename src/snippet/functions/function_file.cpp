@@ -9,29 +9,10 @@
 #include "base/text.h"
 #include "snippet/functions/macos_assembly.h"
 #include "snippet/object/toolchain.h"
+#include "snippet/source/comments.h"
 
 namespace m1pmu {
 namespace {
-
-// Where a line's "//" comment starts. `in_block` says whether a "/*" comment is open, before the
-// line and after it.
-std::size_t line_comment_start(std::string_view line, bool& in_block) {
-  bool in_string = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const std::string_view rest = line.substr(at);
-    if (in_string) {
-      in_string = rest[0] != '"';
-      if (rest[0] == '\\') ++at;
-    } else if (rest.starts_with(in_block ? "*/" : "/*")) {
-      in_block = !in_block;
-      ++at;
-    } else if (!in_block) {
-      if (rest.starts_with("//")) return at;
-      in_string = rest[0] == '"' && !rest.starts_with("\"'");
-    }
-  }
-  return std::string_view::npos;
-}
 
 // Keeps a file's directives, each on its own line, and nothing else.
 class DirectiveFilter {
@@ -41,8 +22,8 @@ class DirectiveFilter {
     for (const std::string_view line : split(source.text, '\n')) {
       ++line_;
       if (!in_block && trim(line).starts_with('#')) note_condition(trim(trim(line).substr(1)));
-      const std::size_t start = line_comment_start(line, in_block);
-      if (start != std::string_view::npos) note_comment(line.substr(0, start), line.substr(start));
+      const std::string_view comment = divide_line(line, in_block).line_comment;
+      if (!comment.empty()) note_comment(line.substr(0, line.size() - comment.size()), comment);
       directives += '\n';
     }
   }

@@ -13,6 +13,7 @@
 #include "snippet/paste/exegesis.h"
 #include "snippet/paste/regions.h"
 #include "snippet/paste/statement.h"
+#include "snippet/source/comments.h"
 #include "snippet/source/inline_code.h"
 
 namespace m1pmu {
@@ -43,7 +44,7 @@ std::vector<PastedLine> divide_section(Section& section, Semicolon rule) {
   for (SourceLine& source : section) {
     const std::string_view text = source.text;
     if (!in_block && trim(text).starts_with('#')) continue;
-    std::size_t end = in_block ? 0 : std::min({text.find("//"), text.find("/*"), text.size()});
+    std::size_t end = divide_line(text, in_block).first_comment;
     PastedLine line{&source, {}, std::string(text.substr(end))};
     for (std::size_t start = 0; start < end;) {
       const std::size_t stop = std::min(text.find(';', start), end);
@@ -52,13 +53,10 @@ std::vector<PastedLine> divide_section(Section& section, Semicolon rule) {
           semicolon_starts_comment(text.substr(0, stop), text.substr(stop + 1), rule)) {
         line.comment = "";
         line.changed = true;
+        in_block = false;  // a "/*" after the semicolon is part of that comment
         end = stop;
       }
       start = stop + 1;
-    }
-    if (in_block || line.comment.starts_with("/*")) {
-      const std::size_t closes = line.comment.rfind("*/");
-      in_block = closes == std::string::npos || line.comment.find("/*", closes) != text.npos;
     }
     const bool has_string = text.substr(0, end).find('"') != text.npos;
     if (!has_string || line.statements.size() == 1) lines.push_back(std::move(line));

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "snippet/source/comments.h"
 
 namespace m1pmu {
 
@@ -64,7 +65,6 @@ PastedStatement parse_statement(std::string_view text) {
 }
 
 std::vector<std::string_view> whole_line_comments(const std::vector<std::string_view>& lines) {
-  constexpr std::size_t kNowhere = std::string_view::npos;
   std::vector<std::string_view> comments(lines.size());
   bool in_block = false;
   for (std::size_t index = 0; index < lines.size(); ++index) {
@@ -76,12 +76,7 @@ std::vector<std::string_view> whole_line_comments(const std::vector<std::string_
       comments[index] = trim(line.substr(std::min(line.find_first_not_of("#;/*"), line.size())));
       continue;
     }
-    if (!in_block) line = line.substr(0, line.find("//"));
-    const std::size_t opens = line.rfind("/*");
-    const std::size_t closes = line.rfind("*/");
-    if (opens != kNowhere || closes != kNowhere) {
-      in_block = closes == kNowhere || (opens != kNowhere && opens > closes);
-    }
+    divide_line(line, in_block);
   }
   return comments;
 }

@@ -13,6 +13,7 @@
 #include "snippet/functions/function_file.h"
 #include "snippet/functions/preprocessor.h"
 #include "snippet/paste/pasted_text.h"
+#include "snippet/source/comments.h"
 
 namespace m1pmu {
 namespace {
@@ -44,37 +45,6 @@ std::optional<Directive> directive_in(std::string_view comment) {
   const auto [word, argument] = split_first_word(text.substr(1, text.find("//") - 1));
   if (!comment.starts_with('@') && nearest(word, directive_names()).empty()) return std::nullopt;
   return Directive{to_lower(word), argument};
-}
-
-// One line, divided as the assembler divides it.
-struct LineParts {
-  std::string code;                         // without comments and the contents of strings
-  std::optional<std::string_view> comment;  // what follows "//"
-};
-
-// `in_block` says whether a "/*" comment is open, before the line and after it.
-LineParts divide_line(std::string_view line, bool& in_block) {
-  LineParts parts;
-  if (!in_block && trim(line).starts_with('#')) return parts;
-  bool in_string = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const std::string_view rest = line.substr(at);
-    if (in_string) {
-      in_string = rest[0] != '"';
-      if (rest[0] == '\\') ++at;
-    } else if (rest.starts_with(in_block ? "*/" : "/*")) {
-      in_block = !in_block;
-      ++at;
-    } else if (!in_block && rest.starts_with("//")) {
-      parts.comment = rest.substr(std::min(rest.find_first_not_of('/'), rest.size()));
-      break;
-    } else if (!in_block) {
-      parts.code += rest[0] == ';' || rest[0] == ':' ? ' ' : rest[0];
-      in_string = rest[0] == '"';
-      if (rest.starts_with("'\"")) ++at;  // a character, which opens no string
-    }
-  }
-  return parts;
 }
 
 class SnippetParser {
@@ -109,18 +79,23 @@ class SnippetParser {
     }
     const bool continues_comment = in_block_comment_;
     if (!continues_comment) block_comment_start_ = line_;
-    const auto [code, comment] = divide_line(line, in_block_comment_);
-    if (comment) {
+    // To the assembler, a line that starts with '#' is a comment.
+    const bool ignored = !continues_comment && trim(line).starts_with('#');
+    LineParts parts = ignored ? LineParts{} : divide_line(line, in_block_comment_);
+    if (std::string_view comment = parts.line_comment; !comment.empty()) {
+      comment.remove_prefix(std::min(comment.find_first_not_of('/'), comment.size()));
       const bool whole_line = !continues_comment && trim(line).starts_with("//");
-      const std::optional<Directive> directive = directive_in(*comment);
+      const std::optional<Directive> directive = directive_in(comment);
       if (directive && whole_line) return apply(*directive);
       if (directive && is_directive(directive->name)) {
         fail(fmt::format("'//@ {}' follows code; give it a line of its own", directive->name));
       }
-      if (whole_line) return describe(trim(*comment));
+      if (whole_line) return describe(trim(comment));
     }
     if (!continues_comment) refuse_lookalike(trim(line));
-    for (const std::string_view word : split_words(code)) {
+    std::ranges::replace_if(
+        parts.code, [](char c) { return c == ';' || c == ':'; }, ' ');
+    for (const std::string_view word : split_words(parts.code)) {
       const std::string name = to_lower(word);
       if (name.starts_with(".if") || name == ".macro") ++open_conditions_;
       if (name == ".endif" || name == ".endm") --open_conditions_;
