@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(m1pmu VERSION 1.1.0 LANGUAGES CXX
+project(m1pmu VERSION 1.2.0 LANGUAGES CXX
         DESCRIPTION "Find out what the performance counters of Apple silicon count")
 
 option(M1PMU_SIM "Build the simulator, which links Unicorn (GPL-2.0)" ON)
@@ -35,6 +35,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw>=0.188)
 pkg_check_modules(plist REQUIRED IMPORTED_TARGET libplist-2.0)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_library(CSV_LIBRARY csv REQUIRED)

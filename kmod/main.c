@@ -39,5 +39,5 @@ module_init(m1pmu_init);
 module_exit(m1pmu_exit);
 
 MODULE_DESCRIPTION("Leases an Apple silicon core's performance counters to one thread");
-MODULE_VERSION("1.1.0");
+MODULE_VERSION("1.2.0");
 MODULE_LICENSE("Dual MIT/GPL");

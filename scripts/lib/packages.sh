@@ -4,8 +4,8 @@
 # Where /usr, /lib, /etc and /proc are looked for. Tests point it at a made-up machine.
 system_root=${M1PMU_SYSTEM_ROOT:-}
 
-# A row a need: its group, a command or header that shows it is there, and then the apt, dnf and
-# pacman package.
+# A row a need: its group, a command, header or AArch64 library that shows it is there, and then the
+# apt, dnf and pacman package. A "-" stands where there is none.
 needs() {
   cat <<'TABLE'
 build   c++                  g++                 gcc-c++             gcc
@@ -17,6 +17,7 @@ build   fmt/format.h         libfmt-dev          fmt-devel           fmt
 build   nlohmann/json.hpp    nlohmann-json3-dev  json-devel          nlohmann-json
 build   unicorn/unicorn.h    libunicorn-dev      unicorn-devel       unicorn
 build   libelf.h             libelf-dev          elfutils-libelf-devel libelf
+build   elfutils/libdwfl.h   libdw-dev           elfutils-devel      libelf
 build   plist/plist.h        libplist-dev        libplist-devel      libplist
 build   csv.h                libcsv-dev          libcsv-devel        libcsv
 build   utf8proc.h           libutf8proc-dev     utf8proc-devel      libutf8proc
@@ -39,13 +40,18 @@ package rpmbuild             rpm                 rpm-build           rpm-tools
 package file                 file                file                file
 package dpkg-shlibdeps       dpkg-dev            dpkg-dev            dpkg
 TABLE
-  if [[ $(uname -m) != aarch64 ]]; then
-    echo "build aarch64-linux-gnu-as binutils-aarch64-linux-gnu binutils-aarch64-linux-gnu" \
-      aarch64-linux-gnu-binutils
-    echo test aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu gcc-aarch64-linux-gnu \
-      aarch64-linux-gnu-gcc
-    echo test aarch64-linux-gnu-g++ g++-aarch64-linux-gnu gcc-c++-aarch64-linux-gnu \
-      aarch64-linux-gnu-gcc
+  if [[ $(uname -m) == aarch64 ]]; then
+    cat <<'TABLE'
+build   libc.a               libc6-dev           glibc-static        glibc
+build   libstdc++.a          g++                 libstdc++-static    gcc
+TABLE
+  else
+    cat <<'TABLE'
+build   aarch64-linux-gnu-as  binutils-aarch64-linux-gnu binutils-aarch64-linux-gnu aarch64-linux-gnu-binutils
+build   aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu      gcc-aarch64-linux-gnu      aarch64-linux-gnu-gcc
+build   aarch64-linux-gnu-g++ g++-aarch64-linux-gnu      gcc-c++-aarch64-linux-gnu  aarch64-linux-gnu-gcc
+build   libc.a                libc6-dev-arm64-cross      -                          aarch64-linux-gnu-glibc
+TABLE
   fi
 }
 
@@ -97,6 +103,9 @@ install_packages() {
 is_present() {
   if [[ $1 == *.h || $1 == *.hpp ]]; then
     [[ -e $system_root/usr/include/$1 || -e $system_root/usr/local/include/$1 ]]
+  elif [[ $1 == *.a ]]; then
+    # The compiler prints the bare name of a library that it cannot find.
+    [[ $("$(type -P aarch64-linux-gnu-gcc || echo gcc)" "-print-file-name=$1" 2>/dev/null) == /* ]]
   else
     type -P "$1" >/dev/null
   fi
@@ -114,7 +123,7 @@ install_needs() {
       pacman) package=$pacman ;;
       *) package=$apt ;;
     esac
-    [[ " ${missing[*]} " == *" $package "* ]] || missing+=("$package")
+    [[ " - ${missing[*]} " == *" $package "* ]] || missing+=("$package")
   done < <(needs)
   install_packages "${missing[@]}"
 }

@@ -31,6 +31,10 @@ std::string describe_function_address(const Workload& workload, const Program& p
                                       Address address) {
   constexpr std::uint64_t kNear = kMiB;
   const MemoryPlan& memory = workload.memory;
+  if (address >= layout::kBlocks - kNear && address < layout::kEnd) {
+    return fmt::format("{:#x} (past the end of a string, a file, a list or a struct of --args)",
+                       address);
+  }
   if (address >= layout::kMemory - kNear && address < layout::kEnd) {
     std::uint64_t region = memory.regions - 1;
     while (region > 0 && address < memory.base(region) - kNear) --region;
@@ -42,7 +46,7 @@ std::string describe_function_address(const Workload& workload, const Program& p
   if (address < layout::kStack && address >= layout::kStack - kGiB) {
     return fmt::format("{:#x} (the stack has 1 MiB, and it overflowed)", address);
   }
-  if (address - program.base < layout::kCodeStride) {
+  if (address / layout::kCodeStride == program.base / layout::kCodeStride) {
     return fmt::format("{:#x} (a write to code or a constant, or past the file's own data)",
                        address);
   }
@@ -92,7 +96,15 @@ Error fault_error(const Workload& workload, Variant variant, FaultKind kind, Add
   const Program& program = workload.program(variant);
   const char* subject = workload.calls_function ? "function" : "snippet";
   const bool has_address = kind == FaultKind::BadJump || (kind == FaultKind::BadAddress && address);
-  const std::optional<std::string> place = symbol_and_offset(program.symbols, pc);
+  const LinkedCode& linked = *program.linked;
+  if (linked.withheld.contains(pc))
+    return {ErrorKind::Refused, linked.withheld.at(pc), workload.file};
+  const auto missing = linked.missing.upper_bound(address.value_or(pc));
+  if (missing != linked.missing.begin() && address.value_or(pc) < std::prev(missing)->second.end) {
+    return {ErrorKind::Fault, "the code reached " + std::prev(missing)->second.complaint,
+            workload.file};
+  }
+  const std::optional<std::string> place = symbol_and_offset(linked.symbols, pc);
   return {ErrorKind::Fault,
           fmt::format("{}the {} {}", place ? "at " + *place + ", " : "",
                       variant == Variant::Fake ? "fake side" : subject,

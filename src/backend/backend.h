@@ -13,11 +13,28 @@
 
 namespace m1pmu {
 
+// For a workload that calls a function.
+struct CallRequest {
+  // The memory and the variables are first put back as they were loaded. Random memory gets the
+  // set of data with this number.
+  std::optional<std::uint64_t> restores;
+  bool skips_setup = false;  // the user's set-up function is not called
+  bool skips_body = false;
+  bool digests_arguments = false;
+};
+
+struct CallOutcome {
+  std::uint64_t x0 = 0;  // as the last call left them
+  std::uint64_t d0 = 0;
+  std::uint64_t arguments_digest = 0;  // of the memory that they point to, if that was asked for
+};
+
 struct RunRequest {
   Variant variant = Variant::Real;
   Selection selection{};
   // With Counting::UntilOverflow: preload the cycle counter to overflow after this many cycles.
   std::optional<std::uint64_t> freeze_after;
+  CallRequest call;
 };
 
 struct Reading {
@@ -29,6 +46,7 @@ struct Reading {
   bool preempted = false;
   // How long the counters ran, if that was timed to within a few percent.
   std::optional<Seconds> time;
+  CallOutcome call;
 };
 
 // One workload, loaded. Its memory, caches and predictors persist from run to run.

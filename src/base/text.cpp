@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "base/encoding.h"
@@ -173,6 +174,35 @@ std::string first_few(const std::vector<std::string>& items, std::size_t most) {
   const std::size_t shown = std::min(most, items.size());
   return fmt::format("{}{}", fmt::join(items.data(), items.data() + shown, ", "),
                      shown < items.size() ? fmt::format(" and {} more", items.size() - shown) : "");
+}
+
+void add_new(std::vector<std::string>& sentences, const std::vector<std::string>& more) {
+  const auto without_numbers = [](std::string text) {
+    std::erase_if(text, [](char c) { return (c >= '0' && c <= '9') || c == '.'; });
+    return text;
+  };
+  for (const std::string& sentence : more) {
+    if (std::ranges::count(sentences, without_numbers(sentence), without_numbers) == 0)
+      sentences.push_back(sentence);
+  }
+}
+
+std::string join_names(std::vector<std::string> names) {
+  constexpr std::size_t kMostNamed = 16;
+  if (names.size() > kMostNamed + 1) {
+    names[kMostNamed] = fmt::format("{} more", names.size() - kMostNamed);
+    names.resize(kMostNamed + 1);
+  }
+  if (names.size() < 2) return names.empty() ? "" : names.front();
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
+std::string name_lines(const std::vector<int>& lines) {
+  const std::set<int> distinct(lines.begin(), lines.end());
+  std::vector<std::string> numbers;
+  numbers.reserve(distinct.size());
+  for (const int line : distinct) numbers.push_back(std::to_string(line));
+  return fmt::format("{} {}", distinct.size() == 1 ? "line" : "lines", join_names(numbers));
 }
 
 }  // namespace m1pmu

@@ -42,5 +42,11 @@ std::string format_bytes(double bytes);
 std::string count_of(std::uint64_t count, std::string_view noun);
 // "a, b and 3 more"
 std::string first_few(const std::vector<std::string>& items, std::size_t most = 3);
+// Appends those of `more` that the list lacks. Two that differ only in their numbers count as one.
+void add_new(std::vector<std::string>& sentences, const std::vector<std::string>& more);
+// "a", "a and b", "a, b and c"; a long list is cut short.
+std::string join_names(std::vector<std::string> names);
+// "line 3", "lines 3 and 8", "lines 3, 5 and 8"; a long list is cut short.
+std::string name_lines(const std::vector<int>& lines);
 
 }  // namespace m1pmu

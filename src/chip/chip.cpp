@@ -11,16 +11,23 @@
 namespace m1pmu {
 namespace {
 
+// As LLVM's apple-m1 and apple-m2 have them. M2 adds BF16 and I8MM. Each extension is spelt out,
+// since compilers differ in those that a version implies.
+constexpr std::string_view kM1Architecture = "armv8.5-a+crypto+sha3+fp16+fp16fml+dotprod+nosm4";
+constexpr std::string_view kM2Architecture = "armv8.6-a+crypto+sha3+fp16+fp16fml+dotprod+nosm4";
+
 constexpr auto kChips = std::to_array<Chip>({
-    {"m1", 48, 47, 8, {"firestorm", "icestorm"}},
-    {"m2", 64, 63, 8, {"avalanche", "blizzard"}},
-    {"m3", 64, 63, 16, {"everest", "sawtooth"}},
-    {"m4", 64, 63, 16, {"m4-p", "m4-e"}},
-    {"m5", 64, 63, 16, {"m5-p", "m5-e", "m5-m"}},
+    {"m1", 48, 47, 8, {"firestorm", "icestorm"}, kM1Architecture},
+    {"m2", 64, 63, 8, {"avalanche", "blizzard"}, kM2Architecture},
+    {"m3", 64, 63, 16, {"everest", "sawtooth"}, kM2Architecture},
+    {"m4", 64, 63, 16, {"m4-p", "m4-e"}, kM2Architecture},
+    {"m5", 64, 63, 16, {"m5-p", "m5-e", "m5-m"}, kM2Architecture},
 });
 
-// A part that is in no table is most likely newer than those that are.
-constexpr Chip kUnknownChip = {"unknown", 64, 63, 16, {"unknown-p", "unknown-e", "unknown-m"}};
+// A part that is in no table is most likely newer than those that are. Only what every Apple
+// core has is sure to run on it.
+constexpr Chip kUnknownChip = {"unknown",      64, 63, 16, {"unknown-p", "unknown-e", "unknown-m"},
+                               kM1Architecture};
 
 struct PartRow {
   std::string_view chip;

@@ -24,6 +24,8 @@ struct Chip {
   int selector_bits;
   // In the order of CoreType: "firestorm", or "m4-p" where no name is published.
   std::array<std::string_view, kCoreTypes.size()> cores;
+  // What a compiler's -march takes for all that its cores run outside SME's streaming mode.
+  std::string_view architecture;
 
   // For a sentence: "m1", or "an unknown chip".
   std::string_view phrase() const;

@@ -15,21 +15,24 @@ CLI::Option* add_file_option(CLI::App& command, const std::string& name,
 
 }  // namespace
 
-void add_code_options(CLI::App& command, CodeOptions& options) {
+void add_code_options(CLI::App& command, CommonOptions& common) {
+  CodeOptions& options = common.code;
+  command.add_flag("--show-code", common.show_code,
+                   "Print what would run, with its set-up, and run nothing");
   add_file_option(command, "--args", options.arguments, "LIST",
-                  "A function's arguments: numbers, and mem for a pointer to memory of its own");
+                  R"(A function's arguments: numbers, mem, "text", @FILE, len, [a,b] and {a,b})");
   add_file_option(command, "--memory", options.memory, "SIZE",
                   "The memory, as in '//@ memory': 64MiB, or '1MiB random'");
   add_file_option(command, "--cc", options.compiler, "PROGRAM",
                   "The compiler for .c, .cpp and .S files (default: GCC, else Clang)");
   add_file_option(command, "--cflags", options.flags, "FLAGS",
-                  "Its flags, with -O2 unless they name another level");
+                  "Its flags, after -O2 and the chip's -march unless they name their own");
 }
 
-void add_function_options(CLI::App& command, CodeOptions& options) {
-  add_file_option(command, "--function", options.function, "NAME",
+void add_function_options(CLI::App& command, CommonOptions& common) {
+  add_file_option(command, "--function", common.code.function, "NAME",
                   "Call this function of a .c, .cpp, .s or .o (default: its only one)");
-  add_code_options(command, options);
+  add_code_options(command, common);
 }
 
 }  // namespace m1pmu

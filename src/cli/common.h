@@ -28,7 +28,8 @@ struct CommonOptions {
   std::optional<double> timeout;
   std::vector<std::string> parameters;  // NAME=VALUE, or for `scan` NAME=LO:HI:STEP
   CodeOptions code;                     // --function --args --memory --cc --cflags
-  BatchOptions batch;                   // with -o and --force
+  bool show_code = false;
+  BatchOptions batch;  // with -o and --force
   std::optional<std::filesystem::path> svg;
   Scale y_scale = Scale::Linear;  // --log
 };

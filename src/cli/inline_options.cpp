@@ -1,6 +1,6 @@
 #include "cli/inline_options.h"
 
-#include "snippet/source/inline_code.h"
+#include "snippet/input/inline_code.h"
 
 namespace m1pmu {
 namespace {

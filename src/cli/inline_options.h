@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "snippet/source/library.h"
+#include "snippet/input/library.h"
 
 namespace m1pmu {
 

@@ -8,8 +8,11 @@
 #include "analysis/overview/run_warnings.h"
 #include "base/interrupt.h"
 #include "cli/outputs.h"
-#include "snippet/source/parameter_lists.h"
-#include "snippet/source/parameters.h"
+#include "experiment/runner/fingerprint.h"
+#include "snippet/input/front_ends.h"
+#include "snippet/input/inline_code.h"
+#include "snippet/input/parameters.h"
+#include "snippet/input/show_code.h"
 
 namespace m1pmu {
 namespace {
@@ -56,6 +59,19 @@ Symbols fixed_parameters(const std::vector<std::string>& settings, const Backend
   return symbols;
 }
 
+// A value for each parameter, with which the code can be built: the first of its list or its range.
+Symbols first_values(const std::vector<std::string>& settings, const Backend& backend) {
+  std::vector<std::string> cut;
+  cut.reserve(settings.size());
+  for (const std::string& setting : settings)
+    cut.push_back(setting.substr(0, setting.find_first_of(":,")));
+  try {
+    return fixed_parameters(cut, backend);
+  } catch (const Error&) {
+    return {};  // the command says what is wrong with its range
+  }
+}
+
 // A scrambled chip keeps the counters of the chip that it is made from, but not its event names.
 Chip named_chip(const Backend& backend) {
   Chip chip = backend.chip();
@@ -92,15 +108,21 @@ MeasuringCommand::MeasuringCommand(const CommonOptions& options,
       events(load_events(chip, options)),
       context{*backend, events, fixed_parameters(options.parameters, *backend),
               options.timeout ? std::optional(Seconds(*options.timeout)) : std::nullopt},
-      batch(context, checked_batch_options(options, found), console) {
+      batch(context, checked_batch_options(options, found), console),
+      first_values_(first_values(options.parameters, *backend)),
+      prints_notes_(options.format != Format::Text) {
   std::vector<ParameterList> lists = read_parameters(options.parameters, *backend);
   if (ranges == Ranges::Refused && lists.size() != options.parameters.size()) {
     throw Error(ErrorKind::Usage,
                 "--param takes NAME=VALUE here, or NAME=A,B,C; a range is for 'm1pmu scan'");
   }
-  for (const ParameterList& list : lists) refuse_unused_parameter(list.name, found);
+  snippets = found;
+  for (FoundSnippet& snippet : snippets)
+    snippet.source.options.architecture = backend->chip().architecture;
+  for (const ParameterList& list : lists) refuse_unused_parameter(list.name, snippets);
+  link_together(snippets, first_values_);
   std::erase_if(lists, [](const ParameterList& list) { return list.values.size() == 1; });
-  snippets = combine_parameter_lists(found, lists);
+  snippets = combine_parameter_lists(snippets, lists);
   if (options.backend.cpu && backend->source().simulated())
     console.note("--cpu means nothing to the simulator; --core picks its core");
   if (backend->working_counters() != kProgrammableCounters) {
@@ -110,8 +132,35 @@ MeasuringCommand::MeasuringCommand(const CommonOptions& options,
   catch_interrupts();
 }
 
+ExitStatus MeasuringCommand::show_code(const std::function<void(Snippet&)>& adjust) {
+  const Target target = backend->target(Counting::WholeWindow);
+  ExitStatus status = ExitStatus::Done;
+  for (const FoundSnippet& found : snippets) {
+    if (&found != snippets.data()) print_result("\n");
+    try {
+      if (found.failure) throw Error(*found.failure);
+      Snippet snippet = parse_snippet(found.source);
+      if (adjust) adjust(snippet);
+      Symbols given = found.source.settings;
+      given.insert(first_values_.begin(), first_values_.end());
+      const Symbols symbols = bind_parameters(snippet, given, target.page_size);
+      const AssembledSnippet code =
+          build_code(snippet, {symbols, {target.long_repetitions, target.unroll}});
+      print_result(m1pmu::show_code(code.snippet, symbols));
+    } catch (const Error& error) {
+      if (stops_batch(error.kind())) throw;
+      Failure failure = error.failure();
+      locate_in_options(failure, found.source);
+      console.error(failure.describe());
+      status = ExitStatus::SomeFailed;
+    }
+  }
+  return status;
+}
+
 ExitStatus MeasuringCommand::finish() {
   for (const Entry& entry : batch.recording().entries) {
+    if (!prints_notes_) break;
     // The name of code from --asm may be many lines long.
     const std::string name = entry.name.substr(0, entry.name.find('\n'));
     for (const std::string& text : entry.assumptions)

@@ -25,8 +25,15 @@ struct MeasuringCommand {
   std::vector<FoundSnippet> snippets;  // one for each value of a --param list
   Batch batch;
 
+  // For --show-code: prints what each snippet would run, and runs nothing.
+  ExitStatus show_code(const std::function<void(Snippet&)>& adjust = {});
+
   // Call it once the results are printed. It throws what stopped the batch, if anything did.
   ExitStatus finish();
+
+ private:
+  Symbols first_values_;  // of each --param
+  bool prints_notes_;     // on stderr, since the results are JSON or CSV, which no person reads
 };
 
 }  // namespace m1pmu

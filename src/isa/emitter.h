@@ -40,6 +40,7 @@ class Emitter {
       opcode = 0xf2800000;
     }
   }
+  void copy(int to, int from) { code_.push_back(0xaa0003e0 | from << 16 | to); }
   void move_to_sp(int from) { code_.push_back(0x9100001f | from << 5); }
   void move_from_sp(int to) { code_.push_back(0x910003e0 | to); }
   void clear_vector(int number) { code_.push_back(0x6f00e400 | number); }
@@ -62,8 +63,16 @@ class Emitter {
   }
   void cbz(int number, std::uint64_t target) { compare_branch(0xb4000000, number, target); }
   void cbnz(int number, std::uint64_t target) { compare_branch(0xb5000000, number, target); }
+  // A cbz or cbnz to the place where land() is called with its result.
+  std::uint64_t skip_if(bool zero, int number) {
+    code_.push_back((zero ? 0xb4000000 : 0xb5000000) | number);
+    return offset() - kInstructionBytes;
+  }
+  void land(std::uint64_t skip) {
+    code_[skip / kInstructionBytes] |= (offset() - skip) / kInstructionBytes << 5;
+  }
   void bti_c() { code_.push_back(0xd503245f); }
-  void ret() { code_.push_back(0xd65f03c0); }
+  void ret() { code_.push_back(kReturnWord); }
 
  private:
   std::uint32_t distance(std::uint64_t target) const {

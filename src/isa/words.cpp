@@ -84,9 +84,4 @@ bool is_unallocated_half_precision(std::uint32_t word) {
                      0x3d, 0x58, 0x59, 0x5a, 0x5b, 0x5c, 0x5d, 0x6c, 0x6d, 0x79, 0x7a, 0x7b, 0x7d});
 }
 
-std::optional<std::int64_t> literal_offset(std::uint32_t word) {
-  if (!word_is(word, "..011.00")) return std::nullopt;
-  return encoding::Word(word).signed_bits(23, 5) * std::int64_t{kInstructionBytes};
-}
-
 }  // namespace m1pmu

@@ -9,6 +9,8 @@ namespace m1pmu {
 
 inline constexpr std::uint32_t kNopWord = 0xd503201f;
 inline constexpr std::uint32_t kWfiWord = 0xd503207f;
+inline constexpr std::uint32_t kBreakpointWord = 0xd4200000;
+inline constexpr std::uint32_t kReturnWord = 0xd65f03c0;
 inline constexpr std::uint32_t kEretWord = 0xd69f03e0;
 
 bool is_system_call(std::uint32_t word);
@@ -24,8 +26,5 @@ bool is_sme(std::uint32_t word);
 bool is_wait_with_timeout(std::uint32_t word);  // wfet and wfit
 // An opcode with no instruction, in the half-precision groups of two and of three registers.
 bool is_unallocated_half_precision(std::uint32_t word);
-
-// The distance in bytes from a load of a literal to the literal.
-std::optional<std::int64_t> literal_offset(std::uint32_t word);
 
 }  // namespace m1pmu

@@ -83,6 +83,7 @@ void visit_members(Visitor& visit, const Measurement*) {
   visit("chain_cycles", &Measurement::chain_cycles);
   visit("scaled", &Measurement::scaled);
   visit("does", &Measurement::does);
+  visit("returned", &Measurement::returned);
   visit("counts", &Measurement::counts);
 }
 
@@ -113,6 +114,9 @@ void visit_members(Visitor& visit, const Entry*) {
   visit("clock", &Entry::clock);
   visit("fingerprint", &Entry::fingerprint);
   visit("compiler", &Entry::compiler);
+  visit("call", &Entry::call);
+  visit("memory", &Entry::memory);
+  visit("repetition", &Entry::repetition);
   visit("warnings", &Entry::warnings);
   visit("assumptions", &Entry::assumptions);
   visit("error", &Entry::failure);

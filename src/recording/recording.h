@@ -82,6 +82,8 @@ struct Measurement {
   // What one repetition does that its code does not show, for parse_amounts(): "load_miss=0.8..1".
   std::string does;
 
+  std::string returned;  // by a function's first call: "8", "2.5", "mem+40"; empty if unknown
+
   bool operator==(const Measurement&) const = default;
 };
 
@@ -138,6 +140,8 @@ enum class EntryKind {
 std::string_view to_string(EntryKind kind);
 std::optional<EntryKind> parse_entry_kind(std::string_view name);
 
+inline constexpr std::string_view kPlainRepetition = "one pass through the body";
+
 // One result, and one line of a recording: it is there whole or not at all.
 struct Entry {
   EntryKind kind = EntryKind::Single;
@@ -162,8 +166,11 @@ struct Entry {
   std::uint64_t kept_preempted = 0;  // runs whose counts were kept although they were preempted
   // What compiled a C or C++ file: "command", "version" and "flags".
   std::map<std::string, std::string> compiler;
+  std::string call;                      // of a function: "sum(mem, 100)"
+  std::string memory;                    // what its arguments point to
+  std::string repetition;                // what one is; empty where that was not recorded
   std::vector<std::string> warnings;     // about the code, from when it was built
-  std::vector<std::string> assumptions;  // that were made to run pasted code
+  std::vector<std::string> assumptions;  // that were made to run it
   std::vector<std::string> metrics;      // those asked for, by name
   std::vector<ProgramSeries> program;
 

@@ -1,8 +1,8 @@
-#include "backend/perf_plan.h"
+#include "backend/hardware/perf_plan.h"
 
 #include <gmock/gmock.h>
 
-#include "backend/preemption.h"
+#include "backend/hardware/preemption.h"
 #include "base/random.h"
 #include "chip/planner.h"
 

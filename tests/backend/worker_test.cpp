@@ -53,7 +53,8 @@ TEST_F(WorkerTest, AFunctionsDataAndEachOfItsMemoriesAreMapped) {
     return *reinterpret_cast<volatile std::uint32_t*>(address);
   };
   workload.memory.regions = 2;
-  workload.programs[0].segments = {{kConstants, 4, {100}, false}, {kData, kMiB, {20}, true}};
+  workload.programs[0].linked = std::make_shared<LinkedCode>(
+      LinkedCode{.segments = {{kConstants, 4, {100}, false}, {kData, kMiB, {20}, true}}});
   start([&] {
     word_at(kData + kMiB - 4) = word_at(kData + kMiB - 4) + 3;
     return word_at(kConstants) + word_at(kData) + word_at(kData + kMiB - 4) +

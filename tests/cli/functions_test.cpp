@@ -2,8 +2,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "support/cli.h"
-#include "support/compilers.h"
+#include "cli/code_on_simulator.h"
 
 namespace m1pmu {
 namespace {
@@ -13,49 +12,14 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-class Functions : public testing::Test {
+class Functions : public CodeOnSimulator {
  protected:
-  CliResult run(const std::string& command, std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(), {command, "--backend", "sim", "--json"});
-    return run_cli(arguments, {.folder = scratch_.path()});
-  }
-
-  CliResult measure(std::vector<std::string> arguments, const char* events = "instructions") const {
-    arguments.insert(arguments.end(), {"--samples", "1", "-e", events});
-    return run("measure", arguments);
-  }
-
-  static std::vector<double> counts(const CliResult& run) {
-    EXPECT_EQ(run.status, 0) << run.out << run.err;
-    std::vector<double> values;
-    const nlohmann::json results = run.json().at("results");
-    for (const auto& result : results) {
-      for (const auto& event : result.at("events")) values.push_back(event.at("value"));
-    }
-    return values;
-  }
-
-  // "FILE:LINE KIND: MESSAGE"
-  static std::string failure(const CliResult& run) {
-    EXPECT_EQ(run.status, 1) << run.out << run.err;
-    const nlohmann::json error = run.json().at("results").at(0).at("error");
-    return error["file"].get<std::string>() + ":" + error["line"].dump() + " " +
-           error["kind"].get<std::string>() + ": " + error["message"].get<std::string>();
-  }
-
-  std::string file(const std::string& name, std::string_view text) const {
-    scratch_.write(name, text);
-    return name;
-  }
-
   // 1 + 3n instructions before its ret.
   std::string loop() const {
     return file("loop.s",
                 "//@ iterations 2\n.globl sum\n.type sum, %function\nsum: mov x2, 0\n"
                 "1: ldr x3, [x0], 8\nsubs x1, x1, 1\nb.ne 1b\nret\n");
   }
-
-  Scratch scratch_;
 };
 
 TEST_F(Functions, ASweepOfAPairInCFindsTheLoad) {
@@ -68,7 +32,8 @@ TEST_F(Functions, ASweepOfAPairInCFindsTheLoad) {
 
   const std::string recording = scratch_.read("r.jsonl");
   const auto entry = nlohmann::json::parse(split(trim(recording), '\n').back());
-  EXPECT_EQ(entry["compiler"]["flags"], "-O2");
+  EXPECT_THAT(entry["compiler"]["flags"].get<std::string>(),
+              testing::StartsWith("-O2 -march=armv8.5-a+"));
   EXPECT_THAT(entry["compiler"]["version"].get<std::string>(),
               testing::ContainsRegex("[0-9]+\\.[0-9]"));
   EXPECT_EQ(entry["measurements"][0]["code"], "f9400009");
@@ -151,14 +116,13 @@ struct Large f(char *a, float x, char *end, double y, char *b, int minus, unsign
       measure({source, "--args", "mem,1.5,same+64,0.1,mem+1,-3,0xffffffffffffffff,6,7,8,3*3"});
   EXPECT_EQ(all.status, 0) << all.out;
   EXPECT_THAT(all.err, Not(HasSubstr("--args")));
-  EXPECT_THAT(measure({kernel_file("hot.c"), "--function", "saxpy", "--args", "mem,mem,2,100"}).err,
-              HasSubstr("takes 1 floating-point argument, and --args gives 0"));
-  EXPECT_THAT(measure({kernel_file("tbl.c")}).err,
-              HasSubstr("takes 1 integer or pointer argument"));
-  EXPECT_THAT(failure(measure({loop(), "--args", "buffer,1"})), HasSubstr("'buffer' is neither"));
+  EXPECT_THAT(failure(measure({kernel_file("tbl.c")})),
+              HasSubstr("it takes 1 argument, and --args gives 0"));
+  EXPECT_THAT(failure(measure({loop(), "--args", "buffer,1"})),
+              HasSubstr("'buffer' is none of them"));
 }
 
-TEST_F(Functions, AFloatThatIsOnlyPassedOnIsStillAFloat) {
+TEST_F(Functions, WithoutAPrototypeTheCodeShowsWhatIsAFloat) {
   const std::string source = file("floats.c", R"(//@ iterations 1
 __attribute__((noinline)) int check(float x) { if (x != 1.5f) __builtin_trap(); return 1; }
 int jumps(float x) { return check(x); }
@@ -166,17 +130,18 @@ int calls(float x) { return check(x) + 1; }
 void stores(float *p, float x) { *(volatile float *)p = x; if (*(volatile float *)p != 1.5f) __builtin_trap(); }
 int takes_double(double x) { return x > 1; }
 float returns(float x) { return x; })");
-  const auto call = [&](const char* function, const char* arguments) {
-    const CliResult run = measure({source, "--function", function, "--args", arguments});
-    EXPECT_EQ(run.status, 0) << run.out;
-    return run.err;
+  const std::string object =
+      compile_to(test_compilers()[0], scratch_.path(source), "-O2", scratch_.path("floats.o"));
+  const auto assumptions = [&](const char* function, const char* arguments) {
+    return result(call(object, function, arguments)).at("assumptions").dump();
   };
-  EXPECT_EQ(call("jumps", "1.5"), "");
-  EXPECT_EQ(call("calls", "1.5"), "");
-  EXPECT_EQ(call("stores", "mem,1.5"), "");
-  EXPECT_THAT(call("takes_double", "1.5f"),
-              HasSubstr("passed in 32 bits, but the function reads 64"));
-  EXPECT_THAT(call("returns", "1.5"), HasSubstr("write 1.5f for a float"));
+  for (const char* function : {"jumps", "calls"})
+    EXPECT_THAT(assumptions(function, "1.5"), Not(HasSubstr("double")));
+  EXPECT_EQ(assumptions("stores", "mem,1.5"), "[]");
+  EXPECT_EQ(result(call(object, "takes_double", "1.5f"))["returned"], 1);
+  EXPECT_THAT(assumptions("returns", "1.5"), HasSubstr("write 1.5f for a float"));
+  EXPECT_THAT(failure(call(object, "takes_double", "2")),
+              HasSubstr("takes at least 1 floating-point argument"));
 }
 
 TEST_F(Functions, AllThatAFunctionNeedsIsLoaded) {
@@ -193,10 +158,9 @@ TEST_F(Functions, AllThatAFunctionNeedsIsLoaded) {
     const CliResult run = measure(
         {source, "--function", "check", "--args", "1,63", "--cc", compiler, "--cflags", flags});
     EXPECT_EQ(run.status, 0) << compiler << " " << flags << run.out;
-    EXPECT_THAT(run.err, AllOf(HasSubstr("memcpy"), HasSubstr("m1pmu's own")));
+    EXPECT_EQ(run.err, "");
   }
-  EXPECT_THAT(failure(measure({source, "--function", "main"})),
-              HasSubstr("'printf' is undefined, and 'main' needs it"));
+  EXPECT_THAT(failure(measure({source, "--function", "main"})), HasSubstr("reached 'printf'"));
 }
 
 TEST_F(Functions, CppFunctionsAnswerToTheirPlainNames) {
@@ -308,7 +272,9 @@ TEST_F(Functions, TheScreeningCoversWhatIsLoadedAndWhatIsLinked) {
   const std::string source = file("unsafe.s", R"(.globl calls, writes, patched, safe
 calls: nop; svc 0; ret
 writes: msr s3_1_c15_c0_0, x0; ret
-patched: .reloc ., R_AARCH64_ABS64, 0xd519f000; nop; nop; ret
+patched: .reloc ., R_AARCH64_ABS64, word; nop; nop; ret
+.weak word
+word = 0xd519f000
 safe: adr x0, table; ret
 .section .rodata
 table: .word 0xd519f000, 0xd4000001

@@ -40,10 +40,11 @@ TEST(Measure, KeepsItsJsonKeys) {
   EXPECT_THAT(keys_of(document["source"]),
               ElementsAre("backend", "chip", "core", "credit", "simulated"));
   const nlohmann::json& results = document["results"];
-  EXPECT_THAT(keys_of(results[0]),
-              ElementsAre("cycles", "dropped", "events", "ipc", "name", "runs", "status"));
+  EXPECT_THAT(keys_of(results[0]), ElementsAre("assumptions", "cycles", "dropped", "events", "ipc",
+                                               "name", "repetition", "runs", "status", "warnings"));
   EXPECT_THAT(keys_of(results[0]["events"][0]), ElementsAre("id", "interval", "name", "value"));
-  EXPECT_THAT(keys_of(results[1]), ElementsAre("error", "name", "status"));
+  EXPECT_THAT(keys_of(results[1]),
+              ElementsAre("assumptions", "error", "name", "repetition", "status", "warnings"));
   EXPECT_THAT(keys_of(results[1]["error"]), ElementsAre("file", "kind", "line", "message"));
 }
 

@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "snippet/harness/workload.h"
-#include "snippet/source/library.h"
+#include "snippet/input/front_ends.h"
+#include "snippet/input/library.h"
 #include "support/cli.h"
 #include "support/compilers.h"
 
@@ -213,7 +214,7 @@ TEST_F(PastedCode, AStrideThatWasPastedIsKept) {
       "10",
       "l1d_tlb_miss_nonspec");
   EXPECT_THAT(counts(run), ElementsAre(DoubleNear(1, 0.01)));
-  EXPECT_THAT(run.err, HasSubstr("x2 is a stride of 16384"));
+  EXPECT_THAT(run.err, Not(HasSubstr("stride of")));
 }
 
 TEST_F(PastedCode, ALoopMayUseEveryRegister) {
@@ -259,10 +260,9 @@ TEST_F(PastedCode, TheSetupOverridesWhatIsAssumed) {
 
 TEST_F(PastedCode, ALoopThatWorksAsItStandsRunsWhole) {
   const std::vector<std::pair<std::string, double>> bodies = {
-      {"mov x0, #10\n.L1: subs x0, x0, #1\nb.ne .L1", 21},
-      {"//@ unroll 1\nmov x0, #5000\n.L1: subs x0, x0, #1\nb.ne .L1", 10001},
-      {"//@ setup\nmov x2, x28\n//@ real\nadd x3, x2, #16\n.L1: ldr x1, [x2], 8\ncmp x2, x3\nbne "
-       ".L1",
+      {"mov x0, #10\n1: subs x0, x0, #1\nb.ne 1b", 21},
+      {"//@ unroll 1\nmov x0, #5000\nagain: subs x0, x0, #1\nb.ne again", 10001},
+      {"//@ setup\nmov x2, x28\n//@ real\nadd x3, x2, #16\n1: ldr x1, [x2], 8\ncmp x2, x3\nbne 1b",
        7},
       {"1: ldxr x0, [x28]\nstxr w1, x0, [x28]\ncbnz w1, 1b", 3},
       {"1: nop\ncbnz x0, 1b", 2},
@@ -272,14 +272,23 @@ TEST_F(PastedCode, ALoopThatWorksAsItStandsRunsWhole) {
   for (const auto& [body, instructions] : bodies) {
     const CliResult run = measure(body, "instructions");
     EXPECT_THAT(counts(run), ElementsAre(instructions)) << body;
-    EXPECT_THAT(run.err, Not(HasSubstr("one turn"))) << body;
+    EXPECT_THAT(run.out, HasSubstr("with every turn of the loop")) << body;
   }
 }
 
-TEST_F(PastedCode, NoBuiltinIsTakenForAPaste) {
+TEST_F(PastedCode, EveryBuiltinReachesTheAssemblerAsItIsWritten) {
   for (const Builtin& builtin : builtins()) {
-    const AssembledSnippet code = assemble_snippet(parse_snippet(builtin.source), {}, 16 * kKiB);
-    EXPECT_FALSE(code.loops[0] || code.loops[1]) << builtin.source.name;
+    Snippet written = parse_plain_snippet(builtin.source);
+    const BuildRequest request{bind_parameters(written, {}, 16 * kKiB)};
+    Snippet emitted = plain_snippet(parse_snippet(builtin.source), request);
+    const auto lines = [](Snippet& snippet) {
+      std::vector<std::string> texts;
+      for (const Section* section : snippet.sections()) {
+        for (const SourceLine& line : *section) texts.push_back(line.text);
+      }
+      return texts;
+    };
+    EXPECT_EQ(lines(emitted), lines(written)) << builtin.source.name;
   }
 }
 
@@ -289,10 +298,8 @@ TEST_F(PastedCode, WhatCannotRunSaysWhy) {
               HasSubstr("2 loops, which end on lines 2 and 4"));
   EXPECT_THAT(measure(".L1: ldr x0, [x1], 8\ncbz x0, .L1\nblr x0\nb .L1").out,
               HasSubstr("through a register"));
-  for (const char* listing : {"Disassembly of section .text:\n<f>:\n\tcbz\tx2, <f+0x4>\n\tret",
-                              "  0.52 \u2502 14:   ldrb  w2, [x1], #1"}) {
-    EXPECT_THAT(measure(listing).out, HasSubstr("has no addresses"));
-  }
+  EXPECT_THAT(measure("Disassembly of section .text:\n<f>:\n\tcbz\tx2, <f+0x4>\n\tret").out,
+              HasSubstr("has no addresses"));
   EXPECT_THAT(measure("cbz x0, dnoe\nnop\ndone:").out, HasSubstr("'dnoe' is not defined"));
   EXPECT_THAT(measure("//@ iterations 1000000\n.L1: ldr x0, [x1], 128\ncbnz x0, .L1").out,
               HasSubstr("lower 'iterations'"));

@@ -42,8 +42,13 @@ struct CompiledLine {
 
 using CompiledLoop = std::vector<CompiledLine>;
 
+struct CutLoop {
+  CompiledLoop lines;
+  std::string before;  // the lines since the function's start, or since the loop before
+};
+
 // From each label to the last branch back to it, if that holds no other loop, call or return.
-std::vector<CompiledLoop> cut_inner_loops(const std::string& assembly) {
+std::vector<CutLoop> cut_inner_loops(const std::string& assembly) {
   CompiledLoop lines;
   std::map<std::string, std::size_t> labels;
   std::map<std::size_t, std::size_t> spans;
@@ -52,7 +57,7 @@ std::vector<CompiledLoop> cut_inner_loops(const std::string& assembly) {
     if (!line.label.empty()) labels[line.label] = lines.size() - 1;
     if (labels.contains(line.target)) spans[labels.at(line.target)] = lines.size();
   }
-  std::vector<CompiledLoop> loops;
+  std::vector<CutLoop> loops;
   for (const auto& [begin, end] : spans) {
     bool inner = true;
     for (std::size_t at = begin; at < end; ++at) {
@@ -61,7 +66,16 @@ std::vector<CompiledLoop> cut_inner_loops(const std::string& assembly) {
       inner = inner && line.mnemonic != "ret" && line.mnemonic != "bl" &&
               !(target > begin && target <= at);
     }
-    if (inner) loops.emplace_back(lines.begin() + begin, lines.begin() + end);
+    if (!inner) continue;
+    std::string before;
+    for (std::size_t at = begin; at-- > 0;) {
+      const CompiledLine& line = lines[at];
+      const bool starts_function =
+          !line.label.empty() && !line.label.starts_with(".L") && !line.label.starts_with('L');
+      if (starts_function || (labels.contains(line.target) && labels.at(line.target) < at)) break;
+      before.insert(0, line.text + '\n');
+    }
+    loops.push_back({{lines.begin() + begin, lines.begin() + end}, before});
   }
   return loops;
 }
@@ -98,7 +112,8 @@ TurnCounts measured_counts(const nlohmann::json& result) {
   return {whole(value(0)), whole(value(1) + value(2))};
 }
 
-TEST(PastedKernels, NineInTenGiveTheirInstructionsAndLoads) {
+// Returns how many are right, and of how many.
+std::pair<std::size_t, std::size_t> measure_pasted_loops(bool with_lines_before) {
   const bool all = std::getenv("M1PMU_ALL_LOOPS") != nullptr;
   constexpr std::size_t kUsualShare = 12;
   std::vector<std::vector<std::string>> compilers = test_compilers();
@@ -111,12 +126,13 @@ TEST(PastedKernels, NineInTenGiveTheirInstructionsAndLoads) {
       for (const std::string file : {"kernels.c", "addressing.c"}) {
         if (!all && level == "-O2") continue;
         compile_to(compiler, kernel_file(file), level, scratch.path("all.s"));
-        for (const CompiledLoop& loop : cut_inner_loops(scratch.read("all.s"))) {
+        for (const auto& [loop, before] : cut_inner_loops(scratch.read("all.s"))) {
           std::string text;
           for (const CompiledLine& line : loop) text += line.text + '\n';
           const std::set<TurnCounts> counts = possible_counts(loop);
           if (counts.empty() || !texts.insert(text).second) continue;
           if (!all && texts.size() % kUsualShare != 0) continue;
+          if (with_lines_before) text.insert(0, before);
           const std::string name = fmt::format("loop{}", texts.size());
           scratch.write("loops/" + name + ".s", all ? text : text + "//@ iterations 5\n");
           wanted[name] = counts;
@@ -124,7 +140,7 @@ TEST(PastedKernels, NineInTenGiveTheirInstructionsAndLoads) {
       }
     }
   }
-  ASSERT_GE(wanted.size(), 12);
+  EXPECT_GE(wanted.size(), 12);
 
   const CliResult run =
       run_cli({"measure", scratch.path("loops"), "--backend", "sim", "--samples", "1", "-q",
@@ -142,7 +158,17 @@ TEST(PastedKernels, NineInTenGiveTheirInstructionsAndLoads) {
     }
   }
   std::cout << wrong << right << " of " << wanted.size() << " loops are right\n";
-  EXPECT_GE(10 * right, 9 * wanted.size());
+  return {right, wanted.size()};
+}
+
+TEST(PastedKernels, AllButThoseWithAJumpTableGiveTheirInstructionsAndLoads) {
+  const auto [right, all] = measure_pasted_loops(false);
+  EXPECT_GE(right, all * 234 / 240);
+}
+
+TEST(PastedKernels, NearlyAsManyDoWithTheLinesThatComeBeforeThem) {
+  const auto [right, all] = measure_pasted_loops(true);
+  EXPECT_GE(right, all * 230 / 240);
 }
 
 }  // namespace

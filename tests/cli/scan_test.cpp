@@ -35,8 +35,9 @@ TEST(ScanCommand, RefinesAKneeAndPinsItsJson) {
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(keys_of(run.json()), ElementsAre("results", "source"));
   const auto result = run.json()["results"][0];
-  EXPECT_THAT(keys_of(result), ElementsAre("event", "knees", "name", "parameter", "points", "runs",
-                                           "status", "unit"));
+  EXPECT_THAT(keys_of(result),
+              ElementsAre("assumptions", "event", "knees", "name", "parameter", "points",
+                          "repetition", "runs", "status", "unit", "warnings"));
   EXPECT_THAT(keys_of(result["points"][0]), ElementsAre("at", "events", "status", "value"));
   EXPECT_THAT(keys_of(result["points"][0]["events"][0]),
               ElementsAre("id", "interval", "name", "value"));

@@ -57,8 +57,8 @@ TEST(SweepCommand, KeepsItsJsonKeys) {
   const nlohmann::json json = sweep_on_sim({"int-store", "nop", "-e", "0x96", "--json"}).json();
   EXPECT_THAT(keys_of(json), ElementsAre("map", "results", "source"));
   const nlohmann::json& result = json.at("results").at(0);
-  EXPECT_THAT(keys_of(result),
-              ElementsAre("dropped", "events", "expect", "measured", "name", "runs", "status"));
+  EXPECT_THAT(keys_of(result), ElementsAre("assumptions", "dropped", "events", "expect", "measured",
+                                           "name", "repetition", "runs", "status", "warnings"));
   EXPECT_THAT(keys_of(result.at("events").at(0)),
               ElementsAre("counters", "delta", "disagreement", "exact", "fake", "id", "interval",
                           "name", "real", "samples", "verdict"));

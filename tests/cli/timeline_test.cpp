@@ -34,8 +34,8 @@ TEST(TimelineCommand, CyclesAndSamplesBoundTheWorkAndItsJsonIsPinned) {
   const CliResult run =
       timeline_on_sim({"wrong-path-loads", "--cycles", "30:39", "--samples", "2", "--json"});
   const auto result = run.json()["results"][0];
-  EXPECT_THAT(keys_of(result),
-              ElementsAre("name", "per_cycle", "repetitions", "runs", "series", "status"));
+  EXPECT_THAT(keys_of(result), ElementsAre("assumptions", "name", "per_cycle", "repetition",
+                                           "repetitions", "runs", "series", "status", "warnings"));
   EXPECT_THAT(keys_of(result["series"][0]), ElementsAre("id", "name", "points"));
   const auto points = result["series"][0]["points"];
   EXPECT_THAT(keys_of(points[0]), ElementsAre("cycle", "max", "mean", "min"));

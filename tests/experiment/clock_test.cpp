@@ -5,6 +5,7 @@
 #include "backend/window.h"
 #include "experiment/runner/snippet_runner.h"
 #include "render/results/measure.h"
+#include "snippet/input/front_ends.h"
 #include "tampered_backend.h"
 
 namespace m1pmu {

@@ -7,6 +7,7 @@
 #include "chip/structures.h"
 #include "experiment/scan/scan.h"
 #include "sim/machine/sim.h"
+#include "snippet/input/front_ends.h"
 
 namespace m1pmu {
 namespace {

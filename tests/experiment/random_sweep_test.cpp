@@ -13,6 +13,7 @@
 #include "chip/planner.h"
 #include "experiment/sweep/sweep.h"
 #include "sim/machine/sim.h"
+#include "snippet/input/front_ends.h"
 
 namespace m1pmu {
 namespace {

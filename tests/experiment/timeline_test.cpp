@@ -11,6 +11,7 @@
 #include "support/errors.h"
 
 #include "sim/machine/sim.h"
+#include "snippet/input/front_ends.h"
 
 namespace m1pmu {
 namespace {

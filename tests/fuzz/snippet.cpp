@@ -1,8 +1,7 @@
-#include "snippet/source/snippet.h"
-
 #include "base/encoding.h"
 #include "base/text.h"
 #include "snippet/harness/workload.h"
+#include "snippet/input/front_ends.h"
 #include "target.h"
 
 void m1pmu::fuzz(std::string_view input) {

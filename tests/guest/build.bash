@@ -75,6 +75,8 @@ install_program() {
 install_tool() {
   local target program
   install_program "$1" "$sysroot/usr/bin/${cross}as" as
+  install_program "$1" "$sysroot/usr/bin/${cross}ld.bfd" ld.bfd
+  install -D -t "$1/usr/lib" "$("${cross}gcc" -print-file-name=libc.a)"
   install_program "$1" "$sysroot/usr/bin/jq"
   for target in $(tool_targets); do
     program=$(find "$work/tool" -type f -name "$target" -executable -print -quit)
@@ -82,6 +84,7 @@ install_tool() {
     install_program "$1" "$program"
   done
   cp -r "$here/product" "$1/tests"
+  "${cross}gcc" -O2 -g -c -o "$1/tests/product/calls.o" "$here/product/calls.c"
 }
 
 pack_initramfs() {

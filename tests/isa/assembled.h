@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "snippet/object/assembler.h"
+#include "snippet/image/assembler.h"
 
 namespace m1pmu {
 

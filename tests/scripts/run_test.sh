@@ -54,6 +54,7 @@ expect() {
 machine apt-get x86_64 6.1.0-1-amd64 1000
 run
 expect err 'Installing with apt-get: g\+\+ .*libunicorn-dev.* binutils-aarch64-linux-gnu'
+expect log 'apt-get install .* gcc-aarch64-linux-gnu .*libc6-dev-arm64-cross'
 expect log '^sudo .*apt-get install .*libfmt-dev'
 expect log '!' 'headers|^make'
 expect log '^m1pmu sweep a b'
@@ -63,7 +64,7 @@ expect out '!' 'Installing'
 machine dnf aarch64 6.12.4-400.asahi.fc41.aarch64+16k 0
 apple
 run
-expect log '^dnf install -y gcc-c\+\+ .*json-devel'
+expect log '^dnf install -y gcc-c\+\+ .*json-devel.* glibc-static'
 expect log '^dnf install -y kernel-16k-devel-6.12.4-400.asahi.fc41.aarch64$'
 expect log '!' '^sudo|aarch64-linux-gnu|insmod'
 expect log '^make -C .*/kmod'
@@ -119,4 +120,16 @@ for wrong in analysis:backend/backend.h chip:host/process.h backend:render/forma
     failures=$((failures + 1))
   fi
 done
+
+# So must the rule against cycles, here by way of a third folder.
+rm -rf "$work/src"
+mkdir -p "$work/src/snippet/"{a,b}
+echo '#include "snippet/b/file.h"' >"$work/src/snippet/a/file.h"
+echo '#include "snippet/file.h"' >"$work/src/snippet/b/file.h"
+"$source_folder/scripts/check-includes" "$work/src"
+echo '#include "snippet/a/file.h"' >"$work/src/snippet/file.h"
+if "$source_folder/scripts/check-includes" "$work/src" >/dev/null 2>&1; then
+  echo "FAILED: check-includes let a cycle through"
+  failures=$((failures + 1))
+fi
 ((failures == 0))

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "snippet/object/assembler.h"
+#include "snippet/image/assembler.h"
 
 namespace m1pmu {
 namespace {

@@ -1,11 +1,11 @@
-#include "snippet/object/elf.h"
+#include "snippet/toolchain/elf.h"
 
 #include <gmock/gmock.h>
 
 #include "base/file.h"
 #include "base/random.h"
 #include "host/process.h"
-#include "snippet/object/assembler.h"
+#include "snippet/image/assembler.h"
 #include "support/errors.h"
 
 namespace m1pmu {
@@ -15,7 +15,7 @@ std::string small_object() {
   const TemporaryFolder folder;
   write_file(folder.path() / "a.s", "start: nop\nb elsewhere\n", IfExists::Refuse);
   EXPECT_TRUE(
-      run_process({find_assembler().value(), "a.s"}, {.folder = folder.path()}).succeeded());
+      run_process({find_binutil("as").value(), "a.s"}, {.folder = folder.path()}).succeeded());
   return read_bytes(folder.path() / "a.out", kMiB);
 }
 

@@ -4,6 +4,7 @@
 #include "snippet/generate/selection.h"
 #include "snippet/generate/tests.h"
 #include "support/files.h"
+#include "support/workloads.h"
 
 namespace m1pmu {
 namespace {
@@ -125,7 +126,7 @@ TEST(GeneratedTests, AreTheSameCodeWhenPrintedAsASnippet) {
     for (const InstructionTest& test : generated_tests(text)) {
       if (test.gap) continue;
       const Snippet printed =
-          parse_snippet({"test", "test.s", snippet_text(test, kHardwareTestLength, text)});
+          parse_plain_snippet({"test", "test.s", snippet_text(test, kHardwareTestLength, text)});
       const Program ours =
           build_test(test, kHardwareTestLength, words, target).program(Variant::Real);
       const Workload theirs = build_workload(printed, {}, target);

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "snippet/source/library.h"
+#include "snippet/input/front_ends.h"
+#include "snippet/input/library.h"
+#include "snippet/source/settings.h"
 #include "support/errors.h"
 #include "support/files.h"
 

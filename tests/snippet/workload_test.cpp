@@ -7,8 +7,9 @@
 #include <set>
 
 #include "isa/emitter.h"
-#include "snippet/object/assembler.h"
+#include "snippet/image/assembler.h"
 #include "support/errors.h"
+#include "support/workloads.h"
 
 namespace m1pmu {
 namespace {
@@ -18,7 +19,7 @@ Workload workload_of(std::string text, int* scratch = nullptr) {
     if (scratch != nullptr) *scratch = chosen;
     return WindowCode{};
   }};
-  return build_workload(parse_snippet({"s", "s.s", std::move(text)}), {}, target);
+  return build_workload(parse_plain_snippet({"s", "s.s", std::move(text)}), {}, target);
 }
 
 TEST(Emitter, AgreesWithTheAssembler) {
@@ -137,7 +138,7 @@ TEST(Memory, AChainIsOneCycleThroughEveryLink) {
     plan.write(memory, links);
     Mailbox mailbox{};
     Random random(links);
-    plan.start_run(mailbox, random);
+    mailbox.start_run(plan, random);
     std::set<std::uint64_t> seen;
     std::uint64_t at = mailbox.chain_offset;
     while (seen.insert(at).second) std::memcpy(&at, &memory.at(at), sizeof at);

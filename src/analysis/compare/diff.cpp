@@ -9,6 +9,7 @@
 #include "analysis/compare/matching.h"
 #include "analysis/rates/rate.h"
 #include "base/text.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
@@ -31,12 +32,14 @@ std::map<std::string, Located> measurements_by_name(const Recording& recording) 
 }
 
 // A snippet's code and directives, without its comments and blank lines.
-std::vector<std::string_view> lines_that_matter(std::string_view text) {
-  std::vector<std::string_view> lines;
+std::vector<std::string> lines_that_matter(std::string_view text) {
+  std::vector<std::string> lines;
+  CommentScanner scanner(CommentScanner::Language::C);
   for (std::string_view line : split(text, '\n')) {
-    line = trim(line);
-    line = trim(line.substr(0, line.find("//", line.starts_with("//@") ? 1 : 0)));
-    if (!line.empty()) lines.push_back(line);
+    // Without its first slash, a directive is code that may have a comment of its own.
+    if (trim(line).starts_with("//@")) line = trim(line).substr(1);
+    const std::string code = scanner.divide(line).code;
+    if (!trim(code).empty()) lines.emplace_back(trim(code));
   }
   return lines;
 }

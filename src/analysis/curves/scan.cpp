@@ -151,7 +151,8 @@ ScanResult analyze_scan(const Entry& entry, const EventTable& table,
                   .failure = entry.failure,
                   .unit = entry.unit,
                   .expect = entry.expect,
-                  .runs = entry.runs};
+                  .runs = entry.runs,
+                  .entry = &entry};
   if (!entry.parameter.empty()) scan.parameter = entry.parameter;
   scan.events = with_cycles(asked.empty() ? asked_events(entry, table) : asked, table);
   std::vector<RecordedPoint> recorded;

@@ -32,6 +32,7 @@ struct ScanResult {
   // The N at which the first event's 20th percentile is well below its median. If there are any,
   // all rates are 20th percentiles; otherwise they are medians.
   std::vector<std::int64_t> runs_disagree_at;
+  const Entry* entry = nullptr;  // null for a curve of imported readings
 
   // The points at which an event, given by its place in `events`, was counted.
   std::vector<CurvePoint> curve(std::size_t event) const;

@@ -33,6 +33,7 @@ struct TimelineResult {
   std::uint64_t runs = 0;
   double repetitions = 1;  // in one run
   std::vector<TimelineSeries> series;
+  const Entry* entry = nullptr;
 };
 
 // The cycle of a measurement whose runs were left to end.

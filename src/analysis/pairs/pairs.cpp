@@ -253,10 +253,17 @@ PairResult compare_measurements(const Located& real, const Located& fake, const 
 }
 
 PairResult analyze_pair(const Entry& entry, const Timing& timing) {
-  if (entry.failure) return {entry.name, entry.failure, entry.expect, entry.runs, entry.dropped};
+  if (entry.failure)
+    return {.name = entry.name,
+            .failure = entry.failure,
+            .expect = entry.expect,
+            .runs = entry.runs,
+            .dropped = entry.dropped,
+            .entry = &entry};
   PairResult result = compare_measurements({&entry, &entry.measurements.at(0)},
                                            {&entry, &entry.measurements.at(1)}, timing);
   result.name = entry.name;
+  result.entry = &entry;
   if (entry.kind == EntryKind::Pair && !entry.events.empty()) result.meant_for = entry.events[0];
   return result;
 }

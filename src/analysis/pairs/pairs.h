@@ -45,6 +45,7 @@ struct PairResult {
   bool too_short = false;  // a run was mostly harness, or held too few of the expected events
   // Hit and Only first, nearest to the expected rate on top. Silent events are left out.
   std::vector<Finding> findings;
+  const Entry* entry = nullptr;  // null unless the two sides were written as a pair
 
   // Null if the event was silent or not measured.
   const Finding* find(EventId event) const;

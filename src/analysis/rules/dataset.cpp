@@ -6,6 +6,7 @@
 #include "analysis/rates/rate.h"
 #include "base/text.h"
 #include "isa/instruction.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
@@ -31,9 +32,9 @@ std::string leading_mnemonic(std::string_view statement) {
 // the first of all. Entries that differ only in a number are variants of one test.
 std::string mnemonic_under_test(const Entry& entry) {
   if (!entry.family.empty()) return to_lower(entry.family);
-  const std::vector<std::string> real = statements_of(entry.measurements.front());
+  const std::vector<std::string> real = instruction_texts(entry.measurements.front().text);
   if (real.empty()) return entry.name.substr(0, entry.name.find_first_of("0123456789"));
-  const std::vector<std::string> fake = statements_of(entry.measurements.back());
+  const std::vector<std::string> fake = instruction_texts(entry.measurements.back().text);
   const auto own = std::find_if(real.begin(), real.end(), [&](const std::string& statement) {
     return std::find(fake.begin(), fake.end(), statement) == fake.end();
   });
@@ -57,23 +58,6 @@ bool runs_as_written(const Located& row) {
 }
 
 }  // namespace
-
-std::vector<std::string> statements_of(const Measurement& measurement) {
-  std::vector<std::string> statements;
-  for (const std::string_view line : split(measurement.text, '\n')) {
-    for (const std::string_view piece : split(line.substr(0, line.find("//")), ';')) {
-      std::string statement;
-      for (const std::string_view word : split_words(piece)) {
-        if (statement.empty() && word.ends_with(':')) continue;
-        statement.append(statement.empty() ? "" : " ").append(word);
-      }
-      if (!statement.empty() && statement.front() != '.' && statement.front() != '#') {
-        statements.push_back(std::move(statement));
-      }
-    }
-  }
-  return statements;
-}
 
 RuleDataset::RuleDataset(const Recording& recording) : rates_(training_rows_first(recording)) {
   std::map<std::string, std::size_t> numbers;

@@ -77,7 +77,4 @@ class RuleDataset {
   std::vector<std::vector<SparseValue>> inputs_of_;
 };
 
-// A measurement's instructions as text, without labels, comments and directives.
-std::vector<std::string> statements_of(const Measurement& measurement);
-
 }  // namespace m1pmu

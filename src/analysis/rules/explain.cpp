@@ -13,6 +13,7 @@
 #include "analysis/rules/exceptions.h"
 #include "analysis/rules/rule_search.h"
 #include "base/text.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
@@ -27,7 +28,7 @@ constexpr std::size_t kExamplesShown = 5;
 // "ldr x0, [x1]; nop (60 times)"
 std::string code_in_brief(const Measurement& measurement) {
   constexpr std::size_t kStatementsShown = 3;
-  const std::vector<std::string> statements = statements_of(measurement);
+  const std::vector<std::string> statements = instruction_texts(measurement.text);
   std::vector<std::string> shown;
   auto next = statements.begin();
   while (next != statements.end() && shown.size() < kStatementsShown) {

@@ -20,25 +20,27 @@ Mailbox& loaded_mailbox() { return *reinterpret_cast<Mailbox*>(layout::kMailbox)
 std::uint64_t host_page_size() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
 
 LoadedWorkload::LoadedWorkload(const Workload& workload, std::uint64_t seed)
-    : workload_(workload), random_(seed) {
+    : workload_(workload), inputs_(workload, seed) {
   std::memset(map(layout::kMailbox, layout::kAlignment).data(), 0, layout::kAlignment);
   std::memset(map(layout::kStack, layout::kStackBytes).data(), 0, layout::kStackBytes);
   const MemoryPlan& memory = workload.memory;
   const std::uint64_t bytes = memory.mapped_bytes(host_page_size());
   for (std::uint64_t region = 0; region < memory.regions && bytes != 0; ++region) {
-    memory.write(map(memory.base(region), bytes), seed + region);
+    inputs_.add_region(map(memory.base(region), bytes));
   }
+  for (const DataSegment& block : memory.blocks) map_segment(block);
   for (const Program& program : workload.programs) {
     if (!program.code.empty()) map_code(program);
-    for (const DataSegment& segment : program.segments) map_segment(segment);
+    for (const DataSegment& segment : program.linked->segments) map_segment(segment);
   }
   save_thread_state();
 }
 
-void LoadedWorkload::run(Variant variant) {
-  workload_.memory.start_run(loaded_mailbox(), random_);
-  reinterpret_cast<void (*)()>(workload_.program(variant).entry)();
+CallOutcome LoadedWorkload::run(const RunRequest& request) {
+  inputs_.before_run(request, loaded_mailbox());
+  reinterpret_cast<void (*)()>(workload_.program(request.variant).entry)();
   restore_thread_state();
+  return inputs_.after_run(request, loaded_mailbox());
 }
 
 const Mailbox& LoadedWorkload::mailbox() const { return loaded_mailbox(); }
@@ -59,7 +61,7 @@ std::span<std::byte> LoadedWorkload::map(Address address, std::uint64_t bytes) {
 
 void LoadedWorkload::map_segment(const DataSegment& segment) {
   const std::span<std::byte> mapping = map(segment.base, segment.bytes);
-  segment.write(mapping);
+  inputs_.add_segment(mapping, segment);
   if (!segment.writable && mprotect(mapping.data(), mapping.size(), PROT_READ) != 0) {
     throw Error(ErrorKind::Limit, "cannot protect the function's constants: " + errno_text(errno));
   }

@@ -4,7 +4,7 @@
 #include <list>
 #include <span>
 
-#include "base/random.h"
+#include "backend/inputs.h"
 #include "host/mapping.h"
 #include "snippet/harness/workload.h"
 
@@ -19,7 +19,7 @@ class LoadedWorkload {
   LoadedWorkload(const Workload& workload, std::uint64_t seed);
 
   // Runs a program once. The thread's state is put back, whatever it does to that.
-  void run(Variant variant);
+  CallOutcome run(const RunRequest& request);
   const Mailbox& mailbox() const;
 
  private:
@@ -28,7 +28,7 @@ class LoadedWorkload {
   void map_code(const Program& program);
 
   const Workload& workload_;
-  Random random_;
+  Inputs inputs_;
   std::list<Mapping> mappings_;
 };
 

@@ -22,6 +22,9 @@ ExitStatus run_measure(const MeasureArguments& arguments) {
     throw Error(ErrorKind::Usage, "name a snippet to measure, or give its code with --asm");
   }
   MeasuringCommand measuring(arguments.common, snippets);
+  if (arguments.common.show_code)
+    return measuring.show_code(
+        [&](Snippet& snippet) { keep_side(snippet, arguments.measure.side); });
   // A slip in -e is the command line's, not each snippet's.
   if (arguments.measure.events) measuring.events.resolve_list(*arguments.measure.events);
   measuring.batch.run(EntryKind::Single, measuring.snippets,
@@ -52,7 +55,7 @@ Action setup_measure(CLI::App& command) {
   add_choice<Side>(command, "--side", arguments->measure.side,
                    {{"real", Side::Real}, {"fake", Side::Fake}},
                    "The side of a pair (default: real)");
-  add_function_options(command, arguments->common.code);
+  add_function_options(command, arguments->common);
   add_measuring_options(command, arguments->common);
   return [arguments] { return run_measure(*arguments); };
 }

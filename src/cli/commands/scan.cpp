@@ -33,6 +33,7 @@ ExitStatus run_scan(const ScanArguments& arguments) {
 
   MeasuringCommand measuring(common, found, MeasuringCommand::Ranges::Allowed);
   const std::vector<FoundSnippet>& snippets = measuring.snippets;
+  if (common.show_code) return measuring.show_code([](Snippet& snippet) { snippet.fake.reset(); });
   check_scans(measuring.context, options, snippets);
   if (snippets.size() == 1) {
     options.progress = [&](std::size_t done, std::size_t total) {
@@ -72,7 +73,7 @@ Action setup_scan(CLI::App& command) {
       "--no-refine", [arguments] { arguments->scan.refine = false; },
       "Measure only the values of the range, and none between them");
   add_plot_options(command, arguments->common);
-  add_function_options(command, arguments->common.code);
+  add_function_options(command, arguments->common);
   add_measuring_options(command, arguments->common);
   command.get_option("--param")
       ->type_name("NAME=LO:HI:STEP")

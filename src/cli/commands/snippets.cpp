@@ -25,7 +25,7 @@ ExitStatus run_snippets(const SnippetsArguments& arguments) {
     names.push_back(source.name);
     if (!wanted.empty() && source.name != wanted && builtin.folder != wanted) continue;
     listed.push_back({source.name, std::string(to_string(builtin.kind)), builtin.folder,
-                      parse_snippet(source).description, source.text});
+                      parse_plain_snippet(source).description, source.text});
   }
   if (listed.empty()) {
     throw Error(ErrorKind::Usage,

@@ -22,6 +22,7 @@ ExitStatus run_sweep_command(const SweepArguments& arguments) {
           ? builtin_snippets(BuiltinKind::Pair)
           : arguments.code.after(find_snippets(arguments.snippets, arguments.common.code));
   MeasuringCommand measuring(arguments.common, pairs);
+  if (arguments.common.show_code) return measuring.show_code();
   std::optional<IdSet> only;
   if (arguments.events) only = resolve_ids(measuring.events, *arguments.events);
   run_sweep(measuring.context, only, measuring.snippets, measuring.batch);
@@ -46,7 +47,7 @@ Action setup_sweep(CLI::App& command) {
   command.add_flag_callback(
       "--all", [arguments] { arguments->detail = Detail::Everything; },
       "List related, timing, noise and unstable events too");
-  add_code_options(command, arguments->common.code);
+  add_code_options(command, arguments->common);
   add_measuring_options(command, arguments->common);
   add_resume_option(command, arguments->common);
   return [arguments] { return run_sweep_command(*arguments); };

@@ -32,6 +32,8 @@ ExitStatus run_timeline(const TimelineArguments& arguments) {
 
   MeasuringCommand measuring(common, found);
   const std::vector<FoundSnippet>& snippets = measuring.snippets;
+  if (common.show_code)
+    return measuring.show_code([](Snippet& snippet) { snippet = real_side_once(snippet); });
   if (options.events) measuring.events.resolve_list(*options.events);
   const std::optional<Failure> no_freeze = test_freeze(measuring.context);
   if (snippets.size() == 1) {
@@ -70,7 +72,7 @@ Action setup_timeline(CLI::App& command) {
   command.add_flag("--experimental", arguments->experimental,
                    "Try the freeze on hardware, where it is untested");
   add_plot_options(command, arguments->common);
-  add_function_options(command, arguments->common.code);
+  add_function_options(command, arguments->common);
   add_measuring_options(command, arguments->common);
   return [arguments] { return run_timeline(*arguments); };
 }

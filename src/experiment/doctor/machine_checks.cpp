@@ -7,7 +7,7 @@
 
 #include "host/perf_probe.h"
 #include "isa/words.h"
-#include "snippet/object/assembler.h"
+#include "snippet/image/assembler.h"
 
 namespace m1pmu {
 namespace {
@@ -96,7 +96,7 @@ Check check_assembler(const Machine& machine) {
     return Check{"assembler", CheckStatus::Failed, seen,
                  machine.distribution.assembler_advice(arm64) + ", or set M1PMU_AS to its path"};
   };
-  const std::optional<std::filesystem::path> assembler = find_assembler();
+  const std::optional<std::filesystem::path> assembler = find_binutil("as");
   if (!assembler) return missing("GNU as for AArch64 was not found");
   try {
     if (assemble_each({"nop"}).front() == std::vector{kNopWord}) {

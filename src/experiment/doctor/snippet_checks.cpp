@@ -14,7 +14,7 @@ namespace {
 double fixed_rate(const RunContext& context, const Event& event, const std::string& text) {
   Entry entry;
   measure_snippet(context, {.events = event.label(), .samples = 5},
-                  parse_snippet({"self-test", "self-test", text}), entry);
+                  parse_plain_snippet({"self-test", "self-test", text}), entry);
   return rate_of(event, entry.measurements.at(0), entry.harness).value_or(Rate{}).value;
 }
 

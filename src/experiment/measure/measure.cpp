@@ -90,6 +90,15 @@ Counts count_harness(SnippetRunner& runner, std::span<const Event> events, int s
   return baseline;
 }
 
+void keep_side(Snippet& snippet, Side side) {
+  if (side == Side::Fake) {
+    if (!snippet.fake)
+      throw Error(ErrorKind::Syntax, "there is no fake side; drop --side fake", snippet.file);
+    snippet.real = *snippet.fake;
+  }
+  snippet.fake.reset();
+}
+
 void measure_snippet(const RunContext& context, const MeasureOptions& options,
                      const Snippet& snippet, Entry& entry) {
   std::optional<std::string> asked = options.events;
@@ -103,16 +112,8 @@ void measure_snippet(const RunContext& context, const MeasureOptions& options,
   entry.metrics = options.topdown ? all_metric_groups() : metrics_in_list(context.events, list);
   for (const Event& event : events) entry.events.push_back(event.label());
 
-  // The other side is left out, so that it can neither fail nor disturb the caches.
   Snippet one_side = snippet;
-  if (options.side == Side::Fake) {
-    if (!snippet.fake) {
-      throw Error(ErrorKind::Syntax, "there is no fake side; drop --side fake", snippet.file);
-    }
-    one_side.real = *snippet.fake;
-  }
-  one_side.fake.reset();
-
+  keep_side(one_side, options.side);
   Target target = context.backend.target(Counting::WholeWindow);
   target.repetitions = target.long_repetitions;
   SnippetRunner runner(context, one_side, entry, Deadline(context.timeout), target);

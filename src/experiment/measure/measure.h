@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "experiment/runner/snippet_runner.h"
-#include "snippet/source/library.h"
+#include "snippet/input/library.h"
 
 namespace m1pmu {
 
@@ -31,6 +31,10 @@ struct MeasureOptions {
   int samples = 15;
   Side side = Side::Real;
 };
+
+// Makes it the real side and leaves the other out, so that it can neither fail nor disturb the
+// caches. Throws Syntax if there is no such side.
+void keep_side(Snippet& snippet, Side side);
 
 // Counts one side of a snippet, and its baseline.
 void measure_snippet(const RunContext& context, const MeasureOptions& options,

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "experiment/runner/fingerprint.h"
 #include "experiment/runner/ordered_tasks.h"
-#include "snippet/source/inline_code.h"
+#include "snippet/input/front_ends.h"
+#include "snippet/input/inline_code.h"
 
 namespace m1pmu {
 namespace {
@@ -40,8 +41,9 @@ Error resume_mismatch(const Source& recorded, const Source& current, const std::
 // Empty if the snippet does not assemble.
 std::string current_fingerprint(const RunContext& context, const SnippetText& source) try {
   const Snippet snippet = parse_snippet(source);
-  const std::uint64_t page_size = context.backend.target(Counting::WholeWindow).page_size;
-  return fingerprint_of(snippet, assemble_snippet(snippet, context.parameters, page_size));
+  const Target target = context.backend.target(Counting::WholeWindow);
+  return fingerprint_of(snippet,
+                        build_code(snippet, first_request(snippet, context.parameters, target)));
 } catch (const Error&) {
   return {};
 }

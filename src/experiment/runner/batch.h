@@ -9,7 +9,7 @@
 #include "base/console.h"
 #include "experiment/runner/snippet_runner.h"
 #include "recording/file.h"
-#include "snippet/source/library.h"
+#include "snippet/input/library.h"
 
 namespace m1pmu {
 

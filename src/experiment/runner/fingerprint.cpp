@@ -6,16 +6,30 @@
 
 namespace m1pmu {
 
+BuildRequest first_request(const Snippet& snippet, const Symbols& parameters,
+                           const Target& target) {
+  return {bind_parameters(snippet, parameters, target.page_size),
+          {target.repetitions, target.unroll, !snippet.iterations}};
+}
+
+AssembledSnippet build_code(const Snippet& snippet, const BuildRequest& request) {
+  return assemble_snippet(plain_snippet(snippet, request), request.symbols);
+}
+
 std::string fingerprint_of(const Snippet& snippet, const AssembledSnippet& code) {
   std::uint64_t hash = 0;
   const auto add = [&](auto... values) {
     ((hash = Random(hash ^ static_cast<std::uint64_t>(values)).next()), ...);
   };
+  const auto add_segments = [&](const std::vector<DataSegment>& segments) {
+    for (const DataSegment& segment : segments) add(segment.bytes, derive_seed(0, segment.start));
+  };
   for (const ObjectCode& side : code.sides) {
+    if (side.linked) {
+      for (const std::uint32_t word : side.linked->text.words) add(word);
+      add_segments(side.linked->segments);
+    }
     for (const PieceCode& piece : side.pieces) {
-      // A snippet in assembly must keep the fingerprint that it has in older recordings.
-      if (&piece >= &side[Piece::Constants] && !side.called) continue;
-      if (piece.zero_bytes != 0) add(piece.zero_bytes);
       add(piece.words.size(), piece.relocations.size(), piece.alignment);
       for (const std::uint32_t word : piece.words) add(word);
       for (const Relocation& one : piece.relocations) {
@@ -23,7 +37,9 @@ std::string fingerprint_of(const Snippet& snippet, const AssembledSnippet& code)
       }
     }
   }
-  add(code.memory.bytes, code.memory.fill, code.memory.stride);
+  const MemoryPlan memory = plan_memory(code.snippet, code.symbols);
+  add(memory.bytes, memory.fill, memory.stride);
+  add_segments(memory.blocks);
   for (const std::optional<SourceLine>& count : {snippet.unroll, snippet.iterations}) {
     add(count ? evaluate(snippet, *count, code.symbols) : 0);
   }

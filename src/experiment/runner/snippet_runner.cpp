@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "experiment/runner/fingerprint.h"
 
 namespace m1pmu {
@@ -38,6 +39,19 @@ std::uint64_t choose_repetitions(const Snippet& snippet, std::uint64_t usual,
   return affordable < wanted ? shortened : wanted;
 }
 
+std::vector<Variant> sides_of(const Snippet& snippet) {
+  return snippet.fake ? std::vector{Variant::Real, Variant::Fake} : std::vector{Variant::Real};
+}
+
+// Each window of a run costs a round trip to the worker, and new random bytes cost their writing.
+std::uint64_t most_windows(const MemoryPlan& memory, CallHabit habit) {
+  constexpr std::uint64_t kMostWindows = 100;
+  constexpr std::uint64_t kMostNewBytes = 64 * kMiB;
+  return habit == CallHabit::FollowsData
+             ? std::min(kMostWindows, kMostNewBytes / (memory.bytes * memory.regions))
+             : kMostWindows;
+}
+
 }  // namespace
 
 Deadline::Deadline(std::optional<Seconds> timeout) : timeout_(timeout) {}
@@ -55,25 +69,36 @@ Seconds Deadline::allow_run(const std::string& file) const {
 
 SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, Entry& entry,
                              const Deadline& deadline, Counting counting)
-    : SnippetRunner(context, snippet, entry, deadline, context.backend.target(counting)) {}
+    : SnippetRunner(context, snippet, entry, deadline, context.backend.target(counting), counting) {
+}
 
 SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, Entry& entry,
-                             const Deadline& deadline, const Target& target)
+                             const Deadline& deadline, const Target& target, Counting counting)
     : entry_(entry), deadline_(deadline), backend_(context.backend) {
-  const AssembledSnippet code = assemble_snippet(snippet, context.parameters, target.page_size);
+  BuildRequest request = first_request(snippet, context.parameters, target);
+  AssembledSnippet code = build(snippet, request);
   entry.fingerprint = fingerprint_of(snippet, code);
-  entry.compiler = code.compiler;
-  entry.warnings = code.warnings;
-  Target fitted = target;
-  std::uint64_t affordable = limits::kRepetitions;
-  if (!snippet.iterations) {
-    affordable = affordable_repetitions(snippet, code, target);
-    fitted.repetitions = choose_repetitions(snippet, target.repetitions, affordable);
+  if (code.snippet.real.call) {
+    start_calls(snippet, std::move(code), request, context.events, target, counting);
+    return;
   }
-  load(link_workload(snippet, code, fitted));
+  std::uint64_t affordable = limits::kRepetitions;
+  RunLength& fitted = request.length;
+  if (fitted.single) {
+    load(link_workload(code, target.window, fitted));
+    std::uint64_t cost = 1;
+    for (const Variant side : sides_of(snippet)) {
+      // The first run is cold, and either run may take an interrupt.
+      const std::uint64_t first = cost_of(run({side}));
+      cost = std::max(cost, std::min(first, cost_of(run({side}))));
+    }
+    affordable = affordable_repetitions(target, cost);
+    fitted = {choose_repetitions(snippet, target.repetitions, affordable), target.unroll};
+    if (code.snippet.fitted) code = build(snippet, request);
+  }
+  load(link_workload(code, target.window, fitted));
   try {
-    run({Variant::Real});
-    if (snippet.fake) run({Variant::Fake});
+    for (const Variant side : sides_of(snippet)) run({side});
   } catch (const Error& error) {
     const bool over_budget = fitted.repetitions > std::max<std::uint64_t>(affordable, 1);
     if (error.kind() != ErrorKind::Timeout || !over_budget) throw;
@@ -91,10 +116,110 @@ SnippetRunner::SnippetRunner(const RunContext& context, Workload workload, Entry
   load(std::move(workload));
 }
 
+AssembledSnippet SnippetRunner::build(const Snippet& snippet, const BuildRequest& request) {
+  AssembledSnippet code = build_code(snippet, request);
+  const Snippet& plain = code.snippet;
+  const CodeNotes& notes = plain.notes;
+  entry_.compiler = notes.compiler;
+  entry_.memory = notes.memory;
+  entry_.repetition = notes.repetition.empty() ? std::string(kPlainRepetition) : notes.repetition;
+  entry_.warnings = notes.warnings;
+  entry_.assumptions = notes.assumptions;
+  for (const ObjectCode& side : code.sides) {
+    if (side.linked) add_new(entry_.assumptions, side.linked->assumptions);
+  }
+  if (plain.real.call) {
+    entry_.call =
+        plain.real.call->text + (plain.fake ? " against " + plain.fake->call.value().text : "");
+    typed_call_ = plain.real.call->typed;
+  }
+  return code;
+}
+
+// Nothing if the constructors run to their end.
+std::optional<Failure> SnippetRunner::constructors_failure() try {
+  load(workload_);
+  run_window({.call = {.skips_setup = true, .skips_body = true}});
+  return std::nullopt;
+} catch (const Error& error) {
+  if (!is_codes_fault(error)) throw;
+  return error.failure();
+}
+
+CallHabit SnippetRunner::examine_calls(CallTrial& trial, const AssembledSnippet& code) {
+  CallHabit habit = CallHabit::Steady;
+  for (const Variant side : sides_of(code.snippet)) {
+    try {
+      habit = std::max(habit, trial.examine(side));
+    } catch (const CallTrial::LaterCallFailed&) {
+      habit = std::max(habit, CallHabit::Drifts);
+      load(workload_);
+    }
+    const SideSource& source =
+        side == Variant::Real ? code.snippet.real : code.snippet.fake.value();
+    const CallOutcome& outcome = trial.first_call(side).call;
+    returned_[side] = source.call.value().read_result(outcome.x0, outcome.d0);
+  }
+  return habit;
+}
+
+void SnippetRunner::start_calls(const Snippet& snippet, AssembledSnippet code, BuildRequest request,
+                                const EventTable& events, const Target& target, Counting counting) {
+  const RunLength single{.single = true};
+  load(link_workload(code, target.window, single));
+  CallTrial trial([this](const RunRequest& one) { return run_window(one); }, events,
+                  workload_.memory.fill == MemoryFill::Random);
+  try {
+    habit_ = examine_calls(trial, code);
+  } catch (const Error& error) {
+    // The function may not need what the constructors set, as in a file that registers its tests.
+    const std::optional<Failure> failure =
+        is_codes_fault(error) && error.kind() != ErrorKind::Timeout ? constructors_failure()
+                                                                    : std::nullopt;
+    if (!failure) throw;
+    request.runs_constructors = false;
+    code = build(snippet, request);
+    entry_.warnings.push_back(
+        "the file's constructors did not run, so the variables that they set are 0: " +
+        failure->message);
+    load(link_workload(code, target.window, single));
+    habit_ = examine_calls(trial, code);
+  }
+  const std::vector<Variant> sides = sides_of(snippet);
+  std::uint64_t cost = 1;
+  for (const Variant side : sides) cost = std::max(cost, cost_of(trial.warm_call(side)));
+  const std::uint64_t affordable = affordable_repetitions(target, cost);
+  Workload together =
+      link_workload(code, target.window,
+                    {choose_repetitions(snippet, target.repetitions, affordable), target.unroll});
+  const std::uint64_t calls = together.repetitions();
+  if (habit_ < CallHabit::Drifts) {
+    load(std::move(together));
+    for (const Variant side : sides) {
+      if (habit_ == CallHabit::Drifts) break;
+      habit_ = std::max(habit_, trial.examine_long_run(side, calls, steady_instructions_[side]));
+    }
+    if (habit_ == CallHabit::Drifts) load(link_workload(code, target.window, single));
+  }
+  if (habit_ != CallHabit::Steady) entry_.assumptions.push_back(describe(habit_));
+  if (habit_ < CallHabit::Drifts) return;
+  // Counters that freeze cannot go on in another window.
+  if (counting == Counting::WholeWindow) {
+    windows_ = std::min(
+        calls, choose_repetitions(snippet, calls,
+                                  std::min(affordable, most_windows(workload_.memory, habit_))));
+  }
+  for (const Variant side : sides) run({side});
+}
+
+void SnippetRunner::reload() {
+  load(workload_);
+  run({Variant::Real});
+}
+
 void SnippetRunner::load(Workload workload) {
   session_.reset();
   workload_ = std::move(workload);
-  entry_.assumptions = workload_.assumptions;
   // The seed comes from the code and not from its place in the batch, so that a resumed batch
   // equals an unbroken one.
   std::uint64_t seed = backend_.source().seed;
@@ -104,35 +229,73 @@ void SnippetRunner::load(Workload workload) {
   session_ = backend_.load(workload_, seed);
 }
 
-// Times one repetition of each side, and says how many of the slower fit the budget of a run.
-std::uint64_t SnippetRunner::affordable_repetitions(Snippet snippet, const AssembledSnippet& code,
-                                                    const Target& target) {
-  snippet.unroll = snippet.iterations = SourceLine{1, "1"};
-  load(link_workload(snippet, code, target));
-  const bool simulated = backend_.source().simulated();
-  const Counter clock = simulated ? kInstructionCounter : kCycleCounter;
-  const auto cost_of = [&](Variant side) {
-    // The first run is cold, and either run may take an interrupt.
-    const std::uint64_t first = run({side}).counts[clock].value_or(0);
-    return std::min(first, run({side}).counts[clock].value_or(0));
-  };
-  std::uint64_t cost = std::max<std::uint64_t>(cost_of(Variant::Real), 1);
-  if (snippet.fake) cost = std::max(cost, cost_of(Variant::Fake));
+std::uint64_t SnippetRunner::cost_of(const Reading& reading) const {
+  return reading.counts[backend_.source().simulated() ? kInstructionCounter : kCycleCounter]
+      .value_or(0);
+}
+
+// How many repetitions of that cost fit the budget of a run.
+std::uint64_t SnippetRunner::affordable_repetitions(const Target& target,
+                                                    std::uint64_t cost) const {
   const std::uint64_t usual =
       std::max(target.repetitions, backend_.target(Counting::WholeWindow).repetitions);
-  return usual * (simulated ? kAffordableSimulatedInstructions : kAffordableCycles) / cost;
+  return usual *
+         (backend_.source().simulated() ? kAffordableSimulatedInstructions : kAffordableCycles) /
+         cost;
 }
 
 Measurement SnippetRunner::measurement(Variant variant, std::string name) const {
   return {.name = std::move(name),
           .text = workload_.program(variant).body_text,
           .code = workload_.program(variant).body,
-          .repetitions = static_cast<double>(workload_.repetitions()),
+          .repetitions = static_cast<double>(workload_.repetitions() * windows_),
           .turns = workload_.iterations,
-          .unroll = workload_.unroll};
+          .unroll = workload_.unroll * windows_,
+          .returned = returned_.contains(variant) ? returned_.at(variant) : ""};
 }
 
 Reading SnippetRunner::run(const RunRequest& request) {
+  if (!workload_.calls_function) return run_window(request);
+  return habit_ < CallHabit::Drifts ? run_calls_together(request) : run_calls_alone(request);
+}
+
+// A change may show only after many runs, as when a buffer fills. Such a run is taken again from
+// the user's input.
+Reading SnippetRunner::run_calls_together(RunRequest request) {
+  if (request.variant > Variant::Fake) return run_window(request);
+  try {
+    const Reading reading = run_window(request);
+    const std::optional<std::uint64_t> expected = steady_instructions_[request.variant];
+    const std::optional<std::uint64_t> counted = reading.counts[kInstructionCounter];
+    if (!expected || !counted || request.freeze_after || is_same_count(*expected, *counted))
+      return reading;
+  } catch (const Error& error) {
+    if (!is_codes_fault(error)) throw;
+    load(workload_);
+  }
+  request.call.restores = 0;
+  return run_window(request);
+}
+
+Reading SnippetRunner::run_calls_alone(RunRequest request) {
+  const std::uint64_t runs = entry_.runs;
+  Reading sum;
+  for (std::uint64_t window = 0; window < windows_; ++window) {
+    request.call.restores = habit_ == CallHabit::FollowsData ? next_data_++ : 0;
+    const Reading one = run_window(request);
+    for (Counter counter = 0; counter < kCounterCount; ++counter) {
+      const bool counted = one.counts[counter] && (window == 0 || sum.counts[counter]);
+      sum.counts[counter] =
+          counted ? std::optional(sum.counts[counter].value_or(0) + one.counts[counter].value_or(0))
+                  : std::nullopt;
+    }
+    sum.preempted = sum.preempted || one.preempted;
+  }
+  entry_.runs = runs + 1;
+  return sum;
+}
+
+Reading SnippetRunner::run_window(const RunRequest& request) {
   constexpr int kMostAttempts = 200;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     throw_if_interrupted();

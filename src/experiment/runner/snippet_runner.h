@@ -8,6 +8,7 @@
 
 #include "backend/backend.h"
 #include "chip/events.h"
+#include "experiment/runner/call_trial.h"
 #include "recording/recording.h"
 #include "snippet/source/snippet.h"
 
@@ -35,27 +36,28 @@ class Deadline {
 
 // One snippet, built, loaded and warmed up with one run of each side. Unless the snippet sets
 // `iterations`, the length of a run follows from its `expect` and from a trial of one repetition.
+// If a function's calls cannot follow each other, a run is several windows of one call each.
 // Runs are counted in the entry as they happen, so that the count survives a failure.
 class SnippetRunner {
  public:
   SnippetRunner(const RunContext& context, const Snippet& snippet, Entry& entry,
                 const Deadline& deadline, Counting counting = Counting::WholeWindow);
   SnippetRunner(const RunContext& context, const Snippet& snippet, Entry& entry,
-                const Deadline& deadline, const Target& target);
+                const Deadline& deadline, const Target& target,
+                Counting counting = Counting::WholeWindow);
   // Loads code that the caller has built. The caller warms it up too.
   SnippetRunner(const RunContext& context, Workload workload, Entry& entry,
                 const Deadline& deadline);
 
   const Backend& backend() const { return backend_; }
   const Workload& workload() const { return workload_; }
+  // The call of the real side as it was typed, if it is one.
+  const std::string& typed_call() const { return typed_call_; }
   // An empty measurement of one side, with its code and repetitions.
   Measurement measurement(Variant variant, std::string name) const;
 
   // Loads the same code into fresh memory, and warms up its real side again.
-  void reload() {
-    load(workload_);
-    run({Variant::Real});
-  }
+  void reload();
 
   // One undisturbed run. Throws Refused if the runs keep being disturbed.
   Reading run(const RunRequest& request);
@@ -65,8 +67,16 @@ class SnippetRunner {
  private:
   void load(Workload workload);
   void record_clock(const Reading& reading);
-  std::uint64_t affordable_repetitions(Snippet snippet, const AssembledSnippet& code,
-                                       const Target& target);
+  AssembledSnippet build(const Snippet& snippet, const BuildRequest& request);
+  void start_calls(const Snippet& snippet, AssembledSnippet code, BuildRequest request,
+                   const EventTable& events, const Target& target, Counting counting);
+  CallHabit examine_calls(CallTrial& trial, const AssembledSnippet& code);
+  std::optional<Failure> constructors_failure();
+  std::uint64_t affordable_repetitions(const Target& target, std::uint64_t cost) const;
+  std::uint64_t cost_of(const Reading& reading) const;
+  Reading run_window(const RunRequest& request);
+  Reading run_calls_alone(RunRequest request);
+  Reading run_calls_together(RunRequest request);
 
   Entry& entry_;
   Deadline deadline_;
@@ -74,6 +84,13 @@ class SnippetRunner {
   Workload workload_;
   std::unique_ptr<Session> session_;
   std::vector<double> recent_hz_;
+
+  CallHabit habit_ = CallHabit::Steady;
+  std::uint64_t windows_ = 1;    // in a run
+  std::uint64_t next_data_ = 1;  // the set of random bytes for the next call that gets new ones
+  std::string typed_call_;
+  std::map<Variant, std::string> returned_;
+  std::map<Variant, std::optional<std::uint64_t>> steady_instructions_;  // of a long run of calls
 };
 
 }  // namespace m1pmu

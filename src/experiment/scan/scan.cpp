@@ -11,6 +11,7 @@
 
 #include "analysis/curves/scan.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "chip/structures.h"
 #include "experiment/measure/measure.h"
 #include "experiment/scan/scan_plan.h"
@@ -125,9 +126,16 @@ class Scanner {
   // Each point has the whole of --timeout, so that an endless one does not fail the rest.
   void count(Measurement& point) {
     context_.parameters[entry_.parameter] = *point.at;
+    const Entry before{.warnings = entry_.warnings, .assumptions = entry_.assumptions};
     SnippetRunner runner(context_, snippet_, entry_, Deadline(context_.timeout),
                          target_at(*point.at));
-    point.repetitions = static_cast<double>(runner.workload().repetitions());
+    // The notes are of all the points.
+    add_new(entry_.warnings, before.warnings);
+    add_new(entry_.assumptions, before.assumptions);
+    entry_.call = runner.typed_call();
+    const Measurement shape = runner.measurement(Variant::Real, point.name);
+    point.repetitions = shape.repetitions;
+    point.returned = shape.returned;
     // A slow mode may last as long as a process and its pages do, so the runs come from several.
     const int loads = std::clamp(samples_ / kFewestSamplesOfLoad, 1, kMostLoadsOfPoint);
     for (int load = 0; load < loads; ++load) {
@@ -137,9 +145,10 @@ class Scanner {
     if (const auto cost = rate_of(point.counts.instructions, {}, point.repetitions)) {
       instructions_[*point.at] = cost->value;
     }
-    point.unroll = runner.workload().unroll;
-    point.turns = runner.workload().iterations;
-    if (!baselines_.contains(point.turns)) {
+    point.unroll = shape.unroll;
+    point.turns = shape.turns;
+    // The harness's share of a call depends on its arguments, and on how many calls a turn has.
+    if (!baselines_.contains(point.turns) || runner.workload().calls_function) {
       const Counts baseline = count_harness(runner, events_, kScanHarnessSamples);
       if (baselines_.empty()) entry_.harness = {baseline};
       baselines_[point.turns] = baseline;

@@ -7,7 +7,7 @@
 
 #include "experiment/runner/progress.h"
 #include "experiment/runner/snippet_runner.h"
-#include "snippet/source/library.h"
+#include "snippet/input/library.h"
 
 namespace m1pmu {
 

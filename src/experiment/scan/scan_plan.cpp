@@ -6,7 +6,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "snippet/source/parameters.h"
+#include "snippet/input/front_ends.h"
+#include "snippet/input/parameters.h"
 
 namespace m1pmu {
 namespace {

@@ -53,15 +53,6 @@ std::vector<std::int64_t> default_cycles(std::int64_t length, std::int64_t runs_
   return cycles;
 }
 
-// A run is one repetition unless the snippet says otherwise.
-Snippet real_side_once(Snippet snippet) {
-  const SourceLine once{1, "1"};
-  snippet.unroll = snippet.unroll.value_or(once);
-  snippet.iterations = snippet.iterations.value_or(once);
-  snippet.fake.reset();
-  return snippet;
-}
-
 class TimelineSampler {
  public:
   TimelineSampler(SnippetRunner& runner, std::vector<Selection> passes, int samples)
@@ -116,6 +107,14 @@ class TimelineSampler {
 
 }  // namespace
 
+Snippet real_side_once(Snippet snippet) {
+  const SourceLine once{1, "1"};
+  snippet.unroll = snippet.unroll.value_or(once);
+  snippet.iterations = snippet.iterations.value_or(once);
+  snippet.fake.reset();
+  return snippet;
+}
+
 void time_snippet(const RunContext& context, const TimelineOptions& options, const Snippet& snippet,
                   Entry& entry) {
   const std::vector<Event> events =
@@ -133,7 +132,8 @@ void time_snippet(const RunContext& context, const TimelineOptions& options, con
                        .at = cycle,
                        .counts = sampler.count_until(Variant::Real, cycle),
                        .turns = runner.workload().iterations,
-                       .unroll = runner.workload().unroll};
+                       .unroll = runner.workload().unroll,
+                       .returned = runner.measurement(Variant::Real, {}).returned};
   };
 
   entry.harness = sampler.count_baseline(context.events.cycles().id);

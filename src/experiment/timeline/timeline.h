@@ -36,4 +36,7 @@ std::optional<Failure> test_freeze(const RunContext& context);
 void time_snippet(const RunContext& context, const TimelineOptions& options, const Snippet& snippet,
                   Entry& entry);
 
+// What a timeline runs: the real side, and one repetition unless the snippet says otherwise.
+Snippet real_side_once(Snippet snippet);
+
 }  // namespace m1pmu

@@ -84,7 +84,7 @@ std::optional<Failure> test_freeze(const RunContext& context) {
   if (!clock) throw unknown_part_error();
   Entry runs;
   const Snippet snippet =
-      parse_snippet({"self-test", "self-test", std::string(kFreezeTestSnippet)});
+      parse_plain_snippet({"self-test", "self-test", std::string(kFreezeTestSnippet)});
   SnippetRunner runner({context.backend, context.events}, snippet, runs, Deadline(std::nullopt),
                        Counting::UntilOverflow);
 

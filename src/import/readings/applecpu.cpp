@@ -12,7 +12,7 @@
 #include "import/readings/m1_readings.h"
 #include "import/readings/window_share.h"
 #include "isa/instruction.h"
-#include "snippet/object/assembler.h"
+#include "snippet/image/assembler.h"
 
 namespace m1pmu {
 namespace {
@@ -72,7 +72,7 @@ void mark_page_controls(Entry& page) {
 
 // The assembler runs once for all tests, because a run for each would take most of a minute.
 void add_machine_code(std::map<CoreType, Recording>& cores, std::vector<std::string>& notes) {
-  if (!find_assembler()) {
+  if (!find_binutil("as")) {
     notes.emplace_back(
         "GNU as for AArch64 was not found, so the tests have no machine code, which `explain` "
         "needs; install binutils and import again");

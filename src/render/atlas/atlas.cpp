@@ -13,6 +13,7 @@
 #include "render/events/explain.h"
 #include "render/format/markup.h"
 #include "render/metrics/metrics.h"
+#include "render/results/code_notes.h"
 #include "render/results/data_sheet.h"
 #include "render/results/measure.h"
 #include "render/results/results.h"
@@ -150,6 +151,7 @@ Json atlas_snippets(const Recording& recording, const Results& results) {
                     {"kind", to_string(entry.kind)},
                     {"text", entry.text.substr(0, kAtlasSourceBytes) + (cut ? "\n[cut]" : "")},
                     {"result", printed[&entry]},
+                    {"ran", code_notes_text(&entry)},
                     {"runs", entry.runs},
                     {"dropped", entry.dropped},
                     {"error", entry.failure ? Json(entry.failure->message) : Json()}});

@@ -30,8 +30,9 @@ std::string tsv_cell(std::string_view text) { return spreadsheet_cell(text, "\""
 
 }  // namespace
 
-void Table::add(std::vector<std::string> row) {
-  row.resize(columns_.size());
+void Table::add(std::vector<std::string> row, const std::vector<std::string>& last) {
+  row.resize(columns_.size() - last.size());
+  row.insert(row.end(), last.begin(), last.end());
   rows_.push_back(std::move(row));
 }
 

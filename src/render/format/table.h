@@ -25,7 +25,8 @@ class Table {
  public:
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
-  void add(std::vector<std::string> row);
+  // `last` goes in the last columns.
+  void add(std::vector<std::string> row, const std::vector<std::string>& last = {});
   bool empty() const { return rows_.empty(); }
 
   std::string text(int indent = 0) const;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "render/metrics/metrics.h"
+#include "render/results/code_notes.h"
 
 namespace m1pmu {
 namespace {
@@ -32,22 +33,23 @@ bool is_used_by_metrics(const Event& event, const MetricReport& report) {
 }  // namespace
 
 std::string measures_csv(const Source& source, std::span<const MeasureResult> results) {
-  Table csv({{"backend"},
-             {"chip"},
-             {"core"},
-             {"snippet"},
-             {"status"},
-             {"id"},
-             {"name"},
-             {"value"},
-             {"low"},
-             {"high"},
-             {"error"}});
+  Table csv(with_code_columns({{"backend"},
+                               {"chip"},
+                               {"core"},
+                               {"snippet"},
+                               {"status"},
+                               {"id"},
+                               {"name"},
+                               {"value"},
+                               {"low"},
+                               {"high"},
+                               {"error"}}));
   for (const MeasureResult& result : results) {
     const Entry& entry = *result.entry;
     if (entry.failure) {
       csv.add({source.backend, source.chip, source.core, entry.name, "error", "", "", "", "", "",
-               entry.failure->describe()});
+               entry.failure->describe()},
+              code_cells(&entry));
       continue;
     }
     for (const auto& [event, rate, scaled] : result.measured.events) {
@@ -55,7 +57,8 @@ std::string measures_csv(const Source& source, std::span<const MeasureResult> re
                event.id ? to_string(event.id) : "", event.marked_name(),
                rate ? csv_number(rate->value) : "",
                has_interval(rate) ? csv_number(rate->interval.low) : "",
-               has_interval(rate) ? csv_number(rate->interval.high) : ""});
+               has_interval(rate) ? csv_number(rate->interval.high) : ""},
+              code_cells(&entry));
     }
   }
   return csv.csv();

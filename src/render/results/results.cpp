@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "render/metrics/metrics.h"
+#include "render/results/code_notes.h"
 #include "render/results/measure.h"
 #include "render/results/scan.h"
 #include "render/results/stat.h"
@@ -56,16 +57,19 @@ std::string disagreement_text(const ScanResult& scan) {
 std::string results_text(const Source& source, const Results& results, const EventTable& table,
                          const ResultsStyle& style) {
   std::string text = describe_source(source) + '\n';
-  for (const PairResult& pair : results.pairs) text += '\n' + pair_text(pair, table, style.detail);
+  for (const PairResult& pair : results.pairs)
+    text += '\n' + pair_text(pair, table, style.detail) + code_notes_text(pair.entry);
   text += map_text(results, table, style.detail);
   for (const MeasureResult& one : results.measured) {
-    text += '\n' + measure_text(one, style.detail == Detail::Everything);
+    text +=
+        '\n' + measure_text(one, style.detail == Detail::Everything) + code_notes_text(one.entry);
   }
   for (const ScanResult& scan : results.scans) {
-    text += '\n' + scan_text(scan, style.y_scale) + disagreement_text(scan);
+    text += '\n' + scan_text(scan, style.y_scale) + disagreement_text(scan) +
+            code_notes_text(scan.entry);
   }
   for (const TimelineResult& timeline : results.timelines) {
-    text += '\n' + timeline_text(timeline, style.y_scale);
+    text += '\n' + timeline_text(timeline, style.y_scale) + code_notes_text(timeline.entry);
   }
   for (const auto& [measurement, report] : results.metrics) {
     text += fmt::format("\n{}\n{}", printable(measurement->name), metrics_text(report));
@@ -77,13 +81,18 @@ std::string results_text(const Source& source, const Results& results, const Eve
 
 std::string results_json(const Source& source, const Results& results, const EventTable& table) {
   Json list = Json::array();
-  for (const PairResult& pair : results.pairs) list.push_back(pair_json(pair, table));
-  for (const MeasureResult& one : results.measured) list.push_back(measure_json(one));
+  const auto add = [&](Json result, const Entry* entry) {
+    if (!source.imported()) add_code_notes(result, entry);
+    list.push_back(std::move(result));
+  };
+  for (const PairResult& pair : results.pairs) add(pair_json(pair, table), pair.entry);
+  for (const MeasureResult& one : results.measured) add(measure_json(one), one.entry);
   for (const ScanResult& scan : results.scans) {
-    list.push_back(scan_json(scan));
+    add(scan_json(scan), scan.entry);
     if (!scan.runs_disagree_at.empty()) list.back()["runs_disagree_at"] = scan.runs_disagree_at;
   }
-  for (const TimelineResult& timeline : results.timelines) list.push_back(timeline_json(timeline));
+  for (const TimelineResult& timeline : results.timelines)
+    add(timeline_json(timeline), timeline.entry);
   for (const auto& [measurement, report] : results.metrics) {
     add_metrics_json(list.emplace_back(json_result(measurement->name, std::nullopt)), report);
   }

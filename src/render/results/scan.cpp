@@ -7,6 +7,7 @@
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
 #include "chip/structures.h"
+#include "render/results/code_notes.h"
 
 namespace m1pmu {
 namespace {
@@ -130,7 +131,10 @@ Json scan_json(const ScanResult& scan) {
   json["unit"] = scan.unit.empty() ? Json() : Json(scan.unit);
   json["event"] = json_event(scan.events.front());
   Json points = Json::array();
-  for (const ScanPoint& point : scan.points) points.push_back(scan_point_json(scan, point));
+  for (const ScanPoint& point : scan.points) {
+    points.push_back(scan_point_json(scan, point));
+    add_returned(points.back(), scan.entry, point.at);
+  }
   json["points"] = std::move(points);
   Json knees = Json::array();
   for (const Knee& knee : scan.knees) {
@@ -146,22 +150,22 @@ Json scan_json(const ScanResult& scan) {
 }
 
 std::string scans_csv(const Source& source, std::span<const ScanResult> scans) {
-  Table table({{"backend"},
-               {"chip"},
-               {"core"},
-               {"snippet"},
-               {"at"},
-               {"id"},
-               {"name"},
-               {"value"},
-               {"low"},
-               {"high"},
-               {"knee"},
-               {"error"}});
+  Table table(with_code_columns({{"backend"},
+                                 {"chip"},
+                                 {"core"},
+                                 {"snippet"},
+                                 {"at"},
+                                 {"id"},
+                                 {"name"},
+                                 {"value"},
+                                 {"low"},
+                                 {"high"},
+                                 {"knee"},
+                                 {"error"}}));
   for (const ScanResult& scan : scans) {
-    const auto add = [&](std::vector<std::string> cells) {
+    const auto add = [&](std::vector<std::string> cells, std::optional<std::int64_t> at = {}) {
       cells.insert(cells.begin(), {source.backend, source.chip, source.core, scan.name});
-      table.add(std::move(cells));
+      table.add(std::move(cells), code_cells(scan.entry, at));
     };
     for (const ScanPoint& point : scan.points) {
       for (std::size_t i = 0; i < scan.events.size(); ++i) {
@@ -171,7 +175,8 @@ std::string scans_csv(const Source& source, std::span<const ScanResult> scans) {
              rate ? csv_number(rate->value) : "",
              has_interval(rate, kFewestRuns) ? csv_number(rate->interval.low) : "",
              has_interval(rate, kFewestRuns) ? csv_number(rate->interval.high) : "", "",
-             point.failure ? point.failure->describe() : ""});
+             point.failure ? point.failure->describe() : ""},
+            point.at);
       }
     }
     for (const Knee& knee : scan.knees) {

@@ -1,3 +1,4 @@
+#include "render/results/code_notes.h"
 #include "render/results/sweep.h"
 
 namespace m1pmu {
@@ -85,7 +86,7 @@ std::string pairs_csv(const Source& source, std::span<const PairResult> pairs,
         "delta", "low", "high", "counters", "samples", "exact", "error"}) {
     columns.push_back({title});
   }
-  Table csv(columns);
+  Table csv(with_code_columns(columns));
   for (const PairResult& pair : pairs) {
     const std::vector<std::string> start = {source.backend, source.chip, source.core, pair.name,
                                             pair.failure ? "error" : "ok"};
@@ -93,7 +94,7 @@ std::string pairs_csv(const Source& source, std::span<const PairResult> pairs,
       std::vector<std::string> row = start;
       row.resize(columns.size());
       if (pair.failure) row.back() = pair.failure->describe();
-      csv.add(std::move(row));
+      csv.add(std::move(row), code_cells(pair.entry));
     }
     for (const Finding& finding : pair.findings) {
       std::vector<std::string> row = start;
@@ -105,7 +106,7 @@ std::string pairs_csv(const Source& source, std::span<const PairResult> pairs,
                   has_interval(finding.delta) ? csv_number(finding.delta.interval.high) : "",
                   counters_csv_cell(finding.counters), std::to_string(finding.samples),
                   finding.exact ? (*finding.exact ? "true" : "false") : ""});
-      csv.add(std::move(row));
+      csv.add(std::move(row), code_cells(pair.entry));
     }
   }
   return csv.csv();

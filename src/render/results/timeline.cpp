@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "render/results/code_notes.h"
 
 namespace m1pmu {
 namespace {
@@ -73,21 +74,21 @@ Json timeline_json(const TimelineResult& timeline) {
 }
 
 std::string timelines_csv(const Source& source, std::span<const TimelineResult> timelines) {
-  Table table({{"backend"},
-               {"chip"},
-               {"core"},
-               {"snippet"},
-               {"id"},
-               {"name"},
-               {"cycle"},
-               {"min"},
-               {"mean"},
-               {"max"},
-               {"error"}});
+  Table table(with_code_columns({{"backend"},
+                                 {"chip"},
+                                 {"core"},
+                                 {"snippet"},
+                                 {"id"},
+                                 {"name"},
+                                 {"cycle"},
+                                 {"min"},
+                                 {"mean"},
+                                 {"max"},
+                                 {"error"}}));
   for (const TimelineResult& timeline : timelines) {
     const auto add = [&](std::vector<std::string> cells) {
       cells.insert(cells.begin(), {source.backend, source.chip, source.core, timeline.name});
-      table.add(std::move(cells));
+      table.add(std::move(cells), code_cells(timeline.entry));
     };
     if (timeline.failure) add({"", "", "", "", "", "", timeline.failure->describe()});
     for (const TimelineSeries& series : timeline.series) {

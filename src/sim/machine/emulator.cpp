@@ -165,9 +165,8 @@ std::span<std::byte> Emulator::map_data(Address base, std::uint64_t bytes) {
   return map(base, bytes, UC_PROT_READ | UC_PROT_WRITE);
 }
 
-void Emulator::map_segment(const DataSegment& segment) {
-  segment.write(
-      map(segment.base, segment.bytes, UC_PROT_READ | (segment.writable ? UC_PROT_WRITE : 0)));
+std::span<std::byte> Emulator::map_segment(const DataSegment& segment) {
+  return map(segment.base, segment.bytes, UC_PROT_READ | (segment.writable ? UC_PROT_WRITE : 0));
 }
 
 void Emulator::map_code(Address base, std::span<const std::uint32_t> code) {

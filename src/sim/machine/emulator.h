@@ -39,7 +39,7 @@ class Emulator {
 
   // Zeroed read-write memory, which lasts as long as the emulator does.
   std::span<std::byte> map_data(Address base, std::uint64_t bytes);
-  void map_segment(const DataSegment& segment);
+  std::span<std::byte> map_segment(const DataSegment& segment);
   void map_code(Address base, std::span<const std::uint32_t> code);
   // The bytes at `address`; null unless all of them are mapped.
   const std::byte* peek(Address address, std::uint64_t bytes) const;

@@ -35,7 +35,6 @@ Runner::Runner(const Workload& workload, Variant variant, const Chip& chip, Emul
       read_register_([&emulator](Register which) { return emulator.read(which); }),
       slots_(std::size_t{1} << kSlotBits) {
   emulator_.map_code(program_.base, program_.code);
-  for (const DataSegment& segment : program_.segments) emulator_.map_segment(segment);
 }
 
 void Runner::run(Seconds timeout) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "backend/inputs.h"
 #include "backend/window.h"
 #include "base/text.h"
 #include "host/affinity.h"
@@ -57,7 +58,7 @@ class SimSession final : public Session {
       : machine_(machine),
         workload_(workload),
         seed_(seed),
-        random_(seed),
+        inputs_(workload, seed),
         pmu_(machine.chip, machine.wiring,
              Noise(machine.noise, machine.core_type, derive_seed(seed, "noise"))),
         driver_(pmu_.registers(), machine.chip),
@@ -69,7 +70,13 @@ class SimSession final : public Session {
     if (memory_bytes_ * memory.regions > kLargeMemory)
       turn_ = std::unique_lock(machine.large_memory);
     for (std::uint64_t region = 0; region < memory.regions; ++region) {
-      memory.write(emulator_.map_data(memory.base(region), memory_bytes_), seed + region);
+      inputs_.add_region(emulator_.map_data(memory.base(region), memory_bytes_));
+    }
+    for (const DataSegment& block : memory.blocks)
+      inputs_.add_segment(emulator_.map_segment(block), block);
+    for (const Program& program : workload.programs) {
+      for (const DataSegment& segment : program.linked->segments)
+        inputs_.add_segment(emulator_.map_segment(segment), segment);
     }
   }
 
@@ -77,7 +84,7 @@ class SimSession final : public Session {
     pmu_.noise().start_run(!runners_.contains(request.variant));
     Runner& runner = runner_for(request.variant);
     Mailbox mailbox{};
-    workload_.memory.start_run(mailbox, random_);
+    inputs_.before_run(request, mailbox);
     std::memcpy(mailbox_, &mailbox, sizeof mailbox);
 
     driver_.prepare(request.selection, request.freeze_after);
@@ -85,7 +92,9 @@ class SimSession final : public Session {
     std::memcpy(&mailbox, mailbox_, sizeof mailbox);
     const auto counts =
         driver_.collect(request.freeze_after ? std::optional(mailbox.window_result) : std::nullopt);
-    return {.counts = counts.value_or(CounterValues{}), .disturbed = !counts};
+    return {.counts = counts.value_or(CounterValues{}),
+            .disturbed = !counts,
+            .call = inputs_.after_run(request, mailbox)};
   }
 
  private:
@@ -106,6 +115,7 @@ class SimSession final : public Session {
       for (std::uint64_t region = 0; region < workload_.memory.regions; ++region) {
         core->warm(workload_.memory.base(region), memory_bytes_);
       }
+      for (const DataSegment& block : workload_.memory.blocks) core->warm(block.base, block.bytes);
     }
     return *core;
   }
@@ -114,7 +124,7 @@ class SimSession final : public Session {
   const SimulatedMachine& machine_;
   const Workload& workload_;
   std::uint64_t seed_;
-  Random random_;
+  Inputs inputs_;
   SimulatedPmu pmu_;
   PmuDriver driver_;
   Emulator emulator_;

@@ -3,206 +3,187 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <unordered_map>
-#include <utility>
+#include <mutex>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
-#include "isa/emitter.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
 
-constexpr std::size_t kMostArguments = 32;
-constexpr int kResultAddressRegister = 8;
-constexpr int kArgumentScratch = 9;
-
-bool is_floating(const Argument& argument) {
-  return argument.kind == Argument::Kind::Real || argument.kind == Argument::Kind::Float;
+// `text` is what stands between the quotes.
+std::string unescaped(std::string_view text) {
+  constexpr std::string_view kLetters = "0nrt\\\"'";
+  constexpr std::string_view kMeanings("\0\n\r\t\\\"'", kLetters.size());
+  std::string bytes;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at + 1);
+    if (text[at] != '\\') {
+      bytes += text[at];
+    } else if (rest.starts_with('x') && rest.size() > 2 && parse_hex(rest.substr(1, 2))) {
+      bytes += static_cast<char>(*parse_hex(rest.substr(1, 2)));
+      at += 3;
+    } else if (!rest.empty() && kLetters.find(rest[0]) != kLetters.npos) {
+      bytes += kMeanings[kLetters.find(text[++at])];
+    } else {
+      throw Error(ErrorKind::Syntax, R"(a string takes only \0, \n, \r, \t, \\, \" and \xNN)");
+    }
+  }
+  return bytes;
 }
 
-// `regions` counts the `mem` arguments so far.
-Argument parse_argument(std::string_view text, const Symbols& symbols, std::uint64_t& regions) {
-  const std::size_t plus = std::min(text.find('+'), text.size());
-  const std::string word = to_lower(trim(text.substr(0, plus)));
-  if (word == "mem" || (word == "same" && regions > 0)) {
-    if (word == "mem") ++regions;
-    const std::int64_t offset = plus < text.size() ? evaluate(text.substr(plus + 1), symbols) : 0;
-    return {Argument::Kind::Pointer, offset, regions - 1, 0,
-            offset == 0 ? word : fmt::format("{}+{}", word, offset)};
+// Each file is read once, so that a pipe gives every point of a scan the same bytes.
+std::string argument_file(const std::string& path) {
+  static std::mutex mutex;
+  static std::map<std::string, std::string> files;
+  const std::lock_guard lock(mutex);
+  if (!files.contains(path)) files.emplace(path, read_bytes(path, limits::kArgumentFileBytes));
+  return files.at(path);
+}
+
+class ArgumentParser {
+ public:
+  explicit ArgumentParser(const Symbols& symbols) : given_(symbols), symbols_(symbols) {}
+
+  Arguments parse(std::string_view list) && {
+    arguments_.values = parse_list(list, 0);
+    if (arguments_.values.size() > limits::kArguments) {
+      throw Error(ErrorKind::Syntax, fmt::format("--args takes {} at most", limits::kArguments));
+    }
+    return std::move(arguments_);
   }
-  if (const std::optional<std::uint64_t> whole = parse_unsigned(text)) {
-    return {.value = static_cast<std::int64_t>(*whole), .text = std::string(text)};
+
+ private:
+  std::vector<Argument> parse_list(std::string_view list, int depth) {
+    if (depth > limits::kNesting) throw Error(ErrorKind::Limit, "--args is nested too deeply");
+    std::vector<Argument> values;
+    for (const std::string& text : split_operands(list)) values.push_back(parse_value(text, depth));
+    return values;
   }
-  const std::string lower = to_lower(text);
-  if (lower.find_first_of(".e") != std::string::npos && lower.find('x') == std::string::npos) {
+
+  Argument parse_value(std::string_view text, int depth) {
+    const bool is_array = text.starts_with('[') && text.ends_with(']');
+    if (is_array || (text.starts_with('{') && text.ends_with('}'))) {
+      Argument list{.kind = is_array ? Argument::Kind::Array : Argument::Kind::Group,
+                    .items = parse_list(text.substr(1, text.size() - 2), depth + 1)};
+      list.text = text.front() + arguments_text(list.items) + text.back();
+      return list;
+    }
+    if (text.starts_with('@')) {
+      std::string bytes = argument_file(std::string(text.substr(1)));
+      arguments_.files.push_back(fmt::format("{} has {}", text, count_of(bytes.size(), "byte")));
+      return add_bytes(std::move(bytes), text);
+    }
+    try {
+      if (text.size() > 1 && text.ends_with('"') && leading_name(text) == text) {
+        return add_bytes(unescaped(text.substr(1, text.size() - 2)), text);
+      }
+      return take_pointer(text) ? last_pointer_ : parse_number(text);
+    } catch (const Error& error) {
+      throw Error(
+          error.kind(),
+          fmt::format(R"(--args takes numbers, mem, "text", @FILE, len, [a,b] and {{a,b}}, )"
+                      "and {} is none of them: {}",
+                      quote(text), error.failure().message));
+    }
+  }
+
+  // A zero follows, so that a file is a string too, and vector code may read a little past it.
+  Argument add_bytes(std::string bytes, std::string_view text) {
+    constexpr std::uint64_t kSlack = 64;
+    const std::uint64_t length = bytes.size();
+    if (!given_.contains("len")) symbols_["len"] = static_cast<std::int64_t>(length);
+    last_pointer_ = {.kind = Argument::Kind::Block,
+                     .place = arguments_.add_block(std::move(bytes), length + kSlack),
+                     .text = std::string(text)};
+    return last_pointer_;
+  }
+
+  // mem or same, with an offset. It becomes the last pointer.
+  bool take_pointer(std::string_view text) {
+    const std::size_t sign = std::min(text.find_first_of("+-"), text.size());
+    const std::string word = to_lower(trim(text.substr(0, sign)));
+    if (word != "mem" && (word != "same" || last_pointer_.text.empty())) return false;
+    if (word == "mem")
+      last_pointer_ = {.kind = Argument::Kind::Memory, .place = arguments_.regions++};
+    if (arguments_.regions > limits::kArgumentBlocks) {
+      throw Error(ErrorKind::Limit, fmt::format("there are over {} mem", limits::kArgumentBlocks));
+    }
+    const std::int64_t offset = sign < text.size() ? evaluate(text.substr(sign), symbols_) : 0;
+    last_pointer_.whole = offset;
+    last_pointer_.text = offset == 0 ? word : fmt::format("{}{:+}", word, offset);
+    make_room(offset, 1, limits::kMemoryBytes);
+    return true;
+  }
+
+  void make_room(__int128_t count, std::uint64_t bytes_each, std::uint64_t largest_count) {
+    if (count < 0 || count > largest_count) return;
+    arguments_.usual_bytes = std::max<std::uint64_t>(arguments_.usual_bytes, count * bytes_each);
+  }
+
+  Argument parse_number(std::string_view text) {
+    constexpr std::uint64_t kLargestCount = 1 << 24;
+    constexpr std::uint64_t kElementBytes = 16;
+    const std::string lower = to_lower(text);
     const bool is_float = lower.ends_with('f');
-    if (const auto real = parse_real(text.substr(0, text.size() - (is_float ? 1 : 0)))) {
-      return {is_float ? Argument::Kind::Float : Argument::Kind::Real, 0, 0, *real,
-              std::string(text)};
+    const bool may_be_real =
+        lower.find_first_of(".e") != lower.npos && lower.find('x') == lower.npos;
+    const auto real =
+        may_be_real ? parse_real(text.substr(0, text.size() - (is_float ? 1 : 0))) : std::nullopt;
+    Argument number{.text = std::string(text)};
+    if (real) {
+      number.kind = is_float ? Argument::Kind::Float : Argument::Kind::Real;
+      number.real = *real;
+      number.whole = static_cast<__int128_t>(std::clamp(*real, -0x1p100, 0x1p100));
+    } else if (const std::optional<std::uint64_t> whole = parse_unsigned(text)) {
+      number.whole = *whole;
+    } else if (text.starts_with('\'') && text.ends_with('\'') && text.size() > 2) {
+      number.whole = static_cast<unsigned char>(unescaped(text.substr(1, text.size() - 2))[0]);
+    } else {
+      if (!symbols_.contains("len") && std::ranges::count(identifiers_in(text), "len") != 0) {
+        throw Error(ErrorKind::Syntax, "len needs a string or a file before it");
+      }
+      number.whole = evaluate(text, symbols_);
+      number.text = fmt::to_string(number.whole);
     }
+    if (!real) number.real = static_cast<double>(number.whole);
+    make_room(number.whole, kElementBytes, kLargestCount);
+    return number;
   }
-  const std::int64_t value = evaluate(text, symbols);
-  return {.value = value, .text = std::to_string(value)};
-}
 
-// The width of the numbers that an instruction takes from vector registers.
-unsigned floating_source_bits(const Instruction& instruction) {
-  if (const auto& access = instruction.memory; access && instruction.element_bits == 0) {
-    return 8U * access->bytes / access->registers;
-  }
-  const bool is_scalar = (instruction.word & 0x5e000000) == 0x1e000000;
-  if (!is_scalar) return instruction.element_bits;
-  constexpr std::array kScalarBits = {32U, 64U, 128U, 16U};
-  return kScalarBits.at(instruction.word >> 22 & 3);
-}
-
-// `vector` counts the floating-point arguments before it.
-unsigned passed_bits(const Argument& argument, unsigned vector, const FunctionInputs& inputs) {
-  const bool read_as_float = vector < kArgumentRegisters && inputs.widths.at(vector).contains(32) &&
-                             !inputs.widths.at(vector).contains(64);
-  return read_as_float || argument.kind == Argument::Kind::Float ? 32 : 64;
-}
-
-void warn_of_widths(const std::vector<Argument>& arguments, const FunctionInputs& inputs,
-                    std::vector<std::string>& warnings) {
-  unsigned vector = 0;
-  for (const Argument& argument : arguments) {
-    if (!is_floating(argument) || vector == kArgumentRegisters) continue;
-    const std::set<unsigned>& read = inputs.widths.at(vector);
-    const unsigned passed = passed_bits(argument, vector++, inputs);
-    if (read.empty() && passed == 64) {
-      warnings.push_back(
-          fmt::format("the code does not show the type of the argument {0}, so it is passed as a "
-                      "double; write {0}f for a float",
-                      argument.text));
-    } else if (!read.empty() && !read.contains(passed)) {
-      warnings.push_back(
-          fmt::format("the argument {} is passed in {} bits, but the function reads {}, and so "
-                      "gets another number",
-                      argument.text, passed, *read.rbegin()));
-    }
-  }
-}
+  const Symbols& given_;
+  Symbols symbols_;
+  Arguments arguments_;
+  Argument last_pointer_;
+};
 
 }  // namespace
 
-std::vector<Argument> parse_arguments(std::string_view list, const Symbols& symbols) {
-  std::vector<Argument> arguments;
-  if (trim(list).empty()) return arguments;
-  std::uint64_t regions = 0;
-  for (const std::string_view text : split(list, ',')) {
-    if (arguments.size() == kMostArguments) {
-      throw Error(ErrorKind::Syntax, fmt::format("--args takes {} at most", kMostArguments));
-    }
-    try {
-      arguments.push_back(parse_argument(trim(text), symbols, regions));
-    } catch (const Error& error) {
-      throw Error(
-          ErrorKind::Syntax,
-          fmt::format("--args takes numbers and 'mem', joined by commas, and {} is neither: {}",
-                      quote(trim(text)), error.failure().message));
-    }
+Address Arguments::add_block(std::string contents, std::uint64_t bytes) {
+  const Address base =
+      blocks.empty() ? layout::kBlocks
+                     : round_up(blocks.back().base + blocks.back().bytes, layout::kAlignment) +
+                           layout::kFenceBytes;
+  if (blocks.size() == limits::kArgumentBlocks || bytes > kGiB || base + bytes > layout::kEnd) {
+    throw Error(ErrorKind::Limit,
+                fmt::format("the arguments point to over {} strings, files, arrays and structs, or "
+                            "to too large ones; use 'mem' and '//@ setup'",
+                            limits::kArgumentBlocks));
   }
-  return arguments;
+  blocks.push_back({base, std::max<std::uint64_t>(bytes, 1), std::move(contents)});
+  return base;
 }
 
-void FunctionInputs::add(const PieceCode& code, std::uint64_t entry) {
-  std::unordered_map<std::uint64_t, std::uint64_t> linked_targets;
-  for (const Relocation& one : code.relocations) {
-    if (one.target == Piece::Support) linked_targets[one.offset] = one.addend;
-  }
-  using Untouched = std::bitset<Register::kCount>;
-  std::unordered_map<std::uint64_t, Untouched> seen;
-  std::vector<std::pair<std::uint64_t, Untouched>> paths = {{entry, Untouched().set()}};
-  while (!paths.empty()) {
-    auto [offset, untouched] = paths.back();
-    paths.pop_back();
-    if (offset / kWordBytes >= code.words.size() || (untouched & ~seen[offset]).none()) continue;
-    seen[offset] |= untouched;
-    const Instruction instruction = decode(code.words[offset / kWordBytes]);
-    for (const Register read : instruction.reads) {
-      // Compilers fill a register field by field without clearing it first.
-      if (!untouched[read.id] || instruction.accumulator == read) continue;
-      result_address |= read == Register::x(kResultAddressRegister);
-      if (read.number() >= kArgumentRegisters) continue;
-      if (read.file() == RegisterFile::Integer) integers.set(read.number());
-      if (read.file() != RegisterFile::Vector) continue;
-      vectors.set(read.number());
-      const unsigned bits = floating_source_bits(instruction);
-      if (bits == 16 || bits == 32 || bits == 64) widths.at(read.number()).insert(bits);
-    }
-    for (const Register written : instruction.writes) untouched.reset(written.id);
-    if (instruction.kind == Kind::Unknown) continue;
-    if (instruction.is_direct_branch()) {
-      const auto linked = linked_targets.find(offset);
-      paths.emplace_back(
-          linked != linked_targets.end() ? linked->second : offset + instruction.branch_offset,
-          untouched);
-    }
-    if (instruction.branch == BranchKind::None || instruction.is_conditional_branch()) {
-      paths.emplace_back(offset + kWordBytes, untouched);
-    }
-  }
+Arguments parse_arguments(std::string_view list, const Symbols& symbols) {
+  return ArgumentParser(symbols).parse(list);
 }
 
-Words load_arguments(const std::vector<Argument>& arguments, const FunctionInputs& inputs,
-                     const MemoryPlan& memory) {
-  constexpr std::uint32_t kMoveToDouble = 0x9e670000 | kArgumentScratch << 5;  // fmov dN, x9
-  constexpr int kStackPointer = Register::kStackPointer;
-  Words code;
-  Emitter emit(code);
-  unsigned integers = 0;
-  unsigned vectors = 0;
-  std::uint64_t stacked = 0;
-  for (const Argument& argument : arguments) {
-    std::uint64_t bits = argument.value;
-    if (argument.kind == Argument::Kind::Pointer) bits += memory.base(argument.region);
-    if (is_floating(argument)) {
-      bits = passed_bits(argument, vectors, inputs) == 32
-                 ? std::bit_cast<std::uint32_t>(static_cast<float>(argument.real))
-                 : std::bit_cast<std::uint64_t>(argument.real);
-    }
-    if (!is_floating(argument) && integers < kArgumentRegisters) {
-      emit.move(static_cast<int>(integers++), bits);
-      continue;
-    }
-    emit.move(kArgumentScratch, bits);
-    if (is_floating(argument) && vectors < kArgumentRegisters) {
-      code.push_back(kMoveToDouble | vectors++);
-    } else {
-      emit.store(kArgumentScratch, kStackPointer, stacked++ * sizeof bits);
-    }
-  }
-  // Otherwise each call would find there what the one before had left.
-  for (unsigned number = 0; number < kArgumentRegisters; ++number) {
-    if (number >= integers && inputs.integers[number]) emit.move(static_cast<int>(number), 0);
-    if (number >= vectors && inputs.vectors[number]) emit.clear_vector(static_cast<int>(number));
-  }
-  if (inputs.result_address) emit.move(kResultAddressRegister, layout::kStackPointer + kKiB);
-  return code;
-}
-
-std::vector<std::string> argument_warnings(const std::vector<Argument>& arguments,
-                                           const FunctionInputs& inputs) {
-  const auto floating = std::count_if(arguments.begin(), arguments.end(), is_floating);
-  const auto wanted = [](const auto& registers) { return std::bit_width(registers.to_ulong()); };
-  std::vector<std::string> warnings;
-  if (const auto given = std::ssize(arguments) - floating;
-      std::cmp_greater(wanted(inputs.integers), given)) {
-    warnings.push_back(fmt::format("the function takes {}, and --args gives {}; the rest are 0",
-                                   count_of(wanted(inputs.integers), "integer or pointer argument"),
-                                   given));
-  }
-  if (std::cmp_greater(wanted(inputs.vectors), floating)) {
-    warnings.push_back(fmt::format(
-        "the function takes {}, and --args gives {}; the rest are 0. Write one with a point, as "
-        "2.0: a plain 2 goes to the next integer argument",
-        count_of(wanted(inputs.vectors), "floating-point argument"), floating));
-  }
-  warn_of_widths(arguments, inputs, warnings);
-  return warnings;
+std::string arguments_text(const std::vector<Argument>& values) {
+  std::string text;
+  for (const Argument& value : values) text += (text.empty() ? "" : ", ") + value.text;
+  return text;
 }
 
 }  // namespace m1pmu

@@ -1,55 +1,48 @@
 #pragma once
 
-#include <array>
-#include <bitset>
-#include <cstdint>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "snippet/harness/workload.h"
+#include "snippet/source/snippet.h"
 
 namespace m1pmu {
 
+// One value of --args, before it has a type.
 struct Argument {
   enum class Kind {
     Integer,
-    Pointer,
-    Real,   // a double, unless the function reads a float
-    Float,  // written with an f
+    Real,
+    Float,   // a real that was written with an f
+    Memory,  // mem
+    Block,   // a string or a file
+    Array,   // [a,b]
+    Group,   // {a,b}
   };
   Kind kind = Kind::Integer;
-  std::int64_t value = 0;    // an integer, or a pointer's offset
-  std::uint64_t region = 0;  // of the memory, for a pointer
+  __int128_t whole = 0;  // an integer, or a pointer's offset
   double real = 0;
-  std::string text;  // as a recording shows it
+  std::uint64_t place = 0;  // the number of a mem, or the address of a block
+  std::vector<Argument> items;
+  std::string text;  // as a result shows it
 };
 
-// The value of --args. Throws Syntax, with no file or line.
-std::vector<Argument> parse_arguments(std::string_view list, const Symbols& symbols);
+struct Arguments {
+  std::vector<Argument> values;
+  std::uint64_t regions = 0;  // how many `mem` there are
+  std::vector<DataSegment> blocks;
+  std::vector<std::string> files;  // what each holds, as a phrase
+  // Enough for each `mem`, if the largest number is a count of elements.
+  std::uint64_t usual_bytes = 8 * kMiB;
 
-inline constexpr unsigned kArgumentRegisters = 8;  // of each kind
-
-// The registers that a function, or the first function that it calls, reads before they are
-// written.
-struct FunctionInputs {
-  std::bitset<kArgumentRegisters> integers;
-  std::bitset<kArgumentRegisters> vectors;
-  // For each vector register, the sizes in bits of the numbers that are read from it.
-  std::array<std::set<unsigned>, kArgumentRegisters> widths;
-  bool result_address = false;  // x8, for a large structure that it returns
-
-  // Adds those of the function at `entry`.
-  void add(const PieceCode& code, std::uint64_t entry);
+  // Memory that holds `contents` and then zeros, `bytes` in all, behind a fence. Throws Limit.
+  Address add_block(std::string contents, std::uint64_t bytes);
 };
 
-// Code that passes the arguments as the calling convention wants them. Inputs beyond them are 0.
-Words load_arguments(const std::vector<Argument>& arguments, const FunctionInputs& inputs,
-                     const MemoryPlan& memory);
+// Throws Syntax, Io or Limit, with no line.
+Arguments parse_arguments(std::string_view list, const Symbols& symbols);
 
-// For inputs that the arguments leave out, and numbers that may have another type than is read.
-std::vector<std::string> argument_warnings(const std::vector<Argument>& arguments,
-                                           const FunctionInputs& inputs);
+// "mem, 100"
+std::string arguments_text(const std::vector<Argument>& values);
 
 }  // namespace m1pmu

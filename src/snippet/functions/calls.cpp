@@ -8,217 +8,227 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "isa/emitter.h"
-#include "snippet/functions/arguments.h"
-#include "snippet/functions/function_file.h"
-#include "snippet/functions/routines.h"
-#include "snippet/harness/harness.h"
-#include "snippet/object/function_symbols.h"
-#include "snippet/object/linker.h"
+#include "isa/instruction.h"
+#include "isa/syntax.h"
+#include "isa/words.h"
+#include "snippet/functions/convention.h"
+#include "snippet/functions/function_symbols.h"
+#include "snippet/image/object_code.h"
+#include "snippet/source/settings.h"
+#include "snippet/toolchain/compiler.h"
+#include "snippet/toolchain/runtime.h"
 
 namespace m1pmu {
 namespace {
 
-constexpr std::uint32_t kCallWord = 0x94000000;
-constexpr std::uint32_t kReturnWord = 0xd65f03c0;
+constexpr std::string_view kEmptyFunction = "m1pmu.empty";
 
-// In C, a parameter that only --args uses is no macro, so it may share a variable's name. PAGE is
-// none either, since many files define their own.
-Symbols symbols_for_source(const Snippet& snippet, Symbols symbols) {
-  const SnippetText& source = snippet.functions->source;
-  if (language_of(source) == Language::Assembly) return symbols;
-  std::string spaced = source.options.arguments.value_or("");
-  std::replace_if(
-      spaced.begin(), spaced.end(),
-      [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
-  for (const std::string_view word : split_words(spaced)) {
-    if (snippet.find_parameter(word) == nullptr) symbols.erase(std::string(word));
+Section call_of(std::string_view symbol, const std::vector<std::string>& load = {}) {
+  if (symbol.find_first_of("\"\\\n") != symbol.npos) {
+    throw Error(ErrorKind::Assembly, quote(symbol) + " cannot be named in assembly; rename it");
   }
-  symbols.erase("PAGE");
-  return symbols;
+  Section code;
+  for (const std::string& line : load) code.push_back({0, line});
+  code.push_back(
+      {0, fmt::format("bl {0}{1}{0}", leading_name(symbol) == symbol ? "" : "\"", symbol)});
+  return code;
 }
 
-// Without a stated size, there is room for the largest argument that can be a count of elements.
-MemoryPlan plan_argument_memory(const Snippet& snippet, const Symbols& symbols,
-                                const std::vector<Argument>& arguments) {
-  constexpr std::int64_t kUsualBytes = 8 * kMiB;
-  constexpr std::int64_t kLargestCount = 1 << 24;
-  constexpr std::int64_t kElementBytes = 16;
-  MemoryPlan plan = plan_memory(snippet, symbols);
-  std::int64_t bytes = 0;
-  std::int64_t count = 0;
-  for (const Argument& argument : arguments) {
-    if (argument.kind == Argument::Kind::Pointer) {
-      plan.regions = std::max(plan.regions, argument.region + 1);
-      bytes = std::max(
-          {bytes, kUsualBytes, std::min<std::int64_t>(argument.value, limits::kMemoryBytes)});
-    } else if (argument.value <= kLargestCount) {
-      count = std::max(count, argument.value);
-    }
-  }
-  if (!snippet.memory_size && snippet.functions->source.options.arguments && bytes != 0) {
-    plan.bytes = std::max(bytes, count * kElementBytes);
-  }
-  check_memory_size(snippet, static_cast<std::int64_t>(plan.bytes * plan.regions));
-  return plan;
-}
-
-void append_call(PieceCode& piece, const Words& load, std::uint64_t entry) {
-  piece.words.insert(piece.words.end(), load.begin(), load.end());
-  piece.relocations.push_back({piece.bytes(), R_AARCH64_CALL26, Piece::Support, entry});
-  piece.words.push_back(kCallWord);
-}
-
-// The harness puts the caller's thread pointer back afterwards.
-void point_thread_at_data(PieceCode& setup) {
-  constexpr std::uint32_t kPageToX0 = 0x90000000;  // adrp
-  constexpr SystemRegister kTpidr{3, 3, 13, 0, 2};
-  setup.relocations.push_back({setup.bytes(), R_AARCH64_ADR_PREL_PG_HI21, Piece::Data, 0});
-  setup.words.push_back(kPageToX0);
-  Emitter(setup.words).msr(kTpidr, 0);
-}
-
-class CallAssembler {
+class CallWriter {
  public:
-  CallAssembler(const Snippet& snippet, const Symbols& symbols)
-      : snippet_(snippet),
-        options_(snippet.functions->source.options),
-        built_(snippet.functions->build(symbols_for_source(snippet, symbols))),
-        object_(parse_object_file(built_->bytes, snippet.file)) {
-    code_.symbols = symbols;
-    code_.compiler = built_->compiler;
-    if (const auto& name = snippet.functions->setup)
-      setup_ = &choose_function(object_, *name, snippet.file);
-  }
+  CallWriter(const FunctionFile& file, Snippet snippet, const Symbols& symbols)
+      : file_(file),
+        snippet_(std::move(snippet)),
+        targets_(find_targets(file, snippet_, symbols)),
+        object_(targets_.built.elf),
+        list_(argument_list()),
+        arguments_(parse_arguments(list_, symbols)),
+        passer_(arguments_, plan_argument_memory(symbols)) {}
 
-  AssembledSnippet assemble() && {
-    const std::vector<const ElfSymbol*> functions = choose_functions();
-    const std::vector<Argument> arguments = read_arguments(*functions.front());
-    code_.memory = plan_argument_memory(snippet_, code_.symbols, arguments);
-
-    std::vector<LinkedFunctions> sides;
-    FunctionInputs inputs;
-    for (const ElfSymbol* function : functions) {
-      const LinkedFunctions& side = sides.emplace_back(link(*function));
-      for (const std::uint64_t entry : side.entries) inputs.add(side.code[Piece::Support], entry);
-    }
+  Snippet emit(const OtherFiles& others, bool runs_constructors) && {
     // Every program passes the same arguments, so that the harness's share is the same in each.
-    const Words load = load_arguments(arguments, inputs, code_.memory);
-    code_.sides.resize(2);
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      note_supplied(sides[side]);
-      code_.sides[side] = wrap(std::move(sides[side]), load);
-      code_.sides[side].called = describe(*functions[side], arguments);
+    std::vector<std::vector<std::string>> loads;
+    for (const ElfSymbol& function : targets_.sides) {
+      SideSource& side = loads.empty() ? snippet_.real : snippet_.fake.value();
+      loads.push_back(pass_to(function, side.call.emplace()));
     }
-    code_.idle[Piece::Support].words = {kReturnWord};
-    append_call(code_.idle[Piece::Body], load, 0);
+    if (snippet_.fake && loads[0] != loads[1]) {
+      const std::vector<std::string> real = loads[0];
+      loads[0].insert(loads[0].begin(), loads[1].begin(), loads[1].end());
+      loads[1].insert(loads[1].begin(), real.begin(), real.end());
+    }
+    snippet_.real.body = call_of(targets_.sides[0].name, loads[0]);
+    if (snippet_.fake) snippet_.fake->body = call_of(targets_.sides[1].name, loads[1]);
+    snippet_.idle = call_of(kEmptyFunction, loads[0]);
+    snippet_.support = {{0, fmt::format("{}: ret", kEmptyFunction)}};
+    snippet_.setup = call_of(kStartRoutine);
+    if (runs_constructors) snippet_.setup.push_back(call_of(kConstructRoutine).front());
+    if (targets_.setup) snippet_.real.setup = call_setup(loads[0]);
+    if (snippet_.fake) snippet_.fake->setup = snippet_.real.setup;
 
-    for (std::string& text : argument_warnings(arguments, inputs)) warn(std::move(text));
-    if (functions.size() == 2 && same_function(object_, *functions[0], *functions[1])) {
-      warn(
-          "real and fake compile to the same code, so no event can tell them apart; the compiler "
-          "may have removed the difference, which 'volatile' prevents");
-    }
-    if (code_.compiler.empty() && (options_.compiler || options_.flags) &&
-        !snippet_.file.ends_with(".S")) {
-      warn("--cc and --cflags have no effect on a file that is compiled already");
-    }
-    return std::move(code_);
+    snippet_.objects = objects_to_link(targets_.built, others, notes_.assumptions);
+    snippet_.library_folders = find_library_folders(snippet_.options);
+    snippet_.blocks = arguments_.blocks;
+    describe();
+    return std::move(snippet_);
   }
 
  private:
-  void warn(std::string text) {
-    if (std::count(code_.warnings.begin(), code_.warnings.end(), text) != 0) return;
-    code_.warnings.push_back(std::move(text));
+  static std::string plain_name(const ElfSymbol& function) {
+    return without_parameters(demangled(function.name));
   }
 
-  bool has(const std::string& name) const { return !functions_named(object_, name).empty(); }
-
-  std::vector<const ElfSymbol*> choose_functions() const {
-    if (!snippet_.fake) {
-      const std::string& name = snippet_.real.function;
-      return {&choose_function(object_, name.empty() && has("real") ? "real" : name, snippet_.file,
-                               setup_)};
-    }
-    try {
-      return {&choose_function(object_, "real", snippet_.file),
-              &choose_function(object_, "fake", snippet_.file)};
-    } catch (const Error& error) {
-      throw Error(error.kind(),
-                  "a pair is the functions real and fake, and " + error.failure().message,
-                  snippet_.file);
-    }
+  bool is_side(const ElfSymbol& function) const {
+    return snippet_.fake || plain_name(function) == "real" || plain_name(function) == "fake";
   }
 
-  std::vector<Argument> read_arguments(const ElfSymbol& function) const try {
-    const auto is_named = [&](const char* name) {
-      return functions_named(object_, name) == std::vector{&function};
+  std::string argument_list() const {
+    return snippet_.options.arguments.value_or(is_side(targets_.sides[0]) ? "mem" : "");
+  }
+
+  MemoryPlan plan_argument_memory(const Symbols& symbols) {
+    snippet_.memory_regions = std::max<std::uint64_t>(arguments_.regions, 1);
+    if (!snippet_.memory_size && snippet_.options.arguments && arguments_.regions != 0) {
+      snippet_.memory_size = {0, std::to_string(arguments_.usual_bytes)};
+    }
+    const MemoryPlan plan = plan_memory(snippet_, symbols);
+    const std::array fills = {"zeros", "random bytes", "a chain of offsets"};
+    std::vector<std::string> parts = arguments_.files;
+    if (arguments_.regions != 0) {
+      parts.insert(parts.begin(),
+                   fmt::format("{}mem has {} of {}", arguments_.regions > 1 ? "each " : "",
+                               format_bytes(static_cast<double>(plan.bytes)),
+                               fills.at(static_cast<std::size_t>(plan.fill))));
+    }
+    if (targets_.setup) parts.push_back(plain_name(*targets_.setup) + " runs first");
+    notes_.memory = fmt::to_string(fmt::join(parts, ", and "));
+    return plan;
+  }
+
+  std::optional<Prototype> prototype_of(const ElfSymbol& function) const {
+    // What a compiler's copy of a function takes, such as sum.constprop.0, is not described.
+    if (function.name.find('.') != std::string_view::npos) return std::nullopt;
+    const auto is_it = [&](const ElfSymbol& one) {
+      return one.name.data() == function.name.data() && one.value == function.value &&
+             one.section == function.section;
     };
-    const bool is_side = snippet_.fake || is_named("real") || is_named("fake");
-    return parse_arguments(options_.arguments.value_or(is_side ? "mem" : ""), code_.symbols);
-  } catch (const Error& error) {
-    throw Error(error.kind(), error.failure().message, snippet_.file);
+    return read_prototype(*targets_.built.file.bytes,
+                          std::ranges::find_if(object_.symbols, is_it) - object_.symbols.begin());
   }
 
-  LinkedFunctions link(const ElfSymbol& function) {
-    std::vector<const ElfSymbol*> roots = {&function};
-    if (setup_ != nullptr) roots.push_back(setup_);
-    const auto link_with = [&](Constructors constructors) {
-      return link_functions(object_, roots, constructors, compiler_routines, snippet_.file);
+  // GCC renames a static function whose parameters it changes, but Clang does not. It drops every
+  // parameter that is constant or unused, so a function that is whole reads all that it is passed.
+  void refuse_if_changed(const ElfSymbol& function, const PassedArguments& passed,
+                         bool lost_a_parameter) const {
+    const auto is_clangs = [](const ElfSection& one) {
+      return one.name == ".comment" && one.bytes.find("clang") != one.bytes.npos;
     };
-    try {
-      return link_with(Constructors::Load);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::Assembly) throw;
-      // The function may not need what they set. If the fault is its own, this throws again.
-      LinkedFunctions linked = link_with(Constructors::Leave);
-      warn("the file's constructors did not run, so the variables that they set are 0: " +
-           error.failure().message);
-      return linked;
+    if (function.is_exported() || std::ranges::none_of(object_.sections, is_clangs) ||
+        is_address_taken(object_, function))
+      return;
+    const EntryRegisters reads(object_, function);
+    const auto is_unread = [&](unsigned count, Register last) {
+      return count > 0 && !(reads.perhaps | reads.unseen)[last.id];
+    };
+    if (lost_a_parameter ||
+        is_unread(passed.integer_registers, Register::x(passed.integer_registers - 1)) ||
+        is_unread(passed.vector_registers, Register::v(passed.vector_registers - 1))) {
+      throw Error(ErrorKind::Assembly,
+                  fmt::format("{} is static, and has lost arguments to the optimiser; name the "
+                              "source file, or remove 'static'",
+                              quote(plain_name(function))));
     }
   }
 
-  void note_supplied(const LinkedFunctions& linked) {
-    std::vector<std::string> names;
-    std::copy_if(linked.supplied.begin(), linked.supplied.end(), std::back_inserter(names),
-                 stands_in_for_library);
-    if (names.empty()) return;
-    warn(fmt::format(
-        "calls of {} go to m1pmu's own plain code, whose counts differ from a library's",
-        fmt::join(names, ", ")));
+  std::vector<std::string> pass_to(const ElfSymbol& function, Call& call) {
+    const std::optional<Prototype> prototype = prototype_of(function);
+    std::vector<Argument> given = arguments_.values;
+    std::vector<std::string> typed = split_operands(list_);
+    PassedArguments passed;
+    Type result;
+    if (prototype) {
+      // A side need not take its pointer.
+      if (is_side(function) && prototype->parameters.empty() &&
+          (snippet_.fake || !snippet_.options.arguments)) {
+        given.clear();
+        typed.clear();
+      }
+      passed = passer_.pass(*prototype, given.size());
+      result = prototype->result;
+    } else {
+      const EntryRegisters reads(object_, function);
+      passed = passer_.pass(reads, notes_.assumptions);
+      if (const unsigned bytes = reads.result_bytes.value_or(0)) {
+        result = {bytes == 8 ? Type::Kind::Pointer : Type::Kind::Signed, bytes};
+        add_new(notes_.assumptions, {"with no prototype, the value returned is taken from x0"});
+      }
+    }
+    refuse_if_changed(function, passed, prototype && prototype->lost_a_parameter);
+    call = {std::string(function.name),
+            fmt::format("{}({})", plain_name(function), arguments_text(given)),
+            fmt::format("{}({})", plain_name(function), fmt::join(typed, ", ")),
+            to_words(function_bytes(object_, function)), passer_.result_reader(result)};
+    if (!call.code.empty() && call.code.back() == kReturnWord) call.code.pop_back();
+    return passed.code;
   }
 
-  static ObjectCode wrap(LinkedFunctions linked, const Words& load) {
-    PieceCode& setup = linked.code[Piece::Setup];
-    if (linked.uses_thread_pointer) point_thread_at_data(setup);
-    for (const std::uint64_t constructor : linked.constructors) append_call(setup, {}, constructor);
-    if (linked.entries.size() > 1) append_call(setup, load, linked.entries.back());
-    append_call(linked.code[Piece::Body], load, linked.entries.front());
-    return std::move(linked.code);
+  // It may take fewer arguments than the function. If its types are others, or are not known, it
+  // finds the same registers.
+  Section call_setup(const std::vector<std::string>& same_registers) {
+    const ElfSymbol& setup = targets_.setup.value();
+    if (const std::optional<Prototype> prototype = prototype_of(setup)) {
+      const std::size_t count = std::min(prototype->parameters.size(), arguments_.values.size());
+      try {
+        return call_of(setup.name, passer_.pass(*prototype, count).code);
+      } catch (const Error&) {
+        if (count < prototype->parameters.size()) throw;
+        notes_.assumptions.push_back(fmt::format(
+            "the arguments do not suit {}, so it finds them in the function's registers",
+            prototype->text));
+      }
+    }
+    return call_of(setup.name, same_registers);
   }
 
-  CalledFunction describe(const ElfSymbol& function, const std::vector<Argument>& arguments) const {
-    std::vector<std::string> texts;
-    texts.reserve(arguments.size());
-    for (const Argument& argument : arguments) texts.push_back(argument.text);
-    CalledFunction called{fmt::format("{}({})", function.name, fmt::join(texts, ", ")),
-                          to_words(function_bytes(object_, function))};
-    if (!called.code.empty() && called.code.back() == kReturnWord) called.code.pop_back();
-    return called;
+  void describe() {
+    notes_.repetition = "one call";
+    notes_.compiler = targets_.built.compiler;
+    const auto does_nothing = [](std::uint32_t word) {
+      return decode(word).operation == Operation::Nop;
+    };
+    const Words whole = to_words(function_bytes(object_, targets_.sides[0]));
+    if (std::ranges::all_of(snippet_.real.call.value().code, does_nothing) && !whole.empty() &&
+        whole.back() == kReturnWord && !snippet_.fake && file_.language != Language::Assembly) {
+      notes_.warnings.emplace_back(
+          "the compiler left no work, so the function only returns. It removes work whose result "
+          "is unused; return the result, or store it through a pointer");
+    }
+    if (snippet_.fake && same_function(object_, targets_.sides[0], targets_.sides[1])) {
+      notes_.warnings.emplace_back(
+          "real and fake compile to the same code, so no event can tell them apart; the compiler "
+          "may have removed the difference, which 'volatile' prevents");
+    }
+    if (file_.language == Language::Object && snippet_.options.flags && !file_.source.companions) {
+      notes_.warnings.emplace_back("--cflags has no effect on a file that is compiled already");
+    }
   }
 
-  const Snippet& snippet_;
-  const CodeOptions& options_;
-  std::shared_ptr<const BuiltObject> built_;
-  ElfObject object_;
-  const ElfSymbol* setup_ = nullptr;
-  AssembledSnippet code_;
+  const FunctionFile& file_;
+  Snippet snippet_;
+  CodeNotes& notes_ = snippet_.notes;
+  CallTargets targets_;
+  const ElfObject& object_;
+  std::string list_;
+  Arguments arguments_;
+  ArgumentPasser passer_;
 };
 
 }  // namespace
 
-AssembledSnippet assemble_calls(const Snippet& snippet, const Symbols& symbols) {
-  return CallAssembler(snippet, symbols).assemble();
+Snippet emit_calls(const FunctionFile& file, const OtherFiles& others, Snippet snippet,
+                   const BuildRequest& request) {
+  return CallWriter(file, std::move(snippet), request.symbols)
+      .emit(others, request.runs_constructors);
 }
 
 }  // namespace m1pmu

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "snippet/harness/workload.h"
+#include "snippet/functions/targets.h"
 
 namespace m1pmu {
 
-// The machine code of a file of functions: each side's body is one call. It is not screened yet.
-// Throws Syntax, Assembly or Limit, naming the file.
-AssembledSnippet assemble_calls(const Snippet& snippet, const Symbols& symbols);
+// The front end for a file of functions: each side's body is one call. `snippet` is the file's
+// settings. Throws Syntax, Assembly or Limit, naming the file.
+Snippet emit_calls(const FunctionFile& file, const OtherFiles& others, Snippet snippet,
+                   const BuildRequest& request);
 
 }  // namespace m1pmu

@@ -7,9 +7,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "isa/syntax.h"
 #include "snippet/functions/macos_assembly.h"
-#include "snippet/object/toolchain.h"
-#include "snippet/source/comments.h"
+#include "snippet/source/settings.h"
+#include "snippet/toolchain/compiler.h"
 
 namespace m1pmu {
 namespace {
@@ -18,12 +19,18 @@ namespace {
 class DirectiveFilter {
  public:
   explicit DirectiveFilter(const SnippetText& source) : file_(source.file) {
-    bool in_block = false;
+    CommentScanner scanner(CommentScanner::Language::C);
     for (const std::string_view line : split(source.text, '\n')) {
       ++line_;
-      if (!in_block && trim(line).starts_with('#')) note_condition(trim(trim(line).substr(1)));
-      const std::string_view comment = divide_line(line, in_block).line_comment;
-      if (!comment.empty()) note_comment(line.substr(0, line.size() - comment.size()), comment);
+      const LineParts parts = scanner.divide(line);
+      if (trim(parts.code).starts_with('#')) note_condition(trim(trim(parts.code).substr(1)));
+      if (!parts.line_comment.empty()) note_comment(parts.code, parts.line_comment);
+      // Clang's comments on debugging data may hold any byte.
+      if (parts.code.find('\0') != std::string::npos) {
+        fail(
+            "this is not text: it holds a zero byte; name source, assembly or a .o, or count a "
+            "whole program with 'm1pmu stat'");
+      }
       directives += '\n';
     }
   }
@@ -83,96 +90,79 @@ class DirectiveFilter {
   int open_conditions_ = 0;
 };
 
-// GNU as lacks the directives with which Clang lists the symbols whose address matters.
+// GNU as lacks the directives with which Clang lists the symbols whose address matters, and older
+// versions lack those for build attributes.
 std::string without_clang_directives(std::string_view text) {
   std::string kept;
   for (const std::string_view line : split(text, '\n')) {
-    if (!trim(line).starts_with(".addrsig")) kept += line;
+    if (!trim(line).starts_with(".addrsig") && !trim(line).starts_with(".aeabi_")) kept += line;
     kept += '\n';
   }
   std::replace(kept.begin(), kept.end(), '\0', ' ');
   return kept;
 }
 
-// Clang's comments on debugging data may hold any byte.
-bool is_binary(std::string_view text) {
-  const std::vector<std::string_view> lines = split(text, '\n');
-  return std::any_of(lines.begin(), lines.end(),
-                     [](std::string_view line) { return line.find('\0') < line.find("//"); });
-}
-
-BuiltObject assemble_function_file(const SnippetText& source, const Symbols& symbols) {
+ToolRun assemble_function_file(const SnippetText& source, const Symbols& symbols) {
   std::string text = without_clang_directives(source.text);
   if (is_macos_assembly(text)) text = translate_macos_assembly(text);
-  ToolRun run = run_assembler(text, symbols, source.file);
-  throw_first_error(run, source.file);
-  return {std::move(run.output)};
+  const bool has_own_lines = text.find(".file") != text.npos || text.find(".debug_") != text.npos;
+  return run_assembler(text, symbols, source.file, !has_own_lines);
 }
 
-BuiltObject compile_function_file(const SnippetText& source, const Symbols& macros) {
-  const bool cpp = language_of(source) == Language::Cpp;
-  const Compiler compiler = find_compiler(source.options.compiler, cpp, source.file);
-  std::vector<std::string> flags = split_flags(source.options.flags.value_or(""));
-  const auto sets_level = [](const std::string& flag) { return flag.starts_with("-O"); };
-  if (std::none_of(flags.begin(), flags.end(), sets_level)) flags.insert(flags.begin(), "-O2");
-
-  std::vector<std::string> command = compiler.command;
-  command.insert(command.end(), flags.begin(), flags.end());
-  for (const auto& [name, value] : macros) command.push_back(fmt::format("-D{}={}", name, value));
-  command.insert(command.end(), {"-fno-lto", "-c", "-x", cpp ? "c++" : "c"});
-  ToolRun run = run_compiler(std::move(command), source.text, source.file);
-  throw_first_error(run, source.file);
-  return {std::move(run.output),
-          {{"command", fmt::format("{}", fmt::join(compiler.command, " "))},
-           {"version", compiler.version},
-           {"flags", fmt::format("{}", fmt::join(flags, " "))}}};
+// In C, a parameter that only --args uses is no macro, so it may share a variable's name. PAGE is
+// none either, since many files define their own.
+std::vector<std::string> macro_flags(const Snippet& settings, const Symbols& symbols) {
+  const std::string arguments = settings.options.arguments.value_or("");
+  std::vector<std::string> flags;
+  for (const auto& [name, value] : symbols) {
+    const bool only_an_argument = settings.find_parameter(name) == nullptr &&
+                                  std::ranges::count(identifiers_in(arguments), name) != 0;
+    if (name != "PAGE" && !only_an_argument) flags.push_back(fmt::format("-D{}={}", name, value));
+  }
+  return flags;
 }
 
 }  // namespace
 
-std::shared_ptr<const BuiltObject> FunctionFile::build(const Symbols& symbols) const {
-  const std::lock_guard lock(mutex_);
-  if (built_ && (source.object || symbols == built_with_)) return built_;
-  if (source.object) {
-    built_ = std::make_shared<BuiltObject>(BuiltObject{*source.object});
-  } else if (language_of(source) == Language::Assembly) {
-    built_ = std::make_shared<BuiltObject>(assemble_function_file(source, symbols));
-  } else {
-    built_ = std::make_shared<BuiltObject>(compile_function_file(source, symbols));
-  }
-  built_with_ = symbols;
-  return built_;
-}
-
-Snippet parse_function_file(SnippetText source) {
-  if (is_binary(source.text)) {
-    throw Error(ErrorKind::Syntax,
-                "this is not text: it holds a zero byte; name source, assembly or a .o, or count a "
-                "whole program with 'm1pmu stat'",
-                source.file);
-  }
+FunctionFile::FunctionFile(SnippetText text, Language its_language)
+    : source(std::move(text)), language(its_language) {
   DirectiveFilter filter(source);
-  SnippetText settings = source;
-  settings.text = filter.directives + "//@ real\n//@ fake\n";
-  Snippet snippet = parse_assembly(std::move(settings));
-  snippet.text = source.text;
-  snippet.real.function = source.options.function.value_or("");
+  setup = std::move(filter.setup);
+  SnippetText directives = source;
+  directives.text = filter.directives + "//@ real\n//@ fake\n";
+  settings = parse_plain_snippet(std::move(directives));
+  settings.real.function = source.options.function.value_or("");
   // Whether there is such a function shows only once the file is compiled.
-  snippet.fake.value().function = "fake";
-  if (source.options.function) snippet.fake.reset();
-  snippet.functions = std::make_shared<FunctionFile>(std::move(source), std::move(filter.setup));
-  return snippet;
+  settings.fake.value().function = "fake";
+  if (source.options.function) settings.fake.reset();
 }
 
-void apply_memory_option(Snippet& snippet, const std::optional<std::string>& option) {
-  if (!option) return;
-  const Snippet asked = parse_assembly({"", "--memory", "//@ memory " + *option});
-  snippet.memory_size = asked.memory_size;
-  snippet.memory_fill = asked.memory_fill;
-  snippet.chain_stride = asked.chain_stride;
-  for (std::optional<SourceLine>* value : {&snippet.memory_size, &snippet.chain_stride}) {
-    if (*value) (*value)->number = kMemoryOptionLine;
+BuiltObject FunctionFile::build(const Symbols& symbols, const std::string& appendix) const {
+  BuiltObject built{{source.file, source.object}};
+  ToolRun run;
+  if (language == Language::Assembly) {
+    run = assemble_function_file(source, symbols);
+  } else if (language != Language::Object) {
+    Compiler compiler = find_compiler(source.options, language == Language::Cpp, source.file);
+    const auto sets_level = [](const std::string& flag) { return flag.starts_with("-O"); };
+    if (std::ranges::none_of(compiler.flags, sets_level))
+      compiler.flags.insert(compiler.flags.begin(), "-O2");
+    // The debug information gives the prototype, and does not change the code.
+    std::vector<std::string> step = macro_flags(settings, symbols);
+    step.insert(step.end(), {"-g", "-g2", "-gno-split-dwarf", "-fno-lto", "-c", "-x",
+                             language == Language::Cpp ? "c++" : "c"});
+    // To say where each variable is would take GCC as long again.
+    if (compiler.version.find("clang") == std::string::npos)
+      step.insert(step.end(), {"-fno-var-tracking", "-fno-var-tracking-assignments"});
+    run = compiler.run(step, source.text + appendix, source.file);
+    built.compiler = {{"command", fmt::to_string(fmt::join(compiler.command, " "))},
+                      {"version", compiler.version},
+                      {"flags", fmt::to_string(fmt::join(compiler.flags, " "))}};
   }
+  throw_first_error(run, source.file);
+  if (!source.object) built.file.bytes = std::make_shared<std::string>(std::move(run.output));
+  built.elf = parse_object_file(*built.file.bytes, source.file);
+  return built;
 }
 
 }  // namespace m1pmu

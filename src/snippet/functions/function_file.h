@@ -1,45 +1,31 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
-
-#include "snippet/functions/file_kind.h"
+#include "snippet/source/snippet.h"
+#include "snippet/toolchain/elf.h"
 
 namespace m1pmu {
 
-// A file of functions as an object file.
+enum class Language { Assembly, C, Cpp, Object };
+
 struct BuiltObject {
-  std::string bytes;
+  ObjectFile file;
+  ElfObject elf;
   std::map<std::string, std::string> compiler;  // as Entry::compiler
 };
 
+// A file whose functions are called. Its assembly, if it is that, is in the syntax of GNU as.
 struct FunctionFile {
-  FunctionFile(SnippetText text, std::optional<std::string> setup_function)
-      : source(std::move(text)), setup(std::move(setup_function)) {}
+  // Reads the directives. Throws Syntax.
+  FunctionFile(SnippetText text, Language its_language);
+
+  // Compiles or assembles it. In C and C++ the symbols are macros, and `appendix` follows the text.
+  // Throws Assembly or Limit, with the file and line.
+  BuiltObject build(const Symbols& symbols, const std::string& appendix = {}) const;
 
   SnippetText source;
+  Language language;
+  Snippet settings;                  // its directives, with no code
   std::optional<std::string> setup;  // the function that `//@ setup` names
-
-  // Compiles or assembles the file, unless the last call had the same symbols. In C and C++ they
-  // are macros. Throws Assembly or Limit, with the file and line.
-  std::shared_ptr<const BuiltObject> build(const Symbols& symbols) const;
-
- private:
-  mutable std::mutex mutex_;
-  mutable Symbols built_with_;
-  mutable std::shared_ptr<const BuiltObject> built_;
 };
-
-// Reads the directives of a source for which holds_functions() is true. Throws Syntax.
-Snippet parse_function_file(SnippetText source);
-
-// The line of an expression that --memory gave.
-inline constexpr int kMemoryOptionLine = 0;
-
-// --memory takes the place of the snippet's `//@ memory`. Throws Syntax.
-void apply_memory_option(Snippet& snippet, const std::optional<std::string>& option);
 
 }  // namespace m1pmu

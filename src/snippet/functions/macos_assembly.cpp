@@ -4,18 +4,13 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
-#include "snippet/paste/apple_syntax.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
-
-bool is_string_directive(std::string_view line) { return trim(line).starts_with(".asci"); }
-
-PastedStatement macos_statement(std::string_view line) {
-  return parse_statement(line.substr(0, std::min(line.find(';'), line.find("//"))));
-}
 
 // Mach-O puts "_" before each name of C, and marks private labels with "L" or "l".
 std::string with_elf_names(std::string_view text, const std::set<std::string>& labels) {
@@ -42,26 +37,14 @@ std::string elf_section(const std::vector<std::string>& operands) {
   return operands[0].starts_with("__DATA") ? ".data" : ".section .unloaded, \"\"";
 }
 
-std::string elf_statement(PastedStatement statement, const std::set<std::string>& labels) {
-  static const std::set<std::string_view> dropped = {".build_version",
-                                                     ".macosx_version_min",
-                                                     ".subsections_via_symbols",
-                                                     ".loh",
-                                                     ".data_region",
-                                                     ".end_data_region",
-                                                     ".private_extern",
-                                                     ".weak_definition",
-                                                     ".no_dead_strip",
-                                                     ".alt_entry",
-                                                     ".weak_def_can_be_hidden",
-                                                     ".file",
-                                                     ".loc",
-                                                     ".cfi_personality",
-                                                     ".cfi_lsda"};
+std::string elf_statement(Statement statement, const std::set<std::string>& labels) {
+  static const std::vector<std::string_view> dropped = split_words(
+      ".build_version .macosx_version_min .subsections_via_symbols .loh .data_region "
+      ".end_data_region .private_extern .weak_definition .no_dead_strip .alt_entry "
+      ".weak_def_can_be_hidden .file .loc .cfi_personality .cfi_lsda");
   std::vector<std::string>& operands = statement.operands;
   if (statement.mnemonic == ".section" && operands.size() >= 2) return elf_section(operands);
-  if (dropped.contains(statement.mnemonic)) statement = {statement.labels};
-  translate_apple_syntax(statement);
+  if (std::ranges::count(dropped, statement.mnemonic) != 0) statement = {statement.labels};
   for (std::string& label : statement.labels) label = with_elf_names(label, labels);
   for (std::string& operand : operands) operand = with_elf_names(operand, labels);
   // Both end in a name, a size, and an alignment as a power of two.
@@ -81,22 +64,20 @@ bool is_macos_assembly(std::string_view text) {
 }
 
 std::string translate_macos_assembly(std::string_view text) {
-  const std::vector<std::string_view> lines = split(text, '\n');
+  const std::vector<NumberedStatement> statements = parse_statements(text);
   std::set<std::string> labels;
-  for (const std::string_view line : lines) {
-    const PastedStatement statement = macos_statement(line);
+  for (const Statement& statement : statements) {
     labels.insert(statement.labels.begin(), statement.labels.end());
     if (statement.mnemonic == ".zerofill" && statement.operands.size() > 2) {
       labels.insert(statement.operands[2]);
     }
   }
   std::string translated;
-  for (const std::string_view line : lines) {
-    translated += is_string_directive(line) ? std::string(line.substr(0, line.rfind('"') + 1))
-                                            : elf_statement(macos_statement(line), labels);
-    translated += '\n';
+  for (int line = 1; const NumberedStatement& statement : statements) {
+    translated.append(statement.line - std::exchange(line, statement.line), '\n');
+    translated += elf_statement(statement, labels) + ';';
   }
-  return translated;
+  return translated + '\n';
 }
 
 }  // namespace m1pmu

@@ -10,7 +10,8 @@ namespace {
 // The operand of each register of the text. Operands are told apart by their place and not by
 // their register, so `add x0, x0, x1` has three. But sources that share a register stay one
 // operand, since `extr x0, x1, x1, #3` is a rotation and `orr v0.16b, v1.16b, v1.16b` a move.
-std::vector<std::size_t> tell_operands_apart(const Statement& statement, std::size_t first_shared) {
+std::vector<std::size_t> tell_operands_apart(const InstructionText& statement,
+                                             std::size_t first_shared) {
   const std::vector<NamedRegister>& registers = statement.registers();
   const bool all_plain = std::all_of(registers.begin(), registers.end(),
                                      [](const auto& named) { return named.place == Place::Plain; });
@@ -36,7 +37,7 @@ struct Numbering {
 
 // In the order in which to try them. Some encodings name the destination twice, and some take only
 // certain registers, in which case the text stays as it is.
-std::vector<Numbering> numberings_of(const Statement& statement) {
+std::vector<Numbering> numberings_of(const InstructionText& statement) {
   std::vector<Numbering> numberings;
   for (const std::size_t first_shared : {1, 0}) {
     const std::vector<std::size_t> operand_of = tell_operands_apart(statement, first_shared);
@@ -137,12 +138,12 @@ std::string Form::line(const Binding& binding) const {
 }
 
 std::vector<std::string> lines_to_read_form(const std::string& text) {
-  const Statement statement(text);
+  const InstructionText statement(text);
   return {statement.text(), statement.text(numberings_of(statement).front().numbers)};
 }
 
 Form read_form(const std::string& text, WordCache& words) {
-  const Statement statement(text);
+  const InstructionText statement(text);
   words.learn(lines_to_read_form(text));
   words.words_of({statement.text()});  // renumbering must not mend a slip
   Form form{text, statement.mnemonic(), statement};

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "isa/instruction.h"
-#include "snippet/generate/statement.h"
+#include "snippet/generate/instruction_text.h"
 #include "snippet/generate/word_cache.h"
 
 namespace m1pmu {
@@ -33,7 +33,7 @@ using Binding = std::vector<unsigned>;
 struct Form {
   std::string text;  // as typed
   std::string mnemonic;
-  Statement statement;
+  InstructionText statement;
   Instruction instruction;  // with its operands in different registers
   // Those of the text in its order, then those that it does not name, and the flags last.
   std::vector<Operand> operands;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "snippet/object/screening.h"
+#include "snippet/image/screening.h"
 
 namespace m1pmu {
 namespace {
@@ -66,15 +66,12 @@ std::string snippet_text(const InstructionTest& test, const TestLength& length,
 
 Workload build_test(const InstructionTest& test, const TestLength& length, WordCache& words,
                     const Target& target) {
-  const Snippet snippet = parse_snippet({test.name, {}, snippet_text(test, length, "A test")});
-  AssembledSnippet code{bind_parameters(snippet, {}, target.page_size)};
-  code.memory = plan_memory(snippet, code.symbols);
-  code.sides.resize(2);
+  AssembledSnippet code{parse_plain_snippet({test.name, {}, snippet_text(test, length, "A test")})};
   ObjectCode& real = code.sides.front();
   real[Piece::Body].words = words.words_of(test.body);
   real[Piece::Setup].words = words.words_of(test.setup);
-  refuse_unsafe_code(real, snippet.file);
-  return link_workload(snippet, code, target);
+  refuse_unsafe_code(real, {});
+  return link_workload(code, target.window, {});
 }
 
 }  // namespace m1pmu

@@ -1,7 +1,6 @@
 #include "snippet/generate/selection.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <filesystem>
@@ -9,37 +8,20 @@
 #include <set>
 
 #include "base/encoding.h"
+#include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "isa/syntax.h"
 #include "snippet/generate/catalogue.h"
-#include "snippet/generate/statement.h"
+#include "snippet/generate/instruction_text.h"
 #include "snippet/generate/word_cache.h"
-#include "snippet/paste/pasted_text.h"
+#include "snippet/paste/dialect.h"
 
 namespace m1pmu {
 namespace {
 
 constexpr std::size_t kMostInstructions = 20'000;
-
-// The text of each instruction in some lines of assembly, with single spaces. Comments, labels and
-// directives are left out, so that a compiler's output will do.
-std::vector<std::string> instructions_in(const Section& assembly) {
-  std::vector<std::string> instructions;
-  for (const SourceLine& source : assembly) {
-    const std::string_view line = source.text;
-    if (trim(line).starts_with('#')) continue;
-    for (const std::string_view piece : split(line.substr(0, line.find("//")), ';')) {
-      std::vector<std::string_view> words = split_words(piece);
-      if (!words.empty() && words.front().ends_with(':')) words.erase(words.begin());
-      if (words.empty()) continue;
-      const std::string first = to_lower(words.front());
-      if (first.starts_with('.') && first != ".inst" && first != ".word") continue;
-      instructions.push_back(fmt::format("{}", fmt::join(words, " ")));
-    }
-  }
-  return instructions;
-}
 
 class InstructionSelector {
  public:
@@ -53,8 +35,11 @@ class InstructionSelector {
     std::error_code absent;
     const std::filesystem::file_status status = std::filesystem::status(argument, absent);
     const bool is_file = std::filesystem::exists(status) && !forms_of_.contains(to_lower(argument));
-    const std::vector<std::string> items = instructions_in(as_gnu_assembly(
-        is_file ? read_text(argument, limits::kSnippetBytes) : decode_text(argument), !is_file));
+    const std::string text =
+        is_file ? read_text(argument, limits::kSnippetBytes) : decode_text(argument);
+    const std::vector<std::string> items = instruction_texts(
+        to_gnu_assembly(text, is_file ? TextPlace::File : TextPlace::CommandLine, argument).text,
+        true);
     if (is_file && items.empty()) {
       throw Error(ErrorKind::Usage, "it holds no instruction; put one on each line", argument);
     }

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "snippet/object/assembler.h"
+#include "snippet/image/assembler.h"
 
 namespace m1pmu {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::size_t kLinesAtOnce = 10'000;
 
 Error why_not_assembled(const std::string& line) {
   try {
-    assemble_side(parse_snippet({line, {}, line + "\n"}), Side::Real, {});
+    assemble_side(parse_plain_snippet({line, {}, line + "\n"}), Side::Real, {});
   } catch (const Error& error) {
     return {error.kind(), error.failure().message};
   }

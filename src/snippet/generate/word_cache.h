@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "snippet/object/object_code.h"
+#include "snippet/image/object_code.h"
 
 namespace m1pmu {
 

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "isa/emitter.h"
-#include "snippet/object/relocation.h"
+#include "snippet/image/relocation.h"
 
 namespace m1pmu {
 namespace {
@@ -61,10 +61,6 @@ void emit_initial_state(Emitter& emit) {
   emit.msr(kNzcv, 0);
 }
 
-std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 // The screening saw the code before it was linked, and a relocation can spell any word.
 void refuse_unsafe_patch(std::span<const std::uint32_t> from_patch) {
   constexpr std::size_t kMostWordsPatched = 3;  // by 8 bytes that are not aligned
@@ -83,6 +79,11 @@ class ProgramBuilder {
   Program build(Address base) && {
     program_.base = base;
     program_.body = code_[Piece::Body].words;
+    if (code_.linked) {
+      program_.linked = code_.linked;
+      program_.base = code_.linked->base;
+      program_.code = code_.linked->text.words;
+    }
     // The larger part goes last, which keeps the start of `support` within reach of adr.
     if (code_[Piece::Support].bytes() > loop_.largest_copy_bytes * loop_.unroll) {
       emit_harness();
@@ -91,7 +92,6 @@ class ProgramBuilder {
       place_support();
       emit_harness();
     }
-    place_segments();
     for (std::size_t piece = 0; piece < kPieceCount; ++piece) link(static_cast<Piece>(piece));
     return std::move(program_);
   }
@@ -116,35 +116,6 @@ class ProgramBuilder {
     program_.line_spans.push_back({program_.base + placed(piece).offset,
                                    program_.base + emit_.offset(), placed(piece).period,
                                    code.lines});
-    for (const auto& [offset, name] : code.symbols) {
-      program_.symbols[program_.base + placed(piece).offset + offset] = name;
-    }
-  }
-
-  // They follow the code closely, where adr reaches them, each behind an unmapped fence.
-  void place_segments() {
-    std::uint64_t end = emit_.offset();
-    for (const Piece piece : {Piece::Constants, Piece::Data}) {
-      const PieceCode& data = code_[piece];
-      const std::uint64_t bytes = data.bytes() + data.zero_bytes;
-      const std::uint64_t offset =
-          round_up(end + layout::kAlignment, std::max(layout::kAlignment, data.alignment));
-      placed(piece).offset = offset;
-      if (bytes == 0) continue;
-      program_.segments.push_back(
-          {program_.base + offset, bytes, data.words, piece == Piece::Data});
-      end = offset + bytes;
-    }
-  }
-
-  // The words of the program that a piece's bytes went into, and their offset from its base.
-  std::pair<std::span<std::uint32_t>, std::uint64_t> home_of(Piece piece) {
-    for (DataSegment& segment : program_.segments) {
-      if (piece != (segment.writable ? Piece::Data : Piece::Constants)) continue;
-      return {segment.start, segment.base - program_.base};
-    }
-    if (piece == Piece::Constants || piece == Piece::Data) return {{}, placed(piece).offset};
-    return {program_.code, 0};
   }
 
   // Zeros are undefined instructions, so code that runs off its end faults.
@@ -169,10 +140,35 @@ class ProgramBuilder {
     emit_caller_state(emit_, CallerState::Save);
     emit_initial_state(emit_);
     place(Piece::Setup);
-    place(Piece::SideSetup);
+    if (loop_.calls) {
+      place_optional_setup();
+    } else {
+      place(Piece::SideSetup);
+    }
     emit_counted_loop();
+    emit_return();
+  }
+
+  void emit_return() {
     emit_caller_state(emit_, CallerState::Restore);
     emit_.ret();
+  }
+
+  // A run that leaves out the body still opens and closes the window, as the backend expects.
+  void place_optional_setup() {
+    const auto skip_if = [&](bool zero, std::uint64_t flag) {
+      emit_.move(kMailboxRegister, layout::kMailbox + offsetof(Mailbox, call));
+      emit_.load(kMailboxRegister, kMailboxRegister, flag);
+      return emit_.skip_if(zero, kMailboxRegister);
+    };
+    const std::uint64_t past_setup = skip_if(false, offsetof(CallSlots, skips_setup));
+    place(Piece::SideSetup);
+    emit_.land(past_setup);
+    const std::uint64_t to_body = skip_if(true, offsetof(CallSlots, skips_body));
+    emit_.append(loop_.window.open);
+    emit_.append(loop_.window.close);
+    emit_return();
+    emit_.land(to_body);
   }
 
   void emit_counted_loop() {
@@ -189,7 +185,13 @@ class ProgramBuilder {
     const std::uint64_t top = emit_.offset();
     place(Piece::Body, loop_.unroll);
     if (loops) emit_branch_back(top);
+    // Closing the window overwrites x0.
+    if (loop_.calls) emit_.copy(kSeedRegister, 0);
     emit_.append(loop_.window.close);
+    if (!loop_.calls) return;
+    emit_.move(kMailboxRegister, layout::kMailbox + offsetof(Mailbox, call));
+    emit_.store(kSeedRegister, kMailboxRegister, offsetof(CallSlots, x0));
+    emit_.store_double(0, kMailboxRegister, offsetof(CallSlots, d0));
   }
 
   void emit_branch_back(std::uint64_t top) {
@@ -206,7 +208,7 @@ class ProgramBuilder {
   // Each copy of the body refers to its own labels; the rest of the code sees the first copy's.
   void link(Piece piece) {
     const Placed& from = placed(piece);
-    const auto [words, home] = home_of(piece);
+    const std::span words(program_.code);
     const std::span bytes = std::as_writable_bytes(words);
     for (const Relocation& relocation : code_[piece].relocations) {
       try {
@@ -216,15 +218,14 @@ class ProgramBuilder {
           Address target = relocation.addend + (relocation.target == piece ? shift : 0);
           if (relocation.target) target += program_.base + placed(*relocation.target).offset;
           const std::uint64_t offset = from.offset + shift + at;
-          apply_relocation(bytes.subspan(offset - home, code_[piece].bytes() - at), relocation.type,
+          apply_relocation(bytes.subspan(offset, code_[piece].bytes() - at), relocation.type,
                            program_.base + offset, target);
           const std::uint64_t words_left = code_[piece].words.size() - at / kWordBytes;
-          if (home == 0) refuse_unsafe_patch(words.subspan(offset / kWordBytes, words_left));
+          refuse_unsafe_patch(words.subspan(offset / kWordBytes, words_left));
         }
       } catch (const Error& error) {
-        const auto place = symbol_and_offset(code_[piece].symbols, relocation.offset);
-        throw Error(error.kind(), (place ? "at " + *place + ", " : "") + error.failure().message,
-                    file_, code_[piece].lines.at(relocation.offset));
+        throw Error(error.kind(), error.failure().message, file_,
+                    code_[piece].lines.at(relocation.offset));
       }
     }
   }

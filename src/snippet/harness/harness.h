@@ -4,7 +4,7 @@
 #include <string>
 
 #include "snippet/harness/workload.h"
-#include "snippet/object/object_code.h"
+#include "snippet/image/object_code.h"
 
 namespace m1pmu {
 
@@ -15,15 +15,14 @@ struct LoopShape {
   std::uint64_t unroll;
   std::uint64_t iterations;
   std::uint64_t largest_copy_bytes;
+  bool calls = false;  // the body is a call, so the harness heeds and fills in Mailbox::call
 };
 
 // The room that one copy of the body takes.
 std::uint64_t copy_bytes(const ObjectCode& code);
 
-// Throws Syntax if `bytes` is no size, and Limit if there is not that much memory to be had.
-void check_memory_size(const Snippet& snippet, std::int64_t bytes);
-
-// Wraps one side in the harness and links it to run at `base`. Throws Assembly, naming `file`.
+// Wraps one side in the harness and links it to run at `base`, or else after its linked code.
+// Throws Assembly, naming `file`.
 Program build_program(const ObjectCode& code, const LoopShape& loop, Address base,
                       const std::string& file);
 

@@ -11,29 +11,18 @@
 
 #include "base/limits.h"
 #include "base/random.h"
-#include "snippet/object/object_code.h"
-#include "snippet/source/snippet.h"
+#include "snippet/image/object_code.h"
+#include "snippet/source/settings.h"
 
 namespace m1pmu {
 
-// Every backend maps a workload at these addresses, so the same bytes run on all of them. What
-// lies between the regions stays unmapped, as a fence. All fit a 39-bit address space.
-namespace layout {
-
-inline constexpr std::uint64_t kAlignment = 64 * kKiB;  // of every region: the largest page size
-inline constexpr Address kBegin = 0x10'0000'0000;
-inline constexpr Address kMailbox = 0x11'0000'0000;  // read-write, kAlignment long
-inline constexpr Address kStack = 0x12'0000'0000;    // read-write
-inline constexpr std::uint64_t kStackBytes = kMiB + kAlignment;
-inline constexpr Address kStackPointer = kStack + kMiB;
-inline constexpr Address kCode = 0x14'0000'0000;  // read-execute; one program every kCodeStride
-inline constexpr std::uint64_t kCodeStride = kGiB;
-inline constexpr Address kMemory = 0x18'0000'0000;  // read-write; what x28 points to
-inline constexpr Address kEnd = 0x1c'0000'0000;
-
-constexpr bool contains(Address address) { return address >= kBegin && address < kEnd; }
-
-}  // namespace layout
+// For a snippet whose body is a call.
+struct CallSlots {
+  std::uint64_t skips_setup;  // in: the side's own set-up is left out
+  std::uint64_t skips_body;   // in
+  std::uint64_t x0;           // out: what the last call left there
+  std::uint64_t d0;
+};
 
 // What a backend and the harness pass each other, at layout::kMailbox.
 struct Mailbox {
@@ -42,6 +31,10 @@ struct Mailbox {
   std::uint64_t window_result;  // out: what the window's code saw as it closed
   std::uint64_t window_scratch[7];
   std::uint64_t saved[26];  // the caller's registers
+  CallSlots call;
+
+  // Sets x26 and x27 for one run.
+  void start_run(const MemoryPlan& memory, Random& random);
 };
 
 // The code that starts and stops counting. Opening may overwrite one register, and no flag.
@@ -50,17 +43,6 @@ struct WindowCode {
   Words close;
 };
 using Window = std::function<WindowCode(int scratch_register)>;
-
-// A compiled function's constants, or its writable data.
-struct DataSegment {
-  Address base = 0;
-  std::uint64_t bytes = 0;
-  Words start;  // the rest is zero
-  bool writable = false;
-
-  // Writes every byte of the mapping, as MemoryPlan::write() does.
-  void write(std::span<std::byte> mapping) const;
-};
 
 // A harness: position-dependent code to call as `void()`.
 struct Program {
@@ -77,27 +59,11 @@ struct Program {
     LineTable lines;
   };
   std::vector<LineSpan> line_spans;
-  SymbolMap symbols;  // of compiled functions and their data
-  std::vector<DataSegment> segments;
+  std::shared_ptr<const LinkedCode> linked =
+      std::make_shared<LinkedCode>();  // `code` starts with it
 
   // The line of the snippet's file that the instruction at `pc` came from.
   std::optional<int> line_at(Address pc) const;
-};
-
-struct MemoryPlan {
-  std::uint64_t bytes = 0;  // as asked for
-  MemoryFill fill = MemoryFill::Zero;
-  std::uint64_t stride = 0;  // of a chain
-  // Each `mem` argument of a function has a region of `bytes`, with a fence between them.
-  std::uint64_t regions = 1;
-
-  Address base(std::uint64_t region) const;
-  // `bytes` rounded up to whole pages.
-  std::uint64_t mapped_bytes(std::uint64_t page_size) const;
-  // Writes every byte of the mapping: pages never written share one frame, and never miss.
-  void write(std::span<std::byte> mapping, std::uint64_t seed) const;
-  // Sets the mailbox's inputs for one run.
-  void start_run(Mailbox& mailbox, Random& random) const;
 };
 
 // Which of a workload's programs to run.
@@ -118,7 +84,6 @@ struct Workload {
   bool sets_iterations = false;  // the snippet chose the length of a run
   bool calls_function = false;
   std::vector<Program> programs;  // by Variant; a snippet with no fake has an empty one there
-  std::vector<std::string> assumptions;
 
   std::uint64_t repetitions() const { return unroll * iterations; }
   const Program& program(Variant variant) const {
@@ -135,28 +100,16 @@ struct Target {
   std::uint64_t unroll = 100;                // the most copies, unless the snippet sets `unroll`
 };
 
-struct PastedLoop;
-
-// A snippet's machine code, before the length of its loop is chosen.
+// A plain snippet and its machine code, before the length of its loop is chosen.
 struct AssembledSnippet {
+  Snippet snippet;
   Symbols symbols;
-  MemoryPlan memory;
-  std::vector<ObjectCode> sides;  // the real side, then the fake one, which may be empty
-  // What stands for the body when the harness runs alone: for functions, a call of an empty one.
+  std::array<ObjectCode, 2> sides;  // the real side, then the fake one, which may be empty
   ObjectCode idle;
-  std::map<std::string, std::string> compiler;  // as Entry::compiler
-  std::vector<std::string> warnings;
-  std::array<std::shared_ptr<const PastedLoop>, 2> loops;  // by side; null if not pasted
 };
 
-// These throw Syntax, Assembly, Refused or Limit, with the file and line.
-AssembledSnippet assemble_snippet(const Snippet& snippet, const Symbols& overrides,
-                                  std::uint64_t page_size);
-Workload link_workload(const Snippet& snippet, const AssembledSnippet& code, const Target& target);
-// Both steps.
-Workload build_workload(const Snippet& snippet, const Symbols& overrides, const Target& target);
-
-// Only the memory, so that a range can be refused before anything runs. Throws Syntax or Limit.
-MemoryPlan plan_memory(const Snippet& snippet, const Symbols& symbols);
+// These take a plain snippet, and throw Syntax, Assembly, Refused or Limit, with the file and line.
+AssembledSnippet assemble_snippet(Snippet snippet, const Symbols& symbols);
+Workload link_workload(const AssembledSnippet& code, const Window& window, const RunLength& length);
 
 }  // namespace m1pmu

@@ -23,15 +23,15 @@ std::uint64_t area_of(Address provisional) {
   return (provisional - layout::kMemory + kAreaReach) >> kAreaBits;
 }
 
-Footprint::Footprint(const ObjectCode& code, const PastedLoop& loop, MemoryFill fill,
-                     const std::map<InputId, std::uint64_t>& values) {
+Footprint::Footprint(const PastedLoop& loop, MemoryFill fill,
+                     const std::map<InputId, std::uint64_t>& values, std::uint64_t turns)
+    : turns_(turns) {
   constexpr std::uint64_t kTracedInstructions = 3000;
-  const std::uint64_t length = std::max<std::uint64_t>(code[Piece::Body].words.size(), 1);
+  const std::uint64_t length = std::max<std::uint64_t>(loop.turn_instructions, 1);
   traced_turns_ =
       2 * std::clamp<std::uint64_t>(kTracedInstructions / 2 / length, 4, kMostTracedTurns / 2);
   // A branch on floating-point data may go either way, so one trace takes in every instruction.
-  for (const bool follows_branches : {false, true})
-    trace(code, loop, fill, values, follows_branches);
+  for (const bool follows_branches : {false, true}) trace(loop, fill, values, follows_branches);
 }
 
 void Footprint::note_access(std::size_t index, Address address, unsigned bytes,
@@ -40,7 +40,10 @@ void Footprint::note_access(std::size_t index, Address address, unsigned bytes,
   constexpr std::uint64_t kSettlingTurns = 2;
   const std::uint64_t area = area_of(address);
   const auto low = static_cast<std::int64_t>(address - provisional_address(area));
-  if (area == 0 && low < 0) return;  // the stack, or support code
+  if (area == 0 && low < 0) {
+    strays_ = strays_ || !layout::contains(address);  // or else it is the stack, or support code
+    return;
+  }
   const AreaExtent touched{low, low + bytes};
   Trend& trend =
       trends_.try_emplace({area, index, turn >= kSettlingTurns}, Trend{{}, touched}).first->second;
@@ -51,13 +54,17 @@ void Footprint::note_access(std::size_t index, Address address, unsigned bytes,
   if (turn < traced_turns_ / 2) trend.early = widen(trend.early.value_or(touched));
 }
 
-void Footprint::trace(const ObjectCode& code, const PastedLoop& loop, MemoryFill fill,
+void Footprint::trace(const PastedLoop& loop, MemoryFill fill,
                       const std::map<InputId, std::uint64_t>& values, bool follows_branches) {
-  const TracedCode body(code[Piece::Body]);
+  const TracedCode& body = loop.code;
   Tracer tracer;
-  late_ = trace_setup(tracer, code, loop, [&](Register each) {
-    return values.contains(each.id) ? std::optional(TracedValue{values.at(each.id)}) : std::nullopt;
-  });
+  const auto value_of = [&](InputId input) {
+    return values.contains(input) ? std::optional(TracedValue{values.at(input)}) : std::nullopt;
+  };
+  late_ = trace_setup(tracer, loop, [&](Register each) { return value_of(each.id); });
+  tracer.on_stand_in = [&](std::size_t index) {
+    return value_of(loaded_input(index, 0)).value_or(TracedValue{layout::kMemory});
+  };
   std::uint64_t turn = 0;
   tracer.on_access = [&](std::size_t index, const TracedValue& address) {
     note_access(index, address.bits, body.instructions[index].memory->bytes, turn);
@@ -71,23 +78,45 @@ void Footprint::trace(const ObjectCode& code, const PastedLoop& loop, MemoryFill
     loads.addresses.push_back(address.bits);
     return TracedValue{values.at(input)};
   };
-  const std::set<std::size_t> exits(loop.exits.begin(), loop.exits.end());
+  for (std::size_t index = 0; index < loop.top; ++index) tracer.step(body, index);
+  std::array<std::array<std::uint64_t, Register::kStackPointer>, 3> ends{};
   for (; turn < traced_turns_; ++turn) {
-    // The bound is for code that jumps back in a way that the cutter did not take for a loop.
-    std::size_t steps = 2 * body.instructions.size();
-    for (std::size_t index = 0; index < body.instructions.size() && steps > 0; --steps) {
-      const Instruction& instruction = body.instructions[index];
-      tracer.step(body, index);
-      const bool taken = follows_branches && instruction.is_direct_branch() &&
-                         !instruction.is_call() && !body.relocated.contains(index) &&
-                         tracer.is_taken(instruction);
-      const bool closing = loop.closing == index;
-      if (follows_branches && (closing || exits.contains(index))) {
-        const bool leaves = tracer.knows_direction(instruction) && taken != closing;
-        leaving_votes_[index] += leaves ? 1 : -1;
-      }
-      index += taken || (closing && follows_branches) ? instruction.branch_offset / 4 : 1;
+    trace_turn(loop, tracer, follows_branches, follows_branches && turns_ <= traced_turns_);
+    std::ranges::rotate(ends, ends.begin() + 1);
+    for (std::uint8_t id = 0; id < Register::kStackPointer; ++id) ends[2][id] = tracer[{id}].bits;
+  }
+  if (!follows_branches || turns_ <= traced_turns_) return;
+  // A counter may pass its limit after the traced turns, so the branches are judged in mid-run.
+  tracer.on_access = nullptr;
+  tracer.on_load = [&](std::size_t index, unsigned part, const TracedValue&, unsigned) {
+    return value_of(loaded_input(index, part)).value_or(TracedValue{0, fill == MemoryFill::Zero});
+  };
+  for (std::uint8_t id = 0; id < Register::kStackPointer; ++id) {
+    const std::uint64_t step = ends[2][id] - ends[1][id];
+    if (step == ends[1][id] - ends[0][id])
+      tracer[{id}].bits += step * ((turns_ - traced_turns_) / 2);
+  }
+  for (turn = 0; turn < std::min<std::uint64_t>(traced_turns_, 9); ++turn)
+    trace_turn(loop, tracer, true, true);
+}
+
+void Footprint::trace_turn(const PastedLoop& loop, Tracer& tracer, bool follows_branches,
+                           bool votes) {
+  const TracedCode& body = loop.code;
+  std::size_t steps = 2 * (loop.turn_instructions + body.size());
+  for (std::size_t index = loop.top; index < body.size() && steps > 0; --steps) {
+    const Instruction& instruction = body.instructions[index];
+    tracer.step(body, index);
+    const bool closing = loop.closing == index;
+    const bool is_followed = follows_branches ||
+                             (!loop.inner.empty() && tracer.has_fixed_direction(instruction) &&
+                              loop.is_in_inner_loop(index)) ||
+                             loop.inner.contains(index);
+    const bool taken = is_followed && body.target(index) && tracer.is_taken(instruction);
+    if (votes && (closing || loop.exits.contains(index))) {
+      leaving_votes_[index] += tracer.knows_direction(instruction) && taken != closing ? 1 : -1;
     }
+    index = taken || (closing && follows_branches) ? body.target(index).value() : index + 1;
   }
 }
 

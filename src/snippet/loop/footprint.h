@@ -35,9 +35,11 @@ class Footprint {
   static constexpr std::uint64_t kMostTracedTurns = 256;
 
   // `values` has each input's value, with provisional addresses for pointers.
-  Footprint(const ObjectCode& code, const PastedLoop& loop, MemoryFill fill,
-            const std::map<InputId, std::uint64_t>& values);
+  Footprint(const PastedLoop& loop, MemoryFill fill, const std::map<InputId, std::uint64_t>& values,
+            std::uint64_t turns);
 
+  // Whether an access goes where no pointer leads, and no memory can be put.
+  bool strays() const { return strays_; }
   std::map<std::uint64_t, AreaExtent> extents(std::uint64_t turns) const;
   std::vector<PlantedInput> planted(std::uint64_t turns) const;
   // The branches that mostly go the way that ends the loop.
@@ -55,11 +57,14 @@ class Footprint {
     std::vector<Address> addresses;
   };
 
-  void trace(const ObjectCode& code, const PastedLoop& loop, MemoryFill fill,
+  void trace(const PastedLoop& loop, MemoryFill fill,
              const std::map<InputId, std::uint64_t>& values, bool follows_branches);
+  void trace_turn(const PastedLoop& loop, Tracer& tracer, bool follows_branches, bool votes);
   void note_access(std::size_t index, Address address, unsigned bytes, std::uint64_t turn);
 
+  std::uint64_t turns_;  // of the run
   std::uint64_t traced_turns_;
+  bool strays_ = false;
   // By area, by instruction, and by whether the loop has settled.
   std::map<std::tuple<std::uint64_t, std::size_t, bool>, Trend> trends_;
   std::map<std::pair<InputId, bool>, Loads> loads_;    // by input and way of tracing

@@ -6,228 +6,184 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "isa/emitter.h"
-#include "snippet/loop/recognition.h"
-#include "snippet/paste/statement.h"
+#include "isa/syntax.h"
+#include "snippet/image/assembler.h"
+#include "snippet/image/screening.h"
+#include "snippet/loop/loop_setup.h"
+#include "snippet/source/settings.h"
 
 namespace m1pmu {
 namespace {
 
-// Within the reach of tbz, and far more than a compiler unrolls.
-constexpr std::size_t kLongestPastedLoop = 8000;
+// Unless the snippet sets `iterations`, a run gets fewer repetitions rather than more memory.
+constexpr std::uint64_t kUsualLoopMemory = 128 * kMiB;
+// Hand-written code that is longer than this was made by .rept, and is not looked into.
+constexpr std::size_t kLongestTracedBody = 4 * limits::kPastedInstructions;
 
-std::uint32_t with_branch_distance(const Instruction& branch, std::int64_t instructions) {
-  const auto field = static_cast<std::uint32_t>(instructions);
-  if (!branch.is_conditional_branch()) return 0x14000000 | (field & 0x3ffffff);
-  const std::uint32_t mask = (branch.branch == BranchKind::OnBit ? 0x3fffU : 0x7ffffU) << 5;
-  return (branch.word & ~mask) | (field << 5 & mask);
+SideSource& source_of(Snippet& snippet, Side side) {
+  return side == Side::Real ? snippet.real : snippet.fake.value();
 }
 
-// Makes one turn of a loop a body that runs from its start to its end.
-class TurnCutter {
- public:
-  TurnCutter(const Snippet& snippet, const Section& source, const TracedCode& body,
-             std::optional<LoopSpan> loop)
-      : snippet_(snippet), body_(body), loops_(loop.has_value()), end_(body.instructions.size()) {
-    if (loop) {
-      begin_ = loop->first;
-      end_ = loop->last + 1;
-    } else if (body.instructions.back().branch == BranchKind::Return) {
-      --end_;
-    }
-    for (const SourceLine& line : source) {
-      const std::string name = parse_statement(line.text).mnemonic;
-      if (name.starts_with('.') && name.ends_with("align")) alignment_lines_.insert(line.number);
-    }
-  }
-
-  PieceCode cut(PastedLoop& result) {
-    std::vector<int> left_out;
-    for (std::size_t index = 0; index < body_.instructions.size(); ++index) {
-      const bool padding = body_.instructions[index].operation == Operation::Nop &&
-                           alignment_lines_.contains(line_of(index));
-      const bool inside = index >= begin_ && index < end_;
-      places_.push_back(kept_.size());
-      if (!padding && inside) kept_.push_back(index);
-      if (!padding && !inside) left_out.push_back(line_of(index));
-    }
-    places_.push_back(kept_.size());
-
-    PieceCode turn;
-    for (const std::size_t index : kept_) {
-      turn.lines.add(turn.bytes(), line_of(index));
-      turn.words.push_back(straightened(index, result));
-    }
-    for (Relocation relocation : body_.piece.relocations) {
-      const std::size_t index = relocation.offset / kWordBytes;
-      if (index < begin_ || index >= end_) continue;
-      relocation.offset = places_[index] * kWordBytes;
-      if (relocation.target == Piece::Body) {
-        relocation.addend = places_[std::min(relocation.addend / kWordBytes, end_)] * kWordBytes;
-      }
-      turn.relocations.push_back(relocation);
-    }
-    describe(left_out, result.assumptions);
-    return turn;
-  }
-
- private:
-  int line_of(std::size_t index) const {
-    return body_.piece.lines.at(index * kWordBytes).value_or(0);
-  }
-
-  // Whether the code from `from` on can come to `to` without going back.
-  bool reaches(std::size_t from, std::size_t to) const {
-    std::set<std::size_t> ahead = {from};
-    while (!ahead.empty() && *ahead.begin() < to) {
-      const std::size_t index = ahead.extract(ahead.begin()).value();
-      const std::size_t target = local_target(body_, index).value_or(index);
-      if (target > index) ahead.insert(target);
-      const BranchKind kind = body_.instructions[index].branch;
-      if (kind != BranchKind::Jump && kind != BranchKind::Return) ahead.insert(index + 1);
-    }
-    return ahead.contains(to);
-  }
-
-  std::uint32_t straightened(std::size_t index, PastedLoop& result) {
-    const Instruction& instruction = body_.instructions[index];
-    const std::size_t place = places_[index];
-    const auto to = [&](std::size_t target) {
-      return with_branch_distance(instruction, static_cast<std::int64_t>(target - place));
-    };
-    if (instruction.branch == BranchKind::Call && instruction.branch_offset == 0 &&
-        !body_.relocated.contains(index)) {
-      throw Error(ErrorKind::Assembly,
-                  "this calls a function that was not pasted; put it in '//@ support', or measure "
-                  "the whole function from its file with --function",
-                  snippet_.file, line_of(index));
-    }
-    const bool through_register = instruction.branch == BranchKind::IndirectJump ||
-                                  instruction.branch == BranchKind::IndirectCall;
-    if (through_register && snippet_.support.empty() && snippet_.setup.empty()) {
-      throw Error(
-          ErrorKind::Assembly,
-          "this branches through a register, to code that was not pasted; measure the whole "
-          "function from its file with --function",
-          snippet_.file, line_of(index));
-    }
-    if (instruction.branch == BranchKind::Return && loops_) return to(kept_.size());
-    const std::optional<std::size_t> target = local_target(body_, index);
-    if (!target) return instruction.word;
-
-    const bool leaves = *target == index || (loops_ && (*target < begin_ || *target >= end_));
-    const bool closes = (loops_ && *target == begin_) || (!loops_ && leaves && index + 1 == end_);
-    if (!instruction.is_conditional_branch()) {
-      // A block that the compiler moved out of line ends with a jump back, which is no loop.
-      const bool repeats = *target < index && reaches(*target, index);
-      return to(leaves || closes || repeats ? kept_.size() : places_[*target]);
-    }
-    if (closes && (index + 1 == end_ || !reaches(index + 1, end_ - 1))) result.closing = place;
-    if (closes && result.closing == place) return to(kept_.size());
-    if (leaves) {
-      result.exits.push_back(place);
-      exit_lines_.push_back(line_of(index));
-      return to(place + 1);
-    }
-    (closes || *target > index ? forward_lines_ : inner_lines_).push_back(line_of(index));
-    if (closes) return to(kept_.size());
-    return to(*target > index ? places_[*target] : place + 1);
-  }
-
-  void describe(const std::vector<int>& left_out, std::vector<std::string>& notes) const {
-    if (loops_) {
-      const int first = line_of(begin_);
-      const int last = line_of(end_ - 1);
-      notes.push_back(
-          "a repetition is one turn of the loop on " +
-          (first == last ? name_lines({first}) : fmt::format("lines {} to {}", first, last)));
-    }
-    const auto say = [&](const std::vector<int>& lines, std::string_view text) {
-      if (!lines.empty()) notes.push_back(fmt::format(fmt::runtime(text), name_lines(lines)));
-    };
-    say(left_out, "the code on {} is left out");
-    say(exit_lines_, "the loop is never left on {}");
-    say(inner_lines_, "the inner loop that ends on {} runs once a turn");
-    say(forward_lines_, "the assumed values decide which way it branches on {}");
-  }
-
-  const Snippet& snippet_;
-  const TracedCode& body_;
-  bool loops_;
-  std::size_t begin_ = 0;
-  std::size_t end_;
-  std::set<int> alignment_lines_;
-  std::vector<std::size_t> kept_;    // indexes into the body
-  std::vector<std::size_t> places_;  // for each index, that of the first kept one from there on
-  std::vector<int> exit_lines_;
-  std::vector<int> inner_lines_;
-  std::vector<int> forward_lines_;
-};
-
-std::map<InputId, std::uint64_t> constants_before(const TracedCode& body, std::size_t loop) {
-  // What comes before a call or a jump does not reach the loop unchanged.
-  std::size_t first = loop;
-  while (first > 0 && (body.instructions[first - 1].branch == BranchKind::None ||
-                       body.instructions[first - 1].is_conditional_branch())) {
-    --first;
-  }
-  Tracer tracer;
-  for (std::uint8_t id = 0; id < Register::kFlags; ++id) tracer[{id}] = TracedValue::of_input(id);
-  for (std::size_t index = first; index < loop; ++index) tracer.step(body, index);
-  std::map<InputId, std::uint64_t> constants;
-  for (std::uint8_t id = 0; id < Register::kStackPointer; ++id) {
-    const TracedValue& value = tracer[{id}];
-    const bool is_address = layout::contains(value.bits);
-    if (value.known && value.is_constant() && !is_address) constants[id] = value.bits;
-  }
-  return constants;
-}
-
-bool setup_names_harness_registers(const ObjectCode& code) {
-  constexpr std::uint32_t kX26ToX28 = 7U << 26;
-  const auto names = [](std::uint32_t word) {
-    return decode(word).kind != Kind::Unknown && (integer_registers_used(word) & kX26ToX28) != 0;
-  };
-  return std::ranges::any_of(code[Piece::Setup].words, names) ||
-         std::ranges::any_of(code[Piece::SideSetup].words, names);
-}
-
-}  // namespace
-
-std::shared_ptr<const PastedLoop> find_pasted_loop(const Snippet& snippet, Side side,
-                                                   const Symbols& symbols, ObjectCode& code) {
-  const Paste& paste = snippet.paste;
+// Nothing if the side is no paste.
+std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, Origin origin,
+                                           const Symbols& symbols) {
+  Snippet split = snippet;
+  Section& source = source_of(split, side).body;
+  source = one_statement_a_line(source);
+  const ObjectCode code = assemble_side(split, side, symbols);
+  refuse_unsafe_code(code, snippet.file);
   const PieceCode& whole = code[Piece::Body];
-  if (whole.words.size() > kLongestPastedLoop && paste.foreign) {
+  const auto refuse_length = [&] {
+    if (whole.words.size() <= limits::kPastedInstructions) return;
     throw Error(ErrorKind::Limit,
                 fmt::format("pasted code has {} instructions at most; paste only the loop",
-                            kLongestPastedLoop),
-                snippet.file, whole.lines.at(kLongestPastedLoop * kWordBytes));
-  }
-  if (whole.words.empty() || whole.words.size() > kLongestPastedLoop) return nullptr;
-  const TracedCode body(whole);
+                            limits::kPastedInstructions),
+                snippet.file, whole.lines.at(limits::kPastedInstructions * kWordBytes));
+  };
+  if (origin >= Origin::Compiler) refuse_length();
+  if (whole.words.empty() || whole.words.size() > kLongestTracedBody) return std::nullopt;
+  const TracedCode body(code, Piece::Body);
   const std::vector<LoopSpan> loops = find_loop_spans(body);
-  if (!is_pasted(snippet, symbols, code, body, loops)) return nullptr;
+  std::vector<int> ends;
+  ends.reserve(loops.size());
+  for (const LoopSpan& loop : loops) ends.push_back(body.places[loop.last].line);
+  if (!is_pasted(snippet, origin, symbols, code, body, loops)) {
+    if (!loops.empty() && side == Side::Real)
+      snippet.notes.repetition =
+          "one pass through the body, with every turn of the loop that ends on " + name_lines(ends);
+    return std::nullopt;
+  }
+  refuse_length();
   if (loops.size() > 1) {
-    std::vector<int> ends;
-    ends.reserve(loops.size());
-    for (const LoopSpan& loop : loops)
-      ends.push_back(whole.lines.at(loop.last * kWordBytes).value_or(0));
     throw Error(ErrorKind::Assembly,
                 fmt::format("there are {} loops, which end on {}; paste one, or put each between "
                             "'# LLVM-MCA-BEGIN' and '# LLVM-MCA-END'",
                             loops.size(), name_lines(ends)),
                 snippet.file, ends[1]);
   }
+  PastedLoop loop =
+      cut_turn(snippet, source, code, loops.empty() ? std::nullopt : std::optional(loops.front()));
+  const auto names_x26_to_x28 = [](const TracedCode& setup) {
+    return std::ranges::any_of(setup.instructions, [](const Instruction& each) {
+      return each.kind != Kind::Unknown && (integer_registers_used(each.word) >> 26 & 7) != 0;
+    });
+  };
+  loop.keeps_harness_registers =
+      snippet.memory_fill == MemoryFill::Chain ||
+      (origin < Origin::Compiler && std::ranges::any_of(loop.setups, names_x26_to_x28));
+  return loop;
+}
 
-  PastedLoop result{.keeps_harness_registers =
-                        snippet.memory_fill == MemoryFill::Chain ||
-                        (!paste.compiled && !paste.foreign && setup_names_harness_registers(code))};
-  const Section& source = side == Side::Real ? snippet.real.body : snippet.fake.value().body;
-  const auto loop = loops.empty() ? std::nullopt : std::optional(loops.front());
-  if (loop) result.constants = constants_before(body, loop->first);
-  code[Piece::Body] = TurnCutter(snippet, source, body, loop).cut(result);
-  return std::make_shared<const PastedLoop>(std::move(result));
+// A compiled loop may use all of x0 to x30, which leaves none to count its turns. Its run is then
+// one pass over many copies.
+LoopCounts plan_turns(Snippet& snippet, const std::map<Side, PastedLoop>& loops,
+                      const BuildRequest& request) {
+  constexpr std::uint64_t kInsideAnyL1i = 96 * kKiB;
+  std::uint32_t used = 0xf;  // by the assumed set-up
+  std::uint64_t copy = kWordBytes;
+  for (const auto& [side, loop] : loops) {
+    for (const Instruction& each : loop.code.instructions)
+      used |= integer_registers_used(each.word);
+    copy = std::max(copy, (loop.code.size() - loop.top) * kWordBytes);
+  }
+  const LoopCounts counts = plan_loop(snippet, request.symbols, request.length, copy);
+  if (used != 0x7fffffff || counts.iterations == 1) return counts;
+  const std::uint64_t copies =
+      snippet.unroll ? counts.unroll : std::min(counts.repetitions(), kInsideAnyL1i / copy);
+  snippet.notes.assumptions.push_back("no register is free to count turns, so a run has only " +
+                                      count_of(copies, "repetition"));
+  return {copies, 1};
+}
+
+void give_memory(Snippet& snippet, std::map<Side, LoopSetup>& setups, const Symbols& symbols,
+                 LoopCounts& counts) {
+  const std::uint64_t asked = plan_memory(snippet, symbols).bytes;
+  const auto lay_out = [&] {
+    std::uint64_t bytes = asked;
+    for (const auto& side : setups) {
+      if (snippet.memory_fill != MemoryFill::Chain)
+        bytes = std::max(bytes, side.second.own_bytes(counts.repetitions()));
+    }
+    for (auto& side : setups) bytes = side.second.place_areas(bytes, counts.repetitions());
+    return bytes;
+  };
+  const std::uint64_t usual = counts.repetitions();
+  while (lay_out() > asked + kUsualLoopMemory && !snippet.iterations && counts.iterations > 1)
+    counts.iterations /= 2;
+  if (counts.repetitions() < usual) {
+    snippet.notes.assumptions.push_back(fmt::format("a run has only {}, as the strides are long",
+                                                    count_of(counts.repetitions(), "repetition")));
+  }
+  const std::uint64_t bytes = lay_out();
+  try {
+    snippet.memory_size = SourceLine{0, std::to_string(std::min(bytes, std::uint64_t{1} << 62))};
+    plan_memory(snippet, symbols);
+  } catch (const Error&) {
+    throw Error(
+        ErrorKind::Limit,
+        fmt::format("with the values assumed, in {} the loop would cross {} of memory, which is "
+                    "too much; {}",
+                    count_of(counts.repetitions(), "turn"),
+                    format_bytes(static_cast<double>(bytes)),
+                    counts.repetitions() > 1
+                        ? "lower 'iterations' or 'unroll', or set its strides in '//@ setup'"
+                        : "measure the whole function from its file with --function"),
+        snippet.file);
+  }
+}
+
+}  // namespace
+
+bool may_hold_loop(const Snippet& snippet) {
+  const auto branches_back = [](const Section& body) {
+    std::set<std::string> earlier;
+    return std::ranges::any_of(one_statement_a_line(body), [&](const SourceLine& line) {
+      const Statement statement = parse_statement(line.text);
+      for (const std::string& label : statement.labels) earlier.insert({label, label + 'b'});
+      return statement.is_direct_branch() &&
+             (earlier.contains(statement.operands.back()) ||
+              statement.operands.back().find('-') != std::string::npos);
+    });
+  };
+  return branches_back(snippet.real.body) || (snippet.fake && branches_back(snippet.fake->body));
+}
+
+Snippet emit_pasted_loops(Snippet snippet, Origin origin, const BuildRequest& request) {
+  std::map<Side, PastedLoop> loops;
+  for (const Side side : {Side::Real, Side::Fake}) {
+    if (side == Side::Fake && !snippet.fake) break;
+    if (auto loop = find_pasted_loop(snippet, side, origin, request.symbols))
+      loops.emplace(side, std::move(*loop));
+  }
+  if (loops.empty()) return snippet;
+
+  LoopCounts counts = plan_turns(snippet, loops, request);
+  std::map<Side, LoopSetup> setups;
+  for (auto& [side, loop] : loops)
+    setups.try_emplace(side, std::move(loop), snippet.memory_fill, counts.repetitions());
+  give_memory(snippet, setups, request.symbols, counts);
+  // What is assumed comes before the snippet's own set-up, so each side gets a copy of that.
+  const Section shared = std::exchange(snippet.setup, {});
+  for (const Side side : {Side::Real, Side::Fake}) {
+    if (side == Side::Fake && !snippet.fake) break;
+    SideSource& source = source_of(snippet, side);
+    if (!setups.contains(side)) {
+      source.setup.insert(source.setup.begin(), shared.begin(), shared.end());
+      continue;
+    }
+    const LoopSetup& setup = setups.at(side);
+    setup.write(source, shared, counts.repetitions());
+    if (side == Side::Real) snippet.notes.repetition = setup.loop().repetition;
+    const std::string whose = !snippet.fake        ? ""
+                              : side == Side::Real ? "real side: "
+                                                   : "fake side: ";
+    for (const std::string& note : setup.assumptions())
+      snippet.notes.assumptions.push_back(whose + note);
+  }
+  snippet.fitted = true;
+  snippet.unroll = SourceLine{0, std::to_string(counts.unroll)};
+  snippet.iterations = SourceLine{0, std::to_string(counts.iterations)};
+  return snippet;
 }
 
 }  // namespace m1pmu

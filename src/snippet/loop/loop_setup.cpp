@@ -1,280 +1,203 @@
 #include "snippet/loop/loop_setup.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 
-#include "base/error.h"
 #include "base/text.h"
-#include "isa/emitter.h"
-#include "snippet/loop/footprint.h"
-#include "snippet/paste/statement.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
-namespace {
 
-// Unless the snippet sets `iterations`, a run gets fewer repetitions rather than more memory.
-constexpr std::uint64_t kUsualLoopMemory = 128 * kMiB;
-
-void prepend_code(Words words, Piece piece, ObjectCode& code) {
-  PieceCode& old = code[piece];
-  Emitter(words).pad(old.alignment);
-  const std::uint64_t shift = words.size() * kWordBytes;
-  PieceCode joined{std::move(words), old.alignment, old.relocations};
-  for (std::uint64_t offset = 0; offset < old.bytes(); offset += kWordBytes) {
-    if (const auto line = old.lines.at(offset)) joined.lines.add(shift + offset, *line);
+LoopSetup::LoopSetup(PastedLoop loop, MemoryFill fill, std::uint64_t turns)
+    : loop_(std::move(loop)) {
+  const std::span turn = std::span(loop_.code.instructions).subspan(loop_.top);
+  const auto changes = [&](Register each) {
+    return each != Register::sp() && std::ranges::any_of(turn, [&](const Instruction& one) {
+             return one.writes.contains(each);
+           });
+  };
+  if (loop_.top != 0) {
+    PastedLoop unstarted = loop_;
+    unstarted.drop_writes(changes);
+    const std::map<InputId, LoopInput> counters = find_input_roles(unstarted);
+    loop_.drop_writes([&](Register each) {
+      return changes(each) && counters.contains(each.id) && counters.at(each.id).falls != 0;
+    });
   }
-  joined.words.insert(joined.words.end(), old.words.begin(), old.words.end());
-  for (Relocation& relocation : joined.relocations) relocation.offset += shift;
-  for (const auto& [offset, is_data] : old.data_from) joined.data_from[shift + offset] = is_data;
-  old = std::move(joined);
-  for (PieceCode& each : code.pieces) {
-    for (Relocation& relocation : each.relocations) {
-      if (relocation.target == piece) relocation.addend += shift;
-    }
-  }
+  if (try_values(fill, turns) || loop_.top == 0) return;
+  loop_.drop_writes(changes);
+  if (try_values(fill, turns)) return;
+  loop_.drop_writes({}, true);
+  try_values(fill, turns);
 }
 
-// The values and the memory of one side's loop.
-class LoopSetup {
- public:
-  LoopSetup(const ObjectCode& code, const PastedLoop& loop, const Workload& workload)
-      : loop_(loop),
-        inputs_(find_input_roles(code, loop)),
-        values_(choose_values(std::max(workload.repetitions(), Footprint::kMostTracedTurns))),
-        footprint_(code, loop, workload.memory.fill, values_) {}
-
-  // How much of the memory at x28 the snippet's own pointers cross.
-  std::uint64_t own_bytes(std::uint64_t turns) const {
-    const std::map<std::uint64_t, AreaExtent> extents = footprint_.extents(turns);
-    return extents.contains(0) ? extents.at(0).high : 0;
+bool LoopSetup::try_values(MemoryFill fill, std::uint64_t turns) {
+  inputs_ = find_input_roles(loop_);
+  values_.clear();
+  areas_ = 0;
+  for (const auto& [id, input] : inputs_) {
+    values_[id] = input.role == InputRole::Pointer
+                      ? provisional_address(++areas_)
+                      : input.value + input.falls * std::max(turns, Footprint::kMostTracedTurns);
   }
-
-  // Puts the pointers' areas one after another from `offset` on, and returns where they end.
-  std::uint64_t place_areas(std::uint64_t offset, std::uint64_t turns) {
-    // Streams that start at one offset in their pages would fight over the sets of the caches.
-    constexpr std::uint64_t kPage = 16 * kKiB;
-    constexpr std::uint64_t kStagger = 1024 + 128;
-    std::map<std::uint64_t, AreaExtent> extents = footprint_.extents(turns);
-    crossed_bytes_ = 0;
-    for (std::uint64_t area = 1; area <= areas_; ++area) {
-      const AreaExtent extent = extents[area];
-      const std::uint64_t base =
-          ((offset - extent.low + kPage - 1) & ~(kPage - 1)) + area * kStagger % kPage;
-      bases_[area] = layout::kMemory + base;
-      offset = base + extent.high;
-      crossed_bytes_ += extent.high - extent.low;
-    }
-    return offset;
-  }
-
-  void apply(ObjectCode& code, std::uint64_t turns) const {
-    Words early;
-    plant_inputs(early, turns);
-    Emitter emit(early);
-    Words& late = code[Piece::SideSetup].words;
-    for (const auto& [input, value] : values_) {
-      if (input >= Register::kCount || input < Register::kFirstVector) continue;
-      emit.move(0, placed(value));
-      early.push_back(0x9e670000 | (input - Register::kFirstVector));  // fmov dN, x0
-    }
-    for (int scratch = 0; scratch < 3 && !early.empty(); ++scratch) emit.move(scratch, 0);
-    for (const auto& [input, value] : values_) {
-      if (input >= Register::kFirstVector) continue;
-      const bool is_late = std::ranges::count(footprint_.late_registers(), Register::x(input)) != 0;
-      Emitter(is_late ? late : early).move(static_cast<int>(input), placed(value));
-    }
-    prepend_code(std::move(early), Piece::Setup, code);
-
-    // No values keep every kind of loop going, but the opposite condition costs the same.
-    for (const std::size_t index : footprint_.branches_that_leave()) {
-      std::uint32_t& word = code[Piece::Body].words[index];
-      word ^= decode(word).branch == BranchKind::OnFlags ? 1 : 1U << 24;
-    }
-  }
-
-  std::vector<std::string> assumptions(const ObjectCode& code) const {
-    std::vector<std::string> notes = loop_.assumptions;
-    std::vector<int> reversed;
-    for (const std::size_t index : footprint_.branches_that_leave()) {
-      reversed.push_back(code[Piece::Body].lines.at(index * kWordBytes).value_or(0));
-    }
-    if (!reversed.empty()) {
-      notes.push_back(fmt::format("the condition on {} is reversed, to keep the loop going",
-                                  name_lines(reversed)));
-    }
-    const std::map<InputRole, std::string_view> phrases = {{InputRole::Index, "an index from"},
-                                                           {InputRole::Stride, "a stride of"},
-                                                           {InputRole::Offset, "an offset of"},
-                                                           {InputRole::Factor, "set to"}};
-    std::vector<std::string> pointers;
-    std::vector<std::string> numbers;
-    for (const auto& [id, input] : inputs_) {
-      if (input.role == InputRole::Pointer) {
-        if (pointers.empty() || pointers.back() != input.name) pointers.push_back(input.name);
-      } else {
-        numbers.push_back(fmt::format("{} is {} {}", input.name, phrases.at(input.role),
-                                      static_cast<std::int64_t>(values_.at(id))));
-      }
-    }
-    if (!pointers.empty()) {
-      notes.push_back(fmt::format("{} {} ({}); '//@ setup' overrides this", join_names(pointers),
-                                  pointers.size() == 1
-                                      ? "points to memory that lasts the run"
-                                      : "point to separate memory that lasts the run",
-                                  format_bytes(static_cast<double>(crossed_bytes_))));
-    }
-    if (!numbers.empty()) notes.push_back(join_names(numbers));
-    return notes;
-  }
-
- private:
-  std::map<InputId, std::uint64_t> choose_values(std::uint64_t turns) {
-    std::map<InputId, std::uint64_t> values;
-    for (const auto& [id, input] : inputs_) {
-      values[id] = input.role == InputRole::Pointer ? provisional_address(++areas_)
-                                                    : input.value + input.falls * turns;
-    }
-    return values;
-  }
-
-  std::uint64_t placed(std::uint64_t value) const {
-    const auto base = bases_.find(area_of(value));
-    return base == bases_.end() ? value : value - provisional_address(base->first) + base->second;
-  }
-
-  // Every run writes them again, since the one before may have changed them.
-  void plant_inputs(Words& words, std::uint64_t turns) const {
-    Emitter emit(words);
-    for (const PlantedInput& planted : footprint_.planted(turns)) {
-      const Address first = placed(planted.first);
-      if (!layout::contains(first)) continue;  // the loop's own fault says more
-      if (first >= layout::kCode && first < layout::kMemory) continue;  // pasted constants
-      const std::uint32_t size = std::countr_zero(planted.bytes);
-      emit.move(1, placed(values_.at(planted.input)));
-      emit.move(0, first);
-      if (planted.count == 1) {
-        words.push_back(0x39000001 | size << 30);  // str x1, [x0], in its size
-        continue;
-      }
-      emit.move(2, static_cast<std::uint64_t>(planted.step) * planted.count);
-      emit.move(kStepRegister, planted.step);
-      const std::uint64_t top = emit.offset();
-      words.push_back(0xcb000042 | kStepRegister << 16);  // sub x2, x2, x3
-      words.push_back(0x38226801 | size << 30);           // str x1, [x0, x2]
-      emit.cbnz(2, top);
-      emit.move(kStepRegister, 0);
-    }
-  }
-
-  static constexpr int kStepRegister = 3;
-
-  const PastedLoop& loop_;
-  std::uint64_t areas_ = 0;
-  std::map<InputId, LoopInput> inputs_;
-  std::map<InputId, std::uint64_t> values_;
-  Footprint footprint_;
-  std::map<std::uint64_t, Address> bases_;  // by area
-  std::uint64_t crossed_bytes_ = 0;
-};
-
-// The bytes of memory that a run needs.
-std::uint64_t lay_out_areas(std::map<std::size_t, LoopSetup>& setups, const Workload& workload) {
-  std::uint64_t bytes = workload.memory.bytes;
-  for (const auto& side : setups) {
-    if (workload.memory.fill == MemoryFill::Chain) break;
-    bytes = std::max(bytes, side.second.own_bytes(workload.repetitions()));
-  }
-  for (auto& side : setups) bytes = side.second.place_areas(bytes, workload.repetitions());
-  return bytes;
+  footprint_.emplace(loop_, fill, values_, turns);
+  return !footprint_->strays() &&
+         std::ranges::all_of(footprint_->extents(1), [&](const auto& area) {
+           return area.first <= areas_ &&
+                  std::cmp_less(area.second.high - std::min<std::int64_t>(area.second.low, 0),
+                                kGiB) &&
+                  area.second.low > -static_cast<std::int64_t>(kGiB);
+         });
 }
 
-// Bit n is set if the code may read xn before it writes it.
-std::uint32_t registers_read_first(const Words& words) {
-  std::uint32_t written = 0;
-  std::uint32_t read = 0;
-  bool may_be_skipped = false;
-  for (const std::uint32_t word : words) {
-    const Instruction instruction = decode(word);
-    for (const Register each : instruction.reads) {
-      if (each.file() == RegisterFile::Integer) read |= 1U << each.number() & ~written;
-    }
-    may_be_skipped = may_be_skipped || instruction.branch_offset > 4;
-    for (const Register each : instruction.writes) {
-      if (each.file() == RegisterFile::Integer && !may_be_skipped) written |= 1U << each.number();
-    }
-  }
-  return read;
+std::uint64_t LoopSetup::own_bytes(std::uint64_t turns) const {
+  const std::map<std::uint64_t, AreaExtent> extents = footprint_.value().extents(turns);
+  return extents.contains(0) ? extents.at(0).high : 0;
 }
 
-}  // namespace
-
-std::optional<int> run_without_counter(const Snippet& snippet, const AssembledSnippet& code,
-                                       Workload& workload) {
-  constexpr std::uint32_t kAllRegisters = 0x7fffffff;
-  constexpr std::uint64_t kInsideAnyL1i = 96 * kKiB;
-  std::uint32_t used = 0xf;  // by the assumed set-up
-  std::uint32_t live = 0;
-  std::uint64_t copy = kWordBytes;
-  for (const ObjectCode& side : code.sides) {
-    for (const std::uint32_t word : side[Piece::Body].words) used |= integer_registers_used(word);
-    live |= registers_read_first(side[Piece::Body].words);
-    copy = std::max(copy, side[Piece::Body].bytes());
+std::uint64_t LoopSetup::place_areas(std::uint64_t offset, std::uint64_t turns) {
+  // Streams that start at one offset in their pages would fight over the sets of the caches.
+  constexpr std::uint64_t kPage = 16 * kKiB;
+  constexpr std::uint64_t kStagger = 1024 + 128;
+  std::map<std::uint64_t, AreaExtent> extents = footprint_.value().extents(turns);
+  // The set-up and the support code may push onto the stack too.
+  if (values_.contains(Register::kStackPointer))
+    extents[area_of(values_.at(Register::kStackPointer))].low -= layout::kAlignment;
+  crossed_bytes_ = 0;
+  for (std::uint64_t area = 1; area <= areas_; ++area) {
+    const AreaExtent extent = extents[area];
+    const std::uint64_t base =
+        ((offset - extent.low + kPage - 1) & ~(kPage - 1)) + area * kStagger % kPage;
+    bases_[area] = layout::kMemory + base;
+    offset = base + extent.high;
+    crossed_bytes_ += extent.high - extent.low;
   }
-  if (used != kAllRegisters || (live & kAllRegisters) == kAllRegisters) return std::nullopt;
-  if (!snippet.unroll) workload.unroll = std::min(workload.repetitions(), kInsideAnyL1i / copy);
-  workload.iterations = 1;
-  workload.assumptions.push_back(
-      fmt::format("no register is free to count turns, so a run has only {}",
-                  count_of(workload.repetitions(), "repetition")));
-  return std::countr_one(live);
+  return offset;
 }
 
-std::vector<ObjectCode> set_up_pasted_loops(const Snippet& snippet, const AssembledSnippet& code,
-                                            Workload& workload) {
-  std::vector<ObjectCode> sides = code.sides;
-  std::map<std::size_t, LoopSetup> setups;
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    if (code.loops.at(side)) setups.try_emplace(side, sides[side], *code.loops.at(side), workload);
-  }
-  const std::uint64_t usual = workload.repetitions();
-  std::uint64_t bytes = lay_out_areas(setups, workload);
-  while (bytes > workload.memory.bytes + kUsualLoopMemory && !workload.sets_iterations &&
-         workload.iterations > 1) {
-    workload.iterations /= 2;
-    bytes = lay_out_areas(setups, workload);
-  }
-  try {
-    Snippet sized{.file = snippet.file};
-    sized.memory_size = SourceLine{0, std::to_string(std::min(bytes, std::uint64_t{1} << 62))};
-    workload.memory.bytes = plan_memory(sized, {}).bytes;
-  } catch (const Error&) {
-    const std::string_view remedy =
-        workload.repetitions() > 1
-            ? "lower 'iterations' or 'unroll', or set its strides in '//@ setup'"
-            : "measure the whole function from its file with --function";
-    throw Error(ErrorKind::Limit,
-                fmt::format("with the values assumed, in {} the loop would cross {} of memory, "
-                            "which is too much; {}",
-                            count_of(workload.repetitions(), "turn"),
-                            format_bytes(static_cast<double>(bytes)), remedy),
-                snippet.file);
-  }
+std::uint64_t LoopSetup::placed(std::uint64_t value) const {
+  const auto base = bases_.find(area_of(value));
+  return base == bases_.end() ? value : value - provisional_address(base->first) + base->second;
+}
 
-  for (const auto& [side, setup] : setups) {
-    for (const std::string& note : setup.assumptions(sides[side])) {
-      const std::string_view whose = !snippet.fake ? "" : side == 0 ? "real side: " : "fake side: ";
-      workload.assumptions.push_back(fmt::format("{}{}", whose, note));
+// Every run writes these inputs again, since the one before may have changed them.
+Section LoopSetup::planting(std::uint64_t turns) const {
+  Section code;
+  for (const PlantedInput& planted : footprint_.value().planted(turns)) {
+    const Address first = placed(planted.first);
+    if (!layout::contains(first)) continue;  // the loop's own fault says more
+    if (first >= layout::kCode && first < layout::kMemory) continue;  // pasted constants
+    const std::map<unsigned, std::string_view> stores = {
+        {1, "strb w1"}, {2, "strh w1"}, {4, "str w1"}, {8, "str x1"}};
+    std::string line = fmt::format("{}; {}; ", move_constant(1, placed(values_.at(planted.input))),
+                                   move_constant(0, first));
+    if (planted.count == 1 || planted.step == 0) {
+      line += fmt::format("{}, [x0]", stores.at(planted.bytes));
+    } else {
+      line += fmt::format("{}; {}; 987657: sub x2, x2, x3; {}, [x0, x2]; cbnz x2, 987657b",
+                          move_constant(2, planted.step * planted.count),
+                          move_constant(3, planted.step), stores.at(planted.bytes));
     }
-    setup.apply(sides[side], workload.repetitions());
+    code.push_back({0, std::move(line)});
   }
-  if (workload.repetitions() < usual) {
-    workload.assumptions.push_back(fmt::format("a run has only {}, as the strides are long",
-                                               count_of(workload.repetitions(), "repetition")));
+  return code;
+}
+
+Section LoopSetup::turn() const {
+  const TracedCode& code = loop_.code;
+  // No values keep every kind of loop going, but the opposite condition costs the same.
+  const std::vector<std::size_t> reversed = footprint_.value().branches_that_leave();
+  const auto label = [&](std::size_t index) {
+    return index == code.size() ? "next_turn" : fmt::format("step_{}", index - loop_.top);
+  };
+  std::set<std::size_t> targets;
+  for (std::size_t index = loop_.top; index < code.size(); ++index) {
+    if (code.target(index)) targets.insert(*code.target(index));
   }
-  return sides;
+  Section body;
+  for (std::size_t index = loop_.top; index <= code.size(); ++index) {
+    if (targets.contains(index)) body.push_back({0, label(index) + ':'});
+    if (index == code.size()) break;
+    const std::optional<std::size_t> target = code.target(index);
+    body.push_back(
+        {code.places[index].line, target ? branch_text(code.instructions[index], label(*target),
+                                                       std::ranges::count(reversed, index) != 0)
+                                         : loop_.texts[index]});
+  }
+  return body;
+}
+
+void LoopSetup::write(SideSource& side, const Section& shared_setup, std::uint64_t turns) const {
+  Section setup = planting(turns);
+  Section late;
+  for (const auto& [input, value] : values_) {
+    if (input < Register::kStackPointer || input >= Register::kFlags) continue;
+    setup.push_back({0, move_constant(0, placed(value)) +
+                            (input == Register::kStackPointer
+                                 ? "; mov sp, x0"
+                                 : fmt::format("; fmov d{}, x0", input - Register::kFirstVector))});
+  }
+  if (!setup.empty()) setup.push_back({0, "mov x0, #0; mov x1, #0; mov x2, #0; mov x3, #0"});
+  for (const auto& [input, value] : values_) {
+    if (input >= Register::kStackPointer) continue;
+    const bool is_late =
+        std::ranges::count(footprint_.value().late_registers(), Register::x(input)) != 0;
+    (is_late ? late : setup).push_back({0, move_constant(input, placed(value))});
+  }
+  for (const Section& more : {shared_setup, side.setup, late})
+    setup.insert(setup.end(), more.begin(), more.end());
+  for (std::size_t index = 0; index < loop_.top; ++index) {
+    const auto address = values_.find(loaded_input(index, 0));
+    const bool assumed = loop_.code.places[index].takes_input && address != values_.end();
+    const std::string text = assumed
+                                 ? move_constant(loop_.code.instructions[index].writes[0].number(),
+                                                 placed(address->second))
+                                 : loop_.texts[index];
+    if (!text.empty()) setup.push_back({loop_.code.places[index].line, text});
+  }
+  side.setup = std::move(setup);
+  side.body = turn();
+}
+
+std::vector<std::string> LoopSetup::assumptions() const {
+  std::vector<std::string> notes;
+  const auto say = [&](const std::vector<int>& lines, std::string_view text) {
+    if (!lines.empty()) notes.push_back(fmt::format(fmt::runtime(text), name_lines(lines)));
+  };
+  std::vector<int> lead_in;
+  for (std::size_t index = 0; index < loop_.top; ++index) {
+    if (!loop_.texts[index].empty()) lead_in.push_back(loop_.code.places[index].line);
+  }
+  std::vector<int> reversed;
+  for (const std::size_t index : footprint_.value().branches_that_leave())
+    reversed.push_back(loop_.code.places[index].line);
+  say(lead_in, "the code on {} is the set-up, and is not counted");
+  say(loop_.left_out, "the code on {} is left out");
+  notes.insert(notes.end(), loop_.assumptions.begin(), loop_.assumptions.end());
+  say(reversed, "the condition on {} is reversed, to keep the loop going");
+  const std::map<InputRole, std::string_view> phrases = {{InputRole::Index, "an index from"},
+                                                         {InputRole::Stride, "a stride of"},
+                                                         {InputRole::Offset, "an offset of"},
+                                                         {InputRole::Factor, "set to"}};
+  std::vector<std::string> pointers;
+  std::vector<std::string> numbers;
+  for (const auto& [id, input] : inputs_) {
+    if (input.role == InputRole::Pointer) {
+      if (pointers.empty() || pointers.back() != input.name) pointers.push_back(input.name);
+    } else {
+      numbers.push_back(fmt::format("{} is {} {}", input.name, phrases.at(input.role),
+                                    static_cast<std::int64_t>(values_.at(id))));
+    }
+  }
+  if (!pointers.empty()) {
+    notes.push_back(fmt::format("{} {} memory that lasts the run ({}); '//@ setup' overrides this",
+                                join_names(pointers),
+                                pointers.size() == 1 ? "points to" : "point to separate",
+                                format_bytes(static_cast<double>(crossed_bytes_))));
+  }
+  if (!numbers.empty()) notes.push_back(join_names(numbers));
+  return notes;
 }
 
 }  // namespace m1pmu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bitset>
 
-#include "snippet/harness/workload.h"
+#include "snippet/source/settings.h"
 
 namespace m1pmu {
 namespace {
@@ -26,13 +26,13 @@ PlainRun try_plain_run(const Snippet& snippet, const ObjectCode& code, const Tra
   };
   std::size_t steps = kSteps;
   for (const Piece piece : {Piece::Setup, Piece::SideSetup}) {
-    if (tracer.run(TracedCode(code[piece]), steps) != Tracer::End::Finished)
+    if (tracer.run(TracedCode(code, piece), steps) != Tracer::End::Finished)
       return PlainRun::Unknown;
   }
   tracer.on_access = [&](std::size_t, const TracedValue& address) {
     faults = faults || (address.known && !layout::contains(address.bits));
   };
-  for (steps = kSteps; repetitions > 0; --repetitions) {
+  for (steps = kSteps + repetitions * body.size(); repetitions > 0; --repetitions) {
     const Tracer::End end = tracer.run(body, steps);
     if (faults) return PlainRun::Faults;
     if (end == Tracer::End::Lost) return PlainRun::Unknown;
@@ -54,7 +54,7 @@ RegisterSet registers_written(std::span<const Instruction> instructions) {
 bool compares_unset_register(const ObjectCode& code, const TracedCode& body, LoopSpan loop) {
   RegisterSet set = registers_written(std::span(body.instructions).first(loop.first));
   for (const Piece piece : {Piece::Setup, Piece::SideSetup}) {
-    set |= registers_written(TracedCode(code[piece]).instructions);
+    set |= registers_written(TracedCode(code, piece).instructions);
   }
   for (std::size_t index = loop.first; index <= loop.last; ++index) {
     const Instruction& instruction = body.instructions[index];
@@ -69,19 +69,34 @@ bool compares_unset_register(const ObjectCode& code, const TracedCode& body, Loo
 
 }  // namespace
 
-std::optional<std::size_t> local_target(const TracedCode& code, std::size_t index) {
-  const Instruction& instruction = code.instructions[index];
-  const std::size_t target = index + instruction.branch_offset / 4;
-  const bool local = instruction.is_direct_branch() && !instruction.is_call() &&
-                     !code.relocated.contains(index) && target <= code.instructions.size();
-  return local ? std::optional(target) : std::nullopt;
+bool reaches(const TracedCode& code, std::size_t from, std::size_t to, bool forward_only) {
+  std::vector<bool> seen(code.size());
+  for (std::vector<std::size_t> ahead = {from}; !ahead.empty();) {
+    const std::size_t index = ahead.back();
+    ahead.pop_back();
+    if (index == to) return true;
+    if (index >= code.size() || seen[index]) continue;
+    seen[index] = true;
+    const std::size_t target = code.target(index).value_or(index);
+    if (target > index || !forward_only) ahead.push_back(target);
+    const BranchKind kind = code.instructions[index].branch;
+    if (kind != BranchKind::Jump && kind != BranchKind::Return) ahead.push_back(index + 1);
+  }
+  return false;
 }
 
 std::vector<LoopSpan> find_loop_spans(const TracedCode& body) {
   std::vector<LoopSpan> loops;
-  for (std::size_t index = 0; index < body.instructions.size(); ++index) {
-    LoopSpan loop{local_target(body, index).value_or(index), index};
-    if (loop.first >= index) continue;
+  bool returned = false;
+  for (std::size_t index = 0; index < body.size(); ++index) {
+    returned = returned || body.instructions[index].branch == BranchKind::Return;
+    LoopSpan loop{body.target(index).value_or(index), index};
+    // A block that was moved out of line jumps back too. After growing the stack, Go starts again.
+    const bool restarts =
+        returned && loop.first == 0 && body.instructions[index].branch == BranchKind::Jump &&
+        std::any_of(body.instructions.begin() + std::max<std::size_t>(index, 9) - 9,
+                    body.instructions.begin() + index, std::mem_fn(&Instruction::is_call));
+    if (loop.first >= index || restarts || !reaches(body, loop.first, index, false)) continue;
     for (; !loops.empty() && loops.back().last >= loop.first; loops.pop_back()) {
       loop.first = std::min(loop.first, loops.back().first);
     }
@@ -90,11 +105,10 @@ std::vector<LoopSpan> find_loop_spans(const TracedCode& body) {
   return loops;
 }
 
-bool is_pasted(const Snippet& snippet, const Symbols& symbols, const ObjectCode& code,
-               const TracedCode& body, const std::vector<LoopSpan>& loops) {
-  const Paste& paste = snippet.paste;
-  const bool from_tool = paste.compiled || paste.marked;
-  if (paste.foreign) return true;
+bool is_pasted(const Snippet& snippet, Origin origin, const Symbols& symbols,
+               const ObjectCode& code, const TracedCode& body, const std::vector<LoopSpan>& loops) {
+  const bool from_tool = origin != Origin::Hand;
+  if (origin == Origin::Foreign) return true;
   if (loops.empty() && !from_tool) return false;
 
   const auto is_one = [&](const std::optional<SourceLine>& count) {
@@ -103,12 +117,13 @@ bool is_pasted(const Snippet& snippet, const Symbols& symbols, const ObjectCode&
   const bool runs_once = is_one(snippet.unroll) && is_one(snippet.iterations);
   const PlainRun plain = try_plain_run(snippet, code, body, runs_once ? 1 : 3);
   if (plain == PlainRun::Faults) return true;
-  if (loops.size() != 1) return false;
+  if (loops.size() != 1) return origin == Origin::Compiler && !loops.empty() && !runs_once;
 
   // In a run of one repetition, the set-up may be what starts the counter.
   const LoopSpan loop = loops.front();
   const bool unset = compares_unset_register(code, body, loop);
   if (runs_once && (plain == PlainRun::Ends || !unset)) return false;
+  if (origin == Origin::Compiler) return true;
 
   // With nothing around the loop, no counter is started again for the next repetition.
   const std::span all(body.instructions);

@@ -92,9 +92,12 @@ class PointerSearch {
 
 class RoleFinder {
  public:
-  RoleFinder(const ObjectCode& code, const PastedLoop& loop) : body_(code[Piece::Body]) {
+  explicit RoleFinder(const PastedLoop& loop) : body_(loop.code), top_(loop.top) {
     Tracer tracer;
-    trace_setup(tracer, code, loop, [](Register each) { return TracedValue::of_input(each.id); });
+    trace_setup(tracer, loop, [](Register each) { return TracedValue::of_input(each.id); });
+    tracer.on_stand_in = [](std::size_t index) {
+      return TracedValue::of_input(loaded_input(index, 0));
+    };
     tracer.on_load = [&](std::size_t index, unsigned part, const TracedValue&, unsigned) {
       return TracedValue::of_input(loaded_input(index, part));
     };
@@ -104,8 +107,13 @@ class RoleFinder {
     // Every instruction is traced, whichever way the branches would go.
     for (int turn = 0; turn < kTracedTurns; ++turn) {
       tracer.selects_first = turn % 2 == 0;
-      for (std::size_t index = 0; index < body_.instructions.size(); ++index) {
+      for (std::size_t index = turn == 0 ? 0 : top_; index < body_.size(); ++index) {
         tracer.step(body_, index);
+        // Two more turns of an inner loop show its strides.
+        for (int again = 0; again < 2 && loop.inner.contains(index); ++again) {
+          for (std::size_t inner = body_.target(index).value(); inner < index; ++inner)
+            tracer.step(body_, inner);
+        }
       }
     }
     for (const auto& [index, turns] : addresses_) note_uses(body_.instructions[index], turns);
@@ -117,7 +125,8 @@ class RoleFinder {
     std::map<InputId, LoopInput> inputs;
     for (const auto& [input, use] : uses_) {
       const bool pointer = pointers.contains(input) && pointers.at(input);
-      if (!pointer && use.in_stream) continue;  // an array of indexes, which the zeros serve
+      // An index array needs no set-up, because zero is a valid index.
+      if (!pointer && (use.in_stream || is_address(input))) continue;
       inputs[input] = pointer ? LoopInput{InputRole::Pointer} : number_for(use);
       inputs[input].name = name_of(input);
     }
@@ -126,6 +135,14 @@ class RoleFinder {
   }
 
  private:
+  static std::size_t index_of(InputId input) { return (input - Register::kCount) / 2; }
+
+  // Whether it is known to be one: sp, or a stand-in for the address of missing data.
+  bool is_address(InputId input) const {
+    return input < Register::kCount ? input == Register::kStackPointer
+                                    : body_.places[index_of(input)].takes_input;
+  }
+
   // In 32 bits with no sign, `n - i` needs n to start above i.
   static void keep_difference_positive(const TracedValue& address,
                                        std::map<InputId, LoopInput>& inputs) {
@@ -155,7 +172,8 @@ class RoleFinder {
   }
 
   void note_uses(const Instruction& instruction, const std::vector<TracedValue>& turns) {
-    const auto step = static_cast<std::int64_t>(turns.back().bits - turns[turns.size() - 2].bits);
+    const TracedValue& previous = turns[std::max<std::size_t>(turns.size(), 2) - 2];
+    const auto step = static_cast<std::int64_t>(turns.back().bits - previous.bits);
     for (const TracedValue& address : turns) {
       std::set<InputId> sum;
       for (const InputTerm& term : address.terms) sum.insert(term.input);
@@ -166,7 +184,7 @@ class RoleFinder {
         use.narrow = use.narrow || term.narrow;
         use.subtracted = use.subtracted || term.factor < 0;
         const std::int64_t last = factor_in(turns.back(), term.input);
-        const std::int64_t before = factor_in(turns[turns.size() - 2], term.input);
+        const std::int64_t before = factor_in(previous, term.input);
         use.grows = use.grows || (last != before && last != 0 && before != 0);
         use.least_factor = std::min(use.least_factor, magnitude(term.factor));
         use.widest_access = std::max<std::uint64_t>(use.widest_access, instruction.memory->bytes);
@@ -179,14 +197,16 @@ class RoleFinder {
   }
 
   void note_movement(InputId input, InputUse& use) const {
+    if (is_address(input)) return;
     if (input < Register::kCount) {
-      use.moves = std::ranges::any_of(body_.instructions, [&](const Instruction& each) {
-        return each.writes.contains({static_cast<std::uint8_t>(input)});
-      });
+      use.moves = std::ranges::any_of(
+          std::span(body_.instructions).subspan(top_), [&](const Instruction& each) {
+            return each.writes.contains({static_cast<std::uint8_t>(input)});
+          });
       return;
     }
-    const std::vector<TracedValue>& turns = addresses_.at((input - Register::kCount) / 2);
-    const std::uint64_t bytes = body_.instructions[(input - Register::kCount) / 2].memory->bytes;
+    const std::vector<TracedValue>& turns = addresses_.at(index_of(input));
+    const std::uint64_t bytes = body_.instructions[index_of(input)].memory->bytes;
     const auto is_same = [&](const TracedValue& address, std::uint64_t offset = 0) {
       return address.bits == turns[0].bits + offset && address.terms == turns[0].terms &&
              address.mixed.empty();
@@ -221,7 +241,7 @@ class RoleFinder {
     // An input that is added to several others is more likely their index than their base.
     std::ranges::stable_sort(order, {}, [&](InputId input) {
       const InputUse& use = uses_.at(input);
-      return std::tuple(use.in_stream, use.mixed, use.sums.size(), !use.leads);
+      return std::tuple(!is_address(input), use.in_stream, use.mixed, use.sums.size(), !use.leads);
     });
     return PointerSearch(equations, order).choose();
   }
@@ -244,20 +264,21 @@ class RoleFinder {
   std::string name_of(InputId input) const {
     if (input < Register::kCount) {
       const Register which{static_cast<std::uint8_t>(input)};
+      if (which == Register::sp()) return "sp";
       return fmt::format("{}{}", which.file() == RegisterFile::Vector ? 'd' : 'x', which.number());
     }
-    const std::size_t index = (input - Register::kCount) / 2;
-    const MemoryAccess& access = body_.instructions[index].memory.value();
-    if (uses_.at(input).in_stream || access.addressing != Addressing::Offset) {
-      return fmt::format("what line {} loads",
-                         body_.piece.lines.at(index * kWordBytes).value_or(0));
-    }
+    const int line = body_.places[index_of(input)].line;
+    if (is_address(input)) return fmt::format("the address on line {}", line);
+    const MemoryAccess& access = body_.instructions[index_of(input)].memory.value();
+    if (uses_.at(input).in_stream || access.addressing != Addressing::Offset)
+      return fmt::format("what line {} loads", line);
     const int part = static_cast<int>((input - Register::kCount) % 2);
-    return fmt::format("[{}, #{}]", access.base == Register::sp() ? "sp" : name_of(access.base.id),
+    return fmt::format("[{}, #{}]", name_of(access.base.id),
                        access.offset + part * access.bytes / 2);
   }
 
-  TracedCode body_;
+  const TracedCode& body_;
+  std::size_t top_;
   std::map<std::size_t, std::vector<TracedValue>> addresses_;  // of each access, in each turn
   std::map<InputId, InputUse> uses_;
   std::uint64_t rows_ = 0;
@@ -266,18 +287,19 @@ class RoleFinder {
 }  // namespace
 
 std::vector<Register> trace_setup(
-    Tracer& tracer, const ObjectCode& code, const PastedLoop& loop,
+    Tracer& tracer, const PastedLoop& loop,
     const std::function<std::optional<TracedValue>(Register)>& input) {
   std::vector<Register> late;
   for (std::uint8_t id = 0; id < Register::kFlags; ++id) {
     // The set-up may read x26 to x28 as the harness left them.
     const bool from_harness = id >= 26 && id <= 28;
     if (from_harness && !loop.keeps_harness_registers) late.push_back({id});
+    if (id == Register::kStackPointer && loop.moves_stack())
+      tracer[{id}] = input({id}).value_or(tracer[{id}]);
     if (from_harness || id == Register::kStackPointer) continue;
     tracer[{id}] = input({id}).value_or(TracedValue{});
   }
-  for (const Piece piece : {Piece::Setup, Piece::SideSetup}) {
-    const TracedCode setup(code[piece]);
+  for (const TracedCode& setup : loop.setups) {
     constexpr std::size_t kSteps = 2000;
     std::size_t steps = kSteps;
     // Where the set-up cannot be followed, one pass over all of it is the best guess.
@@ -285,7 +307,7 @@ std::vector<Register> trace_setup(
     const bool followed = tracer.run(setup, steps) == Tracer::End::Finished;
     if (!followed) tracer = before;
     for (std::size_t index = 0; index < setup.instructions.size(); ++index) {
-      if (setup.piece.is_data(index * kWordBytes)) continue;
+      if (setup.places[index].is_data) continue;
       if (!followed) tracer.step(setup, index);
       std::erase_if(late,
                     [&](Register each) { return setup.instructions[index].writes.contains(each); });
@@ -295,14 +317,8 @@ std::vector<Register> trace_setup(
   return late;
 }
 
-std::map<InputId, LoopInput> find_input_roles(const ObjectCode& code, const PastedLoop& loop) {
-  std::map<InputId, LoopInput> inputs = RoleFinder(code, loop).find();
-  for (auto& [id, input] : inputs) {
-    if (input.role == InputRole::Stride && loop.constants.contains(id)) {
-      input.value = loop.constants.at(id);
-    }
-  }
-  return inputs;
+std::map<InputId, LoopInput> find_input_roles(const PastedLoop& loop) {
+  return RoleFinder(loop).find();
 }
 
 }  // namespace m1pmu

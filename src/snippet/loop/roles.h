@@ -3,8 +3,7 @@
 #include <map>
 #include <string>
 
-#include "snippet/loop/loop.h"
-#include "snippet/loop/tracer.h"
+#include "snippet/loop/turn.h"
 
 namespace m1pmu {
 
@@ -24,17 +23,18 @@ struct LoopInput {
   std::uint64_t falls = 0;  // how much it needs for each turn besides, lest 32 bits wrap below 0
 };
 
-// The input that the load at `index` gives to the first or second register of its pair.
+// The input that the load at `index` gives to the first or second register of its pair, or that a
+// stand-in for an address gives.
 inline InputId loaded_input(std::size_t index, unsigned part) {
   return static_cast<InputId>(Register::kCount + 2 * index + part);
 }
 
 // Gives the tracer's registers their inputs, and takes it through the snippet's own set-up, which
 // overrides them. Returns the registers that can only be given theirs after the set-up.
-std::vector<Register> trace_setup(Tracer& tracer, const ObjectCode& code, const PastedLoop& loop,
+std::vector<Register> trace_setup(Tracer& tracer, const PastedLoop& loop,
                                   const std::function<std::optional<TracedValue>(Register)>& input);
 
 // The inputs that the body's addresses depend on. Each address gets exactly one pointer.
-std::map<InputId, LoopInput> find_input_roles(const ObjectCode& code, const PastedLoop& loop);
+std::map<InputId, LoopInput> find_input_roles(const PastedLoop& loop);
 
 }  // namespace m1pmu

@@ -3,67 +3,33 @@
 #include <algorithm>
 #include <bit>
 
-#include "isa/encoding.h"
-#include "snippet/harness/workload.h"
-
 namespace m1pmu {
 namespace {
 
-using encoding::Word;
+using Function = Arithmetic::Function;
 
 constexpr unsigned kLargestAccess = 64;
 
-std::uint64_t ones(unsigned count) {
-  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
-}
-
-std::uint64_t rotated_right(std::uint64_t bits, unsigned amount, unsigned width) {
+TracedValue shifted(const TracedValue& value, ShiftKind kind, unsigned amount, unsigned width) {
   amount %= width;
-  return amount == 0 ? bits : (bits >> amount | bits << (width - amount)) & ones(width);
+  if (kind == ShiftKind::Left || amount == 0)
+    return value.times(std::bit_cast<std::int64_t>(std::uint64_t{1} << amount));
+  const std::uint64_t bits =
+      TracedValue{value.bits}.low_bits(width, kind == ShiftKind::RightSigned).bits;
+  std::uint64_t result =
+      kind == ShiftKind::RightSigned ? static_cast<std::int64_t>(bits) >> amount : bits >> amount;
+  if (kind == ShiftKind::Rotate) result |= bits << (width - amount);
+  return TracedValue::mix(result, {&value});
 }
 
-// The constant of and, orr and eor: a rotated run of ones, repeated.
-std::uint64_t logical_constant(Word word) {
-  const unsigned width =
-      std::max(2U, std::bit_floor(word.bits(22, 22) << 6 | (~word.bits(15, 10) & 63)));
-  std::uint64_t mask = rotated_right(ones(word.bits(15, 10) % width + 1), word.bits(21, 16), width);
-  for (unsigned filled = width; filled < 64; filled *= 2) mask |= mask << filled;
-  return mask;
-}
-
-// `kind` is lsl, lsr, asr or ror, as instructions encode them.
-TracedValue shifted(const TracedValue& value, unsigned kind, unsigned amount, unsigned width) {
-  amount %= width;
-  if (kind == 0 || amount == 0) return value.times(std::bit_cast<std::int64_t>(ones(amount) + 1));
-  const std::uint64_t bits = value.bits & ones(width);
-  const auto signed_bits = static_cast<std::int64_t>(bits << (64 - width)) >> (64 - width);
-  const std::array results = {bits >> amount, static_cast<std::uint64_t>(signed_bits >> amount),
-                              rotated_right(bits, amount, width)};
-  return TracedValue::mix(results.at(kind - 1), {&value});
-}
-
-TracedValue inverted(const TracedValue& value) { return value.times(-1).plus({~std::uint64_t{0}}); }
-
-// ubfm and sbfm.
-TracedValue moved_bitfield(const TracedValue& value, Word word, unsigned width) {
-  const unsigned rotation = word.bits(21, 16);
-  const unsigned top = word.bits(15, 10);
-  const bool is_signed = !word.bit(30);
-  if (top >= rotation) {
-    return shifted(value, 1, rotation, width).low_bits(top - rotation + 1, is_signed);
-  }
-  const bool plain_shift = top + 1 == rotation;
-  return shifted(plain_shift ? value : value.low_bits(top + 1, is_signed), 0, width - rotation, 64);
-}
-
-TracedValue logical(const TracedValue& left, const TracedValue& right, Word word, unsigned width) {
-  constexpr unsigned kOr = 1;
-  constexpr unsigned kExclusiveOr = 2;
-  const unsigned opcode = word.bits(30, 29);
-  if (opcode == kExclusiveOr) return TracedValue::mix(left.bits ^ right.bits, {&left, &right});
-  const std::uint64_t bits = opcode == kOr ? left.bits | right.bits : left.bits & right.bits;
+TracedValue logical(const TracedValue& left, const TracedValue& right, Function function,
+                    unsigned width) {
+  if (function == Function::ExclusiveOr)
+    return TracedValue::mix(left.bits ^ right.bits, {&left, &right});
+  const std::uint64_t bits =
+      function == Function::Or ? left.bits | right.bits : left.bits & right.bits;
   // Compilers add a small constant with orr, and align an address with and.
-  const bool keeps_size = opcode == kOr || (right.bits >> (width / 2) & 1) != 0;
+  const bool keeps_size = function == Function::Or || (right.bits >> (width / 2) & 1) != 0;
   if (!right.is_constant() || !keeps_size) return TracedValue::mix(bits, {&left, &right});
   TracedValue result = left;
   result.bits = bits;
@@ -71,27 +37,66 @@ TracedValue logical(const TracedValue& left, const TracedValue& right, Word word
   return result;
 }
 
-TracedValue quotient(const TracedValue& left, const TracedValue& right, bool is_signed,
-                     unsigned width) {
+TracedValue product(const TracedValue& left, const TracedValue& right) {
+  TracedValue result = TracedValue::mix(left.bits * right.bits, {&left, &right});
+  if (left.is_constant() == right.is_constant() || !result.known) return result;
+  const auto [factor, other] = left.is_constant() ? std::tie(left, right) : std::tie(right, left);
+  return other.times(static_cast<std::int64_t>(factor.bits));
+}
+
+// A quotient, or the high half of a product.
+TracedValue wide_result(const TracedValue& left, const TracedValue& right, const Arithmetic& what,
+                        unsigned width) {
   const auto widened = [&](const TracedValue& value) -> __int128_t {
-    const std::uint64_t bits = TracedValue{value.bits}.low_bits(width, is_signed).bits;
-    return is_signed ? static_cast<__int128_t>(static_cast<std::int64_t>(bits)) : bits;
+    const std::uint64_t bits = TracedValue{value.bits}.low_bits(width, what.is_signed).bits;
+    return what.is_signed ? static_cast<__int128_t>(static_cast<std::int64_t>(bits)) : bits;
   };
-  const __int128_t result = widened(right) == 0 ? 0 : widened(left) / widened(right);
+  __int128_t result = widened(right) == 0 ? 0 : widened(left) / widened(right);
+  if (what.function == Function::MultiplyHigh)
+    result = static_cast<__uint128_t>(widened(left)) * widened(right) >> 64;
   return TracedValue::mix(static_cast<std::uint64_t>(result), {&left, &right});
 }
 
-// fmov between an x register and a d register.
-bool parks_integer(const Instruction& instruction) {
-  return (instruction.word & 0xfffefc00) == 0x9e660000;
+Instruction as_branch_on_flags(Instruction conditional) {
+  conditional.branch = BranchKind::OnFlags;
+  return conditional;
 }
 
 }  // namespace
 
-TracedCode::TracedCode(const PieceCode& code) : piece(code) {
-  instructions.reserve(code.words.size());
-  for (const std::uint32_t word : code.words) instructions.push_back(decode(word));
-  for (const Relocation& one : code.relocations) relocated.insert(one.offset / kWordBytes);
+TracedCode::TracedCode(const ObjectCode& code, Piece piece) {
+  const PieceCode& own = code[piece];
+  for (std::uint64_t offset = 0; offset < own.bytes(); offset += kWordBytes) {
+    instructions.push_back(decode(own.words[offset / kWordBytes]));
+    places.push_back({own.lines.at(offset).value_or(0), false, own.is_data(offset)});
+  }
+  const auto note_literal = [&](std::size_t index, const PieceCode& pool, std::uint64_t offset) {
+    const std::optional<MemoryAccess>& access = instructions[index].memory;
+    const std::size_t at = offset / kWordBytes;
+    if (!access || access->addressing != Addressing::Literal || at >= pool.words.size()) return;
+    const std::uint64_t high =
+        access->bytes == 8 && at + 1 < pool.words.size() ? pool.words[at + 1] : 0;
+    const bool is_address = std::ranges::count(pool.relocations, offset, &Relocation::offset) != 0;
+    places[index].literal = is_address ? layout::kCode : high << 32 | pool.words[at];
+  };
+  for (const Relocation& one : own.relocations) {
+    if (one.offset >= own.bytes()) continue;
+    places[one.offset / kWordBytes].relocated = true;
+    if (one.target) note_literal(one.offset / kWordBytes, code[*one.target], one.addend);
+  }
+  for (std::size_t index = 0; index < size(); ++index) {
+    const std::optional<MemoryAccess>& access = instructions[index].memory;
+    if (access && !places[index].relocated)
+      note_literal(index, own, index * kWordBytes + access->offset);
+  }
+}
+
+std::optional<std::size_t> TracedCode::target(std::size_t index) const {
+  const Instruction& instruction = instructions[index];
+  const std::size_t to = index + instruction.branch_offset / 4;
+  const bool local = instruction.is_direct_branch() && !instruction.is_call() &&
+                     !places[index].relocated && to <= size();
+  return local ? std::optional(to) : std::nullopt;
 }
 
 Tracer::Tracer() {
@@ -100,57 +105,29 @@ Tracer::Tracer() {
   (*this)[Register::x(27)] = {0x5bd1e9955bd1e995, false};
 }
 
-TracedValue Tracer::operand(unsigned number, bool may_be_sp) const {
-  return number == encoding::kZeroOrSp && !may_be_sp ? TracedValue{} : registers_.at(number);
+TracedValue Tracer::value_of(const IntegerOperand& operand, unsigned width) const {
+  TracedValue value =
+      operand.source ? registers_.at(operand.source->id) : TracedValue{operand.constant};
+  if (operand.skipped_bits != 0)
+    value = shifted(value, ShiftKind::Right, operand.skipped_bits, width);
+  if (operand.kept_bits < 64) value = value.low_bits(operand.kept_bits, operand.sign_extends);
+  if (operand.amount != 0) value = shifted(value, operand.shift, operand.amount, width);
+  if (operand.inverts) value = value.times(-1).plus({~std::uint64_t{0}});
+  value.bits += operand.increment;
+  return value;
 }
 
-// Of add and sub.
-TracedValue Tracer::second_operand(const Instruction& instruction) const {
-  const Word word(instruction.word);
-  if (instruction.has_immediate) return {word.bits(21, 10) << (word.bit(22) ? 12 : 0)};
-  const TracedValue value = operand(word.rm());
-  if (!word.bit(21)) {
-    return shifted(value, word.bits(23, 22), word.bits(15, 10), instruction.register_bits);
-  }
-  return shifted(value.low_bits(8U << word.bits(14, 13), word.bit(15)), 0, word.bits(12, 10), 64);
-}
-
-TracedValue Tracer::select(const Instruction& instruction) const {
-  const Word word(instruction.word);
-  const TracedValue first = operand(word.rn());
-  TracedValue second = operand(word.rm());
-  if (word.bit(30)) second = inverted(second);
-  if (word.bit(10)) second = second.plus({1});
-  Instruction branch = instruction;
-  branch.branch = BranchKind::OnFlags;
-  bool takes_first = is_taken(branch);
+TracedValue Tracer::select(const Instruction& instruction, const TracedValue& first,
+                           const TracedValue& second) const {
+  bool takes_first = is_taken(as_branch_on_flags(instruction));
   if (selects_first) {
     takes_first =
         first.is_constant() == second.is_constant() ? *selects_first : second.is_constant();
   }
   TracedValue result = takes_first ? first : second;
-  result.known = result.known && registers_[Register::kFlags].known;
+  const TracedValue& flags = registers_[Register::kFlags];
+  result.known = result.known && flags.known && (selects_first || flags.is_constant());
   return result;
-}
-
-TracedValue Tracer::multiply(const Instruction& instruction) const {
-  const Word word(instruction.word);
-  const unsigned width = word.bit(21) ? 32 : 64;
-  const TracedValue left = operand(word.rn()).low_bits(width, !word.bit(23));
-  const TracedValue right = operand(word.rm()).low_bits(width, !word.bit(23));
-  if (word.bit(22)) {  // smulh and umulh
-    const auto widened = [&](std::uint64_t bits) -> __uint128_t {
-      return word.bit(23) ? bits : static_cast<__uint128_t>(static_cast<std::int64_t>(bits));
-    };
-    const __uint128_t whole = widened(left.bits) * widened(right.bits);
-    return TracedValue::mix(static_cast<std::uint64_t>(whole >> 64), {&left, &right});
-  }
-  TracedValue product = TracedValue::mix(left.bits * right.bits, {&left, &right});
-  if (left.is_constant() != right.is_constant() && product.known) {
-    const auto [factor, other] = left.is_constant() ? std::tie(left, right) : std::tie(right, left);
-    product = other.times(static_cast<std::int64_t>(factor.bits));
-  }
-  return operand(word.ra()).plus(product.times(word.bit(15) ? -1 : 1));
 }
 
 void Tracer::set_flags(const TracedValue& left, const TracedValue& right, bool subtracts,
@@ -161,74 +138,54 @@ void Tracer::set_flags(const TracedValue& left, const TracedValue& right, bool s
   const std::uint64_t carry = (subtracts ? a >= b : result < a) ? 1 : 0;
   const std::uint64_t overflow = ((subtracts ? a ^ b : ~(a ^ b)) & (a ^ result)) >> 63;
   const std::uint64_t nzcv = result >> 63 << 3 | (result == 0 ? 4 : 0) | carry << 1 | overflow;
-  registers_[Register::kFlags] = {nzcv << 28, left.known && right.known};
+  const TracedValue outcome = left.plus(right.times(subtracts ? -1 : 1));
+  registers_[Register::kFlags] = TracedValue::mix(nzcv << 28, {&outcome});
 }
 
 // The result of an integer instruction, which also sets the flags. Nothing if it is not followed.
 std::optional<TracedValue> Tracer::compute(const Instruction& instruction) {
-  const Word word(instruction.word);
+  if (instruction.operation == Operation::Address) return TracedValue{layout::kCode};
+  const std::optional<Arithmetic> what = arithmetic_of(instruction);
+  if (!what) return std::nullopt;
   const unsigned width = instruction.register_bits;
   const bool sets_flags = instruction.writes.contains(Register::flags());
-  const TracedValue first = operand(word.rn(), instruction.reads.contains(Register::sp()));
-  const unsigned lane = word.bits(22, 21) * 16;
-  const std::uint64_t wide = std::uint64_t{word.bits(20, 5)} << lane;
-  switch (instruction.operation) {
-    case Operation::Address:
-      return TracedValue{layout::kCode};
-    case Operation::Move:
-      return instruction.reads.empty() ? TracedValue{} : registers_.at(instruction.reads[0].id);
-    case Operation::MoveImmediate:
-      if (!word.bit(23)) return TracedValue{logical_constant(word)};
-      return TracedValue{word.bit(30) ? wide : ~wide};
-    case Operation::MoveKeep: {
-      const TracedValue old = operand(word.rd());
-      return TracedValue::mix((old.bits & ~(ones(16) << lane)) | wide, {&old});
-    }
-    case Operation::Add: {
-      const TracedValue second = second_operand(instruction);
-      if (sets_flags) set_flags(first, second, word.bit(30), width);
-      return first.plus(second.times(word.bit(30) ? -1 : 1));
-    }
-    case Operation::Logic: {
-      TracedValue second{logical_constant(word)};
-      if (!instruction.has_immediate) {
-        second = shifted(operand(word.rm()), word.bits(23, 22), word.bits(15, 10), width);
-        if (word.bit(21)) second = inverted(second);
+  const TracedValue first = value_of(what->first, width);
+  const TracedValue second = value_of(what->second, width);
+  const TracedValue third = value_of(what->third, width);
+  switch (what->function) {
+    case Function::Copy:
+      return first;
+    case Function::Add:
+    case Function::Subtract: {
+      const bool subtracts = what->function == Function::Subtract;
+      TracedValue& flags = registers_[Register::kFlags];
+      const TracedValue before = instruction.condition ? flags : TracedValue{};
+      if (instruction.condition && !is_taken(as_branch_on_flags(instruction))) {
+        flags = third;
+      } else if (sets_flags) {
+        set_flags(first, second, subtracts, width);
       }
-      const TracedValue result = logical(first, second, word, width);
+      if (instruction.condition) flags = TracedValue::mix(flags.bits, {&flags, &before});
+      return first.plus(second.times(subtracts ? -1 : 1));
+    }
+    case Function::Insert:
+      return TracedValue::mix((first.bits & ~third.bits) | second.bits, {&first});
+    case Function::Shift:
+      return TracedValue::mix(shifted(first, what->shift, second.bits % width, width).bits,
+                              {&first, &second});
+    case Function::Select:
+      return select(instruction, first, second);
+    case Function::MultiplyAdd:
+    case Function::MultiplySubtract:
+      return third.plus(
+          product(first, second).times(what->function == Function::MultiplyAdd ? 1 : -1));
+    case Function::MultiplyHigh:
+    case Function::Divide:
+      return wide_result(first, second, *what, width);
+    default:
+      const TracedValue result = logical(first, second, what->function, width);
       if (sets_flags) set_flags(result, {}, false, width);
       return result;
-    }
-    case Operation::Bitfield:
-      if (word.bit(23)) return shifted(first, 3, word.bits(15, 10), width);
-      return moved_bitfield(first, word, width);
-    case Operation::Shift: {
-      const TracedValue amount = operand(word.rm());
-      const TracedValue result = shifted(first, word.bits(11, 10), amount.bits % width, width);
-      return TracedValue::mix(result.bits, {&first, &amount});
-    }
-    case Operation::Select:
-      return select(instruction);
-    case Operation::ConditionalCompare: {
-      Instruction branch = instruction;
-      branch.branch = BranchKind::OnFlags;
-      const bool known = knows_direction(branch);
-      if (is_taken(branch)) {
-        set_flags(first, word.bit(11) ? TracedValue{word.rm()} : operand(word.rm()), word.bit(30),
-                  width);
-      } else {
-        registers_[Register::kFlags] = {std::uint64_t{word.bits(3, 0)} << 28};
-      }
-      registers_[Register::kFlags].known &= known;
-      return TracedValue{};
-    }
-    case Operation::Multiply:
-    case Operation::MultiplyAdd:
-      return multiply(instruction);
-    case Operation::Divide:
-      return quotient(first, operand(word.rm()), instruction.is_signed, width);
-    default:
-      return std::nullopt;
   }
 }
 
@@ -266,12 +223,8 @@ void Tracer::access_memory(const TracedCode& code, std::size_t index) {
     if (!instruction.reads.contains(written)) (*this)[written] = {0, false};
   }
   if (access.addressing == Addressing::Literal) {
-    const std::size_t at = index + access.offset / static_cast<std::int32_t>(kWordBytes);
-    const Words& words = code.piece.words;
-    if (access.loaded.empty() || code.relocated.contains(index) || at >= words.size()) return;
-    const std::uint64_t high = access.bytes == 8 && at + 1 < words.size() ? words[at + 1] : 0;
-    (*this)[access.loaded[0]] = {code.relocated.contains(at) ? layout::kCode
-                                                             : high << 32 | words[at]};
+    const std::optional<std::uint64_t> literal = code.places[index].literal;
+    if (literal && !access.loaded.empty()) (*this)[access.loaded[0]] = {*literal};
     return;
   }
 
@@ -287,17 +240,14 @@ void Tracer::access_memory(const TracedCode& code, std::size_t index) {
       access.addressing == Addressing::PostIndex ? (*this)[access.base] : moved;
   if (on_access && instruction.kind != Kind::Prefetch) on_access(index, address);
 
-  // A list leaves the zero register out, so the word says which half of a pair is which.
   const bool plain = instruction.kind != Kind::Atomic && !access.vector && access.registers > 0;
   const unsigned bytes = access.bytes / std::max<unsigned>(access.registers, 1);
-  const Word word(instruction.word);
   for (unsigned part = 0; plain && part < access.registers; ++part) {
-    const unsigned number = part == 0 ? word.rd() : word.ra();
+    const std::optional<Register> data = transferred_register(instruction, part);
     const TracedValue place = address.plus({std::uint64_t{part} * bytes});
-    if (instruction.kind == Kind::Store) store(place, operand(number), bytes);
-    if (instruction.kind != Kind::Load || number == encoding::kZeroOrSp) continue;
-    registers_.at(number) =
-        load(index, part, place, bytes).low_bits(8 * bytes, access.sign_extends);
+    if (instruction.kind == Kind::Store) store(place, value_of({data}, 64), bytes);
+    if (instruction.kind != Kind::Load || !data) continue;
+    (*this)[*data] = load(index, part, place, bytes).low_bits(8 * bytes, access.sign_extends);
   }
   if (!plain) {
     for (const Register loaded : access.loaded) (*this)[loaded] = {0, false};
@@ -309,7 +259,12 @@ void Tracer::access_memory(const TracedCode& code, std::size_t index) {
 void Tracer::step(const TracedCode& code, std::size_t index) {
   const Instruction& instruction = code.instructions[index];
   if (instruction.memory) return access_memory(code, index);
-  if (parks_integer(instruction) && !instruction.reads.empty() && !instruction.writes.empty()) {
+  if (code.places[index].takes_input && on_stand_in) {
+    (*this)[instruction.writes[0]] = on_stand_in(index);
+    return;
+  }
+  if (moves_whole_integer(instruction) && !instruction.reads.empty() &&
+      !instruction.writes.empty()) {
     (*this)[instruction.writes[0]] = (*this)[instruction.reads[0]];
     return;
   }
@@ -340,9 +295,14 @@ bool Tracer::is_taken(const Instruction& branch) const {
 }
 
 bool Tracer::knows_direction(const Instruction& branch) const {
-  if (branch.branch == BranchKind::OnFlags) return registers_[Register::kFlags].known;
   return std::all_of(branch.reads.begin(), branch.reads.end(),
                      [&](Register which) { return registers_.at(which.id).known; });
+}
+
+bool Tracer::has_fixed_direction(const Instruction& branch) const {
+  return std::ranges::all_of(branch.reads, [&](Register which) {
+    return registers_.at(which.id).known && registers_.at(which.id).is_constant();
+  });
 }
 
 Tracer::End Tracer::run(const TracedCode& code, std::size_t& steps) {
@@ -352,7 +312,7 @@ Tracer::End Tracer::run(const TracedCode& code, std::size_t& steps) {
     if (instruction.branch == BranchKind::None) {
       step(code, index++);
     } else if (instruction.is_call() || instruction.is_indirect_branch() ||
-               code.relocated.contains(index) || !knows_direction(instruction)) {
+               code.places[index].relocated || !knows_direction(instruction)) {
       return End::Lost;
     } else {
       index += is_taken(instruction) ? instruction.branch_offset / 4 : 1;

@@ -5,19 +5,30 @@
 #include <map>
 #include <optional>
 
-#include "isa/instruction.h"
+#include "isa/operands.h"
+#include "snippet/image/object_code.h"
 #include "snippet/loop/value.h"
-#include "snippet/object/object_code.h"
 
 namespace m1pmu {
 
 // A piece of code, decoded once.
 struct TracedCode {
-  explicit TracedCode(const PieceCode& code);
+  TracedCode() = default;
+  TracedCode(const ObjectCode& code, Piece piece);
 
-  const PieceCode& piece;
+  // Where the direct branch at `index` goes. Nothing for a call or a branch out of the piece.
+  std::optional<std::size_t> target(std::size_t index) const;
+  std::size_t size() const { return instructions.size(); }
+
+  struct Place {
+    int line = 0;
+    bool relocated = false;
+    bool is_data = false;
+    std::optional<std::uint64_t> literal;  // that it loads
+    bool takes_input = false;              // it stands in for the address of data that is missing
+  };
   std::vector<Instruction> instructions;
-  std::set<std::size_t> relocated;  // indexes of words
+  std::vector<Place> places;
 };
 
 // Follows the integer registers, the flags and memory through code, without running it. Of a vector
@@ -31,6 +42,8 @@ class Tracer {
   // address and size. With no answer the value is unknown.
   std::function<std::optional<TracedValue>(std::size_t, unsigned, const TracedValue&, unsigned)>
       on_load;
+  // What an instruction that stands in for an address gives.
+  std::function<TracedValue(std::size_t)> on_stand_in;
   // Hears of each load and store.
   std::function<void(std::size_t, const TracedValue& address)> on_access;
   // Which operand a csel gives, in place of what the flags say.
@@ -43,6 +56,8 @@ class Tracer {
   bool is_taken(const Instruction& branch) const;
   // Whether is_taken() is more than a guess.
   bool knows_direction(const Instruction& branch) const;
+  // Whether, besides, it is the same whatever the inputs are.
+  bool has_fixed_direction(const Instruction& branch) const;
 
   enum class End {
     Finished,
@@ -59,10 +74,9 @@ class Tracer {
   };
   using Place = std::pair<std::vector<InputTerm>, std::uint64_t>;
 
-  TracedValue operand(unsigned number, bool may_be_sp = false) const;
-  TracedValue second_operand(const Instruction& instruction) const;
-  TracedValue select(const Instruction& instruction) const;
-  TracedValue multiply(const Instruction& instruction) const;
+  TracedValue value_of(const IntegerOperand& operand, unsigned width) const;
+  TracedValue select(const Instruction& instruction, const TracedValue& first,
+                     const TracedValue& second) const;
   std::optional<TracedValue> compute(const Instruction& instruction);
   void set_flags(const TracedValue& left, const TracedValue& right, bool subtracts, unsigned width);
   void access_memory(const TracedCode& code, std::size_t index);

@@ -92,7 +92,7 @@ std::string with_arrangement(std::string_view operand, std::string_view suffix) 
   return result;
 }
 
-void move_arrangement_to_operands(PastedStatement& statement) {
+void move_arrangement_to_operands(Statement& statement) {
   const std::optional<Arrangement> given = arrangement_after(statement.mnemonic);
   if (!given) return;
   const std::string name = statement.mnemonic.substr(0, statement.mnemonic.find('.'));
@@ -111,7 +111,7 @@ void move_arrangement_to_operands(PastedStatement& statement) {
 }
 
 // In `mov d0, v1[1]` only the scalar gives the size of the lane.
-void size_moved_lane(PastedStatement& statement) {
+void size_moved_lane(Statement& statement) {
   std::vector<std::string>& operands = statement.operands;
   if (statement.mnemonic != "mov" || operands.size() != 2 || !operands[1].ends_with(']')) return;
   operands[1] = with_arrangement(operands[1], "." + operands[0].substr(0, 1));
@@ -135,23 +135,18 @@ void translate_page_operator(std::string& operand) {
 
 }  // namespace
 
-bool shows_apple_syntax(std::string_view line) {
-  line = trim(line.substr(0, line.find("//")));
-  if (line.starts_with('#')) return false;
-  for (const std::string_view sign :
-       {"@PAGE", "@GOTPAGE", "; =>", "; %bb.", "; -- Begin", "in Loop: Header"}) {
-    if (line.find(sign) != std::string_view::npos) return true;
-  }
-  const PastedStatement written = parse_statement(line.substr(0, line.find(';')));
+bool shows_apple_syntax(const Statement& written) {
+  if (written.mnemonic == ".section")
+    return written.operands.size() > 1 && written.operands[0] == "__TEXT";
   const auto is_block = [](const std::string& name) { return name.starts_with("LBB"); };
   if (std::any_of(written.labels.begin(), written.labels.end(), is_block)) return true;
   if (written.is_direct_branch()) return is_block(written.operands.back());
-  PastedStatement translated = written;
-  move_arrangement_to_operands(translated);
+  Statement translated = written;
+  translate_apple_syntax(translated);
   return translated != written;
 }
 
-void translate_apple_syntax(PastedStatement& statement) {
+void translate_apple_syntax(Statement& statement) {
   if (statement.mnemonic.starts_with('.')) return;
   move_arrangement_to_operands(statement);
   size_moved_lane(statement);

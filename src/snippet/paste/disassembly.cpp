@@ -8,17 +8,18 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "snippet/paste/statement.h"
+#include "isa/operands.h"
+#include "isa/syntax.h"
+#include "snippet/source/snippet.h"
 
 namespace m1pmu {
 namespace {
 
 struct ListedInstruction {
-  std::uint64_t address = 0;
+  std::optional<std::uint64_t> address;  // perf's screen shows only those that are branched to
   std::optional<std::uint32_t> word;
-  std::string_view text;
-  std::string_view symbol;  // what stood in <>
-  bool certain = false;     // the line cannot be assembly with a label
+  std::string text;
+  bool certain = false;  // the line cannot be assembly with a label
 };
 
 // Takes the encoding off the front: one word, or four bytes in memory's order.
@@ -47,7 +48,67 @@ bool take_samples(std::string_view& line) {
   return found;
 }
 
+constexpr std::string_view kPerfBar = "\u2502";
+
+// Takes the comment and the <symbol+offset> off the end. True if there was such a symbol.
+bool read_listed_text(std::string_view text, ListedInstruction& listed) {
+  text = text.substr(0, text.size() - CommentScanner().divide(text).line_comment.size());
+  text = split_statements(text).front();
+  const std::size_t opens = text.find('<');
+  const bool names_symbol = opens != text.npos && trim(text).ends_with('>');
+  listed.text = trim(names_symbol ? text.substr(0, opens) : text);
+  return names_symbol;
+}
+
+// "  1.20 |28:  ldr x3, [x0]", with a bar and arrows from Unicode. Source code has no address, and
+// is told from an instruction by its punctuation.
+std::optional<ListedInstruction> parse_perf_screen(std::string_view line) {
+  const auto take_drawing = [&] {
+    while (!line.empty() && (line[0] < '!' || line[0] > '~')) line.remove_prefix(1);
+  };
+  line.remove_prefix(line.find(kPerfBar));
+  take_drawing();
+  ListedInstruction listed{.certain = true};
+  const std::string_view digits = leading_name(line);
+  if (line.substr(digits.size()).starts_with(':') && parse_hex(digits)) {
+    listed.address = parse_hex(digits);
+    line.remove_prefix(digits.size() + 1);
+    take_drawing();
+  }
+  const bool is_source = trim(line).ends_with(';') || trim(line).ends_with('{');
+  read_listed_text(line, listed);
+  const bool plain = std::islower(listed.text[0]) != 0 &&
+                     listed.text.find_first_of("(=:") == std::string::npos &&
+                     listed.text != "else" && listed.text != "do";
+  return listed.address || (plain && !is_source) ? std::optional(listed) : std::nullopt;
+}
+
+// "sum.go:5  0x7a3d0  f8627803  MOVD (R0)(R2<<3), R3  // ldr x3, [x0,x2,lsl #3]". Go's own syntax
+// is not read, and its rendering of GNU's is not always right, so the encoding is what runs.
+std::optional<ListedInstruction> parse_go_line(std::string_view line) {
+  const std::vector<std::string_view> words = split_words(line);
+  if (words.size() < 4 || !parse_unsigned(split(words[0], ':').back()) ||
+      words[0].find('.') == line.npos || !words[1].starts_with("0x") || words[2].size() != 8 ||
+      !parse_hex(words[2])) {
+    return std::nullopt;
+  }
+  ListedInstruction listed{parse_hex(words[1]), parse_hex(words[2]), {}, true};
+  const Instruction instruction = decode(*listed.word);
+  listed.text = fmt::format(".inst 0x{} {}", words[2], CommentScanner().divide(line).line_comment);
+  if (instruction.is_direct_branch()) {
+    listed.text = branch_text(
+        instruction, fmt::format("{:x}", listed.address.value_or(0) + instruction.branch_offset));
+  } else if (instruction.operation == Operation::Address && !instruction.writes.empty()) {
+    listed.text = fmt::format("adrp x{}, 0", instruction.writes[0].number());
+  }
+  return listed;
+}
+
 std::optional<ListedInstruction> parse_listed_line(std::string_view line) {
+  const std::size_t bar = line.find(kPerfBar);
+  if (bar != line.npos && line.find_first_not_of("0123456789. \t") == bar)
+    return parse_perf_screen(line);
+  if (std::optional<ListedInstruction> go = parse_go_line(line)) return go;
   constexpr std::size_t kOtoolDigits = 16;
   line = trim(line);
   if (line.starts_with("=>") || line.starts_with("->")) line = trim(line.substr(2));
@@ -63,11 +124,7 @@ std::optional<ListedInstruction> parse_listed_line(std::string_view line) {
   line = trim(line.substr(line.starts_with(':') ? 1 : 0));
 
   ListedInstruction listed{*address, take_listed_word(line)};
-  line = line.substr(0, std::min(line.find("//"), line.find(';')));
-  const std::size_t opens = line.find('<');
-  const bool names_symbol = opens != line.npos && trim(line).ends_with('>');
-  if (names_symbol) listed.symbol = leading_name(line.substr(opens + 1));
-  listed.text = trim(names_symbol ? line.substr(0, opens) : line);
+  const bool names_symbol = read_listed_text(line, listed);
   // Headings and the relocations of `objdump -r` have addresses too.
   if (!listed.word && (listed.text.empty() || listed.text.starts_with("R_AARCH64") ||
                        listed.text.starts_with("ARM64_RELOC"))) {
@@ -80,99 +137,92 @@ std::optional<ListedInstruction> parse_listed_line(std::string_view line) {
   return listed;
 }
 
-// `places` has the position of each address among the listed instructions.
-std::string listed_as_assembly(const ListedInstruction& listed,
+// `places` has the position of each address among the listed instructions, and this one's is
+// `place`.
+std::string listed_as_assembly(const ListedInstruction& listed, std::int64_t place,
                                const std::map<std::uint64_t, std::int64_t>& places) {
-  if (listed.word && (listed.text.empty() || listed.text.starts_with('.'))) {
+  if (listed.word && !listed.text.starts_with(".inst 0x") &&
+      (listed.text.empty() || listed.text.starts_with('.'))) {
     return fmt::format(".inst {:#x}", *listed.word);
   }
-  PastedStatement statement = parse_statement(listed.text);
-  if (!statement.is_direct_branch() && !statement.addresses_label()) {
-    return std::string(listed.text);
-  }
+  Statement statement = parse_statement(listed.text);
+  if (!statement.is_direct_branch() && !statement.addresses_label()) return listed.text;
   std::string& operand = statement.operands.back();
-  const std::optional<std::uint64_t> target = parse_hex(operand);
-  if (statement.mnemonic == "bl") {
-    if (target) operand = fmt::format("at_{:x}_{}", *target, listed.symbol);
-  } else if (statement.is_direct_branch() && target && places.contains(*target)) {
-    operand = fmt::format(".{:+}", 4 * (places.at(*target) - places.at(listed.address)));
-  } else if (target || statement.addresses_label()) {
-    operand = fmt::format("at_{:x}", target.value_or(listed.address));
+  // HotSpot and Capstone put '#' before an address.
+  const std::optional<std::uint64_t> target =
+      parse_hex(operand.substr(operand.starts_with('#') ? 1 : 0));
+  if (statement.is_direct_branch() && statement.mnemonic != "bl" && target &&
+      places.contains(*target)) {
+    operand = fmt::format(".{:+}", 4 * (places.at(*target) - place));
+  } else if (target || !operand.starts_with('.')) {
+    operand = fmt::format("at_{:x}", target.value_or(place));
   }
   return statement.text();
 }
 
 bool is_listing_heading(std::string_view line) {
   line = trim(line);
-  return line.ends_with(':') || line.starts_with(':') || line.starts_with('#') ||
+  return line.empty() || line.ends_with(':') || line.starts_with(':') ||
+         line.starts_with("TEXT ") || line.starts_with("Percent") || line.ends_with(kPerfBar) ||
          line.starts_with(';') || line.find("file format") != line.npos ||
          line.find("R_AARCH64") != line.npos || line.find("ARM64_RELOC") != line.npos ||
          line.starts_with("End of assembler dump") || line.starts_with("(__TEXT") ||
          line.find("Source code & Disassembly") != line.npos || line.starts_with("-----");
 }
 
-// From `objdump --no-addresses`, or from the screen of `perf annotate`.
-bool shows_listing_without_addresses(std::string_view line) {
-  line = trim(line);
-  const std::size_t bar = line.find("\u2502");
-  return line.starts_with("Disassembly of section") ||
-         (bar != line.npos && line.find_first_not_of("0123456789. ") == bar);
-}
-
-bool has_listed_address(std::string_view line) {
-  const std::optional<ListedInstruction> listed = parse_listed_line(line);
-  return listed && listed->certain;
+// `lines` are one body, and the first of them is line `first` of the file.
+bool read_listed_body(std::span<std::string> lines, int first, std::vector<std::string>& warnings) {
+  std::vector<std::optional<ListedInstruction>> listing;
+  std::map<std::uint64_t, std::int64_t> places;
+  std::int64_t count = 0;
+  bool is_listing = false;
+  CommentScanner scanner;
+  for (const std::string& line : lines) {
+    // Assembly may quote a listing in a comment.
+    const bool quoted = scanner.in_block() && !is_listing;
+    scanner.divide(line);
+    const auto& listed = listing.emplace_back(quoted ? std::nullopt : parse_listed_line(line));
+    is_listing = is_listing || (listed && listed->certain) ||
+                 trim(line).starts_with("Disassembly of section");
+    if (listed && listed->address) places.emplace(*listed->address, count);
+    if (listed) ++count;
+  }
+  if (!is_listing) return false;
+  if (count == 0) {
+    throw Error(ErrorKind::Syntax,
+                "this listing has no addresses, so its branches cannot be followed. Paste the "
+                "output of 'objdump -d' or of 'perf annotate'");
+  }
+  std::vector<int> ignored;
+  for (std::int64_t place = 0, index = 0; std::string & line : lines) {
+    const std::optional<ListedInstruction>& listed = listing[index++];
+    if (trim(line).starts_with("//") || trim(line).starts_with('#')) continue;
+    if (!listed && !is_listing_heading(line))
+      ignored.push_back(first + static_cast<int>(index) - 1);
+    line = listed ? listed_as_assembly(*listed, place++, places) : "";
+  }
+  if (!ignored.empty()) {
+    warnings.push_back(fmt::format(
+        "only the instructions of a listing are read, so it runs without {}", name_lines(ignored)));
+  }
+  return true;
 }
 
 }  // namespace
 
-bool is_disassembly(const std::vector<std::string_view>& lines) {
-  // Assembly may quote a listing in a comment.
-  const auto opens_comment = [](std::string_view line) {
-    return trim(line).starts_with("/*") && line.find("*/") == line.npos;
-  };
-  return std::ranges::none_of(lines, opens_comment) &&
-         (std::ranges::any_of(lines, has_listed_address) ||
-          std::ranges::any_of(lines, shows_listing_without_addresses));
-}
-
-void read_disassembly(Section& body, Paste& paste) {
-  std::vector<std::string_view> lines;
-  lines.reserve(body.size());
-  for (const SourceLine& line : body) lines.emplace_back(line.text);
-  if (!is_disassembly(lines)) return;
-
-  std::vector<std::optional<ListedInstruction>> listing;
-  listing.reserve(body.size());
-  std::map<std::uint64_t, std::int64_t> places;
-  std::int64_t count = 0;
-  for (const std::string_view line : lines) {
-    const auto& listed = listing.emplace_back(parse_listed_line(line));
-    if (listed) places.emplace(listed->address, count++);
+bool read_disassembly(std::vector<std::string>& lines, std::vector<std::string>& warnings) {
+  bool found = false;
+  bool in_body = true;
+  for (auto begin = lines.begin();;) {
+    const auto end = std::find_if(
+        begin, lines.end(), [](const std::string& line) { return starts_body(line).has_value(); });
+    if (in_body)
+      found |=
+          read_listed_body({begin, end}, static_cast<int>(begin - lines.begin()) + 1, warnings);
+    if (end == lines.end()) return found;
+    in_body = starts_body(*end).value_or(true);
+    begin = end + 1;
   }
-  if (count == 0) {
-    throw Error(
-        ErrorKind::Syntax,
-        "this listing has no addresses, so its branches cannot be followed. Paste the output "
-        "of 'objdump -d' or of 'perf annotate --stdio'");
-  }
-
-  Section assembly;
-  std::vector<int> ignored;
-  for (std::size_t index = 0; index < body.size(); ++index) {
-    if (const auto& listed = listing[index]) {
-      assembly.push_back({body[index].number, listed_as_assembly(*listed, places)});
-    } else if (!is_listing_heading(body[index].text)) {
-      ignored.push_back(body[index].number);
-    }
-  }
-  if (!ignored.empty()) {
-    paste.warnings.push_back(
-        fmt::format("only lines with an address are read from a disassembly, so it runs without {}",
-                    name_lines(ignored)));
-  }
-  body = std::move(assembly);
-  paste.foreign = true;
 }
 
 }  // namespace m1pmu

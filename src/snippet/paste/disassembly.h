@@ -1,14 +1,13 @@
 #pragma once
 
-#include "snippet/source/snippet.h"
+#include <string>
+#include <vector>
 
 namespace m1pmu {
 
-// Whether the lines are a listing of objdump, llvm-objdump, otool, gdb, lldb or perf annotate.
-bool is_disassembly(const std::vector<std::string_view>& lines);
-
-// If `body` is such a listing, turns it into assembly and tells `paste`. An address that the
-// listing does not hold becomes an undefined symbol. Throws Syntax if it has no addresses.
-void read_disassembly(Section& body, Paste& paste);
+// Turns each body that is a listing into assembly, line for line, and says whether there was one:
+// of objdump, llvm-objdump, otool, gdb, lldb, perf annotate, HotSpot or go tool objdump. An address
+// that the listing does not hold becomes an undefined symbol. Throws Syntax if it has no addresses.
+bool read_disassembly(std::vector<std::string>& lines, std::vector<std::string>& warnings);
 
 }  // namespace m1pmu

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "base/text.h"
-#include "snippet/harness/workload.h"
-#include "snippet/paste/statement.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
@@ -131,12 +129,7 @@ class AnnotationReader {
   }
 
   static std::string load(int number, std::uint64_t value) {
-    std::string code = fmt::format("movz x{}, #{};", number, value & 0xffff);
-    for (int shift = 16; shift < 64; shift += 16) {
-      const std::uint64_t part = value >> shift & 0xffff;
-      if (part != 0) code += fmt::format("movk x{}, #{}, lsl #{};", number, part, shift);
-    }
-    return code;
+    return move_constant(number, value) + ";";
   }
 
   // The value is repeated, low byte first, to the end of the block.
@@ -166,39 +159,25 @@ class AnnotationReader {
 }  // namespace
 
 void apply_exegesis_annotations(Snippet& snippet) {
-  const std::vector<std::string_view> comments = whole_line_comments(split(snippet.text, '\n'));
   AnnotationReader reader;
-  std::set<int> lines;
-  for (std::size_t index = 0; index < comments.size(); ++index) {
-    const std::string_view comment = comments[index];
+  CommentScanner scanner;
+  int number = 0;
+  for (const std::string_view line : split(snippet.text, '\n')) {
+    ++number;
+    const std::string_view comment = scanner.divide(line).remark;
     if (to_upper(comment.substr(0, kAnnotationPrefix.size())) != kAnnotationPrefix) continue;
-    lines.insert(static_cast<int>(index) + 1);
     if (reader.read(split_words(comment))) continue;
-    snippet.paste.warnings.push_back(fmt::format(
+    snippet.notes.warnings.push_back(fmt::format(
         "the annotation on line {}, {}, is not understood and has no effect; these are: DEFREG "
         "REGISTER HEX, LIVEIN REGISTER, MEM-DEF NAME BYTES HEX, and then MEM-MAP NAME ADDRESS",
-        index + 1, quote(comment)));
+        number, quote(comment)));
   }
-  if (lines.empty()) return;
-  snippet.paste.marked = true;
-
-  // The set-up takes the place of the first annotation.
-  const auto is_annotation = [&](const SourceLine& line) { return lines.contains(line.number); };
-  for (Section* section : {&snippet.preamble, &snippet.setup, &snippet.real.setup,
-                           &snippet.real.body, &snippet.support}) {
-    std::erase_if(*section, is_annotation);
-  }
-  if (snippet.fake) {
-    std::erase_if(snippet.fake->setup, is_annotation);
-    std::erase_if(snippet.fake->body, is_annotation);
-  }
-  const int first = *lines.begin();
   if (const std::string code = reader.setup(); !code.empty()) {
-    snippet.setup.insert(snippet.setup.begin(), {first, code});
+    snippet.setup.insert(snippet.setup.begin(), {0, code});
   }
   if (reader.memory_bytes() == 0) return;
-  if (!snippet.memory_size) snippet.memory_size = {first, std::to_string(reader.memory_bytes())};
-  snippet.paste.assumptions.emplace_back(
+  if (!snippet.memory_size) snippet.memory_size = {0, std::to_string(reader.memory_bytes())};
+  snippet.notes.assumptions.emplace_back(
       "the mapped blocks lie in the memory at x28, and annotated values that point into them were "
       "moved to match");
 }

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/limits.h"
+#include "base/error.h"
 #include "base/text.h"
-#include "snippet/functions/file_kind.h"
-#include "snippet/paste/statement.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
@@ -29,8 +28,8 @@ struct MarkedRegion {
   std::optional<std::size_t> end;
 };
 
-PastedStatement statement_on(std::string_view line) {
-  return parse_statement(line.substr(0, std::min(line.find("//"), line.find(';'))));
+Statement statement_on(std::string_view line) {
+  return parse_statement(split_statements(CommentScanner().divide(line).code).front());
 }
 
 // `mov x1, #111` or `#222`, and then the bytes of a nop, on one line or several.
@@ -40,14 +39,14 @@ std::optional<RegionMarker> byte_marker_at(const std::vector<std::string_view>& 
       lines[first].find("222") == std::string_view::npos) {
     return std::nullopt;
   }
-  const PastedStatement move = statement_on(lines[first]);
+  const Statement move = statement_on(lines[first]);
   if (move.mnemonic != "mov" || move.operands.size() != 2 || move.operands[0] != "x1") return {};
   const std::string value = move.operands[1].substr(move.operands[1].starts_with('#') ? 1 : 0);
   if (value != "111" && value != "222") return std::nullopt;
   const std::vector<std::uint64_t> wanted = {213, 3, 32, 31};
   std::vector<std::uint64_t> bytes;
   for (std::size_t last = first + 1; last < lines.size() && bytes.size() < wanted.size(); ++last) {
-    const PastedStatement data = statement_on(lines[last]);
+    const Statement data = statement_on(lines[last]);
     if (data.mnemonic != ".byte") break;
     for (const std::string& byte : data.operands) bytes.push_back(parse_unsigned(byte).value_or(0));
     if (bytes == wanted) return RegionMarker{value == "111", "", first, last};
@@ -56,10 +55,10 @@ std::optional<RegionMarker> byte_marker_at(const std::vector<std::string_view>& 
 }
 
 std::vector<RegionMarker> find_region_markers(const std::vector<std::string_view>& lines) {
-  const std::vector<std::string_view> comments = whole_line_comments(lines);
+  CommentScanner scanner;
   std::vector<RegionMarker> markers;
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string_view comment = comments[index];
+    const std::string_view comment = scanner.divide(lines[index]).remark;
     const std::string word = to_upper(comment.substr(0, comment.find_first_of(" \t")));
     const bool begins = word == "LLVM-MCA-BEGIN" || word == "OSACA-BEGIN";
     if (begins || word == "LLVM-MCA-END" || word == "OSACA-END") {
@@ -103,23 +102,21 @@ std::vector<MarkedRegion> match_markers(const std::vector<RegionMarker>& markers
 // The lines that every region needs: directives, set-up and support code, annotations, macros and
 // symbols. Nothing if the file is a pair.
 std::optional<std::vector<bool>> shared_lines(const std::vector<std::string_view>& lines) {
-  const std::vector<std::string_view> comments = whole_line_comments(lines);
+  CommentScanner scanner;
   std::vector<bool> shared(lines.size());
   bool in_body = true;
   bool in_macro = false;
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string comment = to_lower(comments[index]);
-    const bool directive = trim(lines[index]).starts_with("//") && comment.starts_with('@');
-    const std::string_view name =
-        directive ? leading_name(trim(std::string_view(comment).substr(1))) : "";
-    if (name == "fake" || name == "both") return std::nullopt;
-    if (name == "real" || name == "setup" || name == "support") in_body = name == "real";
-    const PastedStatement statement = statement_on(lines[index]);
+    const std::string comment = to_lower(scanner.divide(lines[index]).remark);
+    const std::string directive = directive_on(lines[index]);
+    if (directive == "fake" || directive == "both") return std::nullopt;
+    in_body = starts_body(lines[index]).value_or(in_body);
+    const Statement statement = statement_on(lines[index]);
     const std::string& word = statement.mnemonic;
     const bool constant = (word == ".set" || word == ".equ") && !statement.operands.empty() &&
                           !statement.operands[0].starts_with('.');
     in_macro = in_macro || word == ".macro";
-    shared[index] = directive || !in_body || in_macro || constant || word == ".include" ||
+    shared[index] = !directive.empty() || !in_body || in_macro || constant || word == ".include" ||
                     word == ".arch_extension" || comment.starts_with("llvm-exegesis-") ||
                     lines[index].find(" .req ") != std::string_view::npos;
     in_macro = in_macro && word != ".endm";
@@ -127,8 +124,14 @@ std::optional<std::vector<bool>> shared_lines(const std::vector<std::string_view
   return shared;
 }
 
-std::vector<FoundSnippet> regions_of(const FoundSnippet& whole) {
-  std::vector<std::string_view> lines = split(whole.source.text, '\n');
+}  // namespace
+
+bool has_region_marker(std::string_view text) {
+  return !find_region_markers(split(text, '\n')).empty();
+}
+
+std::vector<SnippetText> split_regions(const SnippetText& whole) {
+  std::vector<std::string_view> lines = split(whole.text, '\n');
   const std::vector<RegionMarker> markers = find_region_markers(lines);
   const std::optional<std::vector<bool>> shared =
       markers.empty() ? std::nullopt : shared_lines(lines);
@@ -139,8 +142,8 @@ std::vector<FoundSnippet> regions_of(const FoundSnippet& whole) {
     lines[marker.first] = marker.begins ? "// OSACA-BEGIN" : "// OSACA-END";
   }
 
-  const std::vector<MarkedRegion> regions = match_markers(markers, whole.source.file);
-  std::vector<FoundSnippet> parts;
+  const std::vector<MarkedRegion> regions = match_markers(markers, whole.file);
+  std::vector<SnippetText> parts;
   for (const MarkedRegion& region : regions) {
     std::string text;
     for (std::size_t index = 0; index < lines.size(); ++index) {
@@ -149,7 +152,7 @@ std::vector<FoundSnippet> regions_of(const FoundSnippet& whole) {
       text += '\n';
     }
     text.erase(text.find_last_not_of('\n') + 2);
-    SnippetText& source = parts.emplace_back(whole).source;
+    SnippetText& source = parts.emplace_back(whole);
     source.text = std::move(text);
     source.text.shrink_to_fit();
     if (!region.name.empty()) {
@@ -159,28 +162,6 @@ std::vector<FoundSnippet> regions_of(const FoundSnippet& whole) {
     }
   }
   return parts;
-}
-
-}  // namespace
-
-bool has_region_marker(std::string_view text) {
-  return !find_region_markers(split(text, '\n')).empty();
-}
-
-void split_regions(std::vector<FoundSnippet>& found) {
-  std::vector<FoundSnippet> result;
-  for (FoundSnippet& whole : found) {
-    try {
-      if (!whole.failure && !holds_functions(whole.source)) {
-        for (FoundSnippet& part : regions_of(whole)) result.push_back(std::move(part));
-        continue;
-      }
-    } catch (const Error& error) {
-      whole.failure = error.failure();
-    }
-    result.push_back(std::move(whole));
-  }
-  found = std::move(result);
 }
 
 }  // namespace m1pmu

@@ -10,10 +10,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "snippet/functions/function_file.h"
-#include "snippet/functions/preprocessor.h"
-#include "snippet/paste/pasted_text.h"
-#include "snippet/source/comments.h"
+#include "isa/syntax.h"
 
 namespace m1pmu {
 namespace {
@@ -53,6 +50,8 @@ class SnippetParser {
     snippet_.name = std::move(source.name);
     snippet_.file = std::move(source.file);
     snippet_.text = std::move(source.text);
+    snippet_.options = std::move(source.options);
+    snippet_.settings = std::move(source.settings);
   }
 
   Snippet parse() && {
@@ -60,7 +59,7 @@ class SnippetParser {
       ++line_;
       read_line(line);
     }
-    if (in_block_comment_) {
+    if (scanner_.in_block()) {
       line_ = block_comment_start_;
       fail("this '/*' is never closed, so the rest of the file would be ignored; add '*/'");
     }
@@ -77,11 +76,9 @@ class SnippetParser {
     if (line.find('\0') != std::string_view::npos) {
       fail("this is not text: it holds a zero byte; a snippet is assembly source");
     }
-    const bool continues_comment = in_block_comment_;
+    const bool continues_comment = scanner_.in_block();
     if (!continues_comment) block_comment_start_ = line_;
-    // To the assembler, a line that starts with '#' is a comment.
-    const bool ignored = !continues_comment && trim(line).starts_with('#');
-    LineParts parts = ignored ? LineParts{} : divide_line(line, in_block_comment_);
+    const LineParts parts = scanner_.divide(line);
     if (std::string_view comment = parts.line_comment; !comment.empty()) {
       comment.remove_prefix(std::min(comment.find_first_not_of('/'), comment.size()));
       const bool whole_line = !continues_comment && trim(line).starts_with("//");
@@ -93,10 +90,8 @@ class SnippetParser {
       if (whole_line) return describe(trim(comment));
     }
     if (!continues_comment) refuse_lookalike(trim(line));
-    std::ranges::replace_if(
-        parts.code, [](char c) { return c == ';' || c == ':'; }, ' ');
-    for (const std::string_view word : split_words(parts.code)) {
-      const std::string name = to_lower(word);
+    for (const std::string_view piece : split_statements(parts.code)) {
+      const std::string name = parse_statement(piece).mnemonic;
       if (name.starts_with(".if") || name == ".macro") ++open_conditions_;
       if (name == ".endif" || name == ".endm") --open_conditions_;
     }
@@ -149,10 +144,7 @@ class SnippetParser {
                       "it out, or close that block",
                       name));
     }
-    if (name == "real" || name == "fake" || name == "both" || name == "setup" ||
-        name == "support") {
-      return start_section(directive);
-    }
+    if (starts_body("//@ " + name)) return start_section(directive);
     if (directive.argument.empty()) fail(fmt::format("'//@ {}' needs a value", name));
     const SourceLine argument{line_, std::string(directive.argument)};
     if (name == "param") return add_parameter(directive.argument);
@@ -286,7 +278,7 @@ class SnippetParser {
   std::map<std::string, int> seen_;  // each directive's line
   int line_ = 0;
   int description_end_ = 0;
-  bool in_block_comment_ = false;
+  CommentScanner scanner_;
   int block_comment_start_ = 0;
   int open_conditions_ = 0;  // blocks of .if and .macro
 };
@@ -300,47 +292,43 @@ const Parameter* Snippet::find_parameter(std::string_view wanted) const {
   return found == parameters.end() ? nullptr : &*found;
 }
 
-Snippet parse_snippet(SnippetText source) {
-  const std::optional<std::string> memory = source.options.memory;
-  Symbols settings = source.settings;
-  std::optional<std::string> as_written;
-  if (needs_preprocessing(source)) as_written = std::exchange(source.text, preprocess(source));
-  Snippet snippet = holds_functions(source) ? parse_function_file(std::move(source))
-                                            : parse_assembly(std::move(source));
-  if (as_written) snippet.text = std::move(*as_written);
-  apply_memory_option(snippet, memory);
-  snippet.settings = std::move(settings);
-  return snippet;
+Snippet parse_plain_snippet(SnippetText source) { return SnippetParser(std::move(source)).parse(); }
+
+std::string directive_on(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with("//")) return {};
+  line.remove_prefix(std::min(line.find_first_not_of('/'), line.size()));
+  return directive_in(line).value_or(Directive{}).name;
 }
 
-Snippet parse_assembly(SnippetText source) {
-  Snippet snippet = SnippetParser(std::move(source)).parse();
-  accept_pasted_text(snippet);
-  return snippet;
+std::optional<bool> starts_body(std::string_view line) {
+  const std::string name = directive_on(line);
+  if (name == "real" || name == "fake" || name == "both") return true;
+  return name == "setup" || name == "support" ? std::optional(false) : std::nullopt;
 }
 
-std::int64_t evaluate(const Snippet& snippet, const SourceLine& expression,
-                      const Symbols& symbols) {
-  try {
-    return evaluate(expression.text, symbols);
-  } catch (const Error& error) {
-    throw Error(error.kind(), error.failure().message, snippet.file, expression.number);
-  }
-}
-
-Symbols bind_parameters(const Snippet& snippet, const Symbols& overrides, std::uint64_t page_size) {
-  Symbols symbols = {{"PAGE", page_size}};
-  for (const Symbols* given : {&snippet.settings, &overrides}) {
-    for (const auto& [name, value] : *given) {
-      const Parameter* declared = snippet.find_parameter(name);
-      symbols[declared != nullptr ? declared->name : name] = value;
+Section one_statement_a_line(const Section& section) {
+  Section statements;
+  CommentScanner scanner;
+  for (const SourceLine& line : section) {
+    const std::string code = scanner.divide(line.text).code;
+    for (const std::string_view piece : split_statements(code)) {
+      if (!trim(piece).empty()) statements.push_back({line.number, std::string(trim(piece))});
     }
   }
-  for (const Parameter& parameter : snippet.parameters) {
-    if (symbols.contains(parameter.name)) continue;
-    symbols.emplace(parameter.name, evaluate(snippet, parameter.value, symbols));
-  }
-  return symbols;
+  return statements;
+}
+
+std::vector<Section*> Snippet::sections() {
+  std::vector<Section*> all = {&preamble, &setup, &real.setup, &real.body, &support};
+  if (fake) all.insert(all.end(), {&fake->setup, &fake->body});
+  return all;
+}
+
+Snippet plain_snippet(const Snippet& snippet, const BuildRequest& request) {
+  Snippet plain = snippet.front_end ? snippet.front_end(snippet, request) : snippet;
+  plain.front_end = nullptr;
+  return plain;
 }
 
 }  // namespace m1pmu

@@ -1,6 +1,10 @@
 #pragma once
 
+// A plain snippet: assembly for GNU as, in sections, with its settings. Every front end emits one,
+// and the toolchain, the code image and the harness take nothing else.
+
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,13 +12,14 @@
 #include <string_view>
 #include <vector>
 
+#include "snippet/source/memory.h"
 #include "snippet/source/range.h"
 
 namespace m1pmu {
 
 // Text of a snippet's file, and where it stands.
 struct SourceLine {
-  int number = 0;
+  int number = 0;  // 0 if it comes from no line of the file
   std::string text;
 };
 
@@ -22,14 +27,23 @@ using Section = std::vector<SourceLine>;
 
 enum class Side { Real, Fake };
 
+// What a body is, if it is only a call.
+struct Call {
+  std::string symbol;
+  std::string text;   // "sum(mem, 100)"
+  std::string typed;  // "sum(mem, N)"
+  Words code;         // the function's own, without a last `ret`
+  // The value returned, as text, from what the call left in x0 and d0. Empty if there is none.
+  std::function<std::string(std::uint64_t, std::uint64_t)> read_result;
+};
+
 struct SideSource {
   Section setup;
   Section body;
-  std::string function;  // to call, in a file of functions; empty for `real` or the only one
   std::string does;      // the amounts of its `//@ does` lines, joined
+  std::string function;  // to call, in a file of functions; empty for `real` or the only one
+  std::optional<Call> call;
 };
-
-enum class MemoryFill { Zero, Random, Chain };
 
 struct Parameter {
   std::string name;
@@ -37,16 +51,42 @@ struct Parameter {
   std::optional<SourceLine> range;  // LO:HI:STEP
 };
 
-// What the parser noticed about code that was written for something else.
-struct Paste {
-  bool compiled = false;  // it has a compiler's labels
-  bool marked = false;    // it is a region, or has another tool's annotations
-  bool foreign = false;   // it had to be rewritten before it would assemble
-  std::vector<std::string> assumptions;
-  std::vector<std::string> warnings;
+struct ObjectFile {
+  std::string name;  // of the user's file that it is, or was made from
+  std::shared_ptr<const std::string> bytes;
 };
 
-struct FunctionFile;  // snippet/functions/function_file.h
+// What the command line says about the code.
+struct CodeOptions {
+  std::optional<std::string> function;   // --function
+  std::optional<std::string> arguments;  // --args
+  std::optional<std::string> memory;     // --memory
+  std::optional<std::string> compiler;   // --cc
+  std::optional<std::string> flags;      // --cflags
+  std::string architecture;              // of the chip that is measured, for -march
+};
+
+// What a front end tells the reader of a result. Each is as in Entry.
+struct CodeNotes {
+  std::string repetition;
+  std::string memory;
+  std::vector<std::string> warnings;
+  std::vector<std::string> assumptions;
+  std::map<std::string, std::string> compiler;
+};
+
+// The length of a run, where the snippet does not set it.
+struct RunLength {
+  std::uint64_t repetitions = 100'000;
+  std::uint64_t unroll = 100;  // at most
+  bool single = false;         // one repetition, whatever the snippet sets
+};
+
+struct BuildRequest {
+  Symbols symbols;
+  RunLength length;
+  bool runs_constructors = true;
+};
 
 // A parsed file. Expressions stay text until the parameters and the page size are known.
 struct Snippet {
@@ -60,52 +100,58 @@ struct Snippet {
   SideSource real;
   std::optional<SideSource> fake;
   Section support;
-  std::shared_ptr<const FunctionFile> functions;  // what a file of functions has for sections
+  Section idle;  // what stands for the body when the harness's own share is counted
+  // These define the symbols that the sections do not, with the static libraries in the folders.
+  std::vector<ObjectFile> objects;
+  std::vector<std::string> library_folders;
 
   std::optional<SourceLine> unroll;
   std::optional<SourceLine> iterations;
+  bool fitted = false;  // a front end chose those two, and its code suits no other length
   std::optional<SourceLine> memory_size;
   std::optional<SourceLine> chain_stride;
   MemoryFill memory_fill = MemoryFill::Zero;
+  std::uint64_t memory_regions = 1;
+  std::vector<DataSegment> blocks;
   double expect = 1;
   std::vector<Parameter> parameters;
   std::optional<SourceLine> events;
-  Paste paste;
+  CodeOptions options;
   Symbols settings;
+  CodeNotes notes;
+
+  // Set if the file is no plain snippet yet. See plain_snippet().
+  std::function<Snippet(const Snippet&, const BuildRequest&)> front_end;
 
   // In any letter case; null if there is none.
   const Parameter* find_parameter(std::string_view wanted) const;
-};
-
-// What the command line says about a file of functions.
-struct CodeOptions {
-  std::optional<std::string> function;   // --function
-  std::optional<std::string> arguments;  // --args
-  std::optional<std::string> memory;     // --memory
-  std::optional<std::string> compiler;   // --cc
-  std::optional<std::string> flags;      // --cflags
+  std::vector<Section*> sections();
 };
 
 // A snippet's file before it is parsed.
 struct SnippetText {
   std::string name;
   std::string file;
-  std::string text;                   // decode_text()ed
-  std::optional<std::string> object;  // the bytes of an object file, which has no text
+  std::string text;                           // decode_text()ed
+  std::shared_ptr<const std::string> object;  // the bytes of an object file, which has no text
   CodeOptions options;
   Symbols settings;  // its own values from a --param list
+  // The files of functions that were named together with it, itself included; or null.
+  std::shared_ptr<const std::vector<SnippetText>> companions;
 };
 
-// Throws Syntax, with the file and line.
-Snippet parse_snippet(SnippetText source);
-// The same, for text that is known to be a snippet in plain assembly.
-Snippet parse_assembly(SnippetText source);
+// Reads the directives, and leaves the code as it is. Throws Syntax, with the file and line.
+Snippet parse_plain_snippet(SnippetText source);
 
-// One of the snippet's expressions. Throws Syntax, with the file and line.
-std::int64_t evaluate(const Snippet& snippet, const SourceLine& expression, const Symbols& symbols);
+// Whether the line is a directive that starts a section; if so, whether that is a body.
+std::optional<bool> starts_body(std::string_view line);
+// The name of the directive that the line is; empty if it is none.
+std::string directive_on(std::string_view line);
 
-// The value of each parameter and of PAGE. `overrides` that the snippet does not declare become
-// symbols too. Throws Syntax.
-Symbols bind_parameters(const Snippet& snippet, const Symbols& overrides, std::uint64_t page_size);
+// The same code without its comments. Each line keeps its number.
+Section one_statement_a_line(const Section& section);
+
+// What the snippet's front end emits, or the snippet itself. Throws Syntax, Assembly or Limit.
+Snippet plain_snippet(const Snippet& snippet, const BuildRequest& request);
 
 }  // namespace m1pmu

@@ -67,5 +67,13 @@ for backend in native perf; do
     check "and those of the same function in assembly" counts 37
     run as_user $quick sum.o --function spoil
     check "a write to a constant faults, by symbol and offset" has message 'at spoil\+0x4, .*'
+    run as_user $quick /tests/product/calls.o --function consume --args mem
+    check "each call of a function that changes its input counts exactly" counts 25
+    run as_user $quick /tests/product/calls.o --function spin --args 7
+    check "and so does one whose argument is converted to a float" counts 15
   }
 done
+
+run as_user m1pmu measure --json --backend native --samples 1 -e instructions --memory 64KiB \
+  /tests/product/calls.o --function copy --args 'mem,"a string",len'
+check "the C library's own memcpy and strlen run in the worker" has returned 8

@@ -5,6 +5,7 @@
 
 #include "chip/events.h"
 #include "sim/machine/sim.h"
+#include "support/workloads.h"
 
 namespace m1pmu {
 
@@ -14,7 +15,7 @@ class LoadedSnippet {
   explicit LoadedSnippet(const std::string& text, const BackendOptions& options = {},
                          Counting counting = Counting::WholeWindow)
       : backend_(open_sim_backend(options)),
-        workload_(build_workload(parse_snippet({"test", "test.s", text}), {},
+        workload_(build_workload(parse_plain_snippet({"test", "test.s", text}), {},
                                  backend_->target(counting))),
         session_(backend_->load(workload_, options.seed)) {}
 

@@ -3,6 +3,7 @@
 
 #include "loaded_snippet.h"
 #include "support/errors.h"
+#include "support/workloads.h"
 
 namespace m1pmu {
 namespace {
@@ -84,8 +85,8 @@ TEST(Sim, TellsAtomicsThatSucceedFromOnesThatFail) {
 
 TEST(Sim, TheSameSeedGivesTheSameCountsWhateverRanBefore) {
   const auto backend = open_sim_backend({.noise = 1});
-  const Workload workload = build_workload(parse_snippet({"test", "test.s", kRandomLoads}), {},
-                                           backend->target(Counting::WholeWindow));
+  const Workload workload = build_workload(parse_plain_snippet({"test", "test.s", kRandomLoads}),
+                                           {}, backend->target(Counting::WholeWindow));
   const auto counts = [&](std::uint64_t seed) {
     return backend->load(workload, seed)->run({}, Seconds{60}).counts;
   };

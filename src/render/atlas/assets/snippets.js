@@ -49,6 +49,7 @@ function snippetPane(snippet) {
     note(`${capitalised(snippet.kind)}, ${countOf(snippet.runs, "run")}`, snippet.dropped > 0 && `, ${snippet.dropped} dropped`),
     snippet.error && el("pre", { class: "bad" }, snippet.error),
     snippet.text ? sourceText(snippet.text) : note("The recording does not hold its source."),
+    snippet.ran && section("What ran", snippet.ran.trim().split(/\n\s*/).map((line) => el("p", {}, capitalised(line)))),
     snippet.result && section("Result", printedText(snippet.result)),
     plot && plotFigure(plot),
     moves.length > 0 && section("Events that it changes", folded(ranked(moves, isProvoked), table, 12)),

@@ -1,0 +1,220 @@
+#include "experiment/runner/call_trial.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "chip/planner.h"
+
+namespace m1pmu {
+namespace {
+
+// Disturbances only add counts, so the least of a few attempts is the true one.
+constexpr int kTrialAttempts = 3;
+
+// Two ways through a function may be equally long, and then these tell them apart. A chip that has
+// no names for them goes by instructions alone.
+Selection select_events(const EventTable& table, std::initializer_list<std::string_view> names) {
+  std::vector<Event> events;
+  std::ranges::copy_if(table.events(), std::back_inserter(events), [&](const Event& event) {
+    return std::ranges::count(names, event.name) != 0;
+  });
+  return events.empty() ? Selection{} : selection_of(plan_passes(events).front());
+}
+
+template <typename Work>
+bool is_same_work(const Work& a, const Work& b) {
+  return std::ranges::equal(a, b, is_same_count);
+}
+
+template <typename Work>
+bool all_alike(const std::vector<Work>& series) {
+  return std::ranges::all_of(series,
+                             [&](const Work& each) { return is_same_work(series[0], each); });
+}
+
+template <typename Work>
+void keep_least(Work& least, const Work& other) {
+  std::ranges::transform(least, other, least.begin(), std::ranges::min);
+}
+
+}  // namespace
+
+bool is_same_count(std::int64_t a, std::int64_t b) {
+  constexpr std::int64_t kPartsOfCount = 2000;
+  return std::abs(a - b) <= std::abs(a) / kPartsOfCount;
+}
+
+bool is_codes_fault(const Error& error) {
+  return error.kind() == ErrorKind::Fault || error.kind() == ErrorKind::Timeout ||
+         error.kind() == ErrorKind::Refused;
+}
+
+std::string describe(CallHabit habit) {
+  const std::string alone =
+      ", outside the window. Each call is counted alone, so calls do not overlap";
+  const std::array<std::string, 4> sentences = {
+      "",
+      "its own variables vary its work a little from call to call, as a random number generator "
+      "does, so they keep their values, and the figures are means",
+      "a call changes what the next would do, so its memory and variables are restored before "
+      "each" +
+          alone,
+      "its branches depend on the random memory, so each call gets new data" + alone};
+  return sentences.at(static_cast<std::size_t>(habit));
+}
+
+CallTrial::CallTrial(Run run, const EventTable& events, bool memory_is_random)
+    : run_(std::move(run)),
+      selection_(select_events(events, {"INST_INT_LD", "INST_INT_ST", "INST_BRANCH_TAKEN"})),
+      mispredicts_(select_events(events, {"BRANCH_MISPRED_NONSPEC"})),
+      memory_is_random_(memory_is_random) {}
+
+CallTrial::Work CallTrial::work_of(const RunRequest& request) {
+  last_ = run_(request);
+  Work work{};
+  for (Counter counter = kInstructionCounter; counter < kCounterCount; ++counter) {
+    const bool is_set = counter == kInstructionCounter || request.selection[counter];
+    if (is_set) work[counter] = static_cast<std::int64_t>(last_.counts[counter].value_or(0));
+  }
+  return work;
+}
+
+// Calls that each start from new data, or else that follow each other from the user's input.
+std::vector<CallTrial::Work> CallTrial::series(Variant side, std::size_t calls, bool new_data) {
+  std::vector<Work> least;
+  for (int attempt = 0; attempt < kTrialAttempts && (attempt == 0 || !all_alike(least));
+       ++attempt) {
+    for (std::size_t call = 0; call < calls; ++call) {
+      const bool follows = !new_data && call > 0;
+      const CallRequest how{follows ? std::nullopt : std::optional(new_data ? call : 0), follows};
+      const Work work = work_of({.variant = side, .selection = selection_, .call = how});
+      if (attempt == 0) least.push_back(work);
+      keep_least(least[call], work);
+    }
+  }
+  return least;
+}
+
+// The cases of a jump table may all do the same amount of work.
+bool CallTrial::mispredicts_on_new_data(Variant side, std::size_t calls) {
+  if (mispredicts_ == Selection{}) return false;
+  const auto fewest = [&](bool new_data) {
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    for (std::size_t call = 0; call < calls; ++call) {
+      const Work work = work_of(
+          {.variant = side, .selection = mispredicts_, .call = {new_data ? calls + call : 0}});
+      least = std::min(
+          least, std::accumulate(work.begin() + kFirstProgrammable, work.end(), std::int64_t{0}));
+    }
+    return least;
+  };
+  constexpr std::int64_t kChance = 3;
+  const std::int64_t learnt = fewest(false);
+  return fewest(true) > learnt + learnt / 4 + kChance;
+}
+
+bool CallTrial::changes_arguments(Variant side) {
+  const auto digest = [&](CallRequest how) {
+    how.digests_arguments = true;
+    return run_({.variant = side, .call = how}).call.arguments_digest;
+  };
+  const std::uint64_t before = digest({.restores = 0, .skips_body = true});
+  return digest({.skips_setup = true}) != before;
+}
+
+// A function that draws its own random keys would, if its generator were put back, take the same
+// way every time, and the predictors would learn that. It is recognised by leaving its arguments'
+// memory alone, and by work that has no period or trend, and of which the first call's is typical.
+bool CallTrial::wanders(Variant side) {
+  constexpr std::size_t kCalls = 32;
+  if (changes_arguments(side)) return false;
+  const std::vector<Work> calls = series(side, kCalls, false);
+  const std::span later = std::span(calls).subspan(1);
+  for (std::size_t period = 1; period <= kCalls / 3; ++period) {
+    if (std::equal(later.begin() + period, later.end(), later.begin(), is_same_work<Work>))
+      return false;
+  }
+  const auto instructions = [](const Work& work) { return work[kInstructionCounter]; };
+  const auto [least, most] = std::ranges::minmax(later, {}, instructions);
+  const std::int64_t spread = instructions(most) - instructions(least);
+  const bool has_trend =
+      spread != 0 && (std::ranges::is_sorted(later, {}, instructions) ||
+                      std::ranges::is_sorted(later, std::greater(), instructions));
+  constexpr std::int64_t kOneBranchsWork = 16;
+  const std::int64_t own = instructions(sides_.at(side).work);
+  const std::int64_t first = instructions(calls[0]);
+  sides_.at(side).instruction_spread =
+      static_cast<double>(spread) + 0.02 * static_cast<double>(own) + 1;
+  return !has_trend && spread <= std::max(own / 3, kOneBranchsWork) &&
+         first >= instructions(least) - spread / 2 - 1 &&
+         first <= instructions(most) + spread / 2 + 1;
+}
+
+CallHabit CallTrial::examine(Variant side) {
+  Examined& examined = sides_[side];
+  examined.first = run_({.variant = side, .call = {.restores = 0}});
+  examined.warm = examined.first;
+  if (memory_is_random_) {
+    // One branch goes the same way in all of these once in two thousand times.
+    constexpr std::uint64_t kMostSets = 12;
+    constexpr std::uint64_t kBudgetInstructions = 1'000'000;
+    const std::uint64_t sets = std::clamp<std::uint64_t>(
+        kBudgetInstructions / (examined.first.counts[kInstructionCounter].value_or(0) + 1), 3,
+        kMostSets);
+    if (!all_alike(series(side, sets, true)) || mispredicts_on_new_data(side, sets))
+      return CallHabit::FollowsData;
+  }
+  try {
+    const std::vector<Work> calls = series(side, 3, false);
+    const Reading last = last_;
+    Work harness = work_of({Variant::Empty, selection_});
+    keep_least(harness, work_of({Variant::Empty, selection_}));
+    std::ranges::transform(calls[0], harness, examined.work.begin(), std::minus());
+    if (all_alike(calls)) {
+      examined.warm = last;
+      return CallHabit::Steady;
+    }
+    return wanders(side) ? CallHabit::Wanders : CallHabit::Drifts;
+  } catch (const Error& error) {
+    if (!is_codes_fault(error)) throw;
+    throw LaterCallFailed{};
+  }
+}
+
+CallHabit CallTrial::examine_long_run(Variant side, std::uint64_t calls,
+                                      std::optional<std::uint64_t>& instructions) try {
+  const Examined& examined = sides_.at(side);
+  Work expected{};
+  std::ranges::transform(examined.work, expected.begin(), [&](std::int64_t count) {
+    return count * static_cast<std::int64_t>(calls);
+  });
+  Work own{};
+  Work whole{};
+  Work harness{};
+  whole.fill(std::numeric_limits<std::int64_t>::max());
+  harness = whole;
+  for (int attempt = 0; attempt < kTrialAttempts; ++attempt) {
+    keep_least(harness, work_of({Variant::Empty, selection_}));
+    keep_least(whole, work_of({.variant = side, .selection = selection_, .call = {.restores = 0}}));
+    std::ranges::transform(whole, harness, own.begin(), std::minus());
+    const auto excess =
+        static_cast<double>(std::abs(own[kInstructionCounter] - expected[kInstructionCounter]));
+    if (excess < examined.instruction_spread * static_cast<double>(calls))
+      return CallHabit::Wanders;
+    if (!is_same_work(expected, own)) continue;
+    instructions = whole[kInstructionCounter];
+    return CallHabit::Steady;
+  }
+  // A generator such as rand() takes another way only now and then, when it comes to its table's
+  // end.
+  const auto is_close = [](std::int64_t a, std::int64_t b) { return std::abs(a - b) <= a / 50; };
+  return std::ranges::equal(expected, own, is_close) && !changes_arguments(side)
+             ? CallHabit::Wanders
+             : CallHabit::Drifts;
+} catch (const Error& error) {
+  if (!is_codes_fault(error)) throw;
+  return CallHabit::Drifts;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,71 @@
+#pragma once
+
+// The operands of decoded instructions, for those that follow values through code or rewrite it.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "isa/instruction.h"
+
+namespace m1pmu {
+
+enum class ShiftKind : std::uint8_t { Left, Right, RightSigned, Rotate };
+
+// A register or a constant, and what is done to it before use, in the order of these fields.
+struct IntegerOperand {
+  std::optional<Register> source;  // nothing for a constant, or for the zero register
+  std::uint64_t constant = 0;
+  unsigned skipped_bits = 0;  // at the low end
+  unsigned kept_bits = 64;
+  bool sign_extends = false;
+  ShiftKind shift = ShiftKind::Left;
+  unsigned amount = 0;
+  bool inverts = false;
+  unsigned increment = 0;
+};
+
+// What an integer instruction computes, at the width of Instruction::register_bits.
+struct Arithmetic {
+  enum class Function : std::uint8_t {
+    Copy,  // of `first`: moves, shifts by a constant and extensions
+    Add,
+    Subtract,
+    And,
+    Or,
+    ExclusiveOr,
+    Insert,  // movk: `second` replaces the bits of `first` that `third` has set
+    Shift,   // `first` by `second`, as `shift` says
+    Select,  // `first` if the condition holds, or else `second`
+    MultiplyAdd,
+    MultiplySubtract,  // `third` less the product
+    MultiplyHigh,
+    Divide,
+  };
+  Function function;
+  IntegerOperand first;
+  IntegerOperand second;
+  IntegerOperand third;  // of a conditional compare: the flags if its condition fails
+  ShiftKind shift = ShiftKind::Left;
+  bool is_signed = false;  // for MultiplyHigh and Divide
+};
+
+// Nothing for what it does not describe, such as crc32 or an instruction on vectors.
+std::optional<Arithmetic> arithmetic_of(const Instruction& instruction);
+
+// The integer register that a load or store transfers, or the `part`th of its pair. Nothing for
+// the zero register.
+std::optional<Register> transferred_register(const Instruction& instruction, unsigned part);
+
+// Whether it is an fmov between all of an x register and a d register.
+bool moves_whole_integer(const Instruction& instruction);
+// Whether the result does not depend on the registers that it reads, as in `eor x0, x1, x1`.
+bool ignores_its_inputs(const Instruction& instruction);
+// The width of the numbers that it takes from vector registers; 0 if it has no such width.
+unsigned vector_source_bits(const Instruction& instruction);
+
+// A direct branch as assembly, with another target, and if `reversed` the opposite condition.
+std::string branch_text(const Instruction& branch, std::string_view target, bool reversed = false);
+
+}  // namespace m1pmu

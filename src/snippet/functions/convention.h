@@ -1,0 +1,46 @@
+#pragma once
+
+// Converts arguments to their types, and passes them as Arm's procedure call standard (AAPCS64)
+// says.
+
+#include <map>
+
+#include "snippet/functions/arguments.h"
+#include "snippet/functions/entry_registers.h"
+#include "snippet/functions/prototype.h"
+
+namespace m1pmu {
+
+struct PassedArguments {
+  std::vector<std::string> code;  // lines of assembly that load them
+  unsigned integer_registers = 0;
+  unsigned vector_registers = 0;
+};
+
+// All the functions of a snippet get their arguments from one passer, so they share the memory.
+class ArgumentPasser {
+ public:
+  // Arrays and large structs are added to the blocks of `arguments`.
+  ArgumentPasser(Arguments& arguments, MemoryPlan memory)
+      : arguments_(arguments), memory_(std::move(memory)) {}
+
+  // The first `count` arguments. Throws Syntax, with the prototype, if they do not suit it.
+  PassedArguments pass(const Prototype& prototype, std::size_t count);
+  // For a function with no prototype, each argument has the type that it is written in. Throws
+  // Syntax if the code surely reads more.
+  PassedArguments pass(const EntryRegisters& reads, std::vector<std::string>& assumptions);
+
+  // For Call::read_result.
+  std::function<std::string(std::uint64_t, std::uint64_t)> result_reader(const Type& type) const;
+
+ private:
+  std::string encode(const Argument& argument, const Type& type);
+  std::string encode_members(const Argument& argument, const Type& type);
+  Address address_of(const Argument& argument, const Type& type);
+
+  Arguments& arguments_;
+  MemoryPlan memory_;
+  std::map<const Argument*, Address> placed_;
+};
+
+}  // namespace m1pmu

@@ -1,0 +1,113 @@
+#include "snippet/input/file_kind.h"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "isa/syntax.h"
+#include "snippet/functions/entry_registers.h"
+#include "snippet/functions/function_symbols.h"
+#include "snippet/paste/regions.h"
+
+namespace m1pmu {
+namespace {
+
+// What tells a compiler's whole output, or a function written by hand, from a snippet.
+class AssemblyOutline {
+ public:
+  explicit AssemblyOutline(std::string_view text) {
+    for (const std::string_view line : split(text, '\n')) {
+      has_sections_ |= directive_on(line) == "real" || directive_on(line) == "both";
+    }
+    for (const Statement& statement : parse_statements(text)) note_statement(statement);
+  }
+
+  // Compiler Explorer shows no directives, so there a function's loop is what was pasted.
+  bool is_undeclared_loop() const { return loops_ && typed_.empty() && global_.empty(); }
+
+  // Run from its top as a snippet, such a file would return to nowhere. A snippet may start with a
+  // label too, and then it loops to that label or calls a routine of its own.
+  bool starts_with_function() const {
+    if (has_sections_) return false;
+    return std::any_of(first_labels_.begin(), first_labels_.end(), [&](const std::string& label) {
+      if (typed_.contains(label)) return returns_ || (branches_ && ends_procedure_);
+      const bool local = label.starts_with(".L") || is_compilers_label(label) ||
+                         std::isdigit(static_cast<unsigned char>(label.front())) != 0;
+      if (global_.contains(label)) return returns_ && !(calls_ && starts_with_branch_);
+      return returns_ && !local && !calls_ && !targets_.contains(label);
+    });
+  }
+
+ private:
+  void note_statement(const Statement& statement) {
+    const std::string& name = statement.mnemonic;
+    const std::vector<std::string>& operands = statement.operands;
+    if (!has_code_)
+      first_labels_.insert(first_labels_.end(), statement.labels.begin(), statement.labels.end());
+    labels_.insert(statement.labels.begin(), statement.labels.end());
+    if (name == ".type" && !operands.empty() && operands.back().ends_with("function"))
+      typed_.emplace(leading_name(operands[0]));
+    if (name == ".globl" || name == ".global") global_.insert(operands.begin(), operands.end());
+    ends_procedure_ |= name == ".cfi_endproc";
+    if (!statement.is_instruction()) return;
+    if (!has_code_) starts_with_branch_ = name == "b" || name == "bl";
+    has_code_ = true;
+    returns_ |= name.starts_with("ret");
+    branches_ |= name == "b" || name == "br";
+    calls_ |= name == "bl" || name == "blr";
+    if (operands.empty()) return;
+    targets_.insert(operands.back());
+    loops_ |= statement.is_direct_branch() && is_compilers_label(operands.back()) &&
+              labels_.contains(operands.back());
+  }
+
+  std::vector<std::string> first_labels_;  // those before the first instruction
+  std::set<std::string> typed_;            // declared to be functions
+  std::set<std::string> global_;
+  std::set<std::string> labels_;
+  std::set<std::string> targets_;  // the last operand of each instruction
+  bool has_sections_ = false;
+  bool has_code_ = false;
+  bool starts_with_branch_ = false;
+  bool returns_ = false;
+  bool branches_ = false;
+  bool calls_ = false;
+  bool loops_ = false;
+  bool ends_procedure_ = false;
+};
+
+bool needs_arguments(const SnippetText& source) try {
+  const BuiltObject built = FunctionFile(source, Language::Assembly).build({});
+  const EntryRegisters reads(built.elf, choose_function(built.elf, "", source.file));
+  constexpr EntryRegisters::Set kArguments = 0xff'0000'00ff;
+  return (reads.surely & kArguments).any();
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::Assembly) throw;
+  return true;  // it was cut out of more, as a paste is
+}
+
+}  // namespace
+
+Language language_of(const SnippetText& source) {
+  if (source.object) return Language::Object;
+  const std::string extension = to_lower(std::filesystem::path(source.file).extension().string());
+  if (extension == ".c") return Language::C;
+  const bool cpp =
+      extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".c++";
+  return cpp ? Language::Cpp : Language::Assembly;
+}
+
+bool starts_with_function(const SnippetText& source, Origin origin) {
+  // Most snippets are spared the outline.
+  const bool may_return = to_lower(source.text).find("ret") != std::string::npos ||
+                          source.text.find(".cfi_endproc") != std::string::npos;
+  if (!may_return || origin == Origin::Foreign || has_region_marker(source.text)) return false;
+  const AssemblyOutline outline(source.text);
+  return outline.starts_with_function() &&
+         !(outline.is_undeclared_loop() && needs_arguments(source));
+}
+
+}  // namespace m1pmu

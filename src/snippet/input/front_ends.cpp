@@ -1,0 +1,127 @@
+#include "snippet/input/front_ends.h"
+
+#include <algorithm>
+
+#include "snippet/functions/calls.h"
+#include "snippet/input/file_kind.h"
+#include "snippet/input/inline_code.h"
+#include "snippet/input/preprocessor.h"
+#include "snippet/loop/loop.h"
+#include "snippet/paste/exegesis.h"
+#include "snippet/paste/stand_ins.h"
+#include "snippet/source/settings.h"
+
+namespace m1pmu {
+namespace {
+
+// A file as the tools will get it.
+struct ReadFile {
+  SnippetText source;
+  Language language = Language::Assembly;
+  bool holds_functions = true;
+  bool preprocessed = false;
+  GnuAssembly dialect;
+};
+
+ReadFile read_file(const SnippetText& written) {
+  ReadFile file{written, language_of(written)};
+  if (file.language != Language::Assembly) return file;
+  file.preprocessed = needs_preprocessing(written);
+  if (file.preprocessed) file.source.text = preprocess(written);
+  const bool told = written.options.function || written.options.arguments;
+  const TextPlace place = written.file == kInlineCode ? TextPlace::CommandLine : TextPlace::File;
+  file.dialect =
+      to_gnu_assembly(file.source.text, told ? TextPlace::FileOfFunctions : place, written.file);
+  file.source.text = std::move(file.dialect.text);
+  file.holds_functions = told || starts_with_function(file.source, file.dialect.origin);
+  return file;
+}
+
+// A file that does not build supplies nothing. It has a result of its own, with its error.
+std::vector<BuiltObject> build_companions(const SnippetText& own, const Symbols& symbols) {
+  std::vector<BuiltObject> built;
+  if (!own.companions) return built;
+  for (const SnippetText& other : *own.companions) {
+    if (other.file == own.file && other.object == own.object) continue;
+    try {
+      ReadFile read = read_file(other);
+      const FunctionFile file(std::move(read.source), read.language);
+      built.push_back(file.build(bind_parameters(file.settings, symbols, symbols.at("PAGE"))));
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Interrupted) throw;
+    }
+  }
+  return built;
+}
+
+Snippet read_functions(ReadFile read) {
+  const auto file = std::make_shared<const FunctionFile>(std::move(read.source), read.language);
+  Snippet snippet = file->settings;
+  snippet.front_end = [file](const Snippet& settings, const BuildRequest& request) {
+    return emit_calls(
+        *file, [&] { return build_companions(file->source, request.symbols); }, settings, request);
+  };
+  return snippet;
+}
+
+Snippet read_body(ReadFile read, const std::string& written) {
+  Snippet snippet = parse_plain_snippet(std::move(read.source));
+  snippet.text = written;
+  snippet.notes.warnings = read.dialect.warnings;
+  if (read.dialect.origin != Origin::Hand) apply_exegesis_annotations(snippet);
+  const Origin origin = complete_paste(snippet, read.dialect.origin);
+  if (origin == Origin::Hand && !may_hold_loop(snippet)) return snippet;
+  snippet.front_end = [origin](const Snippet& pasted, const BuildRequest& request) {
+    return emit_pasted_loops(pasted, origin, request);
+  };
+  return snippet;
+}
+
+// Nothing if it is no file of functions, or cannot be read.
+std::optional<bool> has_function(const FoundSnippet& found, const Symbols& parameters) try {
+  ReadFile read = read_file(found.source);
+  if (found.failure || !read.holds_functions) return std::nullopt;
+  const FunctionFile file(std::move(read.source), read.language);
+  return offers_function(file, bind_parameters(file.settings, parameters, 16 * kKiB));
+} catch (const Error& error) {
+  if (error.kind() == ErrorKind::Interrupted) throw;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Snippet parse_snippet(SnippetText source) {
+  ReadFile read = read_file(source);
+  const auto preprocessed = read.preprocessed ? std::optional(read.source.text) : std::nullopt;
+  Snippet snippet = read.holds_functions ? read_functions(std::move(read))
+                                         : read_body(std::move(read), source.text);
+  snippet.text = std::move(source.text);
+  apply_memory_option(snippet);
+  if (!preprocessed) return snippet;
+  snippet.front_end = [inner = snippet.front_end, output = *preprocessed](
+                          const Snippet& self, const BuildRequest& request) {
+    check_preprocessing(self, output, request.symbols);
+    return inner ? inner(self, request) : self;
+  };
+  return snippet;
+}
+
+void link_together(std::vector<FoundSnippet>& found, const Symbols& parameters) {
+  if (found.size() < 2) return;
+  const auto companions = std::make_shared<std::vector<SnippetText>>();
+  std::vector<std::optional<bool>> offers;
+  offers.reserve(found.size());
+  for (const FoundSnippet& each : found) {
+    if (offers.emplace_back(has_function(each, parameters))) companions->push_back(each.source);
+  }
+  const bool any = std::ranges::count(offers, std::optional(true)) != 0;
+  std::vector<FoundSnippet> kept;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    if (offers[index] == false && any) continue;
+    if (offers[index] && companions->size() > 1) found[index].source.companions = companions;
+    kept.push_back(std::move(found[index]));
+  }
+  found = std::move(kept);
+}
+
+}  // namespace m1pmu

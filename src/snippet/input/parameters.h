@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "snippet/input/library.h"
+#include "snippet/source/snippet.h"
+
+namespace m1pmu {
+
+// Whether the snippet declares the parameter, or uses it as a symbol.
+bool takes_parameter(const Snippet& snippet, const std::string& name);
+// Usage, listing the parameters that it has.
+Error unknown_parameter(const Snippet& snippet, const std::string& name);
+
+// Throws unknown_parameter() if no snippet takes it, as after a slip in --param.
+void refuse_unused_parameter(const std::string& name, const std::vector<FoundSnippet>& snippets);
+
+// --param NAME=A,B,C
+struct ParameterList {
+  std::string name;
+  std::vector<std::int64_t> values;
+};
+
+// Each snippet once for each combination of the lists that it takes, named "load OFF=60". The last
+// list changes fastest. Throws Usage if there are too many.
+std::vector<FoundSnippet> combine_parameter_lists(const std::vector<FoundSnippet>& snippets,
+                                                  const std::vector<ParameterList>& lists);
+
+}  // namespace m1pmu

@@ -1,0 +1,304 @@
+#include "snippet/loop/turn.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "isa/syntax.h"
+
+namespace m1pmu {
+namespace {
+
+// With its inner loops. Every instruction of several turns is traced.
+constexpr std::uint64_t kLongestTurn = 100'000;
+
+bool is_alignment(const Statement& statement) {
+  return statement.mnemonic.starts_with('.') && statement.mnemonic.ends_with("align");
+}
+
+class TurnCutter {
+ public:
+  TurnCutter(const Snippet& snippet, const Section& source, const ObjectCode& code,
+             std::optional<LoopSpan> loop)
+      : snippet_(snippet),
+        source_(source),
+        origins_(code[Piece::Body].origins),
+        body_(code, Piece::Body),
+        loops_(loop.has_value()),
+        end_(body_.size()) {
+    if (loop) {
+      begin_ = loop->first;
+      end_ = loop->last + 1;
+    } else if (body_.instructions.back().branch == BranchKind::Return) {
+      --end_;
+    }
+    result_.setups = {TracedCode(code, Piece::Setup), TracedCode(code, Piece::SideSetup)};
+    const auto changes_text = [](const SourceLine& line) {
+      const Statement statement = parse_statement(line.text);
+      const std::string& name = statement.mnemonic;
+      return statement.is_definition() || name == ".macro" || name == ".rept" ||
+             name.starts_with(".irp") || name == ".include" || name == ".set" ||
+             name.starts_with(".eq");
+    };
+    is_literal_ = std::ranges::none_of(source, changes_text) &&
+                  std::ranges::none_of(snippet.preamble, [](const SourceLine& line) {
+                    return line.text.find(".macro") != std::string::npos ||
+                           line.text.find(".include") != std::string::npos;
+                  });
+  }
+
+  PastedLoop cut() && {
+    const std::set<std::size_t> lead_in = find_lead_in();
+    for (std::size_t index = 0; index < body_.size(); ++index) {
+      const bool inside = index >= begin_ && index < end_;
+      const Instruction& instruction = body_.instructions[index];
+      if (index == begin_) result_.top = result_.code.size();
+      places_.push_back(result_.code.size());
+      if (instruction.operation == Operation::Nop && is_alignment(statement_of(index))) continue;
+      if (inside || (lead_in.contains(index) && instruction.branch == BranchKind::None)) {
+        keep(index);
+      } else {
+        result_.left_out.push_back(line_of(index));
+      }
+    }
+    places_.push_back(result_.code.size());
+    for (std::size_t index = begin_; index < end_; ++index) {
+      if (body_.instructions[index].branch != BranchKind::None) straighten(index);
+    }
+    // What the snippet's own set-up writes overrides the lead-in too.
+    result_.drop_writes([&](Register each) {
+      return each != Register::flags() &&
+             std::ranges::any_of(result_.setups, [&](const TracedCode& setup) {
+               return std::ranges::any_of(setup.instructions, [&](const Instruction& one) {
+                 return one.writes.contains(each);
+               });
+             });
+    });
+    while (!settle_inner_loops()) continue;
+    describe();
+    return std::move(result_);
+  }
+
+ private:
+  int line_of(std::size_t index) const { return body_.places[index].line; }
+
+  Statement statement_of(std::size_t index) const {
+    const std::size_t origin = origins_.at(index * kWordBytes).value_or(0);
+    Statement statement = parse_statement(origin < source_.size() ? source_[origin].text : "");
+    statement.labels.clear();
+    return statement;
+  }
+
+  // A way from as early as possible to the loop, falling through where it can. What comes before a
+  // call does not reach the loop unchanged.
+  std::set<std::size_t> find_lead_in() const {
+    std::vector<std::optional<std::size_t>> next(begin_);
+    const auto leads_there = [&](std::size_t index) {
+      return index < begin_ ? next[index].has_value() : index < end_;
+    };
+    std::size_t start = begin_;
+    for (std::size_t index = begin_; index-- > 0;) {
+      const Instruction& instruction = body_.instructions[index];
+      const bool falls =
+          instruction.branch == BranchKind::None || instruction.is_conditional_branch();
+      if (instruction.is_call() || instruction.kind == Kind::System ||
+          body_.places[index].is_data != body_.places[begin_].is_data)
+        continue;
+      const std::size_t target = body_.target(index).value_or(index);
+      if (target > index && leads_there(target)) next[index] = target;
+      if (falls && leads_there(index + 1)) next[index] = index + 1;
+      if (next[index]) start = index;
+    }
+    std::set<std::size_t> way;
+    for (; start < begin_; start = next[start].value()) way.insert(start);
+    return way;
+  }
+
+  // Where macros or symbols made an instruction, its text does not stand alone.
+  void keep(std::size_t index) {
+    const Instruction& instruction = body_.instructions[index];
+    TracedCode::Place place = body_.places[index];
+    const Statement statement = statement_of(index);
+    const bool stands_alone =
+        is_literal_ && statement.is_instruction() && !statement.addresses_label();
+    place.takes_input = index < begin_ && statement.mnemonic == "mov" &&
+                        !instruction.writes.empty() &&
+                        statement.operands.back() == fmt::format("#{:#x}", layout::kMemory);
+    result_.code.instructions.push_back(instruction);
+    result_.code.places.push_back(place);
+    result_.texts.push_back(
+        stands_alone || place.relocated
+            ? statement.text()
+            : fmt::format(".inst {:#010x}  // {}", instruction.word, statement.text()));
+  }
+
+  void send(std::size_t place, std::size_t target) {
+    Instruction& branch = result_.code.instructions[place];
+    if (branch.branch == BranchKind::Return) branch.branch = BranchKind::Jump;
+    branch.branch_offset = static_cast<std::int32_t>(target - place) * 4;
+  }
+
+  void straighten(std::size_t index) {
+    const Instruction& instruction = body_.instructions[index];
+    const std::size_t place = places_[index];
+    const std::size_t next_turn = result_.code.size();
+    const auto refuse = [&](std::string_view what) {
+      throw Error(ErrorKind::Assembly,
+                  fmt::format("this {} that was not pasted; put it in '//@ support', or measure "
+                              "the whole function from its file with --function",
+                              what),
+                  snippet_.file, line_of(index));
+    };
+    if (instruction.branch == BranchKind::Call && !body_.places[index].relocated)
+      refuse("calls a function");
+    const bool through_register =
+        instruction.is_indirect_branch() && instruction.branch != BranchKind::Return;
+    if (through_register && snippet_.setup.empty() &&
+        (snippet_.support.empty() || snippet_.support[0].text == ".balign 16")) {
+      refuse("branches through a register, to code");
+    }
+    if (instruction.branch == BranchKind::Return && loops_) return send(place, next_turn);
+    const std::optional<std::size_t> target = body_.target(index);
+    if (!target) return;
+
+    const bool leaves = *target == index || (loops_ && (*target < begin_ || *target >= end_));
+    const bool closes = (loops_ && *target == begin_) || (!loops_ && leaves && index + 1 == end_);
+    // A block that the compiler moved out of line ends with a jump back, which is no loop.
+    const bool repeats =
+        !leaves && !closes && *target < index &&
+        (instruction.is_conditional_branch() || reaches(body_, *target, index, true));
+    if (repeats) result_.inner.insert(place);
+    if (!instruction.is_conditional_branch())
+      return send(place, leaves || closes ? next_turn : places_[*target]);
+    if (closes && (index + 1 == end_ || !reaches(body_, index + 1, end_ - 1, true))) {
+      result_.closing = place;
+    } else if (leaves) {
+      result_.exits.insert(place);
+      exit_lines_.push_back(line_of(index));
+      return send(place, place + 1);
+    } else if (!repeats) {
+      forward_lines_.push_back(line_of(index));
+    }
+    send(place, closes ? next_turn : places_[*target]);
+  }
+
+  // Follows one turn with no assumed values, and with all that the loop changes unknown. An inner
+  // loop whose end depends on one of those runs once, and then this is to be tried again.
+  bool settle_inner_loops() {
+    const TracedCode& code = result_.code;
+    result_.turn_instructions = code.size() - result_.top;
+    if (result_.inner.empty()) return true;
+    Tracer tracer;
+    for (std::uint8_t id = 0; id < Register::kCount; ++id) tracer[{id}] = TracedValue::of_input(id);
+    for (const TracedCode& setup : result_.setups) {
+      std::size_t steps = kLongestTurn;
+      tracer.run(setup, steps);
+    }
+    for (std::size_t index = 0; index < result_.top; ++index) tracer.step(code, index);
+    for (std::size_t index = result_.top; index < code.size(); ++index) {
+      for (const Register each : code.instructions[index].writes)
+        tracer[each] = TracedValue::of_input(each.id);
+    }
+    std::set<std::size_t> unseen = result_.inner;
+    std::size_t last_back = 0;
+    std::uint64_t steps = 0;
+    for (std::size_t index = result_.top; index < code.size(); ++steps) {
+      const Instruction& instruction = code.instructions[index];
+      const bool fixed = code.target(index) && tracer.has_fixed_direction(instruction);
+      if (unseen.erase(index) != 0 || result_.inner.contains(index)) last_back = index;
+      if (result_.inner.contains(index) && !fixed) return run_once(index);
+      if (steps == kLongestTurn && !code.instructions[last_back].is_conditional_branch())
+        return run_once(last_back);
+      if (steps == kLongestTurn) {
+        throw Error(
+            ErrorKind::Limit,
+            fmt::format(
+                "with this inner loop, a turn has over {} instructions; paste only the inner loop",
+                kLongestTurn),
+            snippet_.file, code.places[last_back].line);
+      }
+      tracer.step(code, index);
+      index = fixed && tracer.is_taken(instruction) ? code.target(index).value() : index + 1;
+    }
+    result_.turn_instructions = steps;
+    return unseen.empty() || run_once(*unseen.begin());
+  }
+
+  bool run_once(std::size_t place) {
+    result_.inner.erase(place);
+    once_lines_.push_back(result_.code.places[place].line);
+    send(place, result_.code.instructions[place].is_conditional_branch() ? place + 1
+                                                                         : result_.code.size());
+    return false;
+  }
+
+  void describe() {
+    const int first = line_of(begin_);
+    const int last = line_of(std::max<std::size_t>(end_, 1) - 1);
+    result_.repetition =
+        (loops_ ? "one turn of the loop on " : "one pass through the code on ") +
+        (first == last ? name_lines({first}) : fmt::format("lines {} to {}", first, last));
+    std::vector<int> whole_lines;
+    for (const std::size_t place : result_.inner)
+      whole_lines.push_back(result_.code.places[place].line);
+    const auto say = [&](const std::vector<int>& lines, std::string_view text) {
+      if (!lines.empty())
+        result_.assumptions.push_back(fmt::format(fmt::runtime(text), name_lines(lines)));
+    };
+    say(exit_lines_, "the loop is never left on {}");
+    say(whole_lines, "the inner loop that ends on {} has a constant count, and runs whole");
+    say(once_lines_, "the inner loop that ends on {} runs once a turn");
+    say(forward_lines_, "the assumed values decide which way it branches on {}");
+  }
+
+  const Snippet& snippet_;
+  const Section& source_;
+  const LineTable& origins_;
+  const TracedCode body_;
+  bool loops_;
+  bool is_literal_;
+  std::size_t begin_ = 0;
+  std::size_t end_;
+  PastedLoop result_;
+  std::vector<std::size_t>
+      places_;  // for each index of the body, that of the first kept one from there on
+  std::vector<int> exit_lines_;
+  std::vector<int> once_lines_;
+  std::vector<int> forward_lines_;
+};
+
+}  // namespace
+
+bool PastedLoop::moves_stack() const {
+  return std::any_of(code.instructions.begin(), code.instructions.begin() + top,
+                     [](const Instruction& each) {
+                       return each.kind == Kind::Integer && each.reads.contains(Register::sp());
+                     });
+}
+
+bool PastedLoop::is_in_inner_loop(std::size_t index) const {
+  return std::ranges::any_of(
+      inner, [&](std::size_t last) { return index <= last && index >= code.target(last); });
+}
+
+// Each leaves an empty place, so that the indexes stay.
+void PastedLoop::drop_writes(const std::function<bool(Register)>& is_dropped, bool all) {
+  for (std::size_t index = 0; index < top; ++index) {
+    if (texts[index].empty() ||
+        (!all && std::ranges::none_of(code.instructions[index].writes, is_dropped)))
+      continue;
+    left_out.push_back(code.places[index].line);
+    code.instructions[index] = {};
+    code.places[index] = {};
+    texts[index].clear();
+  }
+}
+
+PastedLoop cut_turn(const Snippet& snippet, const Section& source, const ObjectCode& code,
+                    std::optional<LoopSpan> loop) {
+  return TurnCutter(snippet, source, code, loop).cut();
+}
+
+}  // namespace m1pmu
