@@ -190,6 +190,22 @@ int features(void) {
   }
 }
 
+TEST_F(Linking, WithoutLibgccOnlyACallOfTheCLibraryFails) {
+  const std::string gcc = test_compilers()[0][0];
+  const ProcessResult libc = run_process({gcc, "-print-file-name=libc.a"});
+  std::filesystem::create_symlink(libc.out.substr(0, libc.out.find('\n')), scratch_.path("libc.a"));
+  const std::string compiler = file(
+      "cc.sh", "[ $1 = -print-search-dirs ] && echo 'libraries: =.' || exec " + gcc + " \"$@\"\n");
+  const std::string source = file("length.c", R"(//@ iterations 1
+#include <string.h>
+long length(const char *text) { return text ? strlen(text) : -1; })");
+  const auto length = [&](const char* text) {
+    return call(source, "length", text, "instructions", {"--cc", "sh " + compiler});
+  };
+  EXPECT_EQ(result(length("0"))["returned"], -1);
+  EXPECT_THAT(failure(length("mem")), AllOf(HasSubstr("'strlen'"), HasSubstr("libgcc.a")));
+}
+
 TEST_F(Linking, TheMessageNamesTheCause) {
   const std::string hidden =
       file("hidden.S", "#ifdef FAST\n.globl f\nf: neg x0, x0\nret\n#endif\n");

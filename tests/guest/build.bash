@@ -73,10 +73,12 @@ install_program() {
 }
 
 install_tool() {
-  local target program
+  local target program library
   install_program "$1" "$sysroot/usr/bin/${cross}as" as
   install_program "$1" "$sysroot/usr/bin/${cross}ld.bfd" ld.bfd
-  install -D -t "$1/usr/lib" "$("${cross}gcc" -print-file-name=libc.a)"
+  for library in libc.a libgcc.a libgcc_eh.a; do
+    install -D -t "$1/usr/lib" "$("${cross}gcc" -print-file-name=$library)"
+  done
   install_program "$1" "$sysroot/usr/bin/jq"
   for target in $(tool_targets); do
     program=$(find "$work/tool" -type f -name "$target" -executable -print -quit)

@@ -153,18 +153,20 @@ class Link {
   void add_libraries(std::vector<std::string>& command) {
     const auto is_refused = [](const auto& one) { return needs_operating_system(one.first); };
     if (std::ranges::all_of(undefined_, is_refused)) return;
-    command.emplace_back("--start-group");
-    for (const std::string name : {"libstdc++.a", "libm.a", "libc.a", "libgcc.a", "libgcc_eh.a"}) {
-      const auto holds = [&](const std::string& folder) {
+    const auto find = [&](const char* name) -> std::optional<std::string> {
+      for (const std::filesystem::path folder : snippet_.library_folders) {
         std::error_code absent;
-        return std::filesystem::is_regular_file(folder + '/' + name, absent);
-      };
-      const auto folder = std::ranges::find_if(snippet_.library_folders, holds);
-      if (folder != snippet_.library_folders.end()) {
-        command.push_back(std::filesystem::absolute(*folder + '/' + name));
-      } else if (name == "libc.a") {
-        lacks_c_library_ = true;
+        if (is_regular_file(folder / name, absent)) return absolute(folder / name);
       }
+      return std::nullopt;
+    };
+    // The C library's locks call into libgcc, so it does not link alone.
+    if (!find("libgcc.a")) library_advice_ = "install GCC for AArch64, for its libgcc.a";
+    if (!find("libc.a")) library_advice_ = kInstallCLibrary;
+    if (!find("libgcc.a")) return;
+    command.emplace_back("--start-group");
+    for (const char* name : {"libstdc++.a", "libm.a", "libc.a", "libgcc.a", "libgcc_eh.a"}) {
+      if (const std::optional<std::string> path = find(name)) command.push_back(*path);
     }
     command.emplace_back("--end-group");
   }
@@ -177,7 +179,7 @@ class Link {
              "whole program with 'm1pmu stat'";
     }
     return fmt::format("{}, which is undefined; name the file that defines it as well{}{}", name,
-                       lacks_c_library_ ? ", or " : "", lacks_c_library_ ? kInstallCLibrary : "");
+                       library_advice_.empty() ? "" : ", or ", library_advice_);
   }
 
   // Each gets unmapped addresses of its own, so that a fault there can name it. A PROVIDE gives way
@@ -244,7 +246,7 @@ class Link {
   Address base_;
   std::vector<ElfObject> objects_;
   std::map<std::string_view, Undefined> undefined_;
-  bool lacks_c_library_ = false;
+  std::string_view library_advice_;  // what to install, if a library is missing
   LinkedFile linked_;
 };
 
