@@ -108,6 +108,28 @@ TEST_F(PasteMeaning, ASlipIsNotTakenForAPaste) {
 
 TEST_F(PasteMeaning, CommonListingsAreRead) {
   const std::string loop = ".L3:\n  ldr x3, [x0], 8\n  cmp x0, x1\n  bne .L3\n";
+  const std::string hotspot =
+      "  0x0000ffff8c004a20:   ldr\t\tx3, [x0], #8     ;*laload\n"
+      "                    ; - Walk::walk@12\n"
+      "  0x0000ffff8c004a24:   cmp\t\tx0, x1\n"
+      "  0x0000ffff8c004a28:   b.ne\t\t#0xffff8c004a20";
+  const std::string dotnet =
+      "; Assembly listing for method Walk\n"
+      "G_M7_IG02:   ; offs=0x0008, size=0x000C, bbWeight=4\n"
+      "   ldr x3, [x0], #8\n   cmp x0, x1\n   bne G_M7_IG02\n"
+      "\t\t;; size=12 bbWeight=4 PerfScore 18.00";
+  const std::string perf_screen =
+      "       \u2502    while (p != end)\n"
+      "  2.50 \u25021c:\u250c\u2500\u2192ldr   x3, [x0], #8\n"
+      " 80.00 \u2502   \u2502  cmp   x0, x1\n"
+      " 17.50 \u2502   \u2514\u2500\u2500b.ne  1c  // b.any\n"
+      "       \u2502    \u2190 ret";
+  const std::string go =
+      "TEXT main.walk(SB) walk.go\n"
+      "  walk.go:5\t0x7a3d0\t\tf8408403\t\tMOVD.P 8(R0), R3   // ldr x3, [x0],#8\t\n"
+      "  walk.go:4\t0x7a3d4\t\teb01001f\t\tCMP R1, R0   // cmp x0, x1\t\n"
+      "  walk.go:4\t0x7a3d8\t\t54ffffc1\t\tBNE -2(PC)   // b.ne .+0xfffffffffffffff8\t\n"
+      "  walk.go:7\t0x7a3dc\t\td65f03c0\t\tRET   // ret\t";
   for (const std::string& listing : std::vector<std::string>{
            "walk(long const*, long const*):\n" + loop + "  ret",
            "long walk<long>(long*, std::pair<int, int>):  // @walk\n" + loop + "  ret",
@@ -115,19 +137,7 @@ TEST_F(PasteMeaning, CommonListingsAreRead) {
            "<[u8; 4] as example::Walk>::walk::h0123:\n  cbz x1, .LBB0_9\n" + loop +
                "  ret\n.LBB0_9:\n  adrp x2, .L__unnamed_1\n  bl "
                "core::panicking::panic_bounds_check::h4567",
-           "  0x0000ffff8c004a20:   ldr\t\tx3, [x0], #8     ;*laload\n                    ; - "
-           "Walk::walk@12\n  0x0000ffff8c004a24:   cmp\t\tx0, x1\n  0x0000ffff8c004a28:   "
-           "b.ne\t\t#0xffff8c004a20",
-           "; Assembly listing for method Walk\nG_M7_IG02:   ; offs=0x0008, size=0x000C, "
-           "bbWeight=4\n   ldr x3, [x0], #8\n   cmp x0, x1\n   bne G_M7_IG02\n\t\t;; size=12 "
-           "bbWeight=4 PerfScore 18.00",
-           "       \u2502    while (p != end)\n  2.50 \u25021c:\u250c\u2500\u2192ldr   x3, [x0], "
-           "#8\n 80.00 \u2502   \u2502  cmp   x0, x1\n 17.50 \u2502   \u2514\u2500\u2500b.ne  1c  "
-           "// b.any\n       \u2502    \u2190 ret",
-           "TEXT main.walk(SB) walk.go\n  walk.go:5\t0x7a3d0\t\tf8408403\t\tMOVD.P 8(R0), R3   // "
-           "ldr x3, [x0],#8\t\n  walk.go:4\t0x7a3d4\t\teb01001f\t\tCMP R1, R0   // cmp x0, x1\t\n"
-           "  walk.go:4\t0x7a3d8\t\t54ffffc1\t\tBNE -2(PC)   // b.ne .+0xfffffffffffffff8\t\n  "
-           "walk.go:7\t0x7a3dc\t\td65f03c0\t\tRET   // ret\t"}) {
+           hotspot, dotnet, perf_screen, go}) {
     EXPECT_THAT(counts(paste(listing, "instructions,inst_int_ld")), ElementsAre(3, 1)) << listing;
   }
 }

@@ -20,7 +20,7 @@ class RandomFunction {
     for (std::uint64_t index = 0, count = 1 + random_.below(14); index < count; ++index) {
       const std::string name = fmt::format("p{}", index);
       const auto [type, value] = draw(name, 0);
-      parameters.push_back(type + " " + name);
+      parameters.push_back(fmt::format("{} {}", type, name));
       arguments += (index == 0 ? "" : ",") + value;
     }
     // With TIMES of 0 the same code makes only the loads that fetch its arguments.

@@ -91,7 +91,7 @@ class CallWriter {
     if (!snippet_.memory_size && snippet_.options.arguments && arguments_.regions != 0) {
       snippet_.memory_size = {0, std::to_string(arguments_.usual_bytes)};
     }
-    const MemoryPlan plan = plan_memory(snippet_, symbols);
+    MemoryPlan plan = plan_memory(snippet_, symbols);
     const std::array fills = {"zeros", "random bytes", "a chain of offsets"};
     std::vector<std::string> parts = arguments_.files;
     if (arguments_.regions != 0) {

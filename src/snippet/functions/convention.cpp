@@ -93,7 +93,7 @@ class ArgumentLoader {
  public:
   PassedArguments passed;
 
-  void add(std::string bytes, std::uint64_t vector_part, bool aligned_to_16) {
+  void add(const std::string& bytes, std::uint64_t vector_part, bool aligned_to_16) {
     unsigned& used = vector_part != 0 ? passed.vector_registers : passed.integer_registers;
     const std::uint64_t part = vector_part != 0 ? vector_part : 8;
     if (vector_part == 0 && aligned_to_16) used = round_up(used, 2);
@@ -232,7 +232,7 @@ PassedArguments ArgumentPasser::pass(const Prototype& prototype, std::size_t cou
       continue;
     }
     const auto is_wide = [](const Type::Member& leaf) { return leaf.stated_alignment >= 16; };
-    loader.add(std::move(bytes), vector_part, std::ranges::any_of(leaves, is_wide));
+    loader.add(bytes, vector_part, std::ranges::any_of(leaves, is_wide));
   }
   // x8 says where a result goes that does not come back in registers.
   const Type& result = prototype.result;

@@ -82,7 +82,7 @@ void Footprint::trace(const PastedLoop& loop, MemoryFill fill,
   std::array<std::array<std::uint64_t, Register::kStackPointer>, 3> ends{};
   for (; turn < traced_turns_; ++turn) {
     trace_turn(loop, tracer, follows_branches, follows_branches && turns_ <= traced_turns_);
-    std::ranges::rotate(ends, ends.begin() + 1);
+    std::rotate(ends.begin(), ends.begin() + 1, ends.end());
     for (std::uint8_t id = 0; id < Register::kStackPointer; ++id) ends[2][id] = tracer[{id}].bits;
   }
   if (!follows_branches || turns_ <= traced_turns_) return;
