@@ -119,6 +119,55 @@ int process(void) { return getpid(); })");
               AllOf(HasSubstr("refused: at "), HasSubstr("getpid"), HasSubstr("system calls")));
 }
 
+TEST_F(Linking, TheStandInsServeWhateverElseTheFileTakesFromTheLibrary) {
+  // valloc and fork bring in the library's own allocator, which needs a kernel.
+  const std::string source = file("heap.c", R"(//@ unroll 2
+//@ iterations 2
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+int main(void) { return valloc(1) != 0 && fork(); }
+long copy(const char *text) { char *volatile p = strdup(text); long n = strlen(p); free(p); return n; }
+long aligned(long to) {
+  void *volatile first = malloc(1), *volatile a = aligned_alloc(to, 100), *b;
+  if (posix_memalign(&b, to, 100) != 0 || malloc_usable_size(b) < 100) return -1;
+  long wrong = ((long)a | (long)b) % to;
+  memset(a, 7, 100);
+  char *moved = realloc(a, 5000);
+  wrong += moved[99] != 7;
+  free(b), free(moved), free(first);
+  return wrong;
+}
+void *too_many(long n) { return calloc(n, n); })");
+  const nlohmann::json copied = result(call(source, "copy", R"("abc")"));
+  EXPECT_EQ(copied["returned"], 3);
+  // A block that is freed and taken again does not make the calls differ.
+  EXPECT_THAT(copied["assumptions"].get<std::vector<std::string>>(),
+              ElementsAre(HasSubstr("calls of free and malloc go to m1pmu's own")));
+  for (const char* alignment : {"8", "64", "4096"})
+    EXPECT_EQ(result(call(source, "aligned", alignment))["returned"], 0) << alignment;
+  EXPECT_THAT(failure(call(source, "too_many", "1<<32")), HasSubstr("16 MiB that malloc has"));
+
+  const nlohmann::json own = result(call(
+      file("own.s", "//@ iterations 1\n.globl f, malloc\nf: b malloc\nmalloc: mov x0, 5\nret\n"),
+      "f", ""));
+  EXPECT_EQ(own["returned"], 5);
+  EXPECT_THAT(own["assumptions"].dump(), testing::Not(HasSubstr("malloc")));
+}
+
+TEST_F(Linking, CppStreamsAndAlignedObjectsRun) {
+  const std::string source = file("stream.cpp", R"(//@ iterations 1
+#include <memory>
+#include <sstream>
+struct alignas(256) Line { char bytes[256]; };
+long offset() { auto p = std::make_unique<Line>(); volatile long at = (long)p.get(); return at % 256; }
+long digits(int n) { std::ostringstream out; out << n; return out.str().size(); })");
+  const std::vector<std::string> options = {"--cflags", "-std=c++17"};
+  EXPECT_EQ(result(call(source, "offset", "", "instructions", options))["returned"], 0);
+  EXPECT_EQ(result(call(source, "digits", "12345", "instructions", options))["returned"], 5);
+}
+
 TEST_F(Linking, AFunctionIsNotMistakenForItsNamesakeInTheLibrary) {
   // glibc has a static function of this name.
   const std::string source =

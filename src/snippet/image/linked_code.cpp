@@ -89,12 +89,13 @@ std::vector<std::string> stand_ins_of(const ElfObject& elf, const LinkedFile& fi
     // All of a function counts, up to the next symbol, since a jump table may lead anywhere in it.
     if (!code.symbols.contains(at + kWordBytes)) ahead.push_back(at + kWordBytes);
   }
+  for (const ElfSymbol& symbol : elf.symbols) {
+    if (calls_through_pointer && file.imports.contains(symbol.name)) reached.insert(symbol.value);
+  }
   std::set<std::string> names;
   for (const ElfSymbol& symbol : elf.symbols) {
-    const bool is_ours = symbol.binding == STB_WEAK && symbol.type == STT_NOTYPE &&
-                         symbol.is_exported() && is_stand_in(symbol.name);
-    if (is_ours && ((calls_through_pointer && file.imports.contains(symbol.name)) ||
-                    reached.contains(symbol.value)))
+    if (symbol.is_exported() && file.stand_ins.contains(symbol.name) &&
+        reached.contains(symbol.value))
       names.emplace(symbol.name);
   }
   return {names.begin(), names.end()};
@@ -131,7 +132,7 @@ LinkedCode read_linked_code(LinkedFile linked, const std::set<std::string>& root
   withhold_unsafe_code(code, file);
   if (const std::vector<std::string> names = stand_ins_of(elf, linked, code); !names.empty()) {
     code.assumptions.push_back(fmt::format(
-        "calls of {} go to m1pmu's own plain code, whose counts differ from a library's",
+        "any calls of {} go to m1pmu's own plain code, whose counts differ from a library's",
         join_names(names)));
   }
   return code;

@@ -134,13 +134,17 @@ class Link {
     }
     // The libraries refer to these, and would bring in much that cannot run.
     for (const char* name : {"abort", "__assert_fail", "__stack_chk_fail"}) undefined_[name];
-    objects_.push_back(parse_elf(runtime_object()));
+    for (const ElfSymbol& symbol : parse_elf(runtime_object()).symbols) {
+      if (symbol.is_exported()) undefined_.erase(symbol.name);
+      if (is_stand_in(symbol.name)) linked_.stand_ins.insert(symbol.name);
+    }
     for (const ElfObject& object : objects_) {
       for (const ElfSymbol& symbol : object.symbols) {
-        if (symbol.is_exported()) undefined_.erase(symbol.name);
+        if (!symbol.is_exported()) continue;
+        undefined_.erase(symbol.name);
+        if (symbol.binding != STB_WEAK) linked_.stand_ins.erase(symbol.name);
       }
     }
-    objects_.pop_back();
     // The linker itself defines these.
     std::erase_if(undefined_, [](const auto& one) {
       const std::string_view name = one.first;

@@ -22,6 +22,7 @@ struct LinkedFile {
   std::string elf;  // its variables, its constants and last its code, each behind a fence
   MissingSymbols missing;
   std::set<std::string, std::less<>> imports;  // what any of the user's files leaves undefined
+  std::set<std::string_view> stand_ins;        // those that none of the user's files replaces
 };
 
 // Links the snippet's objects with GNU ld, to run from `base` on. What `roots` cannot reach may be

@@ -20,7 +20,8 @@ inline constexpr std::uint64_t kHeapOffset = layout::kCodeStride - 2 * kHeapByte
 // The allocator jumps here when its heap is used up.
 inline constexpr std::string_view kHeapIsFull = "m1pmu.heap_is_full";
 
-// The object file with those routines and the stand-ins, whose symbols are weak. Throws Assembly.
+// The object file with those routines and the stand-ins. The linker takes the first definition of a
+// name, so this goes after the user's files and before the libraries. Throws Assembly.
 const std::string& runtime_object();
 
 // The stand-ins that a result must name, without their aliases such as operator new.
