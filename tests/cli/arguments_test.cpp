@@ -54,6 +54,36 @@ long old_style(x) float x; { return loads(x); })");
   EXPECT_EQ(loads_of(source, "old_style", "7"), 7);
 }
 
+TEST_F(FunctionArguments, ValuesMeanWhatTheyDoInAnInitialiserOfC) {
+  const std::string source = file("braces.c", R"(//@ iterations 1
+struct Row { int cells[2]; union { int whole; float real; }; int last; };
+struct Wave { _Complex double z; int n; };
+int row(struct Row r) { return r.cells[0] * 1000 + r.cells[1] * 100 + r.whole * 10 + r.last; }
+double wave(struct Wave w) { return __real__ w.z * 100 + __imag__ w.z * 10 + w.n; }
+long pick(_Bool first, const char *p, unsigned long n) { return first ? n : p != 0; })");
+  EXPECT_EQ(returned(source, "row", "{1,2,3,4}"), 1234);
+  EXPECT_EQ(returned(source, "row", "{1,2}"), 1200);
+  EXPECT_EQ(returned(source, "row", "{{1},3,4}"), 1034);
+  EXPECT_EQ(returned(source, "wave", "{1,2}"), 102);
+  EXPECT_EQ(returned(source, "wave", "{{1,2},3}"), 123);
+  EXPECT_EQ(returned(source, "pick", "true,NULL,7UL"), 7);
+  EXPECT_EQ(returned(source, "pick", "false,nullptr,0xfl"), 0);
+  EXPECT_THAT(failure(call(source, "row", "{1,2,3,4,5}")), HasSubstr("it has 4 members"));
+}
+
+TEST_F(FunctionArguments, TheBytesOfAStringAreNotTakenForAnObject) {
+  const std::string source = file("object.cpp", R"(//@ iterations 1
+struct Text { const char *data; long size; ~Text(); };
+struct Header { char tag, version; };
+long size(const Text &text) { return text.size; }
+long version(const Header *header) { return header->version; })");
+  file("input", "a\3");
+  for (const char* list : {R"("abc")", "@input"})
+    EXPECT_THAT(failure(call(source, "size", list)), HasSubstr("write its members")) << list;
+  EXPECT_EQ(returned(source, "size", R"({"abc",len})"), 3);
+  EXPECT_EQ(returned(source, "version", "@input"), 3);
+}
+
 TEST_F(FunctionArguments, AWrongListIsAnErrorThatPrintsThePrototype) {
   const std::string source = file("f.c",
                                   "struct P { char a, b; };\nint f(const char *p, int n) { return "

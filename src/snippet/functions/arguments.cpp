@@ -132,13 +132,17 @@ class ArgumentParser {
         lower.find_first_of(".e") != lower.npos && lower.find('x') == lower.npos;
     const auto real =
         may_be_real ? parse_real(text.substr(0, text.size() - (is_float ? 1 : 0))) : std::nullopt;
+    static const Symbols words = {{"true", 1}, {"false", 0}, {"null", 0}, {"nullptr", 0}};
+    const std::string_view without_suffix = text.substr(0, lower.find_last_not_of("ul") + 1);
     Argument number{.text = std::string(text)};
     if (real) {
       number.kind = is_float ? Argument::Kind::Float : Argument::Kind::Real;
       number.real = *real;
       number.whole = static_cast<__int128_t>(std::clamp(*real, -0x1p100, 0x1p100));
-    } else if (const std::optional<std::uint64_t> whole = parse_unsigned(text)) {
+    } else if (const std::optional<std::uint64_t> whole = parse_unsigned(without_suffix)) {
       number.whole = *whole;
+    } else if (words.contains(lower) && !symbols_.contains(std::string(text))) {
+      number.whole = words.at(lower);
     } else if (text.starts_with('\'') && text.ends_with('\'') && text.size() > 2) {
       number.whole = static_cast<unsigned char>(unescaped(text.substr(1, text.size() - 2))[0]);
     } else {

@@ -137,6 +137,13 @@ Type promoted_type(const Argument& argument) {
 }  // namespace
 
 Address ArgumentPasser::address_of(const Argument& argument, const Type& type) {
+  // A file may hold a plain struct, but no bytes make a std::string.
+  const bool is_text = argument.text.starts_with('"');
+  if (argument.kind == Argument::Kind::Block && type.kind >= TypeKind::Pointer &&
+      (is_text ? type.element().kind == TypeKind::Record : type.element().is_nontrivial())) {
+    refuse_value(argument, type,
+                 "write its members as {a,b}, or build it in a function that calls this one");
+  }
   if (argument.kind == Argument::Kind::Memory) return memory_.base(argument.place) + argument.whole;
   if (argument.kind == Argument::Kind::Block) return argument.place + argument.whole;
   if (is_number(argument) && type.kind == TypeKind::Pointer) {
@@ -163,32 +170,52 @@ Address ArgumentPasser::address_of(const Argument& argument, const Type& type) {
   return placed_[&argument] = arguments_.add_block(std::move(bytes), size);
 }
 
-// As in C, members that get no value are zero.
-std::string ArgumentPasser::encode_members(const Argument& argument, const Type& type) {
-  const bool fills_lanes = type.kind == TypeKind::Vector && is_number(argument);
-  const bool is_real_part = type.kind == TypeKind::Array && is_number(argument);
-  if (type.bytes > limits::kArgumentFileBytes) refuse_value(argument, type, "it is too large");
-  if (argument.kind != Argument::Kind::Group && !fills_lanes && !is_real_part)
-    refuse_value(argument, type, "write its members as {a,b}");
-  const std::span items = is_number(argument) ? std::span(&argument, 1) : std::span(argument.items);
-  const std::vector<Type::Member> members = type.members(fills_lanes ? type.bytes : items.size());
-  if (members.size() < items.size())
-    refuse_value(argument, type, "it has " + count_of(members.size(), "member"));
+// Takes values off the front of `items`, which belong to `group`. As in C, members that get no
+// value are zero, only the first of a union gets one, and inner braces may be left out.
+std::string ArgumentPasser::take_members(const Argument& group, std::span<const Argument>& items,
+                                         const Type& type, int depth) {
+  if (type.bytes > limits::kArgumentFileBytes || depth > limits::kNesting)
+    refuse_value(group, type, "it is too large");
   std::string bytes(type.bytes, '\0');
-  for (std::size_t index = 0; index < members.size(); ++index) {
-    const Type::Member& member = members[index];
-    const Argument& item = items[fills_lanes ? 0 : index];
-    if (member.bits != 0) whole_number(item, member.type, member.bits);
-    const std::string value = encode(item, member.type);
+  const std::vector<Type::Member> members =
+      type.members(type.kind == TypeKind::Record ? type.bytes * 8 : items.size());
+  for (const Type::Member& member : members) {
+    if (items.empty() || (type.is_union() && &member != members.data())) break;
+    // A complex number takes two values only where it is alone, as in std::complex.
+    const bool lacks_braces = member.type.kind >= TypeKind::Array &&
+                              items[0].kind != Argument::Kind::Group &&
+                              (!member.type.is_complex() || members.size() == 1);
+    if (member.bits != 0) whole_number(items[0], member.type, member.bits);
+    const std::string value = lacks_braces ? take_members(group, items, member.type, depth + 1)
+                                           : encode(items[0], member.type);
+    if (!lacks_braces) items = items.subspan(1);
     const std::uint64_t bits =
         std::min(member.bits != 0 ? member.bits : 8 * value.size(), 8 * value.size());
     if (std::max(member.bit_offset, member.bit_offset + bits) > 8 * bytes.size())
-      refuse_value(argument, type, "its members do not fit in it");
+      refuse_value(group, type, "its members do not fit in it");
     for (std::uint64_t bit = 0; bit < bits; ++bit) {
       const std::uint64_t to = member.bit_offset + bit;
       bytes[to / 8] |= static_cast<char>((value[bit / 8] >> bit % 8 & 1) << to % 8);
     }
   }
+  return bytes;
+}
+
+std::string ArgumentPasser::encode_members(const Argument& argument, const Type& type) {
+  constexpr std::uint64_t kWidestVectorBytes = 256;
+  std::vector<Argument> repeated;
+  if (is_number(argument) && type.kind == TypeKind::Vector && type.bytes <= kWidestVectorBytes) {
+    repeated.assign(type.members(type.bytes).size(), argument);
+  } else if (is_number(argument) && type.is_complex()) {
+    repeated = {argument};
+  } else if (argument.kind != Argument::Kind::Group) {
+    refuse_value(argument, type, "write its members as {a,b}");
+  }
+  const std::span<const Argument> given = is_number(argument) ? repeated : argument.items;
+  std::span<const Argument> left = given;
+  std::string bytes = take_members(argument, left, type, 0);
+  if (!left.empty())
+    refuse_value(argument, type, "it has " + count_of(given.size() - left.size(), "member"));
   return bytes;
 }
 

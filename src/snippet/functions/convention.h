@@ -36,6 +36,8 @@ class ArgumentPasser {
  private:
   std::string encode(const Argument& argument, const Type& type);
   std::string encode_members(const Argument& argument, const Type& type);
+  std::string take_members(const Argument& group, std::span<const Argument>& items,
+                           const Type& type, int depth);
   Address address_of(const Argument& argument, const Type& type);
 
   Arguments& arguments_;

@@ -166,8 +166,14 @@ Prototype prototype_of(Dwarf_Die code, bool is_c) {
 
 }  // namespace
 
+bool Type::is_complex() const {
+  return kind == Kind::Array && die && die_tag(*die) == DW_TAG_base_type;
+}
+
+bool Type::is_union() const { return die && die_tag(*die) == DW_TAG_union_type; }
+
 Type Type::element() const {
-  if (die && die_tag(*die) == DW_TAG_base_type) return {Kind::Float, bytes / 2, name};
+  if (is_complex()) return {Kind::Float, bytes / 2, name};
   return die ? type_of(*die) : Type{};
 }
 

@@ -33,6 +33,8 @@ struct Type {
   std::string name;
   std::optional<Dwarf_Die> die;  // past typedefs and qualifiers
 
+  bool is_complex() const;
+  bool is_union() const;
   // What it points to, or is an array or a vector of.
   Type element() const;
   // The fields of a record, or the elements of an array or a vector: `most` of them at most.
