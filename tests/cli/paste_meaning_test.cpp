@@ -85,6 +85,19 @@ TEST_F(PasteMeaning, AnInnerLoopRunsWholeIfItsCountIsConstant) {
               ElementsAre(1 + 3 * 10 + 2));
 }
 
+TEST_F(PasteMeaning, ATurnStartsAtTheHeaderThoughARareBlockStandsAboveIt) {
+  const std::string loop =
+      ".L1:\nstr w3, [x1]\n.L2:\nldr w3, [x0], 4\ncmp w3, w5\nb.eq .L1\nsubs x2, x2, 1\nb.ne .L2";
+  for (const std::string before : {"mov w5, 9\nb .L2\n", "mov w5, 9\n"}) {
+    const CliResult run = paste(before + loop, "instructions,inst_int_st,inst_branch_taken");
+    EXPECT_THAT(counts(run), ElementsAre(5, 0, 1)) << before;
+    EXPECT_THAT(result(run)["assumptions"].dump(), testing::Not(HasSubstr("inner loop")));
+  }
+  const CliResult rare = paste(loop, "instructions,inst_int_st");
+  EXPECT_THAT(counts(rare), ElementsAre(4, 1));
+  EXPECT_EQ(result(rare)["repetition"], "one turn of the loop on lines 2 to 8");
+}
+
 TEST_F(PasteMeaning, ASemicolonThatCouldBeReadBothWaysIsAnError) {
   EXPECT_THAT(failure(paste("fmul.2d v0, v1, v2\nsub x0, x0, #1 ; sub x1, x1, #1")),
               HasSubstr("paste.s:2 syntax: '; sub x1, x1, #1' is a comment to"));

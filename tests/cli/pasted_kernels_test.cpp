@@ -168,7 +168,7 @@ TEST(PastedKernels, AllButThoseWithAJumpTableGiveTheirInstructionsAndLoads) {
 
 TEST(PastedKernels, NearlyAsManyDoWithTheLinesThatComeBeforeThem) {
   const auto [right, all] = measure_pasted_loops(true);
-  EXPECT_GE(right, all * 230 / 240);
+  EXPECT_GE(right, all * 232 / 240);
 }
 
 }  // namespace

@@ -107,7 +107,7 @@ void Footprint::trace_turn(const PastedLoop& loop, Tracer& tracer, bool follows_
   for (std::size_t index = loop.top; index < body.size() && steps > 0; --steps) {
     const Instruction& instruction = body.instructions[index];
     tracer.step(body, index);
-    const bool closing = loop.closing == index;
+    const bool closing = loop.closing.contains(index);
     const bool is_followed = follows_branches ||
                              (!loop.inner.empty() && tracer.has_fixed_direction(instruction) &&
                               loop.is_in_inner_loop(index)) ||

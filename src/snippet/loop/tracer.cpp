@@ -68,7 +68,9 @@ TracedCode::TracedCode(const ObjectCode& code, Piece piece) {
   const PieceCode& own = code[piece];
   for (std::uint64_t offset = 0; offset < own.bytes(); offset += kWordBytes) {
     instructions.push_back(decode(own.words[offset / kWordBytes]));
-    places.push_back({own.lines.at(offset).value_or(0), false, own.is_data(offset)});
+    places.push_back({own.lines.at(offset).value_or(0),
+                      static_cast<std::size_t>(own.origins.at(offset).value_or(0)), false,
+                      own.is_data(offset)});
   }
   const auto note_literal = [&](std::size_t index, const PieceCode& pool, std::uint64_t offset) {
     const std::optional<MemoryAccess>& access = instructions[index].memory;

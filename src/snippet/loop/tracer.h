@@ -22,6 +22,7 @@ struct TracedCode {
 
   struct Place {
     int line = 0;
+    std::size_t statement = 0;  // its index in the body's source
     bool relocated = false;
     bool is_data = false;
     std::optional<std::uint64_t> literal;  // that it loads

@@ -18,13 +18,28 @@ bool is_alignment(const Statement& statement) {
   return statement.mnemonic.starts_with('.') && statement.mnemonic.ends_with("align");
 }
 
+// The same code, with the part of the loop that lies above `header` moved to the loop's end.
+TracedCode rotated(const TracedCode& body, LoopSpan loop, std::size_t header) {
+  const auto moved = [&](std::size_t index) {
+    if (index < loop.first || index > loop.last) return index;
+    return index - header + (index < header ? loop.last + 1 : loop.first);
+  };
+  TracedCode result = body;
+  for (std::size_t index = 0; index < body.size(); ++index) {
+    result.places[moved(index)] = body.places[index];
+    Instruction& instruction = result.instructions[moved(index)] = body.instructions[index];
+    if (const std::optional<std::size_t> target = body.target(index))
+      instruction.branch_offset = static_cast<std::int32_t>(moved(*target) - moved(index)) * 4;
+  }
+  return result;
+}
+
 class TurnCutter {
  public:
   TurnCutter(const Snippet& snippet, const Section& source, const ObjectCode& code,
-             std::optional<LoopSpan> loop)
+             std::optional<LoopSpan> loop, std::optional<std::size_t> header = {})
       : snippet_(snippet),
         source_(source),
-        origins_(code[Piece::Body].origins),
         body_(code, Piece::Body),
         loops_(loop.has_value()),
         end_(body_.size()) {
@@ -33,6 +48,11 @@ class TurnCutter {
       end_ = loop->last + 1;
     } else if (body_.instructions.back().branch == BranchKind::Return) {
       --end_;
+    }
+    bottom_ = end_ - 1;
+    if (loop && header) {
+      body_ = rotated(body_, *loop, *header);
+      bottom_ -= *header - begin_;
     }
     result_.setups = {TracedCode(code, Piece::Setup), TracedCode(code, Piece::SideSetup)};
     const auto changes_text = [](const SourceLine& line) {
@@ -49,7 +69,7 @@ class TurnCutter {
                   });
   }
 
-  PastedLoop cut() && {
+  PastedLoop cut() {
     const std::set<std::size_t> lead_in = find_lead_in();
     for (std::size_t index = 0; index < body_.size(); ++index) {
       const bool inside = index >= begin_ && index < end_;
@@ -81,11 +101,23 @@ class TurnCutter {
     return std::move(result_);
   }
 
+  // After cut(). Compilers put a loop's rare blocks above its header, and its last branch then
+  // looks like that of an inner loop. To run it once and go on at the top would be a way that the
+  // code cannot take.
+  std::optional<std::size_t> header_below_top() const {
+    if (!loops_ || !once_.contains(places_[bottom_])) return std::nullopt;
+    for (std::size_t index = begin_; index < bottom_; ++index) {
+      if (body_.target(index) == begin_ && !reaches(body_, index + 1, bottom_, true))
+        return std::nullopt;
+    }
+    return body_.target(bottom_);
+  }
+
  private:
   int line_of(std::size_t index) const { return body_.places[index].line; }
 
   Statement statement_of(std::size_t index) const {
-    const std::size_t origin = origins_.at(index * kWordBytes).value_or(0);
+    const std::size_t origin = body_.places[index].statement;
     Statement statement = parse_statement(origin < source_.size() ? source_[origin].text : "");
     statement.labels.clear();
     return statement;
@@ -172,11 +204,10 @@ class TurnCutter {
     if (repeats) result_.inner.insert(place);
     if (!instruction.is_conditional_branch())
       return send(place, leaves || closes ? next_turn : places_[*target]);
-    if (closes && (index + 1 == end_ || !reaches(body_, index + 1, end_ - 1, true))) {
-      result_.closing = place;
+    if (closes && (index == bottom_ || !reaches(body_, index + 1, end_ - 1, true))) {
+      result_.closing.insert(place);
     } else if (leaves) {
       result_.exits.insert(place);
-      exit_lines_.push_back(line_of(index));
       return send(place, place + 1);
     } else if (!repeats) {
       forward_lines_.push_back(line_of(index));
@@ -228,44 +259,47 @@ class TurnCutter {
 
   bool run_once(std::size_t place) {
     result_.inner.erase(place);
-    once_lines_.push_back(result_.code.places[place].line);
+    once_.insert(place);
     send(place, result_.code.instructions[place].is_conditional_branch() ? place + 1
                                                                          : result_.code.size());
     return false;
   }
 
   void describe() {
-    const int first = line_of(begin_);
-    const int last = line_of(std::max<std::size_t>(end_, 1) - 1);
+    const int first = line_of(bottom_ + 1 < end_ ? bottom_ + 1 : begin_);
+    const int last = line_of(std::max<std::size_t>(bottom_ + 1, 1) - 1);
     result_.repetition =
         (loops_ ? "one turn of the loop on " : "one pass through the code on ") +
         (first == last ? name_lines({first}) : fmt::format("lines {} to {}", first, last));
-    std::vector<int> whole_lines;
-    for (const std::size_t place : result_.inner)
-      whole_lines.push_back(result_.code.places[place].line);
+    const auto lines_of = [&](const std::set<std::size_t>& places) {
+      std::vector<int> lines;
+      lines.reserve(places.size());
+      for (const std::size_t place : places) lines.push_back(result_.code.places[place].line);
+      return lines;
+    };
     const auto say = [&](const std::vector<int>& lines, std::string_view text) {
       if (!lines.empty())
         result_.assumptions.push_back(fmt::format(fmt::runtime(text), name_lines(lines)));
     };
-    say(exit_lines_, "the loop is never left on {}");
-    say(whole_lines, "the inner loop that ends on {} has a constant count, and runs whole");
-    say(once_lines_, "the inner loop that ends on {} runs once a turn");
+    say(lines_of(result_.exits), "the loop is never left on {}");
+    say(lines_of(result_.inner),
+        "the inner loop that ends on {} has a constant count, and runs whole");
+    say(lines_of(once_), "the inner loop that ends on {} runs once a turn");
     say(forward_lines_, "the assumed values decide which way it branches on {}");
   }
 
   const Snippet& snippet_;
   const Section& source_;
-  const LineTable& origins_;
-  const TracedCode body_;
+  TracedCode body_;
   bool loops_;
   bool is_literal_;
   std::size_t begin_ = 0;
   std::size_t end_;
+  std::size_t bottom_ = 0;  // the instruction that was pasted last, of those in the turn
   PastedLoop result_;
-  std::vector<std::size_t>
-      places_;  // for each index of the body, that of the first kept one from there on
-  std::vector<int> exit_lines_;
-  std::vector<int> once_lines_;
+  // For each index of the body, that of the first kept instruction from there on.
+  std::vector<std::size_t> places_;
+  std::set<std::size_t> once_;  // the branches that closed inner loops which run once
   std::vector<int> forward_lines_;
 };
 
@@ -298,7 +332,10 @@ void PastedLoop::drop_writes(const std::function<bool(Register)>& is_dropped, bo
 
 PastedLoop cut_turn(const Snippet& snippet, const Section& source, const ObjectCode& code,
                     std::optional<LoopSpan> loop) {
-  return TurnCutter(snippet, source, code, loop).cut();
+  TurnCutter cutter(snippet, source, code, loop);
+  PastedLoop turn = cutter.cut();
+  const std::optional<std::size_t> header = cutter.header_below_top();
+  return header ? TurnCutter(snippet, source, code, loop, header).cut() : std::move(turn);
 }
 
 }  // namespace m1pmu

@@ -15,9 +15,9 @@ struct PastedLoop {
   std::vector<std::string> texts;  // of each instruction; a branch's is written anew
   std::size_t top = 0;             // the index at which the turn starts
 
-  std::optional<std::size_t> closing;  // the conditional branch that closed the loop
-  std::set<std::size_t> exits;         // those that left it
-  std::set<std::size_t> inner;         // those that close inner loops which run whole
+  std::set<std::size_t> closing;  // the conditional branches that closed the loop
+  std::set<std::size_t> exits;    // those that left it
+  std::set<std::size_t> inner;    // those that close inner loops which run whole
   std::uint64_t turn_instructions = 0;
   bool keeps_harness_registers = false;  // x26 to x28 mean what they do in any snippet
 
