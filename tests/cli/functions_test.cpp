@@ -244,6 +244,17 @@ TEST_F(Functions, TheCompilerRunsAsTheCallerAndWithinLimits) {
               HasSubstr(std::to_string(getuid() == 0 ? 65534 : getuid()) + " 1048576"));
 }
 
+TEST_F(Functions, AFileThatTakesTheCompilerPastALimitIsCompiledOnce) {
+  const std::string compiler = scratch_.write(
+      "cc", "#!/bin/sh\ncase \"$*\" in *' -c '*) echo x >>calls; kill -KILL $$;; esac\n");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_exec,
+                               std::filesystem::perm_options::add);
+  const CliResult run = measure(
+      {file("huge.c", "int g;"), file("f.s", "f: b g\n"), "--function", "f", "--cc", compiler});
+  EXPECT_THAT(failure(run), HasSubstr("huge.c:null limit: compiling went past the limit"));
+  EXPECT_EQ(scratch_.read("calls"), "x\n");
+}
+
 TEST_F(Functions, AnotherKindOfObjectIsNamed) {
   for (const auto& [target, kind] : {std::pair("x86_64-linux-gnu", "for x86-64"),
                                      std::pair("arm64-apple-macos", "a Mach-O file"),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <future>
 #include <mutex>
 
 #include "base/text.h"
@@ -54,19 +55,18 @@ std::string as_c_string(std::string_view text) {
 }
 
 // A scan would otherwise ask the same again at each point, and each of several files would compile
-// all the others.
+// all the others. An error is an answer too, since a file past the time limit costs the most.
 template <typename Answer>
-Answer remembered(std::vector<std::string> question, const std::function<Answer()>& ask) {
+Answer remembered(const std::vector<std::string>& question, const std::function<Answer()>& ask) {
   constexpr std::size_t kMostAnswers = 256;
   static std::mutex mutex;
-  static std::map<std::vector<std::string>, Answer> answers;
+  static std::map<std::vector<std::string>, std::shared_future<Answer>> answers;
   std::unique_lock lock(mutex);
-  if (const auto known = answers.find(question); known != answers.end()) return known->second;
+  if (answers.size() == kMostAnswers && !answers.contains(question)) answers.clear();
+  const std::shared_future<Answer> answer =
+      answers.try_emplace(question, std::async(std::launch::deferred, ask)).first->second;
   lock.unlock();
-  Answer answer = ask();
-  lock.lock();
-  if (answers.size() == kMostAnswers) answers.clear();
-  return answers[std::move(question)] = std::move(answer);
+  return answer.get();
 }
 
 std::string ask_compiler(std::vector<std::string> command, const char* question) {
