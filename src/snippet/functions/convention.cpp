@@ -137,21 +137,22 @@ Type promoted_type(const Argument& argument) {
 }  // namespace
 
 Address ArgumentPasser::address_of(const Argument& argument, const Type& type) {
-  // A file may hold a plain struct, but no bytes make a std::string.
-  const bool is_text = argument.text.starts_with('"');
-  if (argument.kind == Argument::Kind::Block && type.kind >= TypeKind::Pointer &&
-      (is_text ? type.element().kind == TypeKind::Record : type.element().is_nontrivial())) {
-    refuse_value(argument, type,
-                 "write its members as {a,b}, or build it in a function that calls this one");
-  }
   if (argument.kind == Argument::Kind::Memory) return memory_.base(argument.place) + argument.whole;
-  if (argument.kind == Argument::Kind::Block) return argument.place + argument.whole;
+  const Type target = type.element();
+  if (argument.kind == Argument::Kind::Block) {
+    // A file may hold a plain struct, but no bytes make a std::string.
+    const bool is_text = argument.text.starts_with('"');
+    if (is_text ? target.kind == TypeKind::Record : target.is_nontrivial()) {
+      refuse_value(argument, type,
+                   "write its members as {a,b}, or build it in a function that calls this one");
+    }
+    return argument.place + argument.whole;
+  }
   if (is_number(argument) && type.kind == TypeKind::Pointer) {
     if (argument.whole == 0 && argument.real == 0) return 0;
     refuse_value(argument, type, "a pointer takes mem, a string, a file, a list or 0");
   }
   if (placed_.contains(&argument)) return placed_.at(&argument);
-  const Type target = type.element();
   const bool known = target.kind != TypeKind::Void && target.bytes != 0;
   if (argument.kind == Argument::Kind::Group && !known) {
     refuse_value(

@@ -156,10 +156,10 @@ std::vector<PlantedInput> Footprint::planted(std::uint64_t turns) const {
   return result;
 }
 
-std::vector<std::size_t> Footprint::branches_that_leave() const {
-  std::vector<std::size_t> branches;
+std::set<std::size_t> Footprint::branches_that_leave() const {
+  std::set<std::size_t> branches;
   for (const auto& [index, votes] : leaving_votes_) {
-    if (votes > 0) branches.push_back(index);
+    if (votes > 0) branches.insert(index);
   }
   return branches;
 }

@@ -43,7 +43,7 @@ class Footprint {
   std::map<std::uint64_t, AreaExtent> extents(std::uint64_t turns) const;
   std::vector<PlantedInput> planted(std::uint64_t turns) const;
   // The branches that mostly go the way that ends the loop.
-  std::vector<std::size_t> branches_that_leave() const;
+  std::set<std::size_t> branches_that_leave() const;
   // As trace_setup() returns them.
   const std::vector<Register>& late_registers() const { return late_; }
 

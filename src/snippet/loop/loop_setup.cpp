@@ -107,7 +107,7 @@ Section LoopSetup::planting(std::uint64_t turns) const {
 Section LoopSetup::turn() const {
   const TracedCode& code = loop_.code;
   // No values keep every kind of loop going, but the opposite condition costs the same.
-  const std::vector<std::size_t> reversed = footprint_.value().branches_that_leave();
+  const std::set<std::size_t> reversed = footprint_.value().branches_that_leave();
   const auto label = [&](std::size_t index) {
     return index == code.size() ? "next_turn" : fmt::format("step_{}", index - loop_.top);
   };
@@ -121,9 +121,9 @@ Section LoopSetup::turn() const {
     if (index == code.size()) break;
     const std::optional<std::size_t> target = code.target(index);
     body.push_back(
-        {code.places[index].line, target ? branch_text(code.instructions[index], label(*target),
-                                                       std::ranges::count(reversed, index) != 0)
-                                         : loop_.texts[index]});
+        {code.places[index].line,
+         target ? branch_text(code.instructions[index], label(*target), reversed.contains(index))
+                : loop_.texts[index]});
   }
   return body;
 }
@@ -162,20 +162,15 @@ void LoopSetup::write(SideSource& side, const Section& shared_setup, std::uint64
 
 std::vector<std::string> LoopSetup::assumptions() const {
   std::vector<std::string> notes;
-  const auto say = [&](const std::vector<int>& lines, std::string_view text) {
-    if (!lines.empty()) notes.push_back(fmt::format(fmt::runtime(text), name_lines(lines)));
-  };
   std::vector<int> lead_in;
   for (std::size_t index = 0; index < loop_.top; ++index) {
     if (!loop_.texts[index].empty()) lead_in.push_back(loop_.code.places[index].line);
   }
-  std::vector<int> reversed;
-  for (const std::size_t index : footprint_.value().branches_that_leave())
-    reversed.push_back(loop_.code.places[index].line);
-  say(lead_in, "the code on {} is the set-up, and is not counted");
-  say(loop_.left_out, "the code on {} is left out");
+  say_of_lines(notes, lead_in, "the code on {} is the set-up, and is not counted");
+  say_of_lines(notes, loop_.left_out, "the code on {} is left out");
   notes.insert(notes.end(), loop_.assumptions.begin(), loop_.assumptions.end());
-  say(reversed, "the condition on {} is reversed, to keep the loop going");
+  say_of_lines(notes, loop_.lines_of(footprint_.value().branches_that_leave()),
+               "the condition on {} is reversed, to keep the loop going");
   const std::map<InputRole, std::string_view> phrases = {{InputRole::Index, "an index from"},
                                                          {InputRole::Stride, "a stride of"},
                                                          {InputRole::Offset, "an offset of"},

@@ -49,7 +49,7 @@ class TurnCutter {
     } else if (body_.instructions.back().branch == BranchKind::Return) {
       --end_;
     }
-    bottom_ = end_ - 1;
+    bottom_ = std::max<std::size_t>(end_, 1) - 1;  // a lone ret leaves no instruction
     if (loop && header) {
       body_ = rotated(body_, *loop, *header);
       bottom_ -= *header - begin_;
@@ -267,25 +267,16 @@ class TurnCutter {
 
   void describe() {
     const int first = line_of(bottom_ + 1 < end_ ? bottom_ + 1 : begin_);
-    const int last = line_of(std::max<std::size_t>(bottom_ + 1, 1) - 1);
+    const int last = line_of(bottom_);
     result_.repetition =
         (loops_ ? "one turn of the loop on " : "one pass through the code on ") +
         (first == last ? name_lines({first}) : fmt::format("lines {} to {}", first, last));
-    const auto lines_of = [&](const std::set<std::size_t>& places) {
-      std::vector<int> lines;
-      lines.reserve(places.size());
-      for (const std::size_t place : places) lines.push_back(result_.code.places[place].line);
-      return lines;
-    };
-    const auto say = [&](const std::vector<int>& lines, std::string_view text) {
-      if (!lines.empty())
-        result_.assumptions.push_back(fmt::format(fmt::runtime(text), name_lines(lines)));
-    };
-    say(lines_of(result_.exits), "the loop is never left on {}");
-    say(lines_of(result_.inner),
-        "the inner loop that ends on {} has a constant count, and runs whole");
-    say(lines_of(once_), "the inner loop that ends on {} runs once a turn");
-    say(forward_lines_, "the assumed values decide which way it branches on {}");
+    std::vector<std::string>& notes = result_.assumptions;
+    say_of_lines(notes, result_.lines_of(result_.exits), "the loop is never left on {}");
+    say_of_lines(notes, result_.lines_of(result_.inner),
+                 "the inner loop that ends on {} has a constant count, and runs whole");
+    say_of_lines(notes, result_.lines_of(once_), "the inner loop that ends on {} runs once a turn");
+    say_of_lines(notes, forward_lines_, "the assumed values decide which way it branches on {}");
   }
 
   const Snippet& snippet_;
@@ -304,6 +295,18 @@ class TurnCutter {
 };
 
 }  // namespace
+
+void say_of_lines(std::vector<std::string>& notes, const std::vector<int>& lines,
+                  std::string_view text) {
+  if (!lines.empty()) notes.push_back(fmt::format(fmt::runtime(text), name_lines(lines)));
+}
+
+std::vector<int> PastedLoop::lines_of(const std::set<std::size_t>& indexes) const {
+  std::vector<int> lines;
+  lines.reserve(indexes.size());
+  for (const std::size_t index : indexes) lines.push_back(code.places[index].line);
+  return lines;
+}
 
 bool PastedLoop::moves_stack() const {
   return std::any_of(code.instructions.begin(), code.instructions.begin() + top,

@@ -25,12 +25,17 @@ struct PastedLoop {
   std::vector<int> left_out;  // lines
   std::vector<std::string> assumptions;
 
+  std::vector<int> lines_of(const std::set<std::size_t>& indexes) const;
   // Whether the lead-in points into the stack, which must then last the run as other memory does.
   bool moves_stack() const;
   bool is_in_inner_loop(std::size_t index) const;
   // Leaves out the instructions of the lead-in that write one of these registers, or all of them.
   void drop_writes(const std::function<bool(Register)>& is_dropped, bool all = false);
 };
+
+// Adds `text`, with the lines named in place of its "{}". Without lines it adds nothing.
+void say_of_lines(std::vector<std::string>& notes, const std::vector<int>& lines,
+                  std::string_view text);
 
 // `source` is the body, with one statement a line. Throws Assembly or Limit, with the file and
 // line.

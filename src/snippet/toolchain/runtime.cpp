@@ -75,6 +75,7 @@ constexpr std::string_view kRuntimeText = R"(
     routine aligned_alloc, memalign
     stp x0, x30, [sp, -16]!; adds x0, x0, x1; csinv x0, x0, xzr, cc; bl malloc
     ldp x1, x30, [sp], 16; ldp x2, x3, [x0, -16]
+    // x4 becomes the alignment less 1. The block's address and exponent move up with the pointer.
     orr x1, x1, 16; clz x1, x1; mov x4, -1; lsr x4, x4, x1; lsr x4, x4, 1
     add x0, x0, x4; bic x0, x0, x4; stp x2, x3, [x0, -16]; ret
     routine posix_memalign
