@@ -68,8 +68,8 @@ CheckTally tally_check(const MeaningCheck& check, std::span<const Expectation> e
     if (!cell.measured()) continue;
     // Most code leaves most events silent, and those zeros would outvote any failure.
     if (everywhere && cell.value < kLiveRate && !one.raises()) continue;
-    const double least = one.amount.least - tolerance_at(static_cast<float>(one.amount.least));
-    const double most = one.amount.most + tolerance_at(static_cast<float>(one.amount.most));
+    const double least = one.amount.least - tolerance_at(one.amount.least);
+    const double most = one.amount.most + tolerance_at(one.amount.most);
     if (cell.value >= least && cell.value <= most) {
       if (tally.passed++ == 0 || (one.raises() && tally.raised == 0)) tally.example = &one;
       tally.raised += one.raises() ? 1 : 0;

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "analysis/rates/thresholds.h"
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -92,7 +93,9 @@ class MeaningsParser {
       const double unit = sign == "+" ? 1 : -1;
       const auto [first, second] = cut_at(words[at], "*");
       const std::optional<double> number = parse_real(first);
-      if (!number) {
+      if (words[at] == "tolerance" && !indexes_.contains(words[at])) {
+        sum.constant += unit * kWholeTolerance;
+      } else if (!number) {
         sum.terms.push_back({unit, index_of(words[at])});
       } else if (first == words[at]) {
         sum.constant += unit * *number;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/identify/code_class.h"
+#include "analysis/classes/code_class.h"
 
 // What events mean, as checks on counts. The files of meanings/ hold the built-in ones, and
 // docs/identify.md describes its format.

@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "analysis/classes/as_written.h"
 #include "base/text.h"
 
 namespace m1pmu {
@@ -69,7 +70,7 @@ class AmountFinder {
     const Amount instructions = fixed_amount(measurement.counts.instructions, harness.instructions,
                                              measurement.repetitions);
     amounts_[kInstructionsQuantity][row] = instructions;
-    const std::optional<std::vector<double>> classes = count_classes(measurement, instructions);
+    const std::optional<std::vector<double>> classes = count_classes(located);
     if (classes) {
       const auto size = static_cast<double>(measurement.code.size());
       if (instructions == Amount{}) amounts_[kInstructionsQuantity][row] = {size, size};
@@ -120,10 +121,8 @@ class AmountFinder {
   }
 
  private:
-  struct DecodedWord {
-    Instruction instruction;
-    std::vector<std::pair<std::size_t, unsigned>> classes;
-  };
+  // The quantities to which one instruction adds, and how much.
+  using WordClasses = std::vector<std::pair<std::size_t, unsigned>>;
 
   static Amounts stated_amounts(const Measurement& measurement) {
     try {
@@ -133,43 +132,30 @@ class AmountFinder {
     }
   }
 
-  const DecodedWord& decoded(std::uint32_t word) {
+  const WordClasses& classes_of(std::uint32_t word) {
     const auto [found, is_new] = words_.try_emplace(word);
     if (!is_new) return found->second;
-    DecodedWord& fresh = found->second;
-    fresh.instruction = decode(word);
+    const Instruction instruction = decode(word);
     for (std::size_t index = 0; index < quantities_.size(); ++index) {
       const CodeClass& code = quantities_[index].code;
-      if (const unsigned n = code ? code(fresh.instruction) : 0)
-        fresh.classes.emplace_back(index, n);
+      if (const unsigned n = code ? code(instruction) : 0) found->second.emplace_back(index, n);
     }
-    return fresh;
+    return found->second;
   }
 
-  // By quantity. Nothing unless each instruction of the code ran once, and no other did.
-  std::optional<std::vector<double>> count_classes(const Measurement& measurement,
-                                                   const Amount& retired) {
-    const auto size = static_cast<double>(measurement.code.size());
-    const bool counted = retired != Amount{};
-    if (size == 0 || (counted && std::abs(retired.least - size) > kWholeTolerance)) {
-      return std::nullopt;
-    }
+  // By quantity. Nothing if the code does not say what ran.
+  std::optional<std::vector<double>> count_classes(const Located& located) {
+    if (!runs_as_written(located)) return std::nullopt;
     std::vector<double> counts(quantities_.size());
-    for (const std::uint32_t word : measurement.code) {
-      const auto& [in, classes] = decoded(word);
-      const bool skips = in.is_direct_branch() ? in.branch_offset != kInstructionBytes
-                                               : in.is_indirect_branch() && !counted;
-      if (skips || in.kind == Kind::Unknown || in.operation == Operation::Exception) {
-        return std::nullopt;
-      }
-      for (const auto& [index, n] : classes) counts[index] += n;
+    for (const std::uint32_t word : located.measurement->code) {
+      for (const auto& [index, n] : classes_of(word)) counts[index] += n;
     }
     return counts;
   }
 
   const std::vector<Quantity>& quantities_;
   AmountColumns& amounts_;
-  std::unordered_map<std::uint32_t, DecodedWord> words_;
+  std::unordered_map<std::uint32_t, WordClasses> words_;
   std::map<std::string, std::string> unknown_words_;  // each with a measurement that uses it
 };
 

@@ -84,7 +84,7 @@ void vote(const Extremes& control, std::map<EventId, Votes>& votes, IdSet& teste
     Votes& count = votes[event];
     ++count.counted;
     const double extra = both.second - both.first;
-    if (std::abs(extra) <= std::max(kWholeTolerance, kLeastChange * larger)) continue;
+    if (std::abs(extra) <= tolerance_at(larger, kLeastChange)) continue;
     ++count.changed;
     if (follows_cycles(extra, extra_cycles)) ++count.changed_as_cycles;
   }

@@ -12,7 +12,7 @@ namespace {
 CounterMask counters_near(const std::vector<CounterCount>& counts, double level, double floor) {
   CounterMask near;
   for (const CounterCount& one : counts) {
-    if (std::abs(one.count - level) <= std::max(floor, kCounterTolerance * level)) {
+    if (std::abs(one.count - level) <= std::max(floor, kRoughTolerance * level)) {
       near = near | CounterMask::of(one.counter);
     }
   }

@@ -56,7 +56,7 @@ Agreement compare_events(std::span<const RateCell> a, std::span<const RateCell> 
 }
 
 bool follows_cycles(double count, double cycles) {
-  return std::abs(count - cycles) <= std::max(kWholeTolerance, kCyclesTolerance * cycles);
+  return std::abs(count - cycles) <= tolerance_at(cycles, kRoughTolerance);
 }
 
 }  // namespace m1pmu

@@ -13,11 +13,6 @@
 
 namespace m1pmu {
 
-// How far from `rate` another may be and still agree with it.
-inline float tolerance_at(float rate) {
-  return static_cast<float>(std::max(kWholeTolerance, kRelativeTolerance * rate));
-}
-
 // A Rate in less room, since a corpus has millions.
 struct RateCell {
   float value = std::numeric_limits<float>::quiet_NaN();

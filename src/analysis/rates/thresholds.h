@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
 
 // The thresholds that decide whether two readings agree. Rates are counts a repetition, and in a
@@ -15,12 +17,15 @@ inline constexpr float kActiveRate = 0.25F;
 inline constexpr double kWholeTolerance = 0.07;
 // Large rates agree within this share, which is how far a busy event's median moves between runs.
 inline constexpr double kRelativeTolerance = 0.03;
-// Two counters that read one event in the same runs agree within this share. Each has its own
-// scatter, and they are often compared on a single run.
-inline constexpr double kCounterTolerance = 0.1;
-// A count follows cycles if it is within this share of them. The two are read in different runs,
-// and real cycle counts vary by 6% between runs.
-inline constexpr double kCyclesTolerance = 0.1;
+// The share that takes its place where two counts each have their own scatter: two counters on a
+// single run, or an event and the cycles, which vary by 6% between runs on real cores.
+inline constexpr double kRoughTolerance = 0.1;
+
+// How far from `rate` another may be and still agree with it.
+template <std::floating_point Real>
+constexpr Real tolerance_at(Real rate, double share = kRelativeTolerance) {
+  return static_cast<Real>(std::max(kWholeTolerance, share * rate));
+}
 
 // One or two runs may both be spikes, so they support no verdict and say nothing of the scatter.
 inline constexpr std::size_t kFewestRuns = 3;

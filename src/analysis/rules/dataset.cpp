@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/rates/rate.h"
+#include "analysis/classes/as_written.h"
 #include "base/text.h"
-#include "isa/instruction.h"
 #include "isa/syntax.h"
 
 namespace m1pmu {
@@ -39,22 +38,6 @@ std::string mnemonic_under_test(const Entry& entry) {
     return std::find(fake.begin(), fake.end(), statement) == fake.end();
   });
   return leading_mnemonic(own == real.end() ? real.front() : *own);
-}
-
-// Whether each instruction of the code ran once a repetition, and no other.
-bool runs_as_written(const Located& row) {
-  const Measurement& measurement = *row.measurement;
-  if (measurement.code.empty()) return false;
-  const auto may_leave = [](std::uint32_t word) {
-    const Instruction instruction = decode(word);
-    return instruction.is_indirect_branch() ||
-           (instruction.is_direct_branch() && instruction.branch_offset != kInstructionBytes);
-  };
-  if (std::none_of(measurement.code.begin(), measurement.code.end(), may_leave)) return true;
-  const std::optional<Rate> retired = rate_of(
-      measurement.counts.instructions, row.entry->harness.instructions, measurement.repetitions);
-  const auto size = static_cast<double>(measurement.code.size());
-  return retired && std::abs(retired->value - size) <= tolerance_at(0);
 }
 
 }  // namespace

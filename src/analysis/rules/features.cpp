@@ -1,84 +1,59 @@
 #include "analysis/rules/features.h"
 
 #include <algorithm>
-#include <functional>
+#include <string_view>
 
-// The vocabulary of rules. Each word names one thing in the A64 architecture, and is read from an
-// instruction's encoding. Do not add a word to make one event's rule fit: the word would then hold
-// the answer, and the rule would say nothing. What a short rule misses is listed as an exception.
+#include "analysis/classes/code_class.h"
+
+// The vocabulary of rules: the English for some classes of instruction. Do not add a word to make
+// one event's rule fit: the word would then hold the answer, and the rule would say nothing. What a
+// short rule misses is listed as an exception.
 namespace m1pmu {
 namespace {
 
-using In = const Instruction&;
-using Access = const MemoryAccess&;
-using Holds = std::function<bool(In)>;
-
 struct FeatureWord {
+  FeatureWord(std::string words, std::string_view code_class)
+      : words(std::move(words)), of(parse_code_class(code_class)) {}
+
   std::string words;
-  std::function<unsigned(In)> of;  // 0 or 1, except for a quantity
+  CodeClass of;  // 0 or 1, except for a quantity
 };
 
-template <typename... Kinds>
-Holds of_kind(Kinds... kinds) {
-  return [=](In in) { return ((in.kind == kinds) || ...); };
-}
-
-template <typename... Operations>
-Holds doing(Operations... operations) {
-  return [=](In in) { return ((in.operation == operations) || ...); };
-}
-
-Holds accessing(bool (*test)(Access)) {
-  return [=](In in) { return in.memory && test(*in.memory); };
-}
-
-Holds accessing(Kind kind, bool (*test)(Access)) {
-  return [=](In in) { return in.kind == kind && in.memory && test(*in.memory); };
-}
-
-bool is_vector_access(Access access) { return access.vector; }
-bool is_integer_access(Access access) { return !access.vector; }
-// ld1 to ld4 and st1 to st4.
-bool is_structure_access(Access access) {
-  return access.layout != Layout::Single && access.layout != Layout::Pair;
-}
-
 std::vector<FeatureWord> list_subjects() {
-  using enum Operation;
   std::vector<FeatureWord> subjects = {
-      {"instructions", [](In) { return true; }},
-      {"integer instructions", of_kind(Kind::Integer)},
-      {"SIMD and FP instructions", of_kind(Kind::Simd)},
-      {"branches", of_kind(Kind::Branch)},
-      {"memory accesses", of_kind(Kind::Load, Kind::Store, Kind::Atomic)},
-      {"loads", of_kind(Kind::Load)},
-      {"stores", of_kind(Kind::Store)},
-      {"atomics", of_kind(Kind::Atomic)},
-      {"prefetches", of_kind(Kind::Prefetch)},
-      {"barriers", of_kind(Kind::Barrier)},
-      {"system instructions", of_kind(Kind::System)},
-      {"integer loads", accessing(Kind::Load, is_integer_access)},
-      {"integer stores", accessing(Kind::Store, is_integer_access)},
-      {"vector loads", accessing(Kind::Load, is_vector_access)},
-      {"vector stores", accessing(Kind::Store, is_vector_access)},
-      {"structure loads", accessing(Kind::Load, is_structure_access)},
-      {"structure stores", accessing(Kind::Store, is_structure_access)},
-      {"exclusive accesses", accessing([](Access a) { return a.exclusive; })},
-      {"conditional branches", [](In in) { return in.is_conditional_branch(); }},
-      {"indirect branches", [](In in) { return in.is_indirect_branch(); }},
-      {"calls", [](In in) { return in.is_call(); }},
-      {"returns", [](In in) { return in.branch == BranchKind::Return; }},
-      {"direct jumps", [](In in) { return in.branch == BranchKind::Jump; }},
-      {"data barriers", doing(MemoryBarrier, SyncBarrier)},
-      {"integer moves", doing(Move, MoveImmediate)},
-      {"transfers to integer registers", doing(MoveToInteger, ConvertToInteger)},
-      {"transfers to vector registers", doing(MoveToVector, InsertToVector, ConvertToVector)},
+      {"instructions", "any"},
+      {"integer instructions", "integer"},
+      {"SIMD and FP instructions", "simd"},
+      {"branches", "branch"},
+      {"memory accesses", "load | store | atomic"},
+      {"loads", "load"},
+      {"stores", "store"},
+      {"atomics", "atomic"},
+      {"prefetches", "prefetch"},
+      {"barriers", "barrier"},
+      {"system instructions", "system"},
+      {"integer loads", "load !vector"},
+      {"integer stores", "store !vector"},
+      {"vector loads", "load vector"},
+      {"vector stores", "store vector"},
+      {"structure loads", "load !single !pair"},
+      {"structure stores", "store !single !pair"},
+      {"exclusive accesses", "exclusive"},
+      {"conditional branches", "b.cond | cbz | tbz"},
+      {"indirect branches", "br | blr | ret"},
+      {"calls", "bl | blr"},
+      {"returns", "ret"},
+      {"direct jumps", "b"},
+      {"data barriers", "memory_barrier | sync_barrier"},
+      {"integer moves", "move | move_immediate"},
+      {"transfers to integer registers", "move_to_integer | convert_to_integer"},
+      {"transfers to vector registers", "move_to_vector | insert_to_vector | convert_to_vector"},
   };
   for (std::size_t index = 1; index < kOperationCount; ++index) {
-    const auto operation = static_cast<Operation>(index);
-    std::string words(name_of(operation));
+    const std::string_view operation = name_of(static_cast<Operation>(index));
+    std::string words(operation);
     std::replace(words.begin(), words.end(), '_', '-');
-    subjects.push_back({words + " instructions", doing(operation)});
+    subjects.emplace_back(words + " instructions", operation);
   }
   return subjects;
 }
@@ -89,48 +64,45 @@ const std::vector<FeatureWord>& feature_subjects() {
 }
 
 const std::vector<FeatureWord>& feature_traits() {
-  static const auto reads_flags = [](In in) { return in.reads.contains(Register::flags()); };
   static const std::vector<FeatureWord> traits = {
-      {"", [](In) { return true; }},
-      {"with a condition code", [](In in) { return in.condition && reads_flags(in); }},
-      {"that read the flags", reads_flags},
-      {"that set the flags", [](In in) { return in.writes.contains(Register::flags()); }},
-      {"with a register input", [](In in) { return !in.reads.empty(); }},
-      {"with a shifted or extended operand", [](In in) { return in.modifier != Modifier::None; }},
-      {"with an immediate", [](In in) { return in.has_immediate; }},
-      {"with an accumulator", [](In in) { return in.accumulator.has_value(); }},
-      {"of 128 bits", [](In in) { return in.register_bits == 128; }},
-      {"with write-back", accessing([](Access a) { return a.writes_back(); })},
-      {"with an index register", accessing([](Access a) { return a.index.has_value(); })},
-      {"of a pair", accessing([](Access a) { return a.layout == Layout::Pair; })},
-      {"of one lane", accessing([](Access a) { return a.layout == Layout::Lane; })},
-      {"that replicate", accessing([](Access a) { return a.layout == Layout::Replicate; })},
-      {"that interleave", accessing([](Access a) { return a.interleave > 1; })},
-      {"with acquire", accessing([](Access a) { return a.acquire; })},
-      {"with release", accessing([](Access a) { return a.release; })},
-      {"with a non-temporal hint", accessing([](Access a) { return a.non_temporal; })},
+      {"", "any"},
+      {"with a condition code", "tests_condition"},
+      {"that read the flags", "uses_flags"},
+      {"that set the flags", "sets_flags"},
+      {"with a register input", "inputs"},
+      {"with a shifted or extended operand", "shifted"},
+      {"with an immediate", "immediate"},
+      {"with an accumulator", "accumulates"},
+      {"of 128 bits", "bits_128"},
+      {"with write-back", "writes_back"},
+      {"with an index register", "indexed"},
+      {"of a pair", "pair"},
+      {"of one lane", "one_lane"},
+      {"that replicate", "replicates"},
+      {"that interleave", "interleaves"},
+      {"with acquire", "acquires"},
+      {"with release", "releases"},
+      {"with a non-temporal hint", "non_temporal"},
   };
   return traits;
 }
 
 const std::vector<FeatureWord>& feature_quantities() {
-  constexpr unsigned kBeatBytes = 16;
   static const std::vector<FeatureWord> quantities = {
-      {"", [](In) { return 1U; }},
-      {"register inputs of", [](In in) { return static_cast<unsigned>(in.reads.size()); }},
-      {"integer inputs of", [](In in) { return in.reads.count(RegisterFile::Integer); }},
-      {"vector inputs of", [](In in) { return in.reads.count(RegisterFile::Vector); }},
-      {"integer results of", [](In in) { return in.writes.count(RegisterFile::Integer); }},
-      {"vector results of", [](In in) { return in.writes.count(RegisterFile::Vector); }},
-      {"16-byte beats of",
-       [](In in) { return in.memory ? (in.memory->bytes + kBeatBytes - 1) / kBeatBytes : 0U; }},
-      {"registers moved by", [](In in) { return in.memory ? in.memory->registers : 0U; }},
+      {"", "any"},
+      {"register inputs of", "inputs of any"},
+      {"integer inputs of", "integer_inputs of any"},
+      {"vector inputs of", "vector_inputs of any"},
+      {"integer results of", "integer_results of any"},
+      {"vector results of", "vector_results of any"},
+      {"16-byte beats of", "beats of any"},
+      {"registers moved by", "registers_moved of any"},
   };
   return quantities;
 }
 
 // The index and the value of each word that is not zero for the instruction.
-std::vector<std::pair<std::uint8_t, float>> words_for(In in, std::span<const FeatureWord> words) {
+std::vector<std::pair<std::uint8_t, float>> words_for(const Instruction& in, std::span<const FeatureWord> words) {
   std::vector<std::pair<std::uint8_t, float>> found;
   for (std::size_t index = 0; index < words.size(); ++index) {
     if (const unsigned value = words[index].of(in); value != 0) found.emplace_back(index, value);

@@ -5,6 +5,7 @@
 
 #include "isa/instruction.h"
 
+// The classes of instruction in which `explain` writes its rules and `identify` its meanings.
 namespace m1pmu {
 
 // How much one instruction adds to a class: usually 0 or 1.

@@ -1,4 +1,4 @@
-#include "analysis/identify/code_class.h"
+#include "analysis/classes/code_class.h"
 
 #include <fmt/format.h>
 
@@ -10,6 +10,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+// Each word names one thing in the A64 architecture, and is read from an instruction's encoding.
+// docs/identify.md lists the words.
 namespace m1pmu {
 namespace {
 
@@ -36,25 +38,41 @@ ClassWords list_class_words() {
       {"br", of_branch(BranchKind::IndirectJump)},
       {"blr", of_branch(BranchKind::IndirectCall)},
       {"ret", of_branch(BranchKind::Return)},
+      {"any", [](I) { return true; }},
       {"shifted", [](I in) { return in.modifier != Modifier::None; }},
+      {"immediate", [](I in) { return in.has_immediate; }},
+      {"accumulates", [](I in) { return in.accumulator.has_value(); }},
       {"lanes", [](I in) { return in.has_lanes; }},
       {"bits_64", [](I in) { return in.register_bits == 64; }},
       {"bits_128", [](I in) { return in.register_bits == 128; }},
       {"authenticates", [](I in) { return in.authenticates; }},
       {"tests_condition",
        [](I in) { return in.condition && in.reads.contains(Register::flags()); }},
+      {"uses_flags", [](I in) { return in.reads.contains(Register::flags()); }},
       {"sets_flags", [](I in) { return in.writes.contains(Register::flags()); }},
-      {"inputs", [](I in) { return static_cast<unsigned>(in.reads.size()); }},
       {"vector", of_access([](M m) -> unsigned { return m.vector; })},
       {"single", of_access([](M m) -> unsigned { return m.layout == Layout::Single; })},
       {"pair", of_access([](M m) -> unsigned { return m.layout == Layout::Pair; })},
+      {"one_lane", of_access([](M m) -> unsigned { return m.layout == Layout::Lane; })},
+      {"replicates", of_access([](M m) -> unsigned { return m.layout == Layout::Replicate; })},
+      {"interleaves", of_access([](M m) -> unsigned { return m.interleave > 1; })},
       {"exclusive", of_access([](M m) -> unsigned { return m.exclusive; })},
+      {"acquires", of_access([](M m) -> unsigned { return m.acquire; })},
+      {"releases", of_access([](M m) -> unsigned { return m.release; })},
       {"ordered", of_access([](M m) -> unsigned { return m.acquire || m.release; })},
       {"non_temporal", of_access([](M m) -> unsigned { return m.non_temporal; })},
       {"writes_back", of_access([](M m) -> unsigned { return m.writes_back(); })},
+      {"indexed", of_access([](M m) -> unsigned { return m.index.has_value(); })},
       {"literal", of_access([](M m) -> unsigned { return m.addressing == Addressing::Literal; })},
       {"one_beat", of_access([](M m) -> unsigned { return m.bytes == kBeat; })},
+      // One instruction may have several of each of these.
+      {"inputs", [](I in) { return static_cast<unsigned>(in.reads.size()); }},
+      {"integer_inputs", [](I in) { return in.reads.count(RegisterFile::Integer); }},
+      {"vector_inputs", [](I in) { return in.reads.count(RegisterFile::Vector); }},
+      {"integer_results", [](I in) { return in.writes.count(RegisterFile::Integer); }},
+      {"vector_results", [](I in) { return in.writes.count(RegisterFile::Vector); }},
       {"beats", of_access([](M m) -> unsigned { return (m.bytes + kBeat - 1) / kBeat; })},
+      {"registers_moved", of_access([](M m) -> unsigned { return m.registers; })},
   };
   for (std::size_t index = 1; index < kKindCount; ++index) {
     const auto kind = static_cast<Kind>(index);
