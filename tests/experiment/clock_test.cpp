@@ -4,6 +4,7 @@
 #include "analysis/overview/run_warnings.h"
 #include "backend/window.h"
 #include "experiment/runner/snippet_runner.h"
+#include "render/format/json.h"
 #include "render/results/measure.h"
 #include "snippet/input/front_ends.h"
 #include "tampered_backend.h"
@@ -53,11 +54,11 @@ TEST(ClockRate, IsNotMovedByInterrupts) {
 }
 
 TEST(ClockRate, IsInTheJsonOfAMeasurementOnlyWhereItWasTimed) {
-  const auto json_of = [](const Recording& recording) {
-    return measure_json({.entry = recording.entries.data()});
+  const auto exported = [](const Recording& recording) {
+    return json_of(measure_row({.entry = recording.entries.data()}));
   };
-  EXPECT_EQ(json_of(sampled_at({3, 3, 3, 3}, "16384")).at("clock_hz"), 3e9);
-  EXPECT_FALSE(json_of(sampled_at({}, "16384")).contains("clock_hz"));
+  EXPECT_EQ(exported(sampled_at({3, 3, 3, 3}, "16384")).at("clock_hz"), 3e9);
+  EXPECT_FALSE(exported(sampled_at({}, "16384")).contains("clock_hz"));
 }
 
 TEST(PreemptedRuns, AreCountedAndNamedInAWarning) {

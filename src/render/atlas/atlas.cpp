@@ -94,7 +94,7 @@ void add_atlas_conflicts(Json& json, const CatalogueEntry& entry, const AtlasPar
 
 Json atlas_event(const CatalogueEntry& entry, const AtlasPart& part) {
   const Event& event = entry.event;
-  Json json = json_explanation(entry.explanation, part.table);
+  Json json = json_of(explanation_row(entry.explanation, part.table));
   if (event.name_inferred) json["name"] = event.marked_name();
   json["description"] = event.description;
   json["guess"] = event.guess;

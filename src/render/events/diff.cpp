@@ -12,89 +12,28 @@
 namespace m1pmu {
 namespace {
 
-std::string basis_name(MatchBasis basis) { return basis == MatchBasis::Id ? "id" : "behaviour"; }
-
 class DiffReport {
  public:
   DiffReport(const Diff& diff, const DiffSide& a, const DiffSide& b) : diff_(diff), a_(a), b_(b) {}
 
-  Json json() const {
-    Json matches = Json::array();
-    for (const EventMatch& match : diff_.matches) {
-      Json item = {{"a", json_events(match.a, a_)},
-                   {"b", json_events(match.b, b_)},
-                   {"ambiguous", match.ambiguous()},
-                   {"basis", basis_name(match.basis)},
-                   {"similarity", json_number(match.similarity)},
-                   {"suggested_names", {{"a", names_for_a(match)}, {"b", names_for_b(match)}}}};
-      item.update(json_changes(match.rates));
-      matches.push_back(std::move(item));
-    }
-    return {{"a", json_source(a_.source)},
-            {"b", json_source(b_.source)},
-            {"measurements",
-             {{"shared", diff_.shared},
-              {"only_a", diff_.measured_only_in_a},
-              {"only_b", diff_.measured_only_in_b},
-              {"other_code", diff_.other_code}}},
-            {"same_ids", diff_.same_ids},
-            {"cycles", json_changes(diff_.cycles)},
-            {"matches", std::move(matches)},
-            {"only_a", json_events(diff_.only_in_a, a_)},
-            {"only_b", json_events(diff_.only_in_b, b_)},
-            {"any_id_in_common", diff_.any_id_in_common},
-            {"not_measured_in_b", json_events(diff_.not_measured_in_b, a_)},
-            {"not_measured_in_a", json_events(diff_.not_measured_in_a, b_)}};
-  }
-
-  // A row for each difference, and one for each match or lone event that has none.
-  std::string csv() const {
-    Table rows({{"backend_a"},
-                {"core_a"},
-                {"backend_b"},
-                {"core_b"},
-                {"match"},
-                {"ids_a"},
-                {"names_a"},
-                {"ids_b"},
-                {"names_b"},
-                {"suggested_for_a"},
-                {"suggested_for_b"},
-                {"basis"},
-                {"similarity"},
-                {"measurement"},
-                {"rate_a"},
-                {"rate_b"}});
-    const auto add = [&](const std::string& kind, const EventMatch& match) {
-      const bool paired = !match.a.empty() && !match.b.empty();
-      std::vector<std::string> row = {a_.source.backend,
-                                      a_.source.core,
-                                      b_.source.backend,
-                                      b_.source.core,
-                                      kind,
-                                      id_list(match.a),
-                                      own_names(match.a, a_),
-                                      id_list(match.b),
-                                      own_names(match.b, b_),
-                                      paired ? spaced(names_for_a(match)) : "",
-                                      paired ? spaced(names_for_b(match)) : "",
-                                      paired ? basis_name(match.basis) : "",
-                                      paired ? csv_number(match.similarity) : ""};
-      if (match.rates.changes.empty()) rows.add(row);
-      for (const RateChange& change : match.rates.changes) {
-        std::vector<std::string> full = row;
-        full.insert(full.end(), {change.measurement, csv_number(change.a), csv_number(change.b)});
-        rows.add(std::move(full));
-      }
-    };
-    if (diff_.cycles.compared > 0) add("cycles", {.rates = diff_.cycles});
-    for (const EventMatch& match : diff_.matches)
-      add(match.ambiguous() ? "group" : "single", match);
-    for (const EventId id : diff_.only_in_a) add("only_a", {.a = {id}});
-    for (const EventId id : diff_.only_in_b) add("only_b", {.b = {id}});
-    for (const EventId id : diff_.not_measured_in_b) add("not_measured_in_b", {.a = {id}});
-    for (const EventId id : diff_.not_measured_in_a) add("not_measured_in_a", {.b = {id}});
-    return rows.csv();
+  // It has a line for each difference, and one for each match or lone event that has none.
+  Row document() const {
+    const auto match = [&](const EventMatch& one) { return match_row(one); };
+    const Row cycles = changes_fields(diff_.cycles) + table_only({{"match", "cycles"}});
+    return source_fields(a_.source, b_.source) +
+           Row{{"measurements", Row{{"shared", diff_.shared},
+                                    {"only_a", diff_.measured_only_in_a},
+                                    {"only_b", diff_.measured_only_in_b},
+                                    {"other_code", diff_.other_code}}},
+               {"same_ids", diff_.same_ids},
+               {"cycles", cycles}} +
+           only_if(diff_.cycles.compared > 0, table_only({{"cycles", Cell::lines({cycles})}})) +
+           Row{{"matches", Cell::lines(each_of(diff_.matches, match))},
+               lone_events("only_a", diff_.only_in_a, a_),
+               lone_events("only_b", diff_.only_in_b, b_),
+               {"any_id_in_common", diff_.any_id_in_common},
+               lone_events("not_measured_in_b", diff_.not_measured_in_b, a_),
+               lone_events("not_measured_in_a", diff_.not_measured_in_a, b_)};
   }
 
   std::string text() const {
@@ -120,33 +59,46 @@ class DiffReport {
   }
 
  private:
-  static std::string spaced(const std::vector<std::string>& words) {
-    return fmt::format("{}", fmt::join(words, " "));
+  Row id_columns(const std::vector<EventId>& ids, const DiffSide& side) const {
+    std::vector<std::string> names =
+        each_of(ids, [&](EventId id) { return side.events.at(id).marked_name(); });
+    std::erase(names, "");
+    const std::string suffix = &side == &a_ ? "_a" : "_b";
+    return table_only({{"ids" + suffix, id_cells(ids)}, {"names" + suffix, names}});
   }
 
-  static std::string own_names(const std::vector<EventId>& ids, const DiffSide& side) {
-    std::vector<std::string> names;
-    for (const EventId id : ids) {
-      if (std::string name = side.events.at(id).marked_name(); !name.empty())
-        names.push_back(std::move(name));
-    }
-    return spaced(names);
+  Field lone_events(const std::string& kind, const std::vector<EventId>& ids,
+                    const DiffSide& side) const {
+    return {kind, Cell::lines(each_of(ids, [&](EventId id) {
+              return event_fields(side.events.at(id)) + id_columns({id}, side) +
+                     table_only({{"match", kind}});
+            }))};
   }
 
-  static Json json_events(const std::vector<EventId>& ids, const DiffSide& side) {
-    Json list = Json::array();
-    for (const EventId id : ids) list.push_back(json_event(side.events.at(id)));
-    return list;
+  Row match_row(const EventMatch& match) const {
+    const auto events = [](const std::vector<EventId>& ids, const DiffSide& side) {
+      return each_of(ids, [&](EventId id) { return event_fields(side.events.at(id)); });
+    };
+    const Row suggested = {{"a", names_for_a(match), "suggested_for_a"},
+                           {"b", names_for_b(match), "suggested_for_b"}};
+    return Row{{"a", events(match.a, a_)},
+               {"b", events(match.b, b_)},
+               {"ambiguous", Cell(match.ambiguous()).spelt(match.ambiguous() ? "group" : "single"),
+                "match"},
+               {"basis", match.basis == MatchBasis::Id ? "id" : "behaviour"},
+               {"similarity", match.similarity},
+               {"suggested_names", suggested}} +
+           table_only(suggested) + id_columns(match.a, a_) + id_columns(match.b, b_) +
+           changes_fields(match.rates);
   }
 
-  static Json json_changes(const RateChanges& rates) {
-    Json list = Json::array();
-    for (const RateChange& change : rates.changes) {
-      list.push_back({{"measurement", change.measurement},
-                      {"a", json_number(change.a)},
-                      {"b", json_number(change.b)}});
-    }
-    return {{"compared", rates.compared}, {"differences", std::move(list)}};
+  static Row changes_fields(const RateChanges& rates) {
+    const auto change = [](const RateChange& one) {
+      return Row{{"measurement", one.measurement}, {"a", one.a, "rate_a"}, {"b", one.b, "rate_b"}};
+    };
+    return Row{{"compared", rates.compared},
+               {"differences", Cell::lines(each_of(rates.changes, change))}} +
+           only_if(rates.changes.empty(), own_line());
   }
 
   static std::string widest(const RateChanges& rates) {
@@ -252,13 +204,15 @@ class DiffReport {
 std::string render_diff(const Diff& diff, const DiffSide& a, const DiffSide& b, Format format,
                         const TableDiff& instructions) {
   const DiffReport report(diff, a, b);
-  if (format == Format::Csv) return report.csv();
-  if (format == Format::Json) {
-    Json document = report.json();
-    if (instructions.compared > 0) document["instructions"] = table_diff_json(instructions);
-    return json_text(document);
+  const bool has_instructions = instructions.compared > 0;
+  if (format != Format::Text) {
+    return data_text(report.document() + only_if(has_instructions,
+                                                 {{"instructions", table_diff_row(instructions)}}),
+                     format,
+                     "backend_a,core_a,backend_b,core_b,match,ids_a,names_a,ids_b,names_b,"
+                     "suggested_for_a,suggested_for_b,basis,similarity,measurement,rate_a,rate_b");
   }
-  return report.text() + (instructions.compared > 0 ? '\n' + table_diff_section(instructions) : "");
+  return report.text() + (has_instructions ? '\n' + table_diff_section(instructions) : "");
 }
 
 }  // namespace m1pmu

@@ -18,61 +18,24 @@ std::string accuracy_text(std::optional<double> accuracy) {
   return accuracy ? fmt::format("{:.1f}%", std::floor(*accuracy * 1000 + kRoundingSlack) / 10) : "";
 }
 
-Json json_examples(const std::vector<Example>& examples) {
-  Json list = Json::array();
-  for (const Example& example : examples) {
-    list.push_back({{"measurement", example.measurement},
-                    {"code", example.code.empty() ? Json() : Json(example.code)},
-                    {"measured", json_number(example.measured)},
-                    {"predicted", json_number(example.predicted)}});
-  }
-  return list;
+Row example_row(const Example& example) {
+  return {{"measurement", example.measurement},
+          {"code", text_or_none(example.code)},
+          {"measured", example.measured},
+          {"predicted", example.predicted}};
 }
 
-Json json_exceptions(const std::vector<RuleException>& exceptions) {
-  Json list = Json::array();
-  for (const RuleException& one : exceptions) {
-    list.push_back({{"class", one.name}, {"mnemonics", one.mnemonics}, {"wrong", one.wrong}});
-  }
-  return list;
+Row exception_row(const RuleException& one) {
+  constexpr std::size_t kMnemonicsShown = 8;
+  return {{"class", one.name},
+          {"mnemonics", Cell(one.mnemonics).spelt(first_few(one.mnemonics, kMnemonicsShown))},
+          {"wrong", one.wrong}};
 }
 
 std::string top_raiser(const Explanation& one) {
   if (one.raised_by.empty()) return "";
   const Example& top = one.raised_by.front();
   return fmt::format("highest in {} ({})", top.measurement, format_rate(top.measured));
-}
-
-std::string explanations_csv(const std::vector<Explanation>& events, const Source& source,
-                             const EventTable& table) {
-  Table csv({{"backend"},
-             {"chip"},
-             {"core"},
-             {"id"},
-             {"name"},
-             {"kind"},
-             {"rule"},
-             {"accuracy"},
-             {"support"},
-             {"mnemonics"},
-             {"wrong"},
-             {"further_accuracy"},
-             {"further_support"},
-             {"same_as"},
-             {"raised_most_by"},
-             {"advice"},
-             {"held_out_accuracy"},
-             {"exceptions"}});
-  for (const Explanation& one : events) {
-    csv.add({source.backend, source.chip, source.core, to_string(one.event),
-             table.at(one.event).marked_name(), std::string(to_string(one.kind)), one.rule,
-             csv_number(one.accuracy), std::to_string(one.support), std::to_string(one.mnemonics),
-             one.accuracy ? std::to_string(one.wrong) : "", csv_number(one.further_accuracy),
-             std::to_string(one.further_support), id_list(one.same_as),
-             one.raised_by.empty() ? "" : one.raised_by.front().measurement, one.advice,
-             csv_number(one.held_out_accuracy), exception_list(one.exceptions)});
-  }
-  return csv.csv();
 }
 
 std::string summary_line(const Explanation& one) {
@@ -119,25 +82,20 @@ std::string explanations_overview(const Explanations& found, const EventTable& t
 
 std::string exceptions_text(const std::vector<RuleException>& exceptions) {
   if (exceptions.empty()) return "";
-  constexpr std::size_t kMnemonicsShown = 8;
-  Table rows({{"exceptions"}, {"wrong", Align::Right}, {"mnemonics"}});
-  for (const RuleException& one : exceptions) {
-    rows.add({one.name, std::to_string(one.wrong), first_few(one.mnemonics, kMnemonicsShown)});
-  }
+  const Table rows(
+      {{.title = "exceptions", .field = "class"}, {"wrong", Align::Right}, {"mnemonics"}},
+      each_of(exceptions, exception_row));
   return "\n" + rows.text(2);
 }
 
 std::string examples_text(const std::string& title, const std::vector<Example>& examples) {
   if (examples.empty()) return "";
   const bool predicted = examples.front().predicted.has_value();
-  Table rows({{title},
-              {"measured", Align::Right},
-              {predicted ? "predicted" : "", Align::Right},
-              {"code"}});
-  for (const Example& example : examples) {
-    rows.add({example.measurement, format_rate(example.measured),
-              example.predicted ? format_rate(*example.predicted) : "", example.code});
-  }
+  const Table rows({{.title = title, .field = "measurement"},
+                    {"measured", Align::Right},
+                    {predicted ? "predicted" : "", Align::Right, "predicted"},
+                    {"code"}},
+                   each_of(examples, example_row));
   return "\n" + rows.text(2);
 }
 
@@ -180,53 +138,52 @@ std::string explanation_text(const Explanation& one, const EventTable& table) {
 }  // namespace
 
 std::string exception_list(const std::vector<RuleException>& exceptions, std::size_t most) {
-  std::vector<std::string> items;
-  items.reserve(exceptions.size());
-  for (const RuleException& one : exceptions) {
-    items.push_back(fmt::format("{} ({})", one.name, one.wrong));
-  }
-  return first_few(items, most);
+  const auto item = [](const RuleException& one) {
+    return fmt::format("{} ({})", one.name, one.wrong);
+  };
+  return first_few(each_of(exceptions, item), most);
 }
 
-Json json_explanation(const Explanation& explanation, const EventTable& table) {
-  Json json = json_event(table.at(explanation.event));
-  json["kind"] = to_string(explanation.kind);
-  json["rule"] = explanation.kind == RuleKind::None ? Json() : Json(explanation.rule);
-  json["accuracy"] = json_number(explanation.accuracy);
-  json["same_as"] = json_ids(explanation.same_as);
-  json["uses"] = json_ids(explanation.uses);
-  json["best_try"] = explanation.best_try.empty() ? Json() : Json(explanation.best_try);
-  json["support"] = explanation.support;
-  json["mnemonics"] = explanation.mnemonics;
-  json["wrong"] = explanation.accuracy ? Json(explanation.wrong) : Json();
-  json["exceptions"] = json_exceptions(explanation.exceptions);
-  json["held_out_accuracy"] = json_number(explanation.held_out_accuracy);
-  json["further_accuracy"] = json_number(explanation.further_accuracy);
-  json["further_support"] = explanation.further_support;
-  json["enough_evidence"] = explanation.enough_evidence;
-  json["advice"] =
-      explanation.enough_evidence ? Json() : Json("not enough evidence. " + explanation.advice);
-  json["examples"] = json_examples(explanation.examples);
-  json["counter_examples"] = json_examples(explanation.counter_examples);
-  json["raised_by"] = json_examples(explanation.raised_by);
-  return json;
+Row explanation_row(const Explanation& one, const EventTable& table) {
+  const Cell advice = one.enough_evidence ? Cell() : Cell("not enough evidence. " + one.advice);
+  return event_fields(table.at(one.event)) +
+         Row{{"kind", to_string(one.kind)},
+             {"rule", one.kind == RuleKind::None ? Cell() : Cell(one.rule)},
+             {"accuracy", one.accuracy},
+             {"same_as", id_cells(one.same_as)},
+             {"uses", id_cells(one.uses)},
+             {"best_try", text_or_none(one.best_try)},
+             {"support", one.support},
+             {"mnemonics", one.mnemonics},
+             {"wrong", one.accuracy ? Cell(one.wrong) : Cell()},
+             {"exceptions",
+              Cell(each_of(one.exceptions, exception_row)).spelt(exception_list(one.exceptions))},
+             {"held_out_accuracy", one.held_out_accuracy},
+             {"further_accuracy", one.further_accuracy},
+             {"further_support", one.further_support},
+             {"enough_evidence", one.enough_evidence},
+             {"advice", Cell(advice).spelt(one.advice)},
+             {"examples", each_of(one.examples, example_row)},
+             {"counter_examples", each_of(one.counter_examples, example_row)},
+             {"raised_by",
+              Cell(each_of(one.raised_by, example_row))
+                  .spelt(one.raised_by.empty() ? "" : one.raised_by.front().measurement),
+              "raised_most_by"}};
 }
 
 std::string render_explanations(const Explanations& found, const std::vector<EventId>& asked,
                                 const Source& source, const EventTable& table, Format format) {
-  std::vector<Explanation> events;
-  events.reserve(asked.size());
-  for (const EventId event : asked) events.push_back(found.of(event));
-  if (asked.empty()) events = found.events;
-
-  if (format == Format::Csv) return explanations_csv(events, source, table);
-  if (format == Format::Json) {
-    Json list = Json::array();
-    for (const Explanation& one : events) list.push_back(json_explanation(one, table));
-    return json_text({{"source", json_source(source)},
-                      {"measurements", found.measurements},
-                      {"mnemonics", found.mnemonics},
-                      {"events", std::move(list)}});
+  const std::vector<Explanation> events =
+      asked.empty() ? found.events : each_of(asked, [&](EventId id) { return found.of(id); });
+  if (format != Format::Text) {
+    const auto row = [&](const Explanation& one) { return explanation_row(one, table); };
+    return data_text(
+        source_fields(source) + Row{{"measurements", found.measurements},
+                                    {"mnemonics", found.mnemonics},
+                                    {"events", Cell::lines(each_of(events, row))}},
+        format,
+        "backend,chip,core,id,name,kind,rule,accuracy,support,mnemonics,wrong,further_accuracy,"
+        "further_support,same_as,raised_most_by,advice,held_out_accuracy,exceptions");
   }
   std::string text = fmt::format("{}\n{} of {}\n", describe_source(source),
                                  count_of(found.measurements, "measurement"),

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "analysis/rules/explain.h"
-#include "render/format/json.h"
 #include "render/format/table.h"
 
 namespace m1pmu {
@@ -14,7 +13,7 @@ namespace m1pmu {
 std::string exception_list(const std::vector<RuleException>& exceptions,
                            std::size_t most = SIZE_MAX);
 
-Json json_explanation(const Explanation& explanation, const EventTable& table);
+Row explanation_row(const Explanation& one, const EventTable& table);
 
 // With no event `asked`, the text is a line for each event; otherwise all the evidence on those.
 std::string render_explanations(const Explanations& found, const std::vector<EventId>& asked,

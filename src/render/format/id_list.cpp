@@ -27,10 +27,6 @@ std::string wrapped_ids(const std::vector<EventId>& ids) {
   return text;
 }
 
-Json json_ids(const std::vector<EventId>& ids) {
-  Json list = Json::array();
-  for (const EventId id : ids) list.push_back(to_string(id));
-  return list;
-}
+Json json_ids(const std::vector<EventId>& ids) { return json_of(id_cells(ids)); }
 
 }  // namespace m1pmu

@@ -1,54 +1,34 @@
 #include "render/format/json.h"
 
-#include <cmath>
-
 #include "render/format/table.h"
 
 namespace m1pmu {
 namespace {
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+struct JsonOfValue {
+  Json operator()(Cell::NotMeasured) const { return nullptr; }
+  Json operator()(double number) const { return round_for_export(number); }
+  Json operator()(const Cell::Numeral& numeral) const {
+    Json parsed = Json::parse(numeral.digits, nullptr, false);
+    return parsed.is_number() ? parsed : Json();
+  }
+  Json operator()(const Cell::List& list) const {
+    return each_of(list.items, [](const Cell& item) { return json_of(item); });
+  }
+  Json operator()(const Row& row) const { return json_of(row); }
+  Json operator()(const auto& count_flag_or_text) const { return count_flag_or_text; }
+};
 
 }  // namespace
 
-Json json_number(std::optional<double> value) {
-  return value && std::isfinite(*value) ? Json(round_for_export(*value)) : Json();
-}
+Json json_of(const Cell& cell) { return std::visit(JsonOfValue(), cell.value()); }
 
-Json json_interval(const Interval& interval) {
-  return Json::array({json_number(interval.low), json_number(interval.high)});
-}
-
-Json json_event(const Event& event) {
-  Json json = {{"id", event.id ? Json(to_string(event.id)) : Json()},
-               {"name", text_or_null(event.name)}};
-  if (event.name_inferred) json["name_inferred"] = true;
-  return json;
-}
-
-Json json_source(const Source& source) {
-  return {{"backend", source.backend},
-          {"chip", source.chip},
-          {"core", source.core},
-          {"simulated", source.simulated()},
-          {"credit", text_or_null(source.credit)}};
-}
-
-Json json_failure(const Failure& failure) {
-  return {{"kind", to_string(failure.kind)},
-          {"message", failure.message},
-          {"file", text_or_null(failure.file)},
-          {"line", failure.line ? Json(*failure.line) : Json()}};
-}
-
-Json json_result(const std::string& name, const std::optional<Failure>& failure) {
-  Json result = {{"name", name}, {"status", failure ? "error" : "ok"}};
-  if (failure) result["error"] = json_failure(*failure);
-  return result;
-}
-
-Json json_results(const Source& source, Json results) {
-  return {{"source", json_source(source)}, {"results", std::move(results)}};
+Json json_of(const Row& row) {
+  Json object = Json::object();
+  for (const Field& field : row) {
+    if (!field.key.empty()) object[field.key] = json_of(field.cell);
+  }
+  return object;
 }
 
 std::string json_text(const Json& document) {

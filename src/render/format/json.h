@@ -4,27 +4,28 @@
 #include <optional>
 #include <string>
 
-#include "analysis/rates/rate.h"
-#include "chip/events.h"
-#include "recording/recording.h"
+#include "render/format/fields.h"
 
 namespace m1pmu {
 
 using Json = nlohmann::ordered_json;
 
-// Rounded for export, and null if absent or not finite.
-Json json_number(std::optional<double> value);
-Json json_interval(const Interval& interval);
-// {"id", "name"}, each null where there is none.
-Json json_event(const Event& event);
-Json json_source(const Source& source);
-Json json_failure(const Failure& failure);
-// {"name", "status"}, and "error" if it failed.
-Json json_result(const std::string& name, const std::optional<Failure>& failure);
-// {"source", "results"}
-Json json_results(const Source& source, Json results);
+// Numbers are rounded for export, and what was not measured is null.
+Json json_of(const Cell& cell);
+Json json_of(const Row& row);
 
 // The text of a document, with a final newline. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& document);
+
+// For JSON that is built by hand.
+inline Json json_number(std::optional<double> value) { return json_of(Cell(value)); }
+inline Json json_source(const Source& source) { return json_of(source_row(source)); }
+inline Json json_event(const Event& event) { return json_of(event_fields(event)); }
+inline Json json_interval(const Interval& interval) {
+  return json_of(Cell(std::vector{interval.low, interval.high}));
+}
+inline Json json_result(const std::string& name, const std::optional<Failure>& failure) {
+  return json_of(result_fields(name, failure));
+}
 
 }  // namespace m1pmu

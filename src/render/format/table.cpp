@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "render/format/csv.h"
+#include "render/format/json.h"
 #include "render/format/markup.h"
 
 namespace m1pmu {
@@ -16,23 +18,21 @@ std::size_t characters_in(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xc0) != 0x80; });
 }
 
-std::string spreadsheet_cell(std::string_view text, std::string_view to_quote) {
-  std::string cell = printable(text);
-  // A spreadsheet would take it for a formula.
-  const std::string_view start = trim(cell).substr(0, 1);
-  if (start.find_first_of("=+-@") == 0 && !parse_real(cell)) cell.insert(0, "'");
-  if (cell.find_first_of(to_quote) == std::string::npos) return cell;
-  return fmt::format("\"{}\"", fmt::join(split(cell, '"'), "\"\""));
-}
-
-std::string csv_cell(std::string_view text) { return spreadsheet_cell(text, ",\";"); }
-std::string tsv_cell(std::string_view text) { return spreadsheet_cell(text, "\""); }
-
 }  // namespace
 
-void Table::add(std::vector<std::string> row, const std::vector<std::string>& last) {
-  row.resize(columns_.size() - last.size());
-  row.insert(row.end(), last.begin(), last.end());
+Table::Table(std::vector<Column> columns, const std::vector<Row>& rows)
+    : columns_(std::move(columns)) {
+  for (const Row& row : rows) {
+    add(each_of(columns_, [&](const Column& column) {
+      const auto field = std::ranges::find(row, column.field, &Field::column);
+      const std::string text = field == row.end() ? "" : field->cell.text(format_rate);
+      return text.empty() ? column.if_empty : text;
+    }));
+  }
+}
+
+void Table::add(std::vector<std::string> row) {
+  row.resize(columns_.size());
   rows_.push_back(std::move(row));
 }
 
@@ -68,18 +68,6 @@ std::string Table::text(int indent) const {
   return text;
 }
 
-std::string Table::csv() const {
-  std::string text;
-  for (const auto& line : cells(csv_cell)) text += fmt::format("{}\n", fmt::join(line, ","));
-  return text;
-}
-
-std::string Table::tsv() const {
-  std::string text;
-  for (const auto& line : cells(tsv_cell)) text += fmt::format("{}\n", fmt::join(line, "\t"));
-  return text;
-}
-
 std::string Table::markdown() const {
   std::vector<std::vector<std::string>> lines = cells(escape_markdown);
   std::vector<std::string>& rule = *lines.emplace(lines.begin() + 1);
@@ -89,6 +77,10 @@ std::string Table::markdown() const {
   std::string text;
   for (const auto& line : lines) text += fmt::format("| {} |\n", fmt::join(line, " | "));
   return text;
+}
+
+std::string data_text(const Row& document, Format format, std::string_view csv_header) {
+  return format == Format::Json ? json_text(json_of(document)) : csv_text(document, csv_header);
 }
 
 std::string format_rate(double rate) {

@@ -7,6 +7,7 @@
 
 #include "analysis/rates/rate.h"
 #include "recording/recording.h"
+#include "render/format/row.h"
 
 namespace m1pmu {
 
@@ -18,15 +19,17 @@ enum class Align { Left, Right };
 struct Column {
   std::string title;
   Align align = Align::Left;
+  std::string field = title;  // which field of a Row it shows, by its Field::column
+  std::string if_empty;
 };
 
 // Rows of cells, for people, as CSV or as Markdown. Whatever a cell holds stays text in each.
 class Table {
  public:
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+  Table(std::vector<Column> columns, const std::vector<Row>& rows);
 
-  // `last` goes in the last columns.
-  void add(std::vector<std::string> row, const std::vector<std::string>& last = {});
+  void add(std::vector<std::string> row);
   bool empty() const { return rows_.empty(); }
 
   std::string text(int indent = 0) const;
@@ -41,6 +44,9 @@ class Table {
   std::vector<Column> columns_;
   std::vector<std::vector<std::string>> rows_;
 };
+
+// A document as JSON, or as the CSV of csv_text().
+std::string data_text(const Row& document, Format format, std::string_view csv_header);
 
 // For people: "1.00", "0.004", "1234"; never "-0.00".
 std::string format_rate(double rate);

@@ -139,60 +139,58 @@ std::string instructions_markdown(const Source& source, const InstructionTable& 
   return text;
 }
 
-std::string instructions_csv(const Source& source, const InstructionTable& table) {
-  std::vector<Column> columns;
-  for (const char* title :
-       {"backend", "chip", "core", "name", "instruction", "status", "latency_min", "latency_max",
-        "latency_at_most", "latencies", "throughput", "uops_retired", "uops_integer", "uops_memory",
-        "uops_simd", "pipes", "note"}) {
-    columns.push_back({title});
-  }
-  Table csv(std::move(columns));
-  for (const InstructionRow& row : table.rows) {
-    const std::optional<Failure>& failure = row.entry->failure;
-    const auto [least, most] = std::ranges::minmax_element(row.latencies, {}, &Latency::cycles);
-    const bool timed = !row.latencies.empty();
-    const char* at_most = timed && most->at_most ? "true" : "false";
-    csv.add({source.backend, source.chip, source.core, row.entry->name, row.instruction,
-             failure ? "error" : "ok", timed ? csv_number(least->cycles) : "",
-             timed ? csv_number(most->cycles) : "", timed ? at_most : "", format_each_latency(row),
-             row.throughput ? csv_number(row.throughput->cycles) : "", csv_number(row.uops.retired),
-             csv_number(row.uops.integer), csv_number(row.uops.memory), csv_number(row.uops.simd),
-             row.pipes ? format_pipes(row.pipes) : "",
-             failure ? failure->message : fmt::format("{}", fmt::join(row_remarks(row), "; "))});
-  }
-  return csv.csv();
-}
+Cell test_name(const Measurement* test) { return test != nullptr ? Cell(test->name) : Cell(); }
 
-Json note_json(const std::string& note) { return note.empty() ? Json() : Json(note); }
-
-Json test_name_json(const Measurement* test) { return test != nullptr ? Json(test->name) : Json(); }
-
-Json pipe_use_json(const PipeUse& use) {
+Row pipe_use_row(const PipeUse& use) {
   return {{"pipes", pipe_names(use.pipes)},
           {"cycles", use.cycles},
           {"blocker", use.blocker},
           {"settled", use.settled},
-          {"test", test_name_json(use.test)}};
+          {"test", test_name(use.test)}};
 }
 
-std::string instructions_json(const Source& source, const InstructionTable& table) {
-  Json results = Json::array();
-  for (const InstructionRow& row : table.rows) results.push_back(instruction_json(row));
-  Json document = json_results(source, std::move(results));
+Row latency_row(const Latency& one) {
+  return {{"from", one.from},
+          {"to", one.to},
+          {"cycles", one.cycles},
+          {"at_most", one.at_most},
+          {"note", text_or_none(one.note)},
+          {"test", test_name(one.test)}};
+}
+
+Row throughput_row(const Throughput& one) {
+  return {{"cycles", one.cycles}, {"note", text_or_none(one.note)}, {"test", test_name(one.test)}};
+}
+
+Row gap_row(const Gap& gap) {
+  return {{"title", gap.test->test}, {"reason", gap.reason}, {"test", test_name(gap.test)}};
+}
+
+// CSV has one line for an instruction, and so sums up its lists.
+Row summed_up_fields(const InstructionRow& row) {
+  const std::optional<Failure>& failure = row.entry->failure;
+  Row fields = {{"latencies", format_each_latency(row)},
+                {"note", failure ? Cell(failure->message) : Cell(row_remarks(row), "; ")}};
+  if (row.latencies.empty()) return fields;
+  const auto [least, most] = std::ranges::minmax_element(row.latencies, {}, &Latency::cycles);
+  return fields + Row{{"latency_min", least->cycles},
+                      {"latency_max", most->cycles},
+                      {"latency_at_most", most->at_most}};
+}
+
+Row instructions_document(const Source& source, const InstructionTable& table) {
   const UopEvents& events = table.uop_events;
   const auto event = [](const std::optional<Event>& one) {
-    return one ? json_event(*one) : Json();
+    return one ? Cell(event_fields(*one)) : Cell();
   };
-  document["uop_events"] = {{"retired", event(events.retired)},
-                            {"integer", event(events.integer)},
-                            {"memory", event(events.memory)},
-                            {"simd", event(events.simd)},
-                            {"stage", to_string(events.stage)}};
-  Json& blockers = document["blockers"] = Json::array();
-  for (const PipeUse& set : table.pipe_sets) blockers.push_back(pipe_use_json(set));
-  document["blocker_doubts"] = table.pipe_doubts;
-  return json_text(document);
+  return results_document(source, each_of(table.rows, instruction_fields)) +
+         Row{{"uop_events", Row{{"retired", event(events.retired)},
+                                {"integer", event(events.integer)},
+                                {"memory", event(events.memory)},
+                                {"simd", event(events.simd)},
+                                {"stage", to_string(events.stage)}}},
+             {"blockers", each_of(table.pipe_sets, pipe_use_row)},
+             {"blocker_doubts", table.pipe_doubts}};
 }
 
 }  // namespace
@@ -203,49 +201,35 @@ std::vector<std::string> instruction_legend(const InstructionTable& table) {
   return table_legend(table, true);
 }
 
-Json instruction_json(const InstructionRow& row) {
-  Json json = json_result(row.entry->name, row.entry->failure);
-  json["instruction"] = row.instruction;
-  json["throughput"] = row.throughput ? json_number(row.throughput->cycles) : Json();
-  json["throughput_test"] = row.throughput ? test_name_json(row.throughput->test) : Json();
-  json["other_throughputs"] = Json::array();
-  for (const Throughput& one : row.other_throughputs) {
-    json["other_throughputs"].push_back({{"cycles", json_number(one.cycles)},
-                                         {"note", note_json(one.note)},
-                                         {"test", test_name_json(one.test)}});
-  }
-  json["latency"] = Json::array();
-  for (const Latency& one : row.latencies) {
-    json["latency"].push_back({{"from", one.from},
-                               {"to", one.to},
-                               {"cycles", json_number(one.cycles)},
-                               {"at_most", one.at_most},
-                               {"note", note_json(one.note)},
-                               {"test", test_name_json(one.test)}});
-  }
-  json["uops"] = {{"retired", json_number(row.uops.retired)},
-                  {"integer", json_number(row.uops.integer)},
-                  {"memory", json_number(row.uops.memory)},
-                  {"simd", json_number(row.uops.simd)}};
-  json["uops_test"] = test_name_json(row.uops.test);
-  json["pipes"] = row.pipes ? Json(pipe_names(row.pipes->all())) : Json();
-  json["pipe_uses"] = row.pipes ? Json::array() : Json();
-  if (row.pipes) {
-    for (const PipeUse& use : row.pipes->uses) json["pipe_uses"].push_back(pipe_use_json(use));
-  }
-  json["pipes_doubt"] = row.pipes ? note_json(row.pipes->doubt) : Json();
-  json["gaps"] = Json::array();
-  for (const Gap& gap : row.gaps) {
-    json["gaps"].push_back(
-        {{"title", gap.test->test}, {"reason", gap.reason}, {"test", test_name_json(gap.test)}});
-  }
-  return json;
+Row instruction_fields(const InstructionRow& row) {
+  const Row uops = {{"retired", row.uops.retired, "uops_retired"},
+                    {"integer", row.uops.integer, "uops_integer"},
+                    {"memory", row.uops.memory, "uops_memory"},
+                    {"simd", row.uops.simd, "uops_simd"}};
+  const std::optional<PipeUsage>& pipes = row.pipes;
+  return Row{{"name", row.entry->name}} + status_fields(row.entry->failure) +
+         Row{{"instruction", row.instruction},
+             {"throughput", row.throughput ? Cell(row.throughput->cycles) : Cell()},
+             {"throughput_test", row.throughput ? test_name(row.throughput->test) : Cell()},
+             {"other_throughputs", each_of(row.other_throughputs, throughput_row)},
+             {"latency", each_of(row.latencies, latency_row)},
+             {"uops", uops},
+             {"uops_test", test_name(row.uops.test)},
+             {"pipes", pipes ? Cell(pipe_names(pipes->all())).spelt(format_pipes(pipes)) : Cell()},
+             {"pipe_uses", pipes ? Cell(each_of(pipes->uses, pipe_use_row)) : Cell()},
+             {"pipes_doubt", pipes ? text_or_none(pipes->doubt) : Cell()},
+             {"gaps", each_of(row.gaps, gap_row)}} +
+         table_only(uops + summed_up_fields(row));
 }
 
 std::string render_instructions(const Source& source, const InstructionTable& table, Format format,
                                 bool every_detail) {
-  if (format == Format::Json) return instructions_json(source, table);
-  if (format == Format::Csv) return instructions_csv(source, table);
+  if (format == Format::Json || format == Format::Csv) {
+    return data_text(
+        instructions_document(source, table), format,
+        "backend,chip,core,name,instruction,status,latency_min,latency_max,latency_at_most,"
+        "latencies,throughput,uops_retired,uops_integer,uops_memory,uops_simd,pipes,note");
+  }
   const bool detailed = every_detail || table.rows.size() <= kMostRowsInDetail;
   return format == Format::Markdown ? instructions_markdown(source, table, detailed)
                                     : instructions_text(source, table, detailed);

@@ -18,7 +18,6 @@ std::string render_instructions(const Source& source, const InstructionTable& ta
 std::vector<std::string> instruction_remarks(const InstructionRow& row);
 std::vector<std::string> instruction_legend(const InstructionTable& table);
 
-// One of the JSON document's results.
-Json instruction_json(const InstructionRow& row);
+Row instruction_fields(const InstructionRow& row);
 
 }  // namespace m1pmu

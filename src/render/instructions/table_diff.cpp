@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "render/format/csv.h"
 #include "render/format/markup.h"
 #include "render/instructions/figures.h"
 #include "render/instructions/instruction_table.h"
@@ -93,31 +94,29 @@ std::string table_diff_text(const TableDiff& diff, std::size_t most_rows) {
   return text;
 }
 
-std::string table_diff_csv(const TableDiff& diff, const Source& a, const Source& b) {
-  Table csv({{"backend_a"},
-             {"core_a"},
-             {"backend_b"},
-             {"core_b"},
-             {"name"},
-             {"instruction"},
-             {"differs_in"},
-             {"a"},
-             {"b"}});
-  const auto add = [&](const std::vector<std::string>& cells) {
-    std::vector<std::string> row = {a.backend, a.core, b.backend, b.core};
-    row.insert(row.end(), cells.begin(), cells.end());
-    csv.add(std::move(row));
-  };
-  for (const ChangedRow& row : diff.changed) {
-    for (const AspectColumn& column : kAspectColumns) {
-      if (!differs_in(row, column)) continue;
-      const auto [in_a, in_b] = changed_cells(row, column);
-      add({row.a->entry->name, row.a->instruction, column.key, in_a, in_b});
-    }
+// It has a line for each aspect that differs.
+Row changed_instruction_row(const ChangedRow& row) {
+  std::vector<std::string> keys;
+  std::vector<Row> aspects;
+  for (const AspectColumn& column : kAspectColumns) {
+    if (!differs_in(row, column)) continue;
+    const auto [a, b] = changed_cells(row, column);
+    keys.emplace_back(column.key);
+    aspects.push_back({{"differs_in", column.key}, {"a", a}, {"b", b}});
   }
-  for (const std::string& name : diff.only_in_a) add({name, "", "only_a"});
-  for (const std::string& name : diff.only_in_b) add({name, "", "only_b"});
-  return csv.csv();
+  return Row{{"name", row.a->entry->name},
+             {"instruction", row.a->instruction},
+             {"differs_in", keys},
+             {"a", instruction_fields(*row.a)},
+             {"b", instruction_fields(*row.b)}} +
+         table_only({{"aspects", Cell::lines(aspects)}});
+}
+
+Row lone_instruction_fields(const std::string& side, const std::vector<std::string>& names) {
+  const auto line = [&](const std::string& name) {
+    return Row{{"name", name}, {"differs_in", side}};
+  };
+  return Row{{side, names}} + table_only({{side, Cell::lines(each_of(names, line))}});
 }
 
 }  // namespace
@@ -127,33 +126,23 @@ std::string table_diff_section(const TableDiff& diff) {
   return table_diff_text(diff, kRowsInSection);
 }
 
-Json table_diff_json(const TableDiff& diff) {
-  Json differences = Json::array();
-  for (const ChangedRow& row : diff.changed) {
-    Json keys = Json::array();
-    for (const AspectColumn& column : kAspectColumns) {
-      if (differs_in(row, column)) keys.push_back(column.key);
-    }
-    differences.push_back({{"name", row.a->entry->name},
-                           {"instruction", row.a->instruction},
-                           {"differs_in", std::move(keys)},
-                           {"a", instruction_json(*row.a)},
-                           {"b", instruction_json(*row.b)}});
-  }
-  return {{"compared", diff.compared},
-          {"differences", std::move(differences)},
-          {"only_a", diff.only_in_a},
-          {"only_b", diff.only_in_b},
-          {"other_uop_stage", diff.other_uop_stage}};
+Row table_diff_row(const TableDiff& diff) {
+  return Row{{"compared", diff.compared},
+             {"differences", Cell::lines(each_of(diff.changed, changed_instruction_row))}} +
+         lone_instruction_fields("only_a", diff.only_in_a) +
+         lone_instruction_fields("only_b", diff.only_in_b) +
+         Row{{"other_uop_stage", diff.other_uop_stage}};
 }
 
 std::string render_table_diff(const TableDiff& diff, const Source& a, const Source& b,
                               Format format) {
   if (format == Format::Json) {
-    return json_text(
-        {{"a", json_source(a)}, {"b", json_source(b)}, {"instructions", table_diff_json(diff)}});
+    return json_text(json_of(source_fields(a, b) + Row{{"instructions", table_diff_row(diff)}}));
   }
-  if (format == Format::Csv) return table_diff_csv(diff, a, b);
+  if (format == Format::Csv) {
+    return csv_text(source_fields(a, b) + table_diff_row(diff),
+                    "backend_a,core_a,backend_b,core_b,name,instruction,differs_in,a,b");
+  }
   if (format == Format::Markdown) {
     return fmt::format("- A: {}\n- B: {}\n\n{}{}", escape_markdown(describe_source(a)),
                        escape_markdown(describe_source(b)), table_diff_summary(diff),

@@ -14,6 +14,6 @@ std::string render_table_diff(const TableDiff& diff, const Source& a, const Sour
 
 // The same as a part of a larger one. The text stops after its first rows.
 std::string table_diff_section(const TableDiff& diff);
-Json table_diff_json(const TableDiff& diff);
+Row table_diff_row(const TableDiff& diff);
 
 }  // namespace m1pmu

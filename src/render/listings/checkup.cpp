@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "render/format/json.h"
 
 namespace m1pmu {
 namespace {
@@ -29,58 +28,36 @@ std::optional<std::string> midr_text(const CpuFacts& cpu) {
   return fmt::format("{:#x}", *cpu.midr);
 }
 
-template <typename Value>
-Json fact_or_null(const std::optional<Value>& fact) {
-  return fact ? Json(*fact) : Json();
+Row check_row(const Check& check) {
+  return {{"name", check.name},
+          {"status", check_status_name(check.status)},
+          {"seen", check.seen},
+          {"remedy", text_or_none(check.remedy)}};
 }
 
-Json checks_json(const std::vector<Check>& checks) {
-  Json array = Json::array();
-  for (const Check& check : checks) {
-    array.push_back({{"name", check.name},
-                     {"status", check_status_name(check.status)},
-                     {"seen", check.seen},
-                     {"remedy", check.remedy.empty() ? Json() : Json(check.remedy)}});
-  }
-  return array;
-}
-
-std::string checkup_json(const Checkup& checkup) {
-  Json cpus = Json::array();
-  for (const CpuFacts& cpu : checkup.cpus) {
-    cpus.push_back({{"cpu", cpu.number},
-                    {"online", cpu.online},
-                    {"midr", fact_or_null(midr_text(cpu))},
-                    {"core", fact_or_null(cpu.core)},
-                    {"cluster", fact_or_null(cpu.cluster)}});
-  }
-  Json cores = Json::array();
-  for (const CoreCheckup& core : checkup.cores) {
-    cores.push_back({{"core", core.core}, {"cpu", core.cpu}, {"checks", checks_json(core.checks)}});
-  }
-  return json_text({{"version", M1PMU_VERSION},
-                    {"ok", checkup.count(CheckStatus::Failed) == 0},
-                    {"machine",
-                     {{"chip", fact_or_null(checkup.chip)},
-                      {"model", fact_or_null(checkup.model)},
-                      {"kernel", fact_or_null(checkup.kernel)},
-                      {"distribution", fact_or_null(checkup.distribution)},
-                      {"page_size", checkup.page_size},
-                      {"cpus", cpus}}},
-                    {"checks", checks_json(checkup.checks)},
-                    {"cores", cores}});
-}
-
-std::string checkup_csv(const Checkup& checkup) {
-  Table table({{"core"}, {"cpu"}, {"name"}, {"status"}, {"seen"}, {"remedy"}});
-  const auto add = [&](const std::string& core, const std::string& cpu, const Check& check) {
-    table.add({core, cpu, check.name, check_status_name(check.status), check.seen, check.remedy});
+Row checkup_document(const Checkup& checkup) {
+  const auto cpu_row = [](const CpuFacts& cpu) {
+    return Row{{"cpu", cpu.number},
+               {"online", cpu.online},
+               {"midr", midr_text(cpu)},
+               {"core", cpu.core},
+               {"cluster", cpu.cluster}};
   };
-  for (const Check& check : checkup.checks) add("", "", check);
-  for (const CoreCheckup& core : checkup.cores) {
-    for (const Check& check : core.checks) add(core.core, std::to_string(core.cpu), check);
-  }
-  return table.csv();
+  const auto core_row = [](const CoreCheckup& core) {
+    return Row{{"core", core.core},
+               {"cpu", core.cpu},
+               {"checks", Cell::lines(each_of(core.checks, check_row))}};
+  };
+  return {{"version", M1PMU_VERSION},
+          {"ok", checkup.count(CheckStatus::Failed) == 0},
+          {"machine", Row{{"chip", checkup.chip},
+                          {"model", checkup.model},
+                          {"kernel", checkup.kernel},
+                          {"distribution", checkup.distribution},
+                          {"page_size", checkup.page_size},
+                          {"cpus", each_of(checkup.cpus, cpu_row)}}},
+          {"checks", Cell::lines(each_of(checkup.checks, check_row))},
+          {"cores", Cell::lines(each_of(checkup.cores, core_row))}};
 }
 
 // Neighbours that are alike share a row.
@@ -160,8 +137,8 @@ std::string checkup_text(const Checkup& checkup) {
 }  // namespace
 
 std::string render_checkup(const Checkup& checkup, Format format) {
-  if (format == Format::Json) return checkup_json(checkup);
-  return format == Format::Csv ? checkup_csv(checkup) : checkup_text(checkup);
+  if (format == Format::Text) return checkup_text(checkup);
+  return data_text(checkup_document(checkup), format, "core,cpu,name,status,seen,remedy");
 }
 
 }  // namespace m1pmu

@@ -5,33 +5,27 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "render/format/csv.h"
 #include "render/format/json.h"
 #include "render/metrics/definitions.h"
 
 namespace m1pmu {
 namespace {
 
-Json event_list_json(const Chip& chip, std::span<const Event> events) {
-  Json listed = Json::array();
-  for (const Event& event : events) {
-    Json& json = listed.emplace_back(json_event(event));
-    json["counters"] = event.counters.list();
-    json["counters_known"] = event.counters_known && !event.counters_assumed;
-    json["fixed_counter"] = event.fixed_counter ? Json(*event.fixed_counter) : Json();
-    json["description"] = event.description.empty() ? Json() : Json(event.description);
-    json["guess"] = event.guess.empty() ? Json() : Json(event.guess);
+Row listed_event_row(const Event& event) {
+  std::string about = event.description;
+  if (about.empty() && !event.guess.empty()) about = "guess: " + event.guess;
+  if (event.fixed_counter) {
+    about += fmt::format("{}(fixed counter {})", about.empty() ? "" : " ", *event.fixed_counter);
   }
-  return {{"chip", chip.name}, {"events", listed}};
-}
-
-std::string event_list_csv(const Chip& chip, std::span<const Event> events) {
-  Table table({{"chip"}, {"id"}, {"name"}, {"counters"}, {"description"}, {"guess"}});
-  for (const Event& event : events) {
-    table.add({std::string(chip.name), event.id ? to_string(event.id) : "", event.marked_name(),
-               event.counters_known ? to_string(event.counters) : "", event.description,
-               event.guess});
-  }
-  return table.csv();
+  const std::string counters = event.counters_known ? to_string(event.counters) : "";
+  return event_fields(event) +
+         Row{{"counters", Cell(event.counters.list()).spelt(counters)},
+             {"counters_known", event.counters_known && !event.counters_assumed},
+             {"fixed_counter", event.fixed_counter},
+             {"description", text_or_none(event.description)},
+             {"guess", text_or_none(event.guess)}} +
+         table_only({{"marked_counters", counters_text(event)}, {"about", about}});
 }
 
 std::string event_list_legend(std::span<const Event> events) {
@@ -51,16 +45,11 @@ std::string event_list_legend(std::span<const Event> events) {
 
 std::string event_list_text(const Chip& chip, std::span<const Event> events) {
   if (events.empty()) return {};
-  Table table({{"id"}, {"name"}, {"counters"}, {"description"}});
-  for (const Event& event : events) {
-    std::string about = event.description;
-    if (about.empty() && !event.guess.empty()) about = "guess: " + event.guess;
-    if (event.fixed_counter) {
-      about += fmt::format("{}(fixed counter {})", about.empty() ? "" : " ", *event.fixed_counter);
-    }
-    table.add({event.id ? to_string(event.id) : "-", event.name.empty() ? "-" : event.marked_name(),
-               counters_text(event), about});
-  }
+  const Table table({{.title = "id", .if_empty = "-"},
+                     {.title = "name", .if_empty = "-"},
+                     {.title = "counters", .field = "marked_counters"},
+                     {.title = "description", .field = "about"}},
+                    each_of(events, listed_event_row));
   return fmt::format("{} of {}\n\n{}{}", count_of(events.size(), "event"), chip.phrase(),
                      table.text(), event_list_legend(events));
 }
@@ -74,14 +63,17 @@ std::string counters_text(const Event& event) {
 
 std::string render_events(const Chip& chip, std::span<const Event> events,
                           std::span<const MetricDefinition> metrics, Format format) {
+  const Row document = {{"chip", chip.name},
+                        {"events", Cell::lines(each_of(events, listed_event_row))}};
   if (format == Format::Json) {
-    Json document = event_list_json(chip, events);
-    document["metrics"] = metric_list_json(metrics);
-    return json_text(document);
+    Json json = json_of(document);
+    json["metrics"] = metric_list_json(metrics);
+    return json_text(json);
   }
   if (format == Format::Csv) {
-    return events.empty() && !metrics.empty() ? metric_list_csv(chip, metrics)
-                                              : event_list_csv(chip, events);
+    return events.empty() && !metrics.empty()
+               ? metric_list_csv(chip, metrics)
+               : csv_text(document, "chip,id,name,counters,description,guess");
   }
   return event_list_text(chip, events) + (events.empty() || metrics.empty() ? "" : "\n") +
          metric_list_text(chip, metrics);

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
-#include "render/format/json.h"
+#include "render/format/fields.h"
 #include "render/listings/events.h"
 
 namespace m1pmu {
@@ -96,54 +96,33 @@ std::string plan_text(const Plan& plan, std::string_view pmu) {
                      perf_lines_text(plan, pmu));
 }
 
-Json placed_event_json(const Event& event, std::optional<Counter> counter) {
-  Json json = json_event(event);
-  json["counter"] = counter ? Json(*counter) : Json();
-  return json;
-}
-
-Json plan_json(const Plan& plan, std::string_view pmu) {
-  Json passes = Json::array();
-  Json orders = Json::array();
+Row plan_document(const Plan& plan, std::string_view pmu) {
+  const auto placed = [](const auto& one) {
+    return event_fields(one.event) + Row{{"counter", one.counter}};
+  };
+  std::vector<Cell> passes;
+  std::vector<Row> numbered;
   for (const Pass& pass : plan.passes) {
-    Json& placed = passes.emplace_back(Json::array());
-    for (const Placement& each : pass)
-      placed.push_back(placed_event_json(each.event, each.counter));
-    orders.push_back(working_order(pass));
+    passes.push_back(Cell::lines(each_of(pass, placed)));
+    numbered.push_back({{"pass", passes.size()}, {"events", passes.back()}});
   }
-  Json chosen = Json::array();
-  for (const FirstFitChoice& choice : plan.first_fit) {
-    chosen.push_back(placed_event_json(choice.event, choice.counter));
-  }
-  Json perf = Json::array();
-  for (const PerfOrder& group : plan.perf) {
-    perf.push_back(!pmu.empty() && group.works ? Json(perf_stat_line(group, pmu)) : Json());
-  }
-  return {{"chip", plan.chip->name},
-          {"passes", passes},
-          {"first_fit", {{"passes", plan.first_fit_passes}, {"events", chosen}}},
-          {"order", orders},
-          {"perf", perf}};
-}
-
-std::string plan_csv(const Plan& plan) {
-  Table table({{"chip"}, {"pass"}, {"counter"}, {"id"}, {"name"}});
-  for (std::size_t i = 0; i < plan.passes.size(); ++i) {
-    for (const Placement& placement : plan.passes[i]) {
-      const Event& event = placement.event;
-      table.add({std::string(plan.chip->name), std::to_string(i + 1),
-                 std::to_string(placement.counter), event.id ? to_string(event.id) : "",
-                 event.marked_name()});
-    }
-  }
-  return table.csv();
+  const auto perf_line = [&](const PerfOrder& group) {
+    return !pmu.empty() && group.works ? Cell(perf_stat_line(group, pmu)) : Cell();
+  };
+  return Row{{"chip", plan.chip->name},
+             {"passes", passes},
+             {"first_fit",
+              Row{{"passes", plan.first_fit_passes}, {"events", each_of(plan.first_fit, placed)}}},
+             {"order", each_of(plan.passes, working_order)},
+             {"perf", each_of(plan.perf, perf_line)}} +
+         table_only({{"numbered", Cell::lines(numbered)}});
 }
 
 }  // namespace
 
 std::string render_plan(const Plan& plan, std::string_view pmu, Format format) {
-  if (format == Format::Json) return json_text(plan_json(plan, pmu));
-  return format == Format::Csv ? plan_csv(plan) : plan_text(plan, pmu);
+  if (format == Format::Text) return plan_text(plan, pmu);
+  return data_text(plan_document(plan, pmu), format, "chip,pass,counter,id,name");
 }
 
 }  // namespace m1pmu

@@ -1,29 +1,22 @@
 #include "render/listings/snippets.h"
 
-#include "render/format/json.h"
-
 namespace m1pmu {
 
 std::string render_snippets(const std::vector<SnippetListing>& snippets, Format format) {
-  if (format == Format::Json) {
-    Json list = Json::array();
-    for (const SnippetListing& snippet : snippets) {
-      list.push_back({{"name", snippet.name},
-                      {"kind", snippet.kind},
-                      {"folder", snippet.folder},
-                      {"description", snippet.description},
-                      {"text", snippet.text}});
-    }
-    return json_text({{"snippets", std::move(list)}});
-  }
-  Table table({{"name"}, {"kind"}, {"folder"}, {"description"}});
-  for (const SnippetListing& snippet : snippets) {
-    const std::string first_sentence = snippet.description.substr(
-        0, std::min(snippet.description.find(". "), snippet.description.rfind('.')));
-    table.add({snippet.name, snippet.kind, snippet.folder,
-               format == Format::Csv ? snippet.description : first_sentence});
-  }
-  return format == Format::Csv ? table.csv() : table.text();
+  const std::vector<Row> rows = each_of(snippets, [](const SnippetListing& snippet) {
+    const std::string& about = snippet.description;
+    return Row{{"name", snippet.name},
+               {"kind", snippet.kind},
+               {"folder", snippet.folder},
+               {"description", about},
+               {"text", snippet.text}} +
+           table_only(
+               {{"first_sentence", about.substr(0, std::min(about.find(". "), about.rfind('.')))}});
+  });
+  if (format != Format::Text)
+    return data_text({{"snippets", Cell::lines(rows)}}, format, "name,kind,folder,description");
+  const Column about = {.title = "description", .field = "first_sentence"};
+  return Table({{"name"}, {"kind"}, {"folder"}, about}, rows).text();
 }
 
 }  // namespace m1pmu

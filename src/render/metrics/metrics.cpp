@@ -93,9 +93,9 @@ std::string ratios_text(const MetricReport& report, const MetricReport* before) 
   return text;
 }
 
-Json bottleneck_json(const std::optional<Bottleneck>& limit) {
-  if (!limit) return nullptr;
-  return {{"share", limit->share}, {"sentence", limit->sentence}, {"look_at", limit->look_at}};
+Cell bottleneck_cell(const std::optional<Bottleneck>& limit) {
+  if (!limit) return {};
+  return Row{{"share", limit->share}, {"sentence", limit->sentence}, {"look_at", limit->look_at}};
 }
 
 }  // namespace
@@ -124,52 +124,38 @@ std::string metrics_text(const MetricReport& report, const MetricReport* before)
   return shares + (shares.empty() || ratios.empty() ? "" : "\n") + ratios;
 }
 
-void add_metrics_json(Json& result, const MetricReport& report, const MetricReport* before) {
-  Json shares;
-  Json ratios = Json::object();
-  Json missing = Json::object();
-  Json moved = Json::object();
-  Json scaled = Json::array();
-  Json unchecked = Json::array();
+Row metrics_fields(const MetricReport& report, const MetricReport* before) {
+  Row shares;
+  Row ratios;
+  Row missing;
+  Row moved;
+  std::vector<std::string> scaled;
+  std::vector<std::string> unchecked;
   for (const MetricValue& value : report.values) {
     const std::string name(value.metric->name);
-    (report.topdown && is_one_of_four_shares(value) ? shares : ratios)[name] =
-        json_number(value.value);
-    moved[name] = json_number(metric_move(value, before));
-    if (!value.missing.empty()) missing[name] = value.missing;
+    (report.topdown && is_one_of_four_shares(value) ? shares : ratios)
+        .push_back({name, value.value});
+    moved.push_back({name, metric_move(value, before)});
+    if (!value.missing.empty()) missing.push_back({name, value.missing});
     if (value.scaled) scaled.push_back(name);
     if (!value.metric->checked) unchecked.push_back(name);
   }
-  if (report.topdown) {
-    result["topdown"] = shares;
-    result["bottleneck"] = bottleneck_json(report.bottleneck);
-    result["notes"] = report.notes;
-  }
-  result["ratios"] = ratios;
-  result["missing"] = missing;
-  result["scaled"] = scaled;
-  result["unchecked"] = unchecked;
-  if (before) result["moved"] = moved;
+  return only_if(report.topdown, {{"topdown", shares.empty() ? Cell() : Cell(shares)},
+                                  {"bottleneck", bottleneck_cell(report.bottleneck)},
+                                  {"notes", report.notes}}) +
+         Row{{"ratios", ratios},
+             {"missing", missing},
+             {"scaled", scaled},
+             {"unchecked", unchecked}} +
+         only_if(before != nullptr, {{"moved", moved}});
 }
 
-std::string metrics_csv(const Source& source, const std::vector<NamedReport>& reports) {
-  Table csv({{"backend"},
-             {"chip"},
-             {"core"},
-             {"name"},
-             {"metric"},
-             {"value"},
-             {"missing"},
-             {"scaled"},
-             {"checked"}});
-  for (const auto& [name, report] : reports) {
-    for (const MetricValue& value : report->values) {
-      csv.add({source.backend, source.chip, source.core, name, std::string(value.metric->name),
-               csv_number(value.value), fmt::format("{}", fmt::join(value.missing, " ")),
-               fmt::to_string(value.scaled), fmt::to_string(value.metric->checked)});
-    }
-  }
-  return csv.csv();
+Row metric_row(const MetricValue& value) {
+  return {{"metric", value.metric->name},
+          {"value", value.value},
+          {"missing", value.missing},
+          {"scaled", value.scaled},
+          {"checked", value.metric->checked}};
 }
 
 }  // namespace m1pmu

@@ -17,15 +17,12 @@ std::string metric_move_text(const MetricValue& value, const MetricReport* befor
 
 // The bars, the sentence and the ratios, indented. With `before`, also how each moved.
 std::string metrics_text(const MetricReport& report, const MetricReport* before = nullptr);
-// Adds "ratios" and its remarks to a result, and "topdown" and "bottleneck" if they were asked for.
-void add_metrics_json(Json& result, const MetricReport& report,
-                      const MetricReport* before = nullptr);
-
-struct NamedReport {
-  std::string name;
-  const MetricReport* report;
-};
-// A header, and a row for each metric of each report.
-std::string metrics_csv(const Source& source, const std::vector<NamedReport>& reports);
+// "ratios" and its remarks, and "topdown" and "bottleneck" if they were asked for.
+Row metrics_fields(const MetricReport& report, const MetricReport* before = nullptr);
+inline void add_metrics_json(Json& result, const MetricReport& report, const MetricReport* before) {
+  result.update(json_of(metrics_fields(report, before)));
+}
+// One metric as a line of CSV.
+Row metric_row(const MetricValue& value);
 
 }  // namespace m1pmu

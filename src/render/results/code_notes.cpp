@@ -1,7 +1,6 @@
 #include "render/results/code_notes.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -29,16 +28,6 @@ std::string returned_phrase(const Entry& entry) {
                      low->at.value_or(0), high->returned, high->at.value_or(0));
 }
 
-Json returned_json(const std::string& returned) {
-  const Json value = Json::parse(returned, nullptr, false);
-  return value.is_number() ? value : Json();
-}
-
-std::string returned_at(const Entry& entry, std::int64_t at) {
-  const auto point = std::ranges::find(entry.measurements, std::optional(at), &Measurement::at);
-  return point == entry.measurements.end() ? "" : point->returned;
-}
-
 }  // namespace
 
 std::string code_notes_text(const Entry* entry) {
@@ -55,42 +44,21 @@ std::string code_notes_text(const Entry* entry) {
   return text;
 }
 
-void add_returned(Json& point, const Entry* entry, std::int64_t at) {
-  if (entry != nullptr && !entry->call.empty())
-    point["returned"] = returned_json(returned_at(*entry, at));
-}
-
-void add_code_notes(Json& result, const Entry* entry) {
-  if (entry == nullptr) return;
-  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  if (!entry->call.empty()) {
-    result["call"] = entry->call;
-    result["memory"] = or_null(entry->memory);
-    result["returned"] = returned_json(returned_by(*entry));
-  }
-  result["repetition"] = or_null(entry->repetition);
-  result["warnings"] = entry->warnings;
-  result["assumptions"] = entry->assumptions;
-}
-
-std::vector<Column> with_code_columns(std::vector<Column> columns) {
-  columns.insert(
-      columns.end(),
-      {{"call"}, {"memory"}, {"returned"}, {"repetition"}, {"warnings"}, {"assumptions"}});
-  return columns;
-}
-
-std::vector<std::string> code_cells(const Entry* entry, std::optional<std::int64_t> at) {
+Row code_fields(const Entry* entry) {
   if (entry == nullptr) return {};
-  const auto joined = [](const std::vector<std::string>& sentences) {
-    return fmt::to_string(fmt::join(sentences, " | "));
-  };
-  return {entry->call,
-          entry->memory,
-          at && !entry->call.empty() ? returned_at(*entry, *at) : returned_by(*entry),
-          entry->repetition,
-          joined(entry->warnings),
-          joined(entry->assumptions)};
+  const Row call = {{"call", entry->call},
+                    {"memory", text_or_none(entry->memory)},
+                    {"returned", Cell::Numeral{returned_by(*entry)}}};
+  return (entry->call.empty() ? table_only(call) : call) +
+         Row{{"repetition", text_or_none(entry->repetition)},
+             {"warnings", Cell(entry->warnings, " | ")},
+             {"assumptions", Cell(entry->assumptions, " | ")}};
+}
+
+Row point_code_fields(const Entry* entry, std::int64_t at) {
+  if (entry == nullptr || entry->call.empty()) return {};
+  const auto point = std::ranges::find(entry->measurements, std::optional(at), &Measurement::at);
+  return {{"returned", Cell::Numeral{point == entry->measurements.end() ? "" : point->returned}}};
 }
 
 }  // namespace m1pmu

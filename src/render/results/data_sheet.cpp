@@ -95,47 +95,20 @@ std::string sheet_text(const Source& source, const std::vector<SheetRow>& rows) 
   return fmt::format("{}\n\n{}\n{}", describe_source(source), table.text(), notes);
 }
 
-std::string sheet_csv(const Source& source, const std::vector<SheetRow>& rows) {
-  Table table({{"backend"},
-               {"chip"},
-               {"core"},
-               {"probe"},
-               {"unit"},
-               {"size"},
-               {"low"},
-               {"high"},
-               {"published"},
-               {"source"},
-               {"error"}});
-  for (const SheetRow& row : rows) {
-    table.add({source.backend, source.chip, source.core, row.scan.name,
-               std::string(row.structure.unit), row.knee ? std::to_string(row.knee->at) : "",
-               row.knee ? fmt::format("{:.0f}", row.knee->interval.low) : "",
-               row.knee ? fmt::format("{:.0f}", row.knee->interval.high) : "",
-               row.published ? std::to_string(*row.published) : "",
-               row.published ? std::string(row.structure.publisher->name) : "",
-               row.scan.failure ? row.scan.failure->describe() : ""});
-  }
-  return table.csv();
-}
-
-std::string sheet_json(const Source& source, const std::vector<SheetRow>& rows) {
-  Json results = Json::array();
-  Json sheet = Json::array();
-  for (const SheetRow& row : rows) {
-    results.push_back(scan_json(row.scan));
+Row structure_row(const SheetRow& row) {
+  Cell source;
+  if (row.published) {
     const Publisher& publisher = *row.structure.publisher;
-    sheet.push_back(
-        {{"probe", row.scan.name},
-         {"unit", row.structure.unit},
-         {"size", row.knee ? Json(row.knee->at) : Json()},
-         {"published", row.published ? Json(*row.published) : Json()},
-         {"source",
-          row.published ? Json(fmt::format("{}: {}", publisher.name, publisher.where)) : Json()}});
+    source = Cell(fmt::format("{}: {}", publisher.name, publisher.where))
+                 .spelt(std::string(publisher.name));
   }
-  Json document = json_results(source, std::move(results));
-  document["data_sheet"] = std::move(sheet);
-  return json_text(document);
+  return Row{{"probe", row.scan.name},
+             {"unit", row.structure.unit},
+             {"size", row.knee ? Cell(row.knee->at) : Cell()},
+             {"published", row.published},
+             {"source", source}} +
+         table_only(status_fields(row.scan.failure) +
+                    (row.knee ? knee_interval_fields(*row.knee) : Row()));
 }
 
 }  // namespace
@@ -150,8 +123,13 @@ std::vector<DataSheetLine> data_sheet_lines(const Source& source,
 std::string render_data_sheet(const Source& source, std::span<const ScanResult> scans,
                               Format format) {
   const std::vector<SheetRow> rows = sheet_rows(source, scans);
-  if (format == Format::Json) return sheet_json(source, rows);
-  return format == Format::Csv ? sheet_csv(source, rows) : sheet_text(source, rows);
+  if (format == Format::Text) return sheet_text(source, rows);
+  const Row document =
+      source_fields(source) +
+      Row{{"results", each_of(rows, [](const SheetRow& row) { return scan_row(row.scan); })},
+          {"data_sheet", Cell::lines(each_of(rows, structure_row))}};
+  return data_text(document, format,
+                   "backend,chip,core,probe,unit,size,low,high,published,source,error");
 }
 
 }  // namespace m1pmu

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "render/metrics/metrics.h"
-#include "render/results/code_notes.h"
 
 namespace m1pmu {
 namespace {
@@ -30,58 +29,31 @@ bool is_used_by_metrics(const Event& event, const MetricReport& report) {
   return event.fixed_counter || std::any_of(report.values.begin(), report.values.end(), uses);
 }
 
-}  // namespace
-
-std::string measures_csv(const Source& source, std::span<const MeasureResult> results) {
-  Table csv(with_code_columns({{"backend"},
-                               {"chip"},
-                               {"core"},
-                               {"snippet"},
-                               {"status"},
-                               {"id"},
-                               {"name"},
-                               {"value"},
-                               {"low"},
-                               {"high"},
-                               {"error"}}));
-  for (const MeasureResult& result : results) {
-    const Entry& entry = *result.entry;
-    if (entry.failure) {
-      csv.add({source.backend, source.chip, source.core, entry.name, "error", "", "", "", "", "",
-               entry.failure->describe()},
-              code_cells(&entry));
-      continue;
-    }
-    for (const auto& [event, rate, scaled] : result.measured.events) {
-      csv.add({source.backend, source.chip, source.core, entry.name, scaled ? "scaled" : "ok",
-               event.id ? to_string(event.id) : "", event.marked_name(),
-               rate ? csv_number(rate->value) : "",
-               has_interval(rate) ? csv_number(rate->interval.low) : "",
-               has_interval(rate) ? csv_number(rate->interval.high) : ""},
-              code_cells(&entry));
-    }
-  }
-  return csv.csv();
+Row measured_event_row(const MeasuredEvent& each) {
+  return event_fields(each.event) + rate_fields(each.rate) +
+         only_if(each.scaled.has_value(), {{"scaled", true}, {"coverage", each.scaled}}) +
+         table_only({{"status", each.scaled ? "scaled" : "ok"}, {"remark", remark_on_count(each)}});
 }
+
+}  // namespace
 
 std::string measure_text(const MeasureResult& result, bool every_event) {
   const Entry& entry = *result.entry;
   const Measured& measured = result.measured;
   if (entry.failure) return describe_failure(entry.name, *entry.failure) + "\n";
-  Table rows({{"id"},
-              {"event"},
-              {result.imported ? "count" : "per repetition", Align::Right},
-              {"interval"},
-              {""}});
+  const bool shows_shares = !every_event && result.metrics && result.metrics->topdown;
+  std::vector<Row> shown;
   for (const MeasuredEvent& each : measured.events) {
-    const std::optional<MetricReport>& report = result.metrics;
-    if (!every_event && report && report->topdown && is_used_by_metrics(each.event, *report))
-      continue;
-    rows.add({each.event.id ? to_string(each.event.id) : "-", each.event.marked_name(),
-              each.rate ? format_rate(each.rate->value) : "not counted",
-              has_interval(each.rate) ? format_interval(each.rate->interval) : "",
-              remark_on_count(each)});
+    if (shows_shares && is_used_by_metrics(each.event, *result.metrics)) continue;
+    shown.push_back(measured_event_row(each));
   }
+  const Table rows(
+      {{.title = "id", .if_empty = "-"},
+       {.title = "event", .field = "name"},
+       {result.imported ? "count" : "per repetition", Align::Right, "value", "not counted"},
+       {"interval"},
+       {.field = "remark"}},
+      shown);
   std::string summary;
   if (measured.cycles)
     summary +=
@@ -95,29 +67,17 @@ std::string measure_text(const MeasureResult& result, bool every_event) {
   return fmt::format("{}: {}\n{}", printable(entry.name), summary, body);
 }
 
-Json measure_json(const MeasureResult& result) {
+Row measure_row(const MeasureResult& result) {
   const Entry& entry = *result.entry;
-  const Measured& measured = result.measured;
-  Json json = json_result(entry.name, entry.failure);
-  if (entry.failure) return json;
-  json["runs"] = entry.runs;
-  json["dropped"] = entry.dropped;
-  if (entry.clock) json["clock_hz"] = json_number(entry.clock->mean_hz);
-  json["cycles"] = json_number(measured.cycles);
-  json["ipc"] = json_number(measured.ipc);
-  json["events"] = Json::array();
-  for (const auto& [event, rate, scaled] : measured.events) {
-    Json item = json_event(event);
-    item["value"] = rate ? json_number(rate->value) : Json();
-    item["interval"] = has_interval(rate) ? json_interval(rate->interval) : Json();
-    if (scaled) {
-      item["scaled"] = true;
-      item["coverage"] = json_number(scaled);
-    }
-    json["events"].push_back(std::move(item));
-  }
-  if (result.metrics) add_metrics_json(json, *result.metrics);
-  return json;
+  Row row = result_fields(entry.name, entry.failure);
+  if (entry.failure) return row;
+  row = row + Row{{"runs", entry.runs}, {"dropped", entry.dropped}};
+  if (entry.clock) row.push_back({"clock_hz", entry.clock->mean_hz});
+  return row +
+         Row{{"cycles", result.measured.cycles},
+             {"ipc", result.measured.ipc},
+             {"events", Cell::lines(each_of(result.measured.events, measured_event_row))}} +
+         (result.metrics ? metrics_fields(*result.metrics) : Row());
 }
 
 }  // namespace m1pmu

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "render/format/csv.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
 #include "render/results/measure.h"
@@ -79,68 +80,88 @@ std::string results_text(const Source& source, const Results& results, const Eve
   return text;
 }
 
-std::string results_json(const Source& source, const Results& results, const EventTable& table) {
-  Json list = Json::array();
-  const auto add = [&](Json result, const Entry* entry) {
-    if (!source.imported()) add_code_notes(result, entry);
-    list.push_back(std::move(result));
+// The results of one kind, which are one table in CSV.
+struct ResultRows {
+  std::vector<Row> rows;
+  std::string columns;
+};
+
+// Pairs come first.
+std::vector<ResultRows> code_results(const Source& source, const Results& results,
+                                     const EventTable& table) {
+  const auto notes = [&](const Entry* entry) {
+    return source.imported() ? table_only(code_fields(entry)) : code_fields(entry);
   };
-  for (const PairResult& pair : results.pairs) add(pair_json(pair, table), pair.entry);
-  for (const MeasureResult& one : results.measured) add(measure_json(one), one.entry);
-  for (const ScanResult& scan : results.scans) {
-    add(scan_json(scan), scan.entry);
-    if (!scan.runs_disagree_at.empty()) list.back()["runs_disagree_at"] = scan.runs_disagree_at;
+  const auto pair = [&](const PairResult& one) { return pair_row(one, table) + notes(one.entry); };
+  const auto measure = [&](const MeasureResult& one) {
+    return measure_row(one) + notes(one.entry);
+  };
+  const auto scan = [&](const ScanResult& one) {
+    return scan_row(one) + notes(one.entry) +
+           only_if(!one.runs_disagree_at.empty(), {{"runs_disagree_at", one.runs_disagree_at}});
+  };
+  const auto timeline = [&](const TimelineResult& one) {
+    return timeline_row(one) + notes(one.entry);
+  };
+  return {{each_of(results.pairs, pair),
+           "status,id,name,verdict,real,fake,delta,low,high,counters,samples,exact,error"},
+          {each_of(results.measured, measure), "status,id,name,value,low,high,error"},
+          {each_of(results.scans, scan), "at,id,name,value,low,high,knee,error"},
+          {each_of(results.timelines, timeline), "id,name,cycle,min,mean,max,error"}};
+}
+
+std::string results_json(const Source& source, const Results& results, const EventTable& table) {
+  std::vector<Row> rows;
+  for (ResultRows& kind : code_results(source, results, table)) {
+    std::ranges::move(kind.rows, std::back_inserter(rows));
   }
-  for (const TimelineResult& timeline : results.timelines)
-    add(timeline_json(timeline), timeline.entry);
   for (const auto& [measurement, report] : results.metrics) {
-    add_metrics_json(list.emplace_back(json_result(measurement->name, std::nullopt)), report);
+    rows.push_back(result_fields(measurement->name, std::nullopt) + metrics_fields(report));
   }
+  Json document = json_of(results_document(source, std::move(rows)));
   if (results.programs) {
     const Json programs = stat_json(*results.programs).at("results");
-    list.insert(list.end(), programs.begin(), programs.end());
+    document["results"].insert(document["results"].end(), programs.begin(), programs.end());
   }
-
-  Json document = json_results(source, std::move(list));
-  if (!results.pairs.empty()) document["map"] = map_json(results, table);
+  if (!results.pairs.empty()) document["map"] = json_of(map_row(results, table));
   if (!results.readings.empty()) document["measurements"] = measurement_names(results.readings);
   return json_text(document);
 }
 
-std::string readings_csv(const Source& source, const std::vector<const Entry*>& readings) {
-  Table csv({{"backend"}, {"chip"}, {"core"}, {"family"}, {"measurement"}, {"test"}});
-  for (const Entry* entry : readings) {
-    for (const Measurement& one : entry->measurements) {
-      csv.add({source.backend, source.chip, source.core, entry->family, one.name, one.test});
-    }
-  }
-  return csv.csv();
+Row reading_row(const Entry* entry) {
+  const auto test = [](const Measurement& one) {
+    return Row{{"measurement", one.name}, {"test", one.test}};
+  };
+  return {{"family", entry->family}, {"tests", Cell::lines(each_of(entry->measurements, test))}};
 }
 
-std::vector<NamedReport> metric_reports(const Results& results) {
-  std::vector<NamedReport> reports;
+std::vector<Row> metric_report_rows(const Results& results) {
+  std::vector<Row> rows;
+  const auto add = [&](const std::string& name, const MetricReport& report) {
+    rows.push_back({{"name", name}, {"metrics", Cell::lines(each_of(report.values, metric_row))}});
+  };
   for (const MeasureResult& one : results.measured) {
-    if (one.metrics) reports.push_back({one.entry->name, &*one.metrics});
+    if (one.metrics) add(one.entry->name, *one.metrics);
   }
-  for (const MeasurementMetrics& one : results.metrics)
-    reports.push_back({one.measurement->name, &one.report});
-  return reports;
+  for (const MeasurementMetrics& one : results.metrics) add(one.measurement->name, one.report);
+  return rows;
 }
 
 std::string results_csv(const Source& source, const Results& results, const EventTable& table) {
+  std::vector<ResultRows> kinds = code_results(source, results, table);
+  for (ResultRows& kind : kinds) kind.columns = "snippet," + kind.columns + kCodeColumns;
+  kinds.push_back({each_of(results.readings, reading_row), "family,measurement,test"});
+  kinds.push_back({metric_report_rows(results), "name,metric,value,missing,scaled,checked"});
+  const auto csv = [&](ResultRows& kind) {
+    return csv_text(results_document(source, std::move(kind.rows)),
+                    "backend,chip,core," + kind.columns);
+  };
   std::vector<std::string> tables;
-  if (!results.measured.empty()) tables.push_back(measures_csv(source, results.measured));
-  if (!results.scans.empty()) tables.push_back(scans_csv(source, results.scans));
-  if (!results.timelines.empty()) tables.push_back(timelines_csv(source, results.timelines));
-  if (!results.readings.empty()) tables.push_back(readings_csv(source, results.readings));
-  if (const std::vector<NamedReport> reports = metric_reports(results); !reports.empty()) {
-    tables.push_back(metrics_csv(source, reports));
+  for (ResultRows& kind : kinds) {
+    if (!kind.rows.empty()) tables.push_back(csv(kind));
   }
   if (results.programs) tables.push_back(render_stat(*results.programs, Format::Csv));
-  if (!results.pairs.empty() || tables.empty()) {
-    tables.insert(tables.begin(), pairs_csv(source, results.pairs, table));
-  }
-  return fmt::format("{}", fmt::join(tables, "\n"));
+  return tables.empty() ? csv(kinds.front()) : fmt::to_string(fmt::join(tables, "\n"));
 }
 
 }  // namespace

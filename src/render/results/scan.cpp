@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
@@ -55,20 +56,20 @@ std::string knees_text(const ScanResult& scan) {
   return text;
 }
 
-Json scan_point_json(const ScanResult& scan, const ScanPoint& point) {
-  Json json{{"at", point.at}, {"status", point.failure ? "error" : "ok"}};
-  if (point.failure) json["error"] = json_failure(*point.failure);
-  Json events = Json::array();
-  for (std::size_t i = 0; i < scan.events.size(); ++i) {
-    const std::optional<Rate>& rate = point.rates[i];
-    Json event = json_event(scan.events[i]);
-    event["value"] = rate ? json_number(rate->value) : Json();
-    event["interval"] = has_interval(rate, kFewestRuns) ? json_interval(rate->interval) : Json();
-    events.push_back(std::move(event));
+Row scan_point_row(const ScanResult& scan, const ScanPoint& point) {
+  std::vector<Row> events(scan.events.size());
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    events[i] = event_fields(scan.events[i]) + rate_fields(point.rates[i], kFewestRuns);
   }
-  json["value"] = events.front()["value"];
-  json["events"] = std::move(events);
-  return json;
+  return Row{{"at", point.at}} + status_fields(point.failure) +
+         Row{rate_fields(point.rates.front()).front(), {"events", Cell::lines(std::move(events))}} +
+         point_code_fields(scan.entry, point.at);
+}
+
+Row knee_row(const ScanResult& scan, const Knee& knee) {
+  return Row{{"at", knee.at, "knee"}} + knee_interval_fields(knee) +
+         Row{{"before", knee.before}, {"after", knee.after}} +
+         table_only(event_fields(scan.events.front()));
 }
 
 }  // namespace
@@ -123,71 +124,24 @@ std::string scan_text(const ScanResult& scan, Scale y_scale) {
                      scan_failures_text(scan));
 }
 
-Json scan_json(const ScanResult& scan) {
-  Json json = json_result(scan.name, scan.failure);
-  if (scan.failure && scan.points.empty()) return json;
-  json["runs"] = scan.runs;
-  json["parameter"] = scan.parameter;
-  json["unit"] = scan.unit.empty() ? Json() : Json(scan.unit);
-  json["event"] = json_event(scan.events.front());
-  Json points = Json::array();
-  for (const ScanPoint& point : scan.points) {
-    points.push_back(scan_point_json(scan, point));
-    add_returned(points.back(), scan.entry, point.at);
-  }
-  json["points"] = std::move(points);
-  Json knees = Json::array();
-  for (const Knee& knee : scan.knees) {
-    const Json interval{static_cast<std::int64_t>(knee.interval.low),
-                        static_cast<std::int64_t>(knee.interval.high)};
-    knees.push_back({{"at", knee.at},
-                     {"interval", interval},
-                     {"before", json_number(knee.before)},
-                     {"after", json_number(knee.after)}});
-  }
-  json["knees"] = std::move(knees);
-  return json;
+Row knee_interval_fields(const Knee& knee) {
+  return interval_fields(Cell(std::llround(knee.interval.low)),
+                         Cell(std::llround(knee.interval.high)));
 }
 
-std::string scans_csv(const Source& source, std::span<const ScanResult> scans) {
-  Table table(with_code_columns({{"backend"},
-                                 {"chip"},
-                                 {"core"},
-                                 {"snippet"},
-                                 {"at"},
-                                 {"id"},
-                                 {"name"},
-                                 {"value"},
-                                 {"low"},
-                                 {"high"},
-                                 {"knee"},
-                                 {"error"}}));
-  for (const ScanResult& scan : scans) {
-    const auto add = [&](std::vector<std::string> cells, std::optional<std::int64_t> at = {}) {
-      cells.insert(cells.begin(), {source.backend, source.chip, source.core, scan.name});
-      table.add(std::move(cells), code_cells(scan.entry, at));
-    };
-    for (const ScanPoint& point : scan.points) {
-      for (std::size_t i = 0; i < scan.events.size(); ++i) {
-        const Event& event = scan.events[i];
-        const std::optional<Rate>& rate = point.rates[i];
-        add({std::to_string(point.at), event.id ? to_string(event.id) : "", event.marked_name(),
-             rate ? csv_number(rate->value) : "",
-             has_interval(rate, kFewestRuns) ? csv_number(rate->interval.low) : "",
-             has_interval(rate, kFewestRuns) ? csv_number(rate->interval.high) : "", "",
-             point.failure ? point.failure->describe() : ""},
-            point.at);
-      }
-    }
-    for (const Knee& knee : scan.knees) {
-      const Event& event = scan.events.front();
-      add({"", event.id ? to_string(event.id) : "", event.marked_name(), "",
-           fmt::format("{:.0f}", knee.interval.low), fmt::format("{:.0f}", knee.interval.high),
-           std::to_string(knee.at), ""});
-    }
-    if (scan.failure) add({"", "", "", "", "", "", "", scan.failure->describe()});
-  }
-  return table.csv();
+Row scan_row(const ScanResult& scan) {
+  Row row = result_fields(scan.name, scan.failure);
+  if (scan.failure && scan.points.empty()) return row;
+  const auto point = [&](const ScanPoint& one) { return scan_point_row(scan, one); };
+  const auto knee = [&](const Knee& one) { return knee_row(scan, one); };
+  return row +
+         Row{{"runs", scan.runs},
+             {"parameter", scan.parameter},
+             {"unit", text_or_none(scan.unit)},
+             {"event", event_fields(scan.events.front())},
+             {"points", Cell::lines(each_of(scan.points, point))},
+             {"knees", Cell::lines(each_of(scan.knees, knee))}} +
+         only_if(scan.failure.has_value(), own_line());
 }
 
 }  // namespace m1pmu

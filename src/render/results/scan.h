@@ -1,10 +1,9 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "analysis/curves/scan.h"
-#include "render/format/json.h"
+#include "render/format/fields.h"
 #include "render/format/table.h"
 #include "render/plot/plot.h"
 
@@ -19,9 +18,8 @@ Plot scan_plot(const Source& source, const ScanResult& scan, Scale y_scale = Sca
 std::string scan_text(const ScanResult& scan, Scale y_scale = Scale::Linear);
 // A line for the failure of the scan, or for each of its first failed points.
 std::string scan_failures_text(const ScanResult& scan);
-// One element of "results".
-Json scan_json(const ScanResult& scan);
-// A header, a row for each event at each point, and one for each knee.
-std::string scans_csv(const Source& source, std::span<const ScanResult> scans);
+Row knee_interval_fields(const Knee& knee);
+// Its lines are each event at each point, and each knee.
+Row scan_row(const ScanResult& scan);
 
 }  // namespace m1pmu

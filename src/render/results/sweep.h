@@ -1,11 +1,10 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "analysis/overview/results.h"
 #include "chip/events.h"
-#include "render/format/json.h"
+#include "render/format/fields.h"
 #include "render/format/table.h"
 
 namespace m1pmu {
@@ -18,13 +17,10 @@ std::string pair_text(const PairResult& pair, const EventTable& table, Detail de
 // What follows the results: the view by event if there are several, and any conflicts.
 std::string map_text(const Results& results, const EventTable& table, Detail detail);
 
-// One element of "results".
-Json pair_json(const PairResult& pair, const EventTable& table);
+Row finding_row(const Finding& finding, const EventTable& table);
+// Its lines are its findings.
+Row pair_row(const PairResult& pair, const EventTable& table);
 // {"events", "conflicts"}
-Json map_json(const Results& results, const EventTable& table);
-
-// A header, and a row for each event of each pair.
-std::string pairs_csv(const Source& source, std::span<const PairResult> pairs,
-                      const EventTable& table);
+Row map_row(const Results& results, const EventTable& table);
 
 }  // namespace m1pmu

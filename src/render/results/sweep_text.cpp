@@ -18,18 +18,14 @@ std::string counters_cell(const std::optional<CounterMask>& counters) {
   return counters ? to_string(*counters) : "?";
 }
 
-std::vector<std::string> finding_row(const Finding& finding, const EventTable& table) {
+Row finding_remarks(const Finding& finding) {
   const Interval& interval = finding.delta.interval;
   const bool spread =
       finding.exact == false && format_rate(interval.low) != format_rate(interval.high);
-  return {std::string(to_string(finding.verdict)),
-          to_string(finding.event),
-          table.at(finding.event).marked_name(),
-          format_rate(finding.real.value),
-          format_rate(finding.fake.value),
-          format_rate(finding.delta.value),
-          counters_cell(finding.counters) + (finding.disagreement.empty() ? "" : " disagree"),
-          exactness_cell(finding.exact) + (spread ? ", " + format_interval(interval) : "")};
+  return {
+      {"where",
+       counters_cell(finding.counters) + (finding.disagreement.empty() ? "" : " disagree")},
+      {"counts", exactness_cell(finding.exact) + (spread ? ", " + format_interval(interval) : "")}};
 }
 
 // "2 related (0x75, 0xde), 9 timing, 14 noise"
@@ -87,22 +83,24 @@ std::string events_text(const std::vector<MappedEvent>& events, const EventTable
 
 std::string pair_text(const PairResult& pair, const EventTable& table, Detail detail) {
   if (pair.failure) return describe_failure(pair.name, *pair.failure) + '\n';
-  Table rows({{"verdict"},
-              {"id"},
-              {"name"},
-              {"real", Align::Right},
-              {"fake", Align::Right},
-              {"delta", Align::Right},
-              {"counters"},
-              {"counts"}});
+  std::vector<Row> shown;
   std::map<Verdict, std::vector<std::string>> rest;
   for (const Finding& finding : pair.findings) {
     if (detail == Detail::Everything || is_provoked(finding.verdict)) {
-      rows.add(finding_row(finding, table));
+      shown.push_back(finding_row(finding, table) + finding_remarks(finding));
     } else {
       rest[finding.verdict].push_back(to_string(finding.event));
     }
   }
+  const Table rows({{"verdict"},
+                    {"id"},
+                    {"name"},
+                    {"real", Align::Right},
+                    {"fake", Align::Right},
+                    {"delta", Align::Right},
+                    {.title = "counters", .field = "where"},
+                    {"counts"}},
+                   shown);
   std::string text = pair_heading(pair);
   if (pair.measured.empty()) return text + "  not measured: no id was read on both sides\n";
   text += rows.empty() ? "  no event counts what the real side adds\n" : rows.text(2);

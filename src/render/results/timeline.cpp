@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "render/results/code_notes.h"
 
 namespace m1pmu {
 namespace {
@@ -24,6 +23,15 @@ std::string timeline_totals_text(const TimelineResult& timeline) {
                fmt::format("{:.0f}", series.last->max)});
   }
   return table.text(2);
+}
+
+Row timeline_series_row(const TimelineSeries& series) {
+  const auto point_row = [](const TimelinePoint& point) {
+    return Row{
+        {"cycle", point.cycle}, {"min", point.min}, {"mean", point.mean}, {"max", point.max}};
+  };
+  return event_fields(series.event) +
+         Row{{"points", Cell::lines(each_of(series.points, point_row))}};
 }
 
 }  // namespace
@@ -51,55 +59,13 @@ std::string timeline_text(const TimelineResult& timeline, Scale y_scale) {
       plot_text(timeline_plot({}, timeline, y_scale)), timeline_totals_text(timeline));
 }
 
-Json timeline_json(const TimelineResult& timeline) {
-  Json json = json_result(timeline.name, timeline.failure);
-  if (timeline.failure) return json;
-  json["runs"] = timeline.runs;
-  json["repetitions"] = static_cast<std::uint64_t>(timeline.repetitions);
-  json["per_cycle"] = timeline.view == TimelineView::PerCycle;
-  Json all = Json::array();
-  for (const TimelineSeries& series : timeline.series) {
-    Json points = Json::array();
-    for (const TimelinePoint& point : series.points) {
-      points.push_back({{"cycle", point.cycle},
-                        {"min", json_number(point.min)},
-                        {"mean", json_number(point.mean)},
-                        {"max", json_number(point.max)}});
-    }
-    all.push_back(json_event(series.event));
-    all.back()["points"] = std::move(points);
-  }
-  json["series"] = std::move(all);
-  return json;
-}
-
-std::string timelines_csv(const Source& source, std::span<const TimelineResult> timelines) {
-  Table table(with_code_columns({{"backend"},
-                                 {"chip"},
-                                 {"core"},
-                                 {"snippet"},
-                                 {"id"},
-                                 {"name"},
-                                 {"cycle"},
-                                 {"min"},
-                                 {"mean"},
-                                 {"max"},
-                                 {"error"}}));
-  for (const TimelineResult& timeline : timelines) {
-    const auto add = [&](std::vector<std::string> cells) {
-      cells.insert(cells.begin(), {source.backend, source.chip, source.core, timeline.name});
-      table.add(std::move(cells), code_cells(timeline.entry));
-    };
-    if (timeline.failure) add({"", "", "", "", "", "", timeline.failure->describe()});
-    for (const TimelineSeries& series : timeline.series) {
-      const Event& event = series.event;
-      for (const TimelinePoint& point : series.points) {
-        add({event.id ? to_string(event.id) : "", event.marked_name(), std::to_string(point.cycle),
-             csv_number(point.min), csv_number(point.mean), csv_number(point.max), ""});
-      }
-    }
-  }
-  return table.csv();
+Row timeline_row(const TimelineResult& timeline) {
+  return result_fields(timeline.name, timeline.failure) +
+         only_if(!timeline.failure,
+                 {{"runs", timeline.runs},
+                  {"repetitions", static_cast<std::uint64_t>(timeline.repetitions)},
+                  {"per_cycle", timeline.view == TimelineView::PerCycle},
+                  {"series", Cell::lines(each_of(timeline.series, timeline_series_row))}});
 }
 
 }  // namespace m1pmu

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "analysis/curves/timeline.h"
-#include "render/format/json.h"
+#include "render/format/fields.h"
 #include "render/format/table.h"
 #include "render/plot/plot.h"
 
@@ -15,9 +14,7 @@ Plot timeline_plot(const Source& source, const TimelineResult& timeline,
 
 // One result: its plot and its totals, or its failure.
 std::string timeline_text(const TimelineResult& timeline, Scale y_scale = Scale::Linear);
-// One element of "results".
-Json timeline_json(const TimelineResult& timeline);
-// A header, and a row for each event at each cycle.
-std::string timelines_csv(const Source& source, std::span<const TimelineResult> timelines);
+// Its lines are each event at each cycle.
+Row timeline_row(const TimelineResult& timeline);
 
 }  // namespace m1pmu
