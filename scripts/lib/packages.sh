@@ -5,7 +5,7 @@
 system_root=${M1PMU_SYSTEM_ROOT:-}
 
 # A row a need: its group, a command, header or AArch64 library that shows it is there, and then the
-# apt, dnf and pacman package. A "-" stands where there is none.
+# apt, dnf and pacman package. Each is in its distribution's own repositories, or else is "-".
 needs() {
   cat <<'TABLE'
 build   c++                  g++                 gcc-c++             gcc
@@ -19,8 +19,7 @@ build   unicorn/unicorn.h    libunicorn-dev      unicorn-devel       unicorn
 build   libelf.h             libelf-dev          elfutils-libelf-devel libelf
 build   elfutils/libdwfl.h   libdw-dev           elfutils-devel      libelf
 build   plist/plist.h        libplist-dev        libplist-devel      libplist
-build   csv.h                libcsv-dev          libcsv-devel        libcsv
-build   utf8proc.h           libutf8proc-dev     utf8proc-devel      libutf8proc
+build   unicode/ucsdet.h     libicu-dev          libicu-devel        icu
 test    gtest/gtest.h        libgtest-dev        gtest-devel         gtest
 test    gmock/gmock.h        libgmock-dev        gmock-devel         gtest
 test    clang                clang               clang               clang
@@ -81,23 +80,37 @@ as_root() {
   fi
 }
 
+# install_with MANAGER PACKAGE...
+install_with() {
+  case $1 in
+    apt-get)
+      as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}"
+      ;;
+    dnf) as_root dnf install -y "${@:2}" ;;
+    pacman) as_root pacman -S --needed --noconfirm "${@:2}" ;;
+  esac >&2 </dev/null
+}
+
+# Fails only if it cannot be root. What needs a package that is missing says so itself.
 install_packages() {
   (($# > 0)) || return 0
-  local manager
+  local manager package failed=()
   manager=$(package_manager)
   if [[ $manager == none ]]; then
     say "Found none of apt, dnf and pacman. Trying without these (by their Debian names): $*"
     return 0
   fi
   say "Installing with $manager: $*"
-  case $manager in
-    apt-get)
-      as_root apt-get update -qq || say "Could not update every package list; going on."
-      as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
-      ;;
-    dnf) as_root dnf install -y "$@" ;;
-    pacman) as_root pacman -S --needed --noconfirm "$@" ;;
-  esac >&2 </dev/null
+  if [[ $manager == apt-get ]]; then
+    as_root apt-get update -qq >&2 </dev/null || say "Could not update every package list; going on."
+  fi
+  install_with "$manager" "$@" && return
+  as_root true 2>/dev/null || return 1
+  # Each manager installs nothing if it lacks one of the names.
+  for package in "$@"; do
+    if (($# == 1)) || ! install_with "$manager" "$package"; then failed+=("$package"); fi
+  done
+  ((${#failed[@]} == 0)) || say "Could not install ${failed[*]}; going on without."
 }
 
 is_present() {

@@ -12,7 +12,6 @@
 #include <mutex>
 #include <set>
 
-#include "base/encoding.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -95,10 +94,6 @@ std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit) {
     check_size(bytes.size() + got);
     bytes.append(block.data(), got);
   }
-}
-
-std::string read_text(const std::filesystem::path& path, std::uint64_t limit) {
-  return decode_text(read_bytes(path, limit));
 }
 
 bool note_input(const std::filesystem::path& path) {

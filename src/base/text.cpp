@@ -11,7 +11,7 @@
 #include <set>
 #include <utility>
 
-#include "base/encoding.h"
+#include "base/code_point.h"
 
 namespace m1pmu {
 namespace {
@@ -37,6 +37,11 @@ std::optional<Number> parse_whole(std::string_view text, Format format) {
 
 bool has_hex_prefix(std::string_view text) {
   return text.starts_with("0x") || text.starts_with("0X");
+}
+
+// These make a terminal or a page show text in another order than it has.
+bool is_direction_override(char32_t value) {
+  return (value >= 0x202a && value <= 0x202e) || (value >= 0x2066 && value <= 0x2069);
 }
 
 std::string escape_controls(std::string_view text, std::string_view kept) {

@@ -1,6 +1,5 @@
 #include "import/spreadsheet.h"
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,50 +7,21 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "import/csv_record.h"
 
 namespace m1pmu {
 namespace {
 
 constexpr std::string_view kCellSeparators = "\t,;|";
-constexpr std::size_t kMostColumns = 100'000;
 constexpr int kMostHeadingLines = 100;
-
-struct CsvRecord {
-  std::vector<std::string> cells;
-  std::size_t bytes = 0;
-  bool ended = false;
-};
 
 std::string_view line_with_its_end(std::string_view text) {
   return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
 }
 
-// The record that starts `text`; nothing if its quotes are out of place.
-std::optional<CsvRecord> parse_csv_record(std::string_view text, char separator, char quote) {
-  const auto on_cell = [](void* bytes, std::size_t size, void* record) {
-    std::vector<std::string>& cells = static_cast<CsvRecord*>(record)->cells;
-    if (cells.size() <= kMostColumns) cells.emplace_back(trim({static_cast<char*>(bytes), size}));
-  };
-  const auto on_end = [](int, void* record) { static_cast<CsvRecord*>(record)->ended = true; };
-  csv_parser parser{};
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-  csv_set_delim(&parser, separator);
-  csv_set_quote(&parser, quote);
-  CsvRecord record;
-  bool valid = true;
-  while (valid && !record.ended && record.bytes < text.size()) {
-    const std::string_view line = line_with_its_end(text.substr(record.bytes));
-    valid = csv_parse(&parser, line.data(), line.size(), on_cell, on_end, &record) == line.size();
-    record.bytes += line.size();
-  }
-  valid = valid && csv_fini(&parser, on_cell, on_end, &record) == 0;
-  csv_free(&parser);
-  return valid ? std::optional(std::move(record)) : std::nullopt;
-}
-
 // A TSV that was typed may have quotes as plain text, and spaces in place of a row's tabs.
 std::optional<CsvRecord> parse_spreadsheet_row(std::string_view text, char separator) {
-  std::optional<CsvRecord> record = parse_csv_record(text, separator, '"');
+  std::optional<CsvRecord> record = parse_csv_record(text, separator);
   if (separator != '\t') return record;
   if (record && record->cells.size() > 1) return record;
   const std::string_view line = line_with_its_end(text);

@@ -1,9 +1,6 @@
 #include "import/unicode.h"
 
-#include <utf8proc.h>
-
-#include <cstdlib>
-#include <memory>
+#include <unicode/normalizer2.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -11,24 +8,25 @@
 namespace m1pmu {
 namespace {
 
-std::string normalised(std::string_view text, int options) {
-  utf8proc_uint8_t* bytes = nullptr;
-  const utf8proc_ssize_t size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
-                   static_cast<utf8proc_option_t>(options));
-  const std::unique_ptr<void, decltype(&std::free)> owner(bytes, std::free);
-  if (size < 0) throw Error(ErrorKind::Recording, quote(text) + ": " + utf8proc_errmsg(size));
-  return {bytes, bytes + size};
+std::string normalised(std::string_view text, const icu::Normalizer2* (*open)(UErrorCode&)) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::string result;
+  if (const icu::Normalizer2* form = open(status)) {
+    form->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(result);
+  }
+  if (U_FAILURE(status))
+    throw Error(ErrorKind::Recording, quote(text) + ": " + u_errorName(status));
+  return result;
 }
 
 }  // namespace
 
 std::string composed(std::string_view text) {
-  return normalised(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+  return normalised(text, icu::Normalizer2::getNFCInstance);
 }
 
 std::string folded(std::string_view text) {
-  return normalised(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+  return normalised(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 }  // namespace m1pmu

@@ -15,14 +15,36 @@ namespace {
 
 using namespace std::string_literals;
 
+std::string as_utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    for (const bool high : {big_endian, !big_endian}) {
+      bytes += static_cast<char>(high ? unit >> 8 : unit & 0xff);
+    }
+  }
+  return bytes;
+}
+
 TEST(Encoding, EveryWayOfSavingGivesTheSameText) {
-  const std::string clean = "a \xc3\xa9\nb\n";
+  const std::string clean = "name,instructions\ncaf\u00e9,1 234\n";
   for (const std::string& saved :
-       {"a \xc3\xa9\r\nb\r\n"s, "a \xc3\xa9\rb\r"s, "\xef\xbb\xbf" + clean, "a \xe9\nb\n"s,
-        "a\xc2\xa0\xc3\xa9\nb\n"s, "a\xa0\xe9\nb\n"s, "a\0 \0\xe9\0\n\0b\0\n\0"s,
-        "\xff\xfe"s + "a\0 \0\xe9\0\r\0\n\0b\0\n\0"s, "\xfe\xff\0a\0 \0\xe9\0\n\0b\0\n"s}) {
+       {"name,instructions\r\ncaf\u00e9,1 234\r\n"s, "name,instructions\rcaf\u00e9,1 234\r"s,
+        "name,instructions\r\r\ncaf\u00e9,1\u202f234\r\r\n"s, "\ufeff" + clean,
+        "name,instructions\ncaf\xe9,1\240234\n"s,
+        as_utf16(u"name,instructions\ncaf\u00e9,1 234\n", false),
+        as_utf16(u"\ufeffname,instructions\r\ncaf\u00e9,1\u00a0234\r\n", false),
+        as_utf16(u"\ufeffname,instructions\ncaf\u00e9,1 234\n", true)}) {
     EXPECT_EQ(decode_text(saved), clean) << testing::PrintToString(saved);
   }
+  EXPECT_EQ(decode_text("one thing and\u00a0another thing"), "one thing and another thing");
+  EXPECT_EQ(decode_text("name;instructions\r\na \x96 b;1\222234\r\n"),
+            "name;instructions\na \u2013 b;1\u2019234\n");
+}
+
+TEST(Encoding, TextThatGivesNoSignOfItsEncodingIsRefusedAndNotGuessed) {
+  const Failure failure = failure_of([] { decode_text("x\xe9,1\n", "a.csv"); });
+  EXPECT_EQ(failure.file, "a.csv");
+  EXPECT_THAT(failure.message, testing::HasSubstr("as UTF-8"));
 }
 
 TEST(File, AnEndlessFileIsRefusedAtTheLimit) {

@@ -15,7 +15,7 @@ choose_machine() {
   # The emulator cannot use `max`: PMCR0 shares its encoding with a register that QEMU has there.
   local cpu=cortex-a76,midr=$firestorm
   # Poisoning it all is much of the time to boot.
-  local memory=256M
+  local memory=320M
   e_core=$icestorm
   case $1 in
     foreign) machine=(-smp 1) e_core='' ;;

@@ -102,13 +102,32 @@ run
 expect err 'Run this as root'
 expect log '^status 1'
 
+# A manager installs nothing if it lacks one name. The rest must still arrive, and the tool run.
+for lacking in pacman:unicorn:icu dnf:unicorn-devel:libicu-devel apt-get:libunicorn-dev:libicu-dev; do
+  IFS=: read -r manager absent later <<<"$lacking"
+  machine "$manager" aarch64 6.12.4-asahi 1000
+  stand_in "$manager" "case \" \$* \" in *' $absent '*) exit 1 ;; esac
+    echo \"\$*\" >>'$work/machine/installed'"
+  run
+  expect installed ninja
+  expect installed " $later\$"
+  expect err "Could not install $absent; going on"
+  expect log '^m1pmu sweep'
+done
+
+# Arch has no libcsv. Each of these is in its core or extra repository.
+in_arch='(gcc|glibc|cmake|ninja|pkgconf|cli11|fmt|nlohmann-json|unicorn|libelf|libplist|icu)'
+machine pacman x86_64 6.12.4-arch1-1 0
+run
+expect log "^pacman -S --needed --noconfirm( $in_arch| aarch64-linux-gnu-(binutils|gcc|glibc))+\$"
+
 # A header in a folder, and one with no folder, each show that their package is there.
 machine apt-get x86_64 6.1.0-1-amd64 1000
 mkdir -p "$work/machine/usr/include/fmt"
-touch "$work/machine/usr/include/"{fmt/format.h,libelf.h,csv.h}
+touch "$work/machine/usr/include/"{fmt/format.h,libelf.h}
 run
 expect log 'apt-get install .*libunicorn-dev'
-expect log '!' 'libfmt-dev|libelf-dev|libcsv-dev'
+expect log '!' 'libfmt-dev|libelf-dev'
 
 # The include rule, which must be able to fail.
 for wrong in analysis:backend/backend.h chip:host/process.h backend:render/format/table.h; do

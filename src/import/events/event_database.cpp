@@ -41,7 +41,7 @@ EventList measured_event_list(std::string_view text, const std::string& file) {
 EventList read_event_list(const std::filesystem::path& path) {
   const std::string bytes = read_bytes(path, limits::kImportedFileBytes);
   if (is_binary_property_list(bytes)) return parse_kpep(bytes, path);
-  const std::string text = decode_text(bytes);
+  const std::string text = decode_text(bytes, path);
   if (trim(text).starts_with('<')) return parse_kpep(text, path);
   if (trim(text).starts_with('{')) return measured_event_list(text, path);
   return parse_event_spreadsheet(text, path);
