@@ -82,6 +82,7 @@ void visit_members(Visitor& visit, const Measurement*) {
   visit("copies", &Measurement::copies);
   visit("chain_cycles", &Measurement::chain_cycles);
   visit("scaled", &Measurement::scaled);
+  visit("runs_of", &Measurement::runs_of);
   visit("does", &Measurement::does);
   visit("returned", &Measurement::returned);
   visit("counts", &Measurement::counts);

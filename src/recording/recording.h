@@ -78,6 +78,9 @@ struct Measurement {
   // Counts that another tool scaled up, by the labels of Entry::events, each with the least share
   // of a run in which it was really counted.
   std::map<std::string, double> scaled;
+  // Where another tool counted some events in some runs only: by the same labels, the number of the
+  // run of each sample, in rising order.
+  std::map<std::string, std::vector<std::uint64_t>> runs_of;
 
   // What one repetition does that its code does not show, for parse_amounts(): "load_miss=0.8..1".
   std::string does;

@@ -48,7 +48,14 @@ TEST(MetricEvaluator, GivesEveryMetricAValueFromAllOfItsEvents) {
     const EventTable table(chip);
     const MetricReport report =
         MetricEvaluator(table, chip.cores[0], all_metric_groups())
-            .evaluate([](const auto&, const auto&) { return MetricEvaluator::Count{7}; });
+            .evaluate([](const std::string& name, const auto&) {
+              const NamedCounts wholes = {{"CORE_ACTIVE_CYCLE", 20},
+                                          {"cycles", 20},
+                                          {"instructions", 40},
+                                          {"RETIRE_UOP", 40},
+                                          {"MAP_DISPATCH_BUBBLE_SLOT", 100}};
+              return MetricEvaluator::Count{wholes.contains(name) ? wholes.at(name) : 7};
+            });
     EXPECT_EQ(report.values.size(), metrics_of(chip).size());
     for (const MetricValue& one : report.values) EXPECT_TRUE(one.value) << one.metric->name;
   }
@@ -91,11 +98,45 @@ TEST(MetricEvaluator, NamesTheMissingEventsAndThenDrawsNoConclusion) {
   EXPECT_FALSE(report.bottleneck);
 }
 
-TEST(MetricEvaluator, DoubtsCountsThatOverfillTheCore) {
-  NamedCounts counts = stalled_m1_counts();
-  counts["RETIRE_UOP"] = 6000;
-  EXPECT_THAT(report_of_counts("m1", "icestorm", counts).notes,
-              ElementsAre(HasSubstr("another chip or type of core")));
+TEST(MetricEvaluator, GivesNoSharesAndNoVerdictFromCountsThatNoCoreCanGive) {
+  const std::vector<std::pair<NamedCounts, std::string>> cases = {
+      {{{"RETIRE_UOP", 9000}}, "useful would be more than all the slots"},
+      {{{"MAP_STALL", 1500}}, "processing would be more"},
+      {{{"MAP_DISPATCH_BUBBLE", 1500}}, "delivery_latency would be more"},
+      {{{"RETIRE_UOP", 0}}, "no uop retired"},
+      {{{"RETIRE_UOP", 3}, {"cycles", 1000}, {"instructions", 2000}}, "too few uops"},
+      {{{"RETIRE_UOP", 7000}, {"MAP_STALL", 900}}, "far more than all the slots"}};
+  for (auto [counts, reason] : cases) {
+    counts.merge(stalled_m1_counts());
+    const MetricReport report = report_of_counts("m1", "firestorm", counts);
+    for (const std::string_view share : kShareNames) EXPECT_FALSE(report.value(share)) << reason;
+    EXPECT_FALSE(report.bottleneck) << reason;
+    EXPECT_THAT(report.notes, ElementsAre(HasSubstr(reason), HasSubstr("another chip")));
+  }
+  const MetricReport empty = report_of_counts("m4", "m4-p",
+                                              {{"CORE_ACTIVE_CYCLE", 1000},
+                                               {"RETIRE_UOP", 2000},
+                                               {"MAP_UOP", 2000},
+                                               {"MAP_RECOVERY", 0},
+                                               {"MAP_STALL_NONRECOVERY", 0},
+                                               {"MAP_DISPATCH_BUBBLE_SLOT", 0}});
+  EXPECT_FALSE(empty.bottleneck);
+  EXPECT_THAT(empty.notes, testing::Contains(HasSubstr("far less than all the slots")));
+}
+
+TEST(MetricEvaluator, LeavesOutARatioThatNoCoreCanReach) {
+  const MetricReport report = report_of_counts("m1", "icestorm",
+                                               {{"cycles", 100},
+                                                {"instructions", 1000},
+                                                {"INST_BRANCH", 400},
+                                                {"BRANCH_MISPRED_NONSPEC", 1500},
+                                                {"INST_INT_ALU", 1005}});
+  EXPECT_EQ(report.value("mix_branch"), 0.4);
+  EXPECT_EQ(report.value("mix_integer"), 1);
+  for (const char* name : {"ipc", "branch_mpki", "branch_mispredict_rate"}) {
+    EXPECT_FALSE(report.value(name)) << name;
+    EXPECT_THAT(report.notes.at(0), HasSubstr(name));
+  }
 }
 
 CommandSamples timed_command(const std::string& text, double seconds, Random& random) {

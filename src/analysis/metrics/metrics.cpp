@@ -7,13 +7,12 @@
 
 #include "analysis/metrics/bottleneck.h"
 #include "analysis/metrics/formula.h"
+#include "analysis/metrics/passes.h"
+#include "analysis/metrics/possible.h"
 #include "analysis/rates/measured.h"
 
 namespace m1pmu {
 namespace {
-
-// Real captures sum to 1.01 at most, and code that stalls during a recovery to somewhat more.
-constexpr double kMostPlausibleShares = 1.25;
 
 MetricValue evaluate_metric(const std::shared_ptr<const MetricDefinition>& metric, double width,
                             const MetricEvaluator::Lookup& count_of_event) {
@@ -49,14 +48,6 @@ void note_doubts_about_shares(MetricReport& report, const Chip& chip) {
     report.notes.push_back(
         fmt::format("The formulas of the shares have not been checked against real readings of {}.",
                     chip.name));
-  }
-  double sum = 0;
-  for (const std::string_view name : kShareNames) sum += report.value(name).value_or(0);
-  if (sum > kMostPlausibleShares) {
-    report.notes.push_back(
-        fmt::format("The shares sum to {:.0f}%. The counts may be of another chip or type of core, "
-                    "or of runs that differ.",
-                    100 * sum));
   }
 }
 
@@ -99,32 +90,45 @@ MetricReport MetricEvaluator::evaluate(const Lookup& count_of_event) const {
   for (const auto& metric : metrics_) {
     report.values.push_back(evaluate_metric(metric, width_.value_or(0), count_of_event));
   }
+  withhold_impossible(report, width_);
   if (!topdown_) return report;
   report.bottleneck = find_bottleneck(report, table_);
   note_doubts_about_shares(report, table_.chip());
   return report;
 }
 
+std::optional<Event> MetricEvaluator::counted_event(const std::string& name,
+                                                    const Counts& counts) const {
+  const auto found = events_.find(name);
+  if (found == events_.end()) return std::nullopt;
+  Event event{.id = found->second.id, .fixed_counter = found->second.fixed_counter};
+  // On real chips CORE_ACTIVE_CYCLE reads up to 2% under the fixed counter, and the shares are
+  // defined by it.
+  const auto has_series = [&](const Series& one) { return one.event == event.id; };
+  if (name == found->second.name && std::ranges::any_of(counts.series, has_series)) {
+    event.fixed_counter.reset();
+  }
+  return event;
+}
+
 MetricReport MetricEvaluator::evaluate(const Measurement& measurement,
                                        const Counts& harness) const {
   const Counts nothing;
   return evaluate([&](const std::string& name, const MetricDefinition& metric) {
-    const auto found = events_.find(name);
-    if (found == events_.end()) return std::optional<Count>();
-    Event event{.id = found->second.id, .fixed_counter = found->second.fixed_counter};
-    // On real chips CORE_ACTIVE_CYCLE reads up to 2% under the fixed counter, and the shares are
-    // defined by it.
-    const auto has_series = [&](const Series& one) { return one.event == event.id; };
-    const std::vector<Series>& series = measurement.counts.series;
-    const bool own_name = name == found->second.name;
-    if (own_name && std::any_of(series.begin(), series.end(), has_series)) {
-      event.fixed_counter.reset();
-    }
+    const std::optional<Event> event = counted_event(name, measurement.counts);
     // The loop's uops take slots like any others, so the shares are of all that the window held.
     const Counts& taken_off = metric.group == kTopdownGroup ? nothing : harness;
-    const std::optional<Rate> rate = rate_of(event, measurement, taken_off);
+    const std::optional<Rate> rate = event ? rate_of(*event, measurement, taken_off) : std::nullopt;
     if (!rate) return std::optional<Count>();
-    return std::optional(Count{rate->value, scaled_share(event, measurement).has_value()});
+    Count count{rate->value, scaled_share(*event, measurement).has_value()};
+    if (measurement.runs_of.empty()) return std::optional(count);
+    std::vector<Event> all;
+    for (const std::string& other : metric.events) {
+      if (const std::optional<Event> one = counted_event(other, measurement.counts))
+        all.push_back(*one);
+    }
+    count.value = count_across_passes(*event, all, measurement).value_or(count.value);
+    return std::optional(count);
   });
 }
 

@@ -18,7 +18,8 @@ inline constexpr std::array<std::string_view, 4> kShareNames = {"useful", "deliv
 
 struct MetricValue {
   std::shared_ptr<const MetricDefinition> metric;
-  // Nothing if events are missing, or if it is a share of nothing, as of the loads of an `add`.
+  // Nothing if events are missing, if it is a share of nothing, as of the loads of an `add`, or if
+  // no core can give it.
   std::optional<double> value;
   std::vector<std::string> missing;  // its events that were not counted
   bool scaled = false;               // one of its counts is another tool's estimate
@@ -36,7 +37,7 @@ struct MetricReport {
   std::vector<MetricValue> values;
   bool topdown = false;  // the four shares were asked for, though the chip may have no formula
   std::optional<Bottleneck> bottleneck;  // only if all four have values
-  std::vector<std::string> notes;        // why there are no shares, or why to doubt them
+  std::vector<std::string> notes;        // why a figure is not there, or why to doubt it
 
   // Null if it was not asked for, or the chip has no such metric.
   const MetricValue* find(std::string_view name) const;
@@ -61,6 +62,8 @@ class MetricEvaluator {
   MetricReport evaluate(const Measurement& measurement, const Counts& harness) const;
 
  private:
+  std::optional<Event> counted_event(const std::string& name, const Counts& counts) const;
+
   const EventTable& table_;
   std::optional<int> width_;
   bool topdown_ = false;

@@ -45,9 +45,11 @@ void add_metrics(const Recording& recording, const EventTable& table, const Ques
     return evaluators.try_emplace(names, table, recording.source.core, names)
         .first->second.evaluate(measurement, entry.harness.of(measurement));
   };
+  const MetricEvaluator ipc(table, recording.source.core, {"ipc"});
   for (MeasureResult& result : results.measured) {
     const Entry& entry = *result.entry;
     if (entry.failure || entry.measurements.empty()) continue;
+    result.measured.ipc = ipc.evaluate(entry.measurements.front(), entry.harness).value("ipc");
     if (questions.metrics.empty() && entry.metrics.empty()) continue;
     result.metrics = evaluate(entry, entry.measurements.front());
   }

@@ -52,11 +52,7 @@ Measured find_measured(const Entry& entry, const EventTable& table) {
         {event, rate_of(event, measurement, entry.harness), scaled_share(event, measurement)});
   }
   const std::optional<Rate> cycles = rate_of(table.cycles(), measurement, entry.harness);
-  const std::optional<Rate> instructions =
-      rate_of(table.instructions(), measurement, entry.harness);
   if (cycles) measured.cycles = cycles->value;
-  if (cycles && instructions && cycles->value > 0)
-    measured.ipc = instructions->value / cycles->value;
   return measured;
 }
 

@@ -31,6 +31,12 @@ std::string missing_text(const MetricValue& value) {
   return value.missing.empty() ? "" : fmt::format("needs {}", fmt::join(value.missing, ", "));
 }
 
+std::string metric_notes_text(const MetricReport& report) {
+  std::string text;
+  for (const std::string& note : report.notes) text += fmt::format("  {}\n", note);
+  return text;
+}
+
 // The titles of a table whose columns need none make an empty line, which Table leaves out.
 std::string shares_text(const MetricReport& report, const MetricReport* before) {
   Table rows({{""}, {"", Align::Right}, {""}, {"", Align::Right}, {""}});
@@ -56,8 +62,7 @@ std::string shares_text(const MetricReport& report, const MetricReport* before) 
       text += fmt::format("  Look next at {}.\n", fmt::join(limit->look_at, ", "));
     }
   }
-  for (const std::string& note : report.notes) text += fmt::format("  {}\n", note);
-  return text;
+  return text + metric_notes_text(report);
 }
 
 std::string ratios_text(const MetricReport& report, const MetricReport* before) {
@@ -82,6 +87,7 @@ std::string ratios_text(const MetricReport& report, const MetricReport* before) 
               value.missing.empty() ? about : missing_text(value)});
   }
   std::string text = rows.empty() ? "" : rows.text(2);
+  if (!report.topdown) text += metric_notes_text(report);
   if (left_out > 0) {
     constexpr std::size_t kMostNamed = 3;
     const std::size_t more = needed.size() - std::min(needed.size(), kMostNamed);
@@ -141,8 +147,8 @@ Row metrics_fields(const MetricReport& report, const MetricReport* before) {
     if (!value.metric->checked) unchecked.push_back(name);
   }
   return only_if(report.topdown, {{"topdown", shares.empty() ? Cell() : Cell(shares)},
-                                  {"bottleneck", bottleneck_cell(report.bottleneck)},
-                                  {"notes", report.notes}}) +
+                                  {"bottleneck", bottleneck_cell(report.bottleneck)}}) +
+         only_if(report.topdown || !report.notes.empty(), {{"notes", report.notes}}) +
          Row{{"ratios", ratios},
              {"missing", missing},
              {"scaled", scaled},

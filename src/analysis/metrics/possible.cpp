@@ -1,0 +1,81 @@
+#include "analysis/metrics/possible.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+// Counters are not read at one instant, so a part may exceed its whole by this factor.
+constexpr double kMostOverWhole = 1.02;
+// Real captures sum to 1.01 at most, and code that stalls during a recovery to somewhat more.
+constexpr double kMostShares = 1.25;
+constexpr double kLeastShares = 0.75;
+// Taking off the harness's cycles can leave short code somewhat faster than the core is wide.
+constexpr double kMostOverWidth = 1.25;
+// Fusion makes one uop of two instructions, and the kernel may add to the instructions alone.
+constexpr double kMostInstructionsPerUop = 10;
+
+constexpr std::string_view kLikelyCauses =
+    "The counts may be of another chip or type of core, of runs that differ, or of a counter that "
+    "cannot count its event.";
+
+std::optional<std::string> why_no_shares(const MetricReport& report, int width) {
+  for (const MetricValue& share : report.values) {
+    if (share.metric->group != kTopdownGroup || share.value <= kMostOverWhole) continue;
+    return fmt::format("{} would be more than all the slots", share.metric->name);
+  }
+  if (const std::optional<double> useful = report.value("useful")) {
+    if (*useful == 0) return "no uop retired";
+    if (report.value("ipc") > kMostInstructionsPerUop * *useful * width) {
+      return "too few uops retired for the instructions";
+    }
+  }
+  // Delivery on M1 is what the others leave, so only its measured part can show an excess.
+  const auto share = [&](std::string_view name) { return report.value(name).value_or(0); };
+  const double sum = share("useful") + share("processing") + share("discarded") +
+                     std::max(share("delivery"), share("delivery_latency"));
+  const auto known = [&](std::string_view name) { return report.value(name).has_value(); };
+  if (sum > kMostShares) return "together they would be far more than all the slots";
+  if (sum < kLeastShares && std::ranges::all_of(kShareNames, known)) {
+    return "together they would be far less than all the slots";
+  }
+  return std::nullopt;
+}
+
+std::optional<double> greatest_value(const MetricDefinition& metric, std::optional<int> width) {
+  if (metric.fraction) return kMostOverWhole;
+  if (metric.name == "branch_mpki") return 1000 * kMostOverWhole;
+  if (metric.name == "ipc" && width) return kMostOverWidth * *width;
+  return std::nullopt;
+}
+
+}  // namespace
+
+void withhold_impossible(MetricReport& report, std::optional<int> width) {
+  const std::optional<std::string> no_shares = why_no_shares(report, width.value_or(0));
+  std::vector<std::string> too_high;
+  for (MetricValue& one : report.values) {
+    if (!one.value) continue;
+    const std::optional<double> greatest = greatest_value(*one.metric, width);
+    if (no_shares && one.metric->group == kTopdownGroup) {
+      one.value.reset();
+    } else if (greatest && one.value > greatest) {
+      too_high.emplace_back(one.metric->name);
+      one.value.reset();
+    } else if (one.metric->fraction) {
+      one.value = std::min(*one.value, 1.0);
+    }
+  }
+  if (no_shares) report.notes.push_back(fmt::format("There are no shares: {}.", *no_shares));
+  if (!too_high.empty()) {
+    report.notes.push_back(
+        fmt::format("Left out, as higher than this core can reach: {}.", join_names(too_high)));
+  }
+  if (no_shares || !too_high.empty()) report.notes.emplace_back(kLikelyCauses);
+}
+
+}  // namespace m1pmu
