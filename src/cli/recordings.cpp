@@ -38,6 +38,11 @@ bool fits_options(const Source& source, const CommonOptions& options) {
            scramble->second.starts_with(fmt::format("{} of ", *wanted.scramble))));
 }
 
+// Published readings list no events, and are known to be of both cores.
+bool lists_imported_events(const Recording& part) {
+  return part.source.imported() && !part.entries.empty() && !part.entries.front().events.empty();
+}
+
 struct PickedParts {
   std::vector<Recording> parts;
   std::string all_described;
@@ -74,14 +79,19 @@ std::vector<Recording> load_parts(const std::filesystem::path& path, const Commo
 Recording load_recording(const std::filesystem::path& path, const CommonOptions& options,
                          Console& console) {
   auto [parts, described] = pick_parts(path, options, console);
-  const auto is_other_core = [](const Recording& part) {
-    return core_type_of(part.source.core) != CoreType::Performance;
+  // An import of both types of core starts with the one that ran most.
+  const auto is_of_first_import = [&first = parts.front().source](const Recording& part) {
+    return part.source.credit == first.credit && lists_imported_events(part);
+  };
+  const std::optional<CoreType> shown = std::ranges::count_if(parts, is_of_first_import) > 1
+                                            ? core_type_of(parts.front().source.core)
+                                            : CoreType::Performance;
+  const auto is_other_core = [&](const Recording& part) {
+    return core_type_of(part.source.core) != shown;
   };
   if (!std::all_of(parts.begin(), parts.end(), is_other_core)) {
     for (const Recording& part : parts) {
-      // Published readings are known to be of both cores. Other imports have other rows for each.
-      const bool lists_events = !part.entries.empty() && !part.entries.front().events.empty();
-      if (!is_other_core(part) || !part.source.imported() || !lists_events) continue;
+      if (!is_other_core(part) || !lists_imported_events(part)) continue;
       console.note(fmt::format("{} also holds {} of {}, which --core shows", path.string(),
                                count_of(part.entries.size(), "reading"), part.source.core));
     }

@@ -20,7 +20,7 @@ nlohmann::json topdown_of_import(const std::vector<std::string>& import,
       .json()["results"];
 }
 
-TEST(RealMetrics, TheSharesOfAllCapturesAreXcodesWithinATenthOfAPoint) {
+TEST(RealMetrics, TheSharesOfAllCapturesAreXcodesWithinFourHundredthsOfAPoint) {
   SKIP_WITHOUT_CORPUS();
   const std::string path = *corpus_folder() / "more/topdown.tsv";
   const std::map<std::string, nlohmann::json> results = {{"P", topdown_of_import({path}, "p")},
@@ -33,20 +33,37 @@ TEST(RealMetrics, TheSharesOfAllCapturesAreXcodesWithinATenthOfAPoint) {
   Spreadsheet sheet(text, path);
   ASSERT_TRUE(sheet.find_titles("capture"));
   int captures = 0;
+  double worst = 0;
   for (; sheet.next_row(); ++captures) {
     const std::string name(sheet.cell("capture"));
     const nlohmann::json result =
         find_by(results.at(std::string(sheet.cell("core"))), "name", name);
     for (const std::string share : {"useful", "delivery", "processing", "discarded"}) {
-      EXPECT_NEAR(result.at("topdown").at(share).get<double>(),
-                  parse_real(sheet.cell("xcode_" + share)).value(), 0.001)
-          << name << ' ' << share;
+      const double xcodes = parse_real(sheet.cell("xcode_" + share)).value();
+      worst = std::max(worst, std::abs(result.at("topdown").at(share).get<double>() - xcodes));
     }
     if (limits.contains(name)) {
       EXPECT_EQ(result["bottleneck"]["share"], limits.at(name)) << name;
     }
   }
   EXPECT_EQ(captures, 16);
+  EXPECT_NEAR(100 * worst, 0.039, 0.001);
+}
+
+TEST(RealMetrics, PlainReportsOfPerfOnAnM1GivePerfsOwnIpc) {
+  SKIP_WITHOUT_CORPUS();
+  int reports = 0;
+  for (const auto& file :
+       std::filesystem::directory_iterator(*corpus_folder() / "more/perf-stat")) {
+    const std::string text = read_text(file.path(), kMiB);
+    const std::size_t remark = text.find('#', text.find("apple_firestorm_pmu/instructions"));
+    const double perfs =
+        parse_real(split_words(std::string_view(text).substr(remark)).at(1)).value();
+    EXPECT_NEAR(topdown_of_import({file.path()}).at(0).at("ipc").get<double>(), perfs, 0.005)
+        << file.path();
+    ++reports;
+  }
+  EXPECT_EQ(reports, 10);
 }
 
 TEST(RealMetrics, RatiosAreWhatTheCodeThatWasMeasuredMustGive) {

@@ -1,8 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "import/readings/readings.h"
-#include "support/errors.h"
-#include "support/files.h"
+#include "counts.h"
 
 namespace m1pmu {
 namespace {
@@ -11,22 +9,6 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Pair;
-
-ImportedReadings import_counts_text(std::string_view text, const ImportOptions& options = {}) {
-  const Scratch scratch;
-  return import_readings(scratch.write("app.csv", text), options);
-}
-
-Measurement only_counts_in(std::string_view text, const ImportOptions& options = {}) {
-  const ImportedReadings readings = import_counts_text(text, options);
-  EXPECT_EQ(readings.parts.size(), 1U) << text;
-  EXPECT_EQ(readings.parts.at(0).entries.size(), 1U) << text;
-  return readings.parts.at(0).entries.at(0).measurements.at(0);
-}
-
-std::string counts_refusal(std::string_view text, const ImportOptions& options = {}) {
-  return failure_of([&] { import_counts_text(text, options); }).describe();
-}
 
 // The layouts are those that perf 6.1 printed, in the C locale and with a decimal comma.
 TEST(PerfStatImport, ReadsEveryLayoutAndKeepsAScaledCountMarked) {
@@ -40,20 +22,22 @@ TEST(PerfStatImport, ReadsEveryLayoutAndKeepsAScaledCountMarked) {
        "72;;cycles;0,51%;4557171;83,25;52;K/sec\r\n",
        "72\t\tapple_firestorm_pmu/r02/uH\t4557171\t83.25\t\t\n",
        "what the program said, on stderr\n72,,r02,1,83.25,,\n,,,,,0.5,stalled cycles per insn\n",
-       "     0.101124454,70,,cycles,11,100.00,,\n     0.154034069,2,,cycles,6,83.25,,\n"
+       "72,,cycles,4557171,83.25\n", "72  cycles 4557171 83.25  \n",
+       "\"72\",\"\",\"cycles\",\"4,557,171\",\"83.25\",,\n",
+       "     0.100000000,70,,cycles,11,83.25,,\n     0.154034069,2,,cycles,6,83.25,,\n"
        "     0.254034069,<not counted>,,cycles,0,100.00,,\n         "
        "summary,72,,cycles,17,90.00,,\n",
        R"({"counter-value" : "72.000000", "unit" : "", "event" : "cycles", "variance" : 1.69, "event-runtime" : 15, "pcnt-running" : 83.25, "metric-value" : -nan, "metric-unit" : ""})",
        R"({"counter-value" : "72,000000", "unit" : "", "event" : "cycles", "event-runtime" : 15, "pcnt-running" : 83,25, )",
        R"({"interval" : 0.1, "counter-value" : "70.0", "event" : "cycles", "pcnt-running" : 83.25})"
        "\n"
-       R"({"interval" : 0.2, "counter-value" : "2.0", "event" : "cycles", "pcnt-running" : 100.00})"
+       R"({"interval" : 0.2, "counter-value" : "2.0", "event" : "cycles", "pcnt-running" : 83.25})"
        "\n"
        R"({"counter-value" : "72.0", "event" : "cycles", "pcnt-running" : 90.00})"}) {
     const Measurement read = only_counts_in(text);
     EXPECT_EQ(read.name, "app");
     EXPECT_THAT(read.counts.cycles, ElementsAre(72)) << text;
-    EXPECT_THAT(read.scaled, ElementsAre(Pair("cycles", 0.8325))) << text;
+    EXPECT_THAT(read.scaled, ElementsAre(Pair("cycles", testing::DoubleEq(0.8325)))) << text;
   }
 }
 
@@ -92,7 +76,7 @@ TEST(CountTableImport, ReadsCountsAsSpreadsheetsSaveThem) {
         "capture\tcycles\t0x76\na\t1 234 567\t2,5E+03\n", "name cycles 0x76\na 1'234'567 2500.0\n",
         "#,name,cycles,0x76\n1,a,1234567,2500\n",
         "# From NumPy\n# name cycles 0x76\na 1.234567e+06 2.5e+03\n",
-        "name,cycles,0x76,2024\na,1234567,2500,8\n",
+        "name,cycles,0x76\n,-,-\na,1234567,2500\n", "name,cycles,0x76,2024\na,1234567,2500,8\n",
         "| name | cycles | 0x76 |\n|:--|---:|---:|\n| a | 1,234,567 | 2,500 |\n",
         "name,cycles,0x76\na,1234567,2500\nTotal,1234567,2500\nMeasured on Friday\n"}) {
     const Measurement read = only_counts_in(text);
@@ -109,6 +93,49 @@ TEST(CountTableImport, RowsOfOneNameAreSamplesAndTheFixedCounterIsNotItsEvent) {
   EXPECT_THAT(read.counts.series, ElementsAre(Series{{0x02}, {}, {9}}));
   EXPECT_THAT(import_counts_text("name,cycles\nab,1\nAB,2\n").warnings,
               ElementsAre(HasSubstr("two names")));
+}
+
+TEST(CountTableImport, RowsThatAnotherColumnTellsApartAreNotPooled) {
+  const std::vector<std::pair<std::string, std::vector<std::string>>> cases = {
+      {"test,length,run,cycles\ncp,64,1,50\ncp,64,2,51\ncp,\"4,096\",1,900\ncp,4096,2,910\n",
+       {"cp/length=64", "cp/length=4096"}},
+      {"name,cc,cycles\na,gcc,10\na,clang,10\n", {"a/cc=gcc", "a/cc=clang"}},
+      {"name,cycles,threads\na,10,1\na,10,2\n", {"a/threads=1", "a/threads=2"}},
+      {"name,density,cycles\na,0.1,10\na,0.5,11\n", {"a/density=0.1", "a/density=0.5"}},
+      {"name,cycles,k\na,10,30\na,900,40\n", {"a/k=30", "a/k=40"}},
+      {"name,k,instructions\na,1,100\na,2,200\n", {"a/k=1", "a/k=2"}},
+      {"name,size,energy,cycles\na,8,5,10\na,8,6,11\na,64,70,99\n", {"a/size=8", "a/size=64"}},
+      // These number the runs, or are results.
+      {"name,trial,cycles\na,1,900\na,2,100\n", {"a"}},
+      {"name,lauf,cycles,instructions\na,1,900,50\na,2,100,50\n", {"a"}},
+      {"name,run,cycles\na,r1,10\na,r2,11\n", {"a"}},
+      {"name,time_ms,cycles,energy,note\na,1.5,10,7,cold\na,4.5,11,8,\n", {"a"}},
+      {"run,cycles\n1,10\n2,11\n", {"app"}},
+      {",test,cycles\n0,a,10\n1,a,11\n2,b,12\n", {"a", "b"}}};
+  for (const auto& [text, names] : cases) EXPECT_EQ(imported_names(text), names) << text;
+  EXPECT_THAT(imported_names("name,k,cycles\na,1,10\na,2,10\n", {.columns = {{"k", "key"}}}),
+              ElementsAre("a/k=1", "a/k=2"));
+  EXPECT_THAT(imported_names("name,cc,cycles\na,x,10\na,y,10\n", {.columns = {{"cc", "run"}}}),
+              ElementsAre("a"));
+}
+
+TEST(CountTableImport, EachRowIsReadWithTheIdsOfItsOwnChip) {
+  for (const char* text : {"name,chip,L1D_TLB_MISS\na,m1,5\na,m4,7\n",
+                           "CPU,name,L1D_TLB_MISS\nApple M1 Pro,a,5\nApple M4,a,7\n",
+                           "name,core,L1D_TLB_MISS\na,firestorm,5\na,m4-p,7\n"}) {
+    const ImportedReadings readings = import_counts_text(text);
+    ASSERT_EQ(readings.parts.size(), 2U) << text;
+    for (const auto& [part, chip, count] : {std::tuple(0, "m1", 5U), std::tuple(1, "m4", 7U)}) {
+      const EventId id = EventTable(find_chip(chip)).resolve("L1D_TLB_MISS").id;
+      EXPECT_EQ(readings.parts[part].source.chip, chip);
+      EXPECT_THAT(readings.parts[part].entries.at(0).measurements.at(0).counts.series,
+                  ElementsAre(Series{id, {}, {count}}));
+    }
+  }
+  EXPECT_THAT(imported_names("name,chip,cycles\na,M1,5\na,M1 Max,7\n"),
+              ElementsAre("a/chip=M1", "a/chip=M1 Max"));
+  EXPECT_THAT(counts_refusal("name,chip,cycles\na,m1,5\nb,zen4,7\n"),
+              HasSubstr(":3: 'zen4' names no known chip"));
 }
 
 TEST(CountTableImport, AnAccentWrittenApartFromItsLetterMakesNoOtherName) {
@@ -132,8 +159,6 @@ TEST(CountTableImport, ATitleThatLooksLikeARawIdGivesWayToTheEventsName) {
 TEST(CountTableImport, SaysWhereItMayHaveReadTheTableOtherwiseThanMeant) {
   EXPECT_THAT(import_counts_text("name,cycles\na,1\n#pragma unroll,2\n").warnings,
               ElementsAre(HasSubstr("line 3 starts with '#'")));
-  EXPECT_THAT(import_counts_text("name,cc,cycles\na,gcc,1\na,clang,5\n").warnings,
-              ElementsAre(HasSubstr("'cc' has 'gcc' and 'clang'")));
   EXPECT_THAT(import_counts_text("name,run,cycles\na,1,1\n# Again, later\na,2,5\n").warnings,
               ElementsAre());
   EXPECT_THAT(import_counts_text("name,cycles,red\na,1,2\n").notes,

@@ -62,7 +62,7 @@ Action setup_import(CLI::App& command) {
   const auto arguments = std::make_shared<ImportArguments>();
   command
       .add_option("PATH", arguments->input,
-                  "What perf stat -x, or -j wrote; a CSV or TSV of counts; or a clone of applecpu "
+                  "What perf stat wrote; a CSV or TSV of counts; or a clone of applecpu "
                   "or m1_pmu_test")
       ->type_name("")
       ->required();
@@ -73,7 +73,8 @@ Action setup_import(CLI::App& command) {
       ->capture_default_str();
   command
       .add_option("--column", arguments->columns,
-                  "Read a table's column as name, core, n (the N of a curve) or an event")
+                  "Read a table's column as name, chip, core, n (the N of a curve), key (it tells "
+                  "measurements apart), run (it does not) or an event")
       ->type_name("TITLE=MEANING")
       ->allow_extra_args(false);
   add_choice<DecimalMark>(command, "--decimal", arguments->options.decimal_mark,

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "import/cell_number.h"
 #include "import/readings/gathered_counts.h"
+#include "import/readings/key_columns.h"
+#include "import/readings/table_chips.h"
 #include "import/spreadsheet.h"
 #include "import/unicode.h"
 
@@ -16,6 +18,8 @@ namespace m1pmu {
 namespace {
 
 using Titles = std::vector<std::string>;
+
+constexpr std::size_t kMostCells = 20'000'000;
 
 // What each column holds: its title, unless --column says otherwise.
 Titles column_meanings(Titles titles, const ImportOptions& options) {
@@ -32,8 +36,8 @@ bool find_count_titles(Spreadsheet& sheet, const ImportOptions& options) {
   const EventTable table =
       options.load_events(find_chip(options.chip.value_or(options.usual_chip)));
   const auto known = [&](const std::string& title) {
-    return title == "name" || title == "core" || title == "n" || title.starts_with("apple_") ||
-           read_spelling(title, table);
+    return title == "name" || title == "chip" || title == "core" || title == "n" ||
+           title.starts_with("apple_") || read_spelling(title, table);
   };
   const auto is_number = [](const std::string& title) {
     return parse_real(title) && !title.starts_with("0x");
@@ -69,10 +73,14 @@ bool is_raw_spelling(std::string_view title) {
 
 class CountTableReader {
  public:
-  CountTableReader(const Spreadsheet& sheet, const std::string& file, const ImportOptions& options)
+  // It reads the rows of `chip`, which is null for those that name none.
+  CountTableReader(const Spreadsheet& sheet, const std::string& file, const ImportOptions& options,
+                   const TableChips& chips, const Chip* chip)
       : sheet_(sheet),
         file_(file),
         options_(options),
+        chips_(chips),
+        chip_(chip),
         meanings_(column_meanings(sheet.titles(), options)),
         name_(column_of("name")),
         core_(column_of("core")),
@@ -80,16 +88,26 @@ class CountTableReader {
         gathered_(file, choose_columns(), options) {
     std::set<std::string> taken;
     for (std::size_t column = 0; column < meanings_.size(); ++column) {
-      const SpeltEvent* event = gathered_.event(meanings_[column]);
-      if (event && taken.insert(meanings_[column]).second) counts_.emplace_back(column, event);
-      if (!event && column != name_ && column != core_ && column != n_) left_out_.push_back(column);
+      if (column == name_ || column == core_ || column == n_) continue;
+      const std::string& meaning = meanings_[column];
+      if (const SpeltEvent* event = gathered_.event(meaning)) {
+        if (taken.insert(meaning).second) counts_.emplace_back(column, event);
+      } else if (!is_event(meaning) && (meaning != "run" || sheet.titles()[column] == "run")) {
+        other_places_.push_back(column);
+        others_.push_back({sheet.titles()[column], meaning == "key", counts_.empty()});
+      }
     }
     mark_ = options.decimal_mark ? options.decimal_mark : find_decimal_mark();
   }
 
   void read(ImportedReadings& readings) {
     while (sheet_.next_row()) {
-      const auto empty = [&](const auto& one) { return sheet_.cell(one.first).empty(); };
+      // A row of units has dashes under the counts, and no name.
+      const bool unnamed = name_ && sheet_.cell(*name_).empty();
+      const auto empty = [&](const auto& one) {
+        const std::string_view cell = sheet_.cell(one.first);
+        return cell.empty() || (unnamed && means_not_counted(cell));
+      };
       if (std::all_of(counts_.begin(), counts_.end(), empty)) {
         if (!first_empty_row_) first_empty_row_ = sheet_.line();
       } else if (is_row_of_totals()) {
@@ -97,15 +115,18 @@ class CountTableReader {
             fmt::format("line {} is left out, as the total of those above it", sheet_.line()));
         sum_ = 0;
       } else {
-        read_row();
+        sum_ += first_count().value_or(0);
+        if (chips_.of_row(sheet_) == chip_) read_row();
       }
     }
-    gathered_.finish("another tool", n_ ? sheet_.titles()[*n_] : "", readings);
+    if (rows_.empty() && chips_.all().size() > 1) return;
+    gather_rows(readings);
+    gathered_.finish("another tool", n_ ? sheet_.titles()[*n_] : "",
+                     GatheredCounts::First::PerformanceCore, readings);
     if (name_ && meanings_[*name_] != "name") {
       readings.notes.push_back("the names are those of the column " + quote(meanings_[*name_]));
     }
     if (!alike_names_.empty()) readings.warnings.push_back(alike_names_);
-    if (!unlike_samples_.empty()) readings.warnings.push_back(unlike_samples_);
     if (const std::optional<int> line = sheet_.row_like_comment()) {
       readings.warnings.push_back(
           fmt::format("line {} starts with '#', so it is left out as a comment. If it is a row, "
@@ -120,6 +141,26 @@ class CountTableReader {
   }
 
  private:
+  struct Row {
+    CountedCode code;
+    std::vector<std::pair<std::size_t, ForeignCount>> counts;  // by column
+  };
+
+  // It may be an event of another chip than that of these rows.
+  bool is_event(const std::string& meaning) const {
+    return meaning.starts_with("apple_") ||
+           std::ranges::any_of(tables_, [&](const EventTable& table) {
+             return read_spelling(meaning, table).has_value();
+           });
+  }
+
+  bool holds_only_numbers(std::size_t column) const {
+    for (Spreadsheet ahead = sheet_; ahead.next_row();) {
+      if (!ahead.cell(column).empty() && !parse_real(ahead.cell(column))) return false;
+    }
+    return true;
+  }
+
   std::optional<std::size_t> column_of(std::string_view meaning) const {
     const auto found = std::find(meanings_.begin(), meanings_.end(), meaning);
     if (found == meanings_.end()) return std::nullopt;
@@ -130,7 +171,7 @@ class CountTableReader {
   }
 
   // The titles that may be events. Without a column of names, the first one is, unless it has
-  // another use.
+  // another use. One that gives the chip or numbers the runs is passed over.
   Titles choose_columns() {
     const Titles& titles = sheet_.titles();
     for (const auto& [title, meaning] : options_.columns) {
@@ -138,15 +179,22 @@ class CountTableReader {
       throw Error(ErrorKind::Usage, fmt::format("--column: no column has the title {}.{}",
                                                 quote(title), did_you_mean(title, titles)));
     }
-    const EventTable table =
-        options_.load_events(find_chip(options_.chip.value_or(options_.usual_chip)));
-    const bool has_use = core_ == 0U || n_ == 0U || meanings_[0].starts_with("apple_") ||
-                         read_spelling(meanings_[0], table);
-    if (!name_ && !has_use && !meanings_[0].empty()) name_ = 0;
+    tables_.push_back(options_.load_events(find_chip(options_.chip.value_or(options_.usual_chip))));
+    for (const Chip& chip : known_chips()) tables_.emplace_back(chip);
+    std::size_t first = 0;
+    if (first == chips_.column()) ++first;
+    if (first < titles.size() && numbers_runs(meanings_[first]) && holds_only_numbers(first))
+      ++first;
+    const bool has_use = first >= titles.size() || first == core_ || first == n_ ||
+                         first == chips_.column() || is_event(meanings_[first]) ||
+                         (meanings_[first] != titles[first] && !meanings_[first].empty());
+    if (!name_ && !has_use) name_ = first;
     Titles others;
     for (std::size_t column = 0; column < meanings_.size(); ++column) {
-      if (column == name_ || column == core_ || column == n_ || meanings_[column].empty()) continue;
-      others.push_back(meanings_[column]);
+      const std::string& meaning = meanings_[column];
+      const bool has_other_use = column == name_ || column == core_ || column == n_ ||
+                                 column == chips_.column() || meaning == "key" || meaning == "run";
+      if (!has_other_use && !meaning.empty()) others.push_back(meaning);
     }
     return others;
   }
@@ -199,12 +247,16 @@ class CountTableReader {
                     quote(sheet_.cell(*core_)), gathered_.chip().name));
   }
 
+  std::optional<double> first_count() const {
+    return parse_cell_number(sheet_.cell(counts_.front().first),
+                             mark_.value_or(DecimalMark::Point));
+  }
+
   // A measurement may be named "total" too, so its first count must also be the sum.
   bool is_row_of_totals() const {
     constexpr double kRounding = 1e-4;
     const std::string name = to_lower(sheet_.cell(name_.value_or(0)));
-    const std::optional<double> count =
-        parse_cell_number(sheet_.cell(counts_.front().first), mark_.value_or(DecimalMark::Point));
+    const std::optional<double> count = first_count();
     return (name.find("total") != std::string::npos || name.starts_with("sum")) && count &&
            sum_ > 0 && std::abs(*count - sum_) <= kRounding * sum_;
   }
@@ -218,22 +270,6 @@ class CountTableReader {
                                quote(name), quote(first));
   }
 
-  // Rows of one name are samples, which is wrong if another column tells them apart.
-  void watch_for_unlike_samples(const std::string& name) {
-    for (const std::size_t column : left_out_) {
-      const std::string_view cell = sheet_.cell(column);
-      if (!unlike_samples_.empty() || cell.empty() ||
-          parse_cell_number(cell, mark_.value_or(DecimalMark::Point)))
-        continue;
-      const std::string& first = labels_.try_emplace({name, column}, cell).first->second;
-      if (first == cell) continue;
-      unlike_samples_ = fmt::format(
-          "line {}: the rows named {} are taken as samples of one measurement, although their "
-          "column {} has {} and {}. To keep them apart, give them different names",
-          sheet_.line(), quote(name), quote(sheet_.titles()[column]), quote(first), quote(cell));
-    }
-  }
-
   void remark_on_raw_titles(ImportedReadings& readings) const {
     std::vector<std::string> raw;
     for (const auto& [column, event] : counts_) {
@@ -242,10 +278,10 @@ class CountTableReader {
     }
     if (raw.empty()) return;
     const EventTable table(gathered_.chip());
-    const auto is_event = [&](const auto& name) {
+    const auto names_event = [&](const auto& name) {
       return read_spelling(name.first, table).has_value();
     };
-    if (raw.size() == counts_.size() && std::ranges::all_of(names_, is_event)) {
+    if (raw.size() == counts_.size() && std::ranges::all_of(names_, names_event)) {
       throw Error(ErrorKind::Recording,
                   "its rows are named as events, and its columns as runs. Transpose it, so that "
                   "each event is a column",
@@ -255,9 +291,17 @@ class CountTableReader {
   }
 
   void read_row() {
+    // Short rows under many titles take far more memory than the file's size.
+    if (rows_.size() * meanings_.size() > kMostCells) {
+      throw Error(ErrorKind::Limit,
+                  fmt::format("the table has over {} cells; split it", kMostCells), file_,
+                  sheet_.line());
+    }
     CountedCode code{name_ ? composed(sheet_.cell(*name_)) : gathered_.default_name(),
                      core_of_row()};
     if (n_) code.n = static_cast<std::int64_t>(number_in(*n_, true));
+    Row row;
+    CountedRow counted_row;
     for (const auto& [column, event] : counts_) {
       const bool counted = !means_not_counted(sheet_.cell(column));
       if (code.core && event->core && code.core != event->core) {
@@ -266,17 +310,66 @@ class CountTableReader {
                                   to_string(*code.core), quote(sheet_.titles()[column])));
       }
       const ForeignCount count{counted ? std::optional(number_in(column, false)) : std::nullopt};
-      if (column == counts_.front().first) sum_ += count.value.value_or(0);
-      gathered_.add(code, *event, count);
+      if (column == counts_.front().first) counted_row.first_count = count.value;
+      if (event->label == "instructions") counted_row.instructions = count.value;
+      row.counts.emplace_back(column, count);
     }
     if (code.name.empty()) sheet_.refuse("the row has counts and no name. Give every row its name");
     watch_for_slips(code.name);
-    watch_for_unlike_samples(code.name);
+    for (std::size_t i = 0; i < others_.size(); ++i) {
+      const std::string_view cell = sheet_.cell(other_places_[i]);
+      const std::optional<double> number =
+          parse_cell_number(folded(cell), mark_.value_or(DecimalMark::Point));
+      // "1,000" and "1000" are one size, but versions 1.1 and 1.10 are two.
+      const bool whole = number && *number == std::floor(*number);
+      others_[i].cells.push_back(whole ? fmt::format("{:.0f}", *number) : composed(cell));
+      others_[i].numbers.push_back(number);
+    }
+    counted_row.group =
+        groups_.try_emplace({code.name, code.core, code.n}, groups_.size()).first->second;
+    counted_rows_.push_back(counted_row);
+    row.code = std::move(code);
+    rows_.push_back(std::move(row));
+  }
+
+  void gather_rows(ImportedReadings& readings) {
+    const KeyColumns found = find_key_columns(others_, counted_rows_);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      CountedCode& code = rows_[i].code;
+      for (const std::size_t key : found.keys) {
+        const OtherColumn& column = others_[key];
+        if (!column.cells[i].empty())
+          code.name += fmt::format("/{}={}", column.title, column.cells[i]);
+      }
+      gathered_.start_run();
+      for (const auto& [column, count] : rows_[i].counts) {
+        gathered_.add(code, meanings_[column], count);
+      }
+    }
+    for (const std::size_t key : found.keys) gathered_.has_another_use(others_[key].title);
+    const auto titles = [&](const std::vector<std::size_t>& places) {
+      Titles listed;
+      for (const std::size_t place : places) listed.push_back(others_[place].title);
+      return some_of(listed);
+    };
+    if (!found.keys.empty()) {
+      readings.notes.push_back(fmt::format(
+          "rows that differ in {} are kept apart; --column TITLE=run makes them samples",
+          titles(found.keys)));
+    }
+    if (!found.varied.empty()) {
+      readings.notes.push_back(fmt::format(
+          "rows that differ only in {} are samples; --column TITLE=key keeps them apart",
+          titles(found.varied)));
+    }
   }
 
   Spreadsheet sheet_;
   std::string file_;
   const ImportOptions& options_;
+  const TableChips& chips_;
+  const Chip* chip_;
+  std::vector<EventTable> tables_;  // of every chip
   Titles meanings_;
   std::optional<std::size_t> name_;
   std::optional<std::size_t> core_;
@@ -288,9 +381,13 @@ class CountTableReader {
   double sum_ = 0;                            // of the first column of counts
   std::map<std::string, std::string> names_;  // by their plain form
   std::string alike_names_;
-  std::vector<std::size_t> left_out_;                                  // columns
-  std::map<std::pair<std::string, std::size_t>, std::string> labels_;  // by name and such a column
-  std::string unlike_samples_;
+  std::vector<OtherColumn> others_;
+  std::vector<std::size_t> other_places_;  // their columns
+  std::vector<Row> rows_;
+  std::vector<CountedRow> counted_rows_;
+  std::map<std::tuple<std::string, std::optional<CoreType>, std::optional<std::int64_t>>,
+           std::size_t>
+      groups_;
 };
 
 }  // namespace
@@ -304,7 +401,14 @@ void read_count_table(std::string_view text, const std::string& file, const Impo
                       ImportedReadings& readings) {
   Spreadsheet sheet(text, file);
   find_count_titles(sheet, options);
-  CountTableReader(sheet, file, options).read(readings);
+  const TableChips chips(sheet, column_meanings(sheet.titles(), options), options);
+  for (const Chip* chip : chips.all()) {
+    ImportOptions of_chip = options;
+    if (chip != nullptr) of_chip.chip = chip->name;
+    CountTableReader(sheet, file, of_chip, chips, chip).read(readings);
+  }
+  if (readings.parts.empty())
+    throw Error(ErrorKind::Recording, "none of its rows has a count", file);
 }
 
 }  // namespace m1pmu

@@ -12,34 +12,22 @@
 namespace m1pmu {
 namespace {
 
-// "firestorm", of "apple_firestorm_pmu/rbf/u".
-std::string core_in_spelling(std::string_view spelling) {
-  const std::vector<std::string_view> words = split(spelling.substr(0, spelling.find('/')), '_');
-  const bool is_pmu = spelling.find('/') != std::string_view::npos && words.size() == 3;
-  return is_pmu ? to_lower(words[1]) : "";
-}
-
 const Chip& chip_of_counts(const std::string& file, const std::vector<std::string>& spellings,
                            const ImportOptions& options) {
   const Chip* found = options.chip ? &find_chip(*options.chip) : nullptr;
   for (const std::string& spelling : spellings) {
-    for (const Chip& chip : known_chips()) {
-      if (!chip.type_of_core(core_in_spelling(spelling))) continue;
-      if (found && *found != chip) {
-        throw Error(ErrorKind::Recording,
-                    fmt::format("{} is an event of {}, not of {}. Import one chip's counts at a "
-                                "time, and give its name to --chip",
-                                quote(spelling), chip.name, found->name),
-                    file);
-      }
-      found = &chip;
+    const std::optional<Part> pmu = pmu_of_spelling(spelling);
+    if (!pmu || (options.chip && *pmu->chip == unknown_chip())) continue;
+    if (found && *found != *pmu->chip) {
+      throw Error(ErrorKind::Recording,
+                  fmt::format("{} is an event of {}, not of {}. Import one chip's counts at a "
+                              "time, and give its name to --chip",
+                              quote(spelling), pmu->chip->phrase(), found->phrase()),
+                  file);
     }
+    found = pmu->chip;
   }
   return found ? *found : find_chip(options.usual_chip);
-}
-
-std::string fixed_label(Counter counter) {
-  return counter == kCycleCounter ? "cycles" : "instructions";
 }
 
 // A recording holds whole numbers, so fractions are stored as the counts of many repetitions.
@@ -71,31 +59,6 @@ std::string some_of(std::vector<std::string> names) {
                      more == 0 ? "" : fmt::format(" and {} more", more));
 }
 
-std::optional<SpeltEvent> read_spelling(std::string_view spelling, const EventTable& table) {
-  std::string text = to_lower(spelling);
-  const bool has_pmu = std::count(text.begin(), text.end(), '/') == 2;
-  const std::size_t end = text.rfind(has_pmu ? '/' : ':');
-  const std::string modifiers = end == std::string::npos ? "" : text.substr(end + 1);
-  const auto has = [&](char letter) { return modifiers.find(letter) != std::string::npos; };
-  // What the kernel alone did is not a count of the program's code.
-  if (modifiers.find_first_not_of("ukhgpdwes") != std::string::npos || (has('k') && !has('u'))) {
-    return std::nullopt;
-  }
-  if (end != std::string::npos) text.resize(has_pmu ? end + 1 : end);
-  std::replace(text.begin(), text.end(), ' ', '_');
-  try {
-    if (!table.may_resolve(text)) return std::nullopt;
-    const Event event = table.resolve(text);
-    const bool by_fixed_name =
-        text.find("cycles") != std::string::npos || text.find("instructions") != std::string::npos;
-    return SpeltEvent{event.fixed_counter && by_fixed_name ? fixed_label(*event.fixed_counter)
-                                                           : to_string(event.id),
-                      table.chip().type_of_core(core_in_spelling(text)), has('u') && !has('k')};
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 GatheredCounts::GatheredCounts(std::string file, const std::vector<std::string>& spellings,
                                const ImportOptions& options)
     : file_(std::move(file)),
@@ -115,12 +78,14 @@ void GatheredCounts::read_spellings(const std::vector<std::string>& spellings) {
   std::vector<std::optional<SpeltEvent>> read;
   read.reserve(spellings.size());
   std::set<std::string> named;
+  std::map<bool, std::set<std::string>> by_mode;  // the labels with the modifier u, and without
   for (const std::string& spelling : spellings) {
     const std::optional<SpeltEvent>& event = read.emplace_back(read_spelling(spelling, table_));
     if (event && event->core) pmus_.insert(*event->core);
     if (event && !parse_raw_event(spelling)) named.insert(event->label);
+    if (event) by_mode[event->user_only].insert(event->label);
   }
-  std::set<std::pair<std::string, std::optional<CoreType>>> taken;
+  const bool user_only = by_mode[true].size() >= by_mode[false].size();
   for (std::size_t i = 0; i < spellings.size(); ++i) {
     std::optional<SpeltEvent>& event = read[i];
     if (event && !event->core && pmus_.size() == 1) event->core = *pmus_.begin();
@@ -128,8 +93,15 @@ void GatheredCounts::read_spellings(const std::vector<std::string>& spellings) {
     const bool mixed = event && !event->core && pmus_.size() > 1;
     // A bare id such as R2 may be meant as something else, so it gives way to the event's name.
     const bool gives_way = event && parse_raw_event(spellings[i]) && named.contains(event->label);
-    if (!event || mixed || gives_way || !taken.emplace(event->label, event->core).second) {
-      (!event ? unknown_ : mixed ? mixed_ : repeated_).push_back(spellings[i]);
+    // A ratio of counts with and without the kernel's work means nothing.
+    const bool other_mode =
+        event && event->user_only != user_only && by_mode[user_only].contains(event->label);
+    if (!event || mixed) {
+      (mixed ? mixed_ : unknown_).push_back(spellings[i]);
+      continue;
+    }
+    if (gives_way || other_mode) {
+      repeated_.insert(spellings[i]);
       continue;
     }
     // CORE_ACTIVE_CYCLE is the cycles, unless the file has the fixed counter too.
@@ -149,21 +121,28 @@ const SpeltEvent* GatheredCounts::event(const std::string& spelling) const {
 
 std::string GatheredCounts::default_name() const { return std::filesystem::path(file_).stem(); }
 
-void GatheredCounts::add(const CountedCode& code, const SpeltEvent& event,
+void GatheredCounts::add(const CountedCode& code, const std::string& spelling,
                          const ForeignCount& count) {
+  const SpeltEvent& event = events_.at(spelling);
   const std::optional<CoreType> stated = event.core ? event.core : code.core;
   core_assumed_ = core_assumed_ || (!stated && !options_.core);
   CoreItems& core = cores_[stated.value_or(options_.core.value_or(CoreType::Performance))];
-  const auto [place, fresh] = core.places.try_emplace(code.name, core.items.size());
-  if (fresh) core.items.push_back({code.name, {}});
-  EventSamples& samples = core.items[place->second].points[code.n][event.label];
   if (!count.value) {
     core.missing.insert(event.label);
     return;
   }
-  core.counted = true;
+  const auto [place, fresh] = core.places.try_emplace(code.name, core.items.size());
+  if (fresh) core.items.push_back({code.name, {}});
+  EventSamples& samples = core.items[place->second].points[code.n][event.label];
+  if (!samples.runs.empty() && samples.runs.back() == run_) {
+    repeated_.insert(spelling);
+    return;
+  }
   samples.values.push_back(*count.value);
+  samples.runs.push_back(run_);
   samples.share = std::min(samples.share, count.share);
+  core.shares[event.label] += count.share;
+  core.total += *count.value;
 }
 
 Entry GatheredCounts::entry_of(const Item& item, const std::string& parameter) const {
@@ -182,9 +161,12 @@ Entry GatheredCounts::entry_of(const Item& item, const std::string& parameter) c
       entry.parameter = parameter;
       measurement.name += fmt::format("_{}", *n);
     }
+    const std::vector<std::uint64_t>& first_runs = point.begin()->second.runs;
+    const bool in_passes =
+        std::ranges::any_of(point, [&](const auto& one) { return one.second.runs != first_runs; });
     std::size_t runs = 0;
     for (const auto& [label, samples] : point) {
-      if (samples.values.empty()) continue;
+      if (in_passes) measurement.runs_of[label] = samples.runs;
       Counts& counts = measurement.counts;
       const std::optional<EventId> id = parse_event_id(label);
       Samples& stored = id                  ? counts.samples_of(*id, std::nullopt)
@@ -207,7 +189,8 @@ void GatheredCounts::add_remarks(ImportedReadings& readings) const {
         fmt::format("left out, as no event of {}: {}", table_.chip().phrase(), some_of(unknown_)));
   }
   if (!repeated_.empty()) {
-    readings.warnings.push_back("left out, as a second count of one event: " + some_of(repeated_));
+    readings.warnings.push_back("left out, as a second count of one event: " +
+                                some_of({repeated_.begin(), repeated_.end()}));
   }
   if (!mixed_.empty()) {
     readings.warnings.push_back(
@@ -217,6 +200,9 @@ void GatheredCounts::add_remarks(ImportedReadings& readings) const {
   if (!options_.chip && pmus_.empty()) {
     readings.notes.push_back(fmt::format("the counts are taken to be of {}; --chip names another",
                                          table_.chip().phrase()));
+  }
+  if (!options_.chip && table_.chip() == unknown_chip() && !pmus_.empty()) {
+    readings.notes.emplace_back("the PMU's name is of no known chip; --chip says which it is like");
   }
   if (core_assumed_) {
     readings.notes.emplace_back(
@@ -231,7 +217,11 @@ void GatheredCounts::add_remarks(ImportedReadings& readings) const {
     return some_of(shown);
   };
   if (!missing_.empty()) readings.notes.push_back("not always counted: " + names(missing_));
-  if (!scaled_.empty()) {
+  if (!scaled_.empty() && cores_.size() > 1) {
+    readings.warnings.emplace_back(
+        "each type of core counted for part of the time, so its counts are estimates. Pin the "
+        "program to one type with taskset");
+  } else if (!scaled_.empty()) {
     readings.warnings.push_back(
         "perf counted these for part of the time and scaled them up, so they are estimates: " +
         names(scaled_) + ". `m1pmu plan` gives a command that counts them throughout");
@@ -244,9 +234,9 @@ void GatheredCounts::add_remarks(ImportedReadings& readings) const {
   }
 }
 
-void GatheredCounts::finish(const std::string& tool, const std::string& parameter,
+void GatheredCounts::finish(const std::string& tool, const std::string& parameter, First first,
                             ImportedReadings& readings) {
-  std::erase_if(cores_, [](const auto& core) { return !core.second.counted; });
+  std::erase_if(cores_, [](const auto& core) { return core.second.items.empty(); });
   if (cores_.empty()) {
     std::vector<std::string> spellings;
     spellings.reserve(events_.size());
@@ -256,7 +246,22 @@ void GatheredCounts::finish(const std::string& tool, const std::string& paramete
   }
   const Chip& chip = table_.chip();
   std::vector<std::string> found;
-  for (const auto& [type, core] : cores_) {
+  std::vector<CoreType> types;
+  types.reserve(cores_.size());
+  for (const auto& [type, core] : cores_) types.push_back(type);
+  if (first == First::BusiestCore) {
+    // With -a every core counts all the time, and then the counts decide.
+    const auto busy = [&](CoreType type) {
+      const CoreItems& core = cores_.at(type);
+      double most = 0;
+      for (const auto& [label, shares] : core.shares) most = std::max(most, shares);
+      return std::pair(most / static_cast<double>(core.items.size()), core.total);
+    };
+    std::stable_sort(types.begin(), types.end(),
+                     [&](CoreType a, CoreType b) { return busy(a) > busy(b); });
+  }
+  for (const CoreType type : types) {
+    const CoreItems& core = cores_.at(type);
     Recording& part = readings.parts.emplace_back();
     part.source = {.backend = "import",
                    .chip = std::string(chip.name),
@@ -277,9 +282,9 @@ void GatheredCounts::finish(const std::string& tool, const std::string& paramete
   add_remarks(readings);
   if (cores_.size() > 1) {
     readings.warnings.push_back(fmt::format(
-        "the counts are of mixed cores: {}. They are kept apart, and `analyze` shows one type at a "
-        "time",
-        fmt::join(found, " and ")));
+        "the counts are of mixed cores: {}. They are kept apart, and `analyze` shows the first{} "
+        "unless --core names another",
+        fmt::join(found, " and "), first == First::BusiestCore ? ", which ran most," : ""));
   } else if (options_.core && !cores_.contains(*options_.core)) {
     readings.warnings.push_back("--core is not used: the file says that its counts are of " +
                                 found.front());

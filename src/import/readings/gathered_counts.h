@@ -7,18 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "import/readings/event_spelling.h"
 #include "import/readings/readings.h"
 
 // What the importers of other tools' counts share.
 
 namespace m1pmu {
-
-// An event as a file spells it.
-struct SpeltEvent {
-  std::string label;             // for Entry::events: "cycles", "instructions" or an id
-  std::optional<CoreType> core;  // if the spelling names perf's PMU
-  bool user_only = false;        // perf's modifier u
-};
 
 // The code that a count is of.
 struct CountedCode {
@@ -41,31 +35,40 @@ class GatheredCounts {
                  const ImportOptions& options);
 
   const Chip& chip() const { return table_.chip(); }
-  // Null for what is left out: an unknown event, or a second spelling of a known one.
+  // Null for what is left out: an unknown event, or one that the file has in a better form.
   const SpeltEvent* event(const std::string& spelling) const;
+  // What is no event and was used all the same is not reported as left out.
+  void has_another_use(const std::string& spelling) { std::erase(unknown_, spelling); }
   // The file's name, for counts that have no other.
   std::string default_name() const;
-  // One sample.
-  void add(const CountedCode& code, const SpeltEvent& event, const ForeignCount& count);
+  // The counts that follow were taken together.
+  void start_run() { ++run_; }
+  // One sample of a spelling that event() knows.
+  void add(const CountedCode& code, const std::string& spelling, const ForeignCount& count);
 
+  // Which part comes first. `analyze` shows that one.
+  enum class First { PerformanceCore, BusiestCore };
   // `parameter` is the title of N. Throws Recording if nothing was counted.
-  void finish(const std::string& tool, const std::string& parameter, ImportedReadings& readings);
+  void finish(const std::string& tool, const std::string& parameter, First first,
+              ImportedReadings& readings);
 
  private:
   struct EventSamples {
     std::vector<double> values;
+    std::vector<std::uint64_t> runs;  // of each value
     double share = 1;
   };
   using Point = std::map<std::string, EventSamples>;  // by label
   struct Item {
     std::string name;
-    std::map<std::optional<std::int64_t>, Point> points;
+    std::map<std::optional<std::int64_t>, Point> points;  // only those with a count
   };
   struct CoreItems {
     std::vector<Item> items;
     std::map<std::string, std::size_t> places;
-    bool counted = false;
-    std::set<std::string> missing;  // the labels that some sample lacks
+    std::map<std::string, double> shares;  // by label, the sum over all samples
+    double total = 0;                      // of all the counts
+    std::set<std::string> missing;         // the labels that some sample lacks
   };
 
   void read_spellings(const std::vector<std::string>& spellings);
@@ -78,9 +81,10 @@ class GatheredCounts {
   std::map<std::string, SpeltEvent> events_;  // by spelling
   std::vector<std::string> labels_;           // in the file's order
   std::vector<std::string> unknown_;          // these three are the spellings that are left out
-  std::vector<std::string> repeated_;
+  std::set<std::string> repeated_;
   std::vector<std::string> mixed_;
   std::set<CoreType> pmus_;
+  std::uint64_t run_ = 0;
   bool core_assumed_ = false;
   std::set<std::string> scaled_;  // labels
   std::set<std::string> missing_;
@@ -89,8 +93,5 @@ class GatheredCounts {
 
 // The first few of them, in quotes.
 std::string some_of(std::vector<std::string> names);
-
-// Nothing unless it is an event of the table, in any spelling.
-std::optional<SpeltEvent> read_spelling(std::string_view spelling, const EventTable& table);
 
 }  // namespace m1pmu

@@ -7,7 +7,7 @@
 
 namespace m1pmu {
 
-// The output of `perf stat -x SEPARATOR` or `perf stat -j`, among any other lines.
+// The output of `perf stat`, plain or with -x or -j, among any other lines.
 bool detect_perf_stat(std::string_view text, const ImportOptions& options);
 void read_perf_stat(std::string_view text, const std::string& file, const ImportOptions& options,
                     ImportedReadings& readings);

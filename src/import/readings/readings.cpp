@@ -1,5 +1,9 @@
 #include "import/readings/readings.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -22,6 +26,19 @@ constexpr std::array kFileImporters = {
     FileImporter{detect_count_table, read_count_table},
 };
 
+// Text that was captured from a terminal has its escape sequences.
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (std::size_t escape = 0; (escape = text.find('\x1b')) != std::string_view::npos;) {
+    plain += text.substr(0, escape);
+    const std::size_t last = text.find_first_not_of("[(?;0123456789", escape + 1);
+    const bool ends = last != std::string_view::npos && text[last] != '\n';
+    text.remove_prefix(ends ? last + 1 : std::min(last, text.size()));
+  }
+  return plain.append(text);
+}
+
 // Nothing if the text may be counts.
 std::optional<std::string> why_not_counts(std::string_view text) {
   if (trim(text).empty())
@@ -32,26 +49,37 @@ std::optional<std::string> why_not_counts(std::string_view text) {
   if (text.starts_with("{\"m1pmu_recording\"")) {
     return "this is a recording already; `m1pmu analyze` reads it";
   }
-  if (text.find("Performance counter stats for") != std::string_view::npos) {
-    return "this is what `perf stat` prints for people. Run it again with -x, or -j";
-  }
   return std::nullopt;
 }
 
+// A file is read once for each of its chips, and some remarks are the same each time.
+void remark_on_chips(ImportedReadings& readings) {
+  std::set<std::string> chips;
+  for (const Recording& part : readings.parts) chips.insert(part.source.chip);
+  if (chips.size() < 2) return;
+  std::set<std::string> said;
+  const auto is_repeat = [&](const std::string& remark) { return !said.insert(remark).second; };
+  std::erase_if(readings.notes, is_repeat);
+  std::erase_if(readings.warnings, is_repeat);
+  readings.notes.push_back(
+      fmt::format("the counts of {} are kept apart; `analyze --chip` picks one",
+                  join_names({chips.begin(), chips.end()})));
+}
+
 ImportedReadings import_file(const std::filesystem::path& path, const ImportOptions& options) {
-  const std::string text = read_text(path, limits::kImportedFileBytes);
+  const std::string text = without_colours(read_text(path, limits::kImportedFileBytes));
   if (const auto why = why_not_counts(text)) throw Error(ErrorKind::Recording, *why, path);
   for (const FileImporter& importer : kFileImporters) {
     if (!importer.detect(text, options)) continue;
     ImportedReadings readings;
     importer.read(text, path, options, readings);
+    remark_on_chips(readings);
     return readings;
   }
-  throw Error(
-      ErrorKind::Recording,
-      "found neither the lines of `perf stat -x,` or `perf stat -j`, nor a table with a row "
-      "of titles such as name,cycles,instructions",
-      path);
+  throw Error(ErrorKind::Recording,
+              "found neither the counts of `perf stat`, nor a table with a row "
+              "of titles such as name,cycles,instructions",
+              path);
 }
 
 ImportedReadings import_folder(const std::filesystem::path& folder, const ImportOptions& options) {

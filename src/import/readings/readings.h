@@ -27,7 +27,8 @@ struct ImportOptions {
   std::function<EventTable(const Chip&)> load_events = [](const Chip& one) {
     return EventTable(one);
   };
-  // For a table: "name", "core", "n" or an event, by the title of a column. All in lower case.
+  // For a table: "name", "chip", "core", "n", "key", "run" or an event, by the title of a column.
+  // All in lower case.
   std::map<std::string, std::string> columns;
   std::optional<DecimalMark> decimal_mark;
 };

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Rows of one name are samples of one measurement, unless another column tells them apart.
+
+namespace m1pmu {
+
+// A column of a table that holds no event, name, chip, core or N.
+struct OtherColumn {
+  std::string title;
+  bool is_key = false;         // the user said so
+  bool before_counts = false;  // as parameters usually are
+  std::vector<std::string> cells;
+  std::vector<std::optional<double>> numbers;  // of those cells that hold one
+};
+
+struct CountedRow {
+  std::size_t group = 0;  // shared by the rows of one name, core and N
+  std::optional<double> instructions;
+  std::optional<double> first_count;
+};
+
+struct KeyColumns {
+  std::vector<std::size_t> keys;    // they tell measurements apart
+  std::vector<std::size_t> varied;  // they differ within a measurement, for no reason that is known
+};
+
+// Whether a title is such as "run", "trial" or "#".
+bool numbers_runs(std::string_view title);
+
+// Places in `columns`, in order. Each column has a cell for each of the rows.
+KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector<CountedRow> rows);
+
+}  // namespace m1pmu
