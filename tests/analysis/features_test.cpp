@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "analysis/classes/as_written.h"
+
 namespace m1pmu {
 namespace {
 
@@ -27,6 +29,24 @@ TEST(Features, AreReadFromTheEncodingAndSummedOverTheCode) {
   EXPECT_EQ(counts["integer results of loads with write-back"], 4);
   EXPECT_EQ(counts["add instructions with a shifted or extended operand"], 1);
   EXPECT_FALSE(counts.contains("stores"));
+}
+
+TEST(RunsAsWritten, OnlyIfEachInstructionOfTheBodyRanOnce) {
+  const auto as_written = [](std::vector<std::uint32_t> code, Samples retired) {
+    const Entry entry;
+    Measurement measurement{.code = std::move(code)};
+    measurement.counts.instructions = std::move(retired);
+    return runs_as_written({&entry, &measurement});
+  };
+  constexpr std::uint32_t kNop = 0xd503201f;
+  constexpr std::uint32_t kSkipOne = 0x14000002;  // b .+8
+  constexpr std::uint32_t kReturn = 0xd65f03c0;
+  EXPECT_TRUE(as_written({kNop, kNop}, {}));
+  EXPECT_FALSE(as_written({}, {}));
+  EXPECT_FALSE(as_written({kSkipOne, kNop}, {1}));
+  EXPECT_FALSE(as_written({kSkipOne, kNop}, {}));
+  EXPECT_TRUE(as_written({0x94000002, kSkipOne, kReturn}, {3}));  // bl .+8
+  EXPECT_FALSE(as_written({0x94000100, kSkipOne, kNop}, {3}));    // bl .+1024
 }
 
 }  // namespace

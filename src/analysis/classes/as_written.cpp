@@ -1,6 +1,5 @@
 #include "analysis/classes/as_written.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/rates/rate.h"
@@ -13,19 +12,23 @@ bool runs_as_written(const Located& row) {
   const Measurement& measurement = *row.measurement;
   const std::optional<Rate> retired = rate_of(
       measurement.counts.instructions, row.entry->harness.instructions, measurement.repetitions);
-  const auto size = static_cast<double>(measurement.code.size());
+  const std::vector<std::uint32_t>& code = measurement.code;
+  const auto size = static_cast<double>(code.size());
   if (size == 0 || (retired && std::abs(retired->value - size) > kWholeTolerance)) return false;
 
-  // Padding repeats one word many times, and decoding is the slow part.
-  std::vector<std::uint32_t> words = measurement.code;
-  words.erase(std::unique(words.begin(), words.end()), words.end());
-  return std::none_of(words.begin(), words.end(), [&](std::uint32_t word) {
-    const Instruction in = decode(word);
-    // Only the count of instructions shows that an indirect branch went to the next one.
-    const bool leaves = in.is_direct_branch() ? in.branch_offset != kInstructionBytes
-                                              : in.is_indirect_branch() && !retired;
-    return leaves || in.kind == Kind::Unknown || in.operation == Operation::Exception;
-  });
+  const auto words = static_cast<std::int64_t>(code.size());
+  Instruction in;
+  for (std::int64_t at = 0; at < words; ++at) {
+    // Padding repeats one word many times, and decoding is the slow part.
+    if (at == 0 || code[at] != code[at - 1]) in = decode(code[at]);
+    if (in.kind == Kind::Unknown || in.operation == Operation::Exception) return false;
+    const std::int64_t step =
+        in.is_direct_branch() ? in.branch_offset / std::int64_t{kInstructionBytes} : 1;
+    if (at + step < 0 || at + step > words) return false;
+    // Where a branch may jump about in the body, only the count shows that nothing was skipped.
+    if ((step != 1 || in.is_indirect_branch()) && !retired) return false;
+  }
+  return true;
 }
 
 }  // namespace m1pmu

@@ -11,7 +11,7 @@
 #include "base/text.h"
 
 // Each word names one thing in the A64 architecture, and is read from an instruction's encoding.
-// docs/identify.md lists the words.
+// docs/identify.md says how they combine.
 namespace m1pmu {
 namespace {
 
