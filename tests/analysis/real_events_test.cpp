@@ -1,13 +1,16 @@
 // explain and diff on the published readings of real M1s.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "analysis/compare/diff.h"
 #include "analysis/rules/explain.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "recording/file.h"
 #include "support/corpus.h"
 #include "support/files.h"
@@ -31,6 +34,54 @@ bool rests_on(const Explanations& found, EventId event, EventId other) {
   return false;
 }
 
+// The cells of a row of docs/findings.md that follow from an explanation.
+std::string findings_cells(const Explanation& one) {
+  // `explain` rounds down, so that 100% means every one.
+  const auto percent = [](std::optional<double> share) {
+    return fmt::format("{:.1f}%", std::floor(1000 * share.value_or(0) + 1e-9) / 10);
+  };
+  return fmt::format("| `{}` | {} | {} | {} |", one.rule, percent(one.accuracy),
+                     percent(one.held_out_accuracy), one.support);
+}
+
+// It lists the largest exceptions, and may sum up the rest as "and 5 more pages".
+void expect_exceptions_as_listed(const Explanation& one, std::string listed) {
+  std::size_t unlisted = 0;
+  for (const RuleException& exception : one.exceptions) {
+    const std::string text = fmt::format("{} ({})", exception.name, exception.wrong);
+    const std::size_t at = listed.find(text);
+    if (at == std::string::npos) {
+      unlisted += exception.wrong;
+    } else {
+      listed.erase(at, text.size());
+    }
+  }
+  listed.erase(0, listed.find_first_not_of(", "));
+  const std::string rest = unlisted > 0 ? fmt::format("and {} more pages", unlisted) : "";
+  EXPECT_EQ(listed, one.exceptions.empty() ? "none" : rest);
+}
+
+void expect_findings_as_published(const Explanations& found) {
+  const std::string page = read_text(source_folder() / "docs/findings.md", 1 << 20);
+  std::size_t rules = 0;
+  for (const std::string_view row : split(page, '\n')) {
+    if (!row.starts_with("| 0x")) continue;
+    SCOPED_TRACE(row);
+    const std::vector<std::string_view> cells = split(row, '|');
+    const bool has_rule = cells.size() > 4;
+    std::vector<Explanation> events;
+    for (const std::string_view id : split(cells[1], ',')) {
+      events.push_back(found.of(parse_event_id(trim(id)).value()));
+      EXPECT_EQ(events.back().rule, has_rule ? events.front().rule : "");
+    }
+    if (!has_rule) continue;
+    ++rules;
+    EXPECT_THAT(std::string(row), testing::HasSubstr(findings_cells(events.front())));
+    expect_exceptions_as_listed(events.front(), std::string(trim(cells.at(7))));
+  }
+  EXPECT_EQ(rules, 14U);
+}
+
 // One test, since the search takes seconds.
 TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
   SKIP_WITHOUT_CORPUS();
@@ -44,8 +95,12 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
     EXPECT_EQ(excepted, one.wrong);
   }
   // The figures that README.md and docs/explain.md state.
+  EXPECT_EQ(found.measurements, 2510U);
+  EXPECT_EQ(found.mnemonics, 425U);
   EXPECT_EQ(found.distinct_rules(), 27U);
   EXPECT_EQ(found.distinct_rules(kNearlyExact), 17U);
+  EXPECT_EQ(found.of({0x02}).same_as.size() + 1, 8U);
+  expect_findings_as_published(found);
 
   const EventTable names(find_chip("m1"));
   const std::map<std::string, std::string> first_terms = {
@@ -139,8 +194,7 @@ TEST(RealEvents, FirestormsNamesCarryOverToAnIcestormWithShuffledIds) {
       EXPECT_TRUE(found || match.ambiguous()) << names.at(id).name << " is matched wrongly";
     }
   }
-  RecordProperty("named_events_matched", right);
-  EXPECT_GE(right, 30);
+  EXPECT_EQ(right, 33);  // as docs/diff.md states
 }
 
 }  // namespace

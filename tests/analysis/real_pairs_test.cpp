@@ -152,6 +152,7 @@ std::pair<int, int> hits_between_equal_code(const Recording& recording, const Ti
 TEST(RealReadings, GiveThePublishedFiguresOfTheNoiseFilter) {
   SKIP_WITHOUT_CORPUS();
   const Recording firestorm = import_readings(*corpus_folder() / "measurements").parts.at(0);
+  EXPECT_EQ(labelled_instructions().size() + labelled_misses().size(), 37U);
   const Timing timing = learn_timing(firestorm);
   EXPECT_EQ(hits_between_equal_code(firestorm, timing), std::pair(6627, 6));
 
