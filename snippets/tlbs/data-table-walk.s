@@ -8,7 +8,7 @@
 //@ expect 0.5
 //@ does dtlb_miss=0.6..1 else=0
 //@ does real l2_tlb_miss=0.4..0.8 load_miss=0.3..1 l2_miss=?
-//@ does fake l2_tlb_miss=0..0.15
+//@ does fake l2_tlb_miss=0..0.15 load_miss=?
 //@ setup
     mov   x3, #PAGE
     add   x3, x3, #64

@@ -42,6 +42,13 @@ class MadeUpChip : public testing::Test {
 
   Identification found() const { return identify({&recording_}, meanings_); }
 
+  // What the counts say of a table that gives LOADS this id.
+  TableCheck::Verdict verdict_on_loads_at(EventId id) const {
+    EventTable table(unknown_chip());
+    table.merge({.id = id, .name = "LOADS"});
+    return check_table(found(), table).at(0).verdict;
+  }
+
   const Meanings meanings_ = parse_meanings(kLoadMeanings, "loads.txt");
   Recording recording_;
 };
@@ -61,7 +68,7 @@ TEST_F(MadeUpChip, NamesTheOneIdThatPassesEveryCheck) {
 TEST_F(MadeUpChip, GivesNoNameToTheBestMatchUntilItsLookAlikesAreRuledOut) {
   ran(kLoadWord, "miss=0", {{9, 1}});
   const Identification result = found();
-  EXPECT_EQ(result.named(), 0U);
+  EXPECT_EQ(result.count(Standing::Named), 0U);
   EXPECT_THAT(result.find({9})->candidates, ElementsAre("LOADS"));
   EXPECT_EQ(result.open.at(0).decide, "test whether it ignores stores");
   const NextRound next = next_round(result, recording_);
@@ -75,22 +82,90 @@ TEST_F(MadeUpChip, GivesNoNameToTheBestMatchUntilItsLookAlikesAreRuledOut) {
 TEST_F(MadeUpChip, LeavesTwinsOpen) {
   ran(kLoadWord, "miss=0", {{7, 1}, {8, 1}});
   ran(kStoreWord, "", {});
-  EXPECT_EQ(found().named(), 0U);
+  EXPECT_EQ(found().count(Standing::Named), 0U);
   EXPECT_THAT(found().open.at(0).ids, ElementsAre(EventId{7}, EventId{8}));
 }
 
 TEST_F(MadeUpChip, AnIdThatWasNotMeasuredWhereItMattersMayOwnTheName) {
   ran(kLoadWord, "miss=0", {{7, 1}}).swept = IdSet({1}, {0xfe});
   ran(kStoreWord, "", {});
-  EXPECT_EQ(found().named(), 0U);
-  EXPECT_THAT(found().open.at(0).ids, ElementsAre(EventId{7}, EventId{0xff}));
+  EXPECT_EQ(found().count(Standing::Named), 0U);
+  EXPECT_THAT(found().open.at(0).ids, ElementsAre(EventId{7}));
+  EXPECT_THAT(found().open.at(0).untested, ElementsAre(EventId{0xff}));
 }
 
-TEST_F(MadeUpChip, GivesNoNameIfMostIdsWereNeverMeasured) {
-  ran(kLoadWord, "miss=0", {{7, 1}}).swept = IdSet({1}, {9});
-  ran(kStoreWord, "", {}).swept = IdSet({1}, {9});
-  EXPECT_EQ(found().named(), 0U);
-  EXPECT_THAT(found().warnings, ElementsAre(HasSubstr("only 9 ids were measured")));
+TEST_F(MadeUpChip, OffersANameOnlyToIdsThatPassedOneOfItsTests) {
+  ran(kLoadWord, "miss=0", {{7, 1}}).swept = IdSet({1}, {8});
+  ran(kLoadWord, "miss=1", {{9, 3}});
+  ran(kStoreWord, "", {});
+  const Identification result = found();
+  EXPECT_THAT(result.find({7})->candidates, ElementsAre("LOADS"));
+  EXPECT_EQ(result.find({9})->standing(), Standing::Unexplained);
+  EXPECT_THAT(result.find({9})->evidence, IsEmpty());
+  EXPECT_THAT(result.find({9})->untested, testing::Contains("LOADS"));
+  EXPECT_THAT(result.open.at(0).untested, testing::Contains(EventId{9}));
+  EXPECT_TRUE(next_round(result, recording_).ids.contains({9}));
+  EXPECT_EQ(verdict_on_loads_at({9}), TableCheck::Verdict::Untested);
+}
+
+// No id counts loads here. Each test then spoils the proof of that in one way.
+class ChipWithoutLoads : public MadeUpChip {
+ protected:
+  void SetUp() override {
+    ran(kLoadWord, "miss=0", {{7, 3}});
+    ran(kStoreWord, "", {});
+    ASSERT_THAT(found().absent, ElementsAre("LOADS"));
+    ASSERT_EQ(verdict_on_loads_at({7}), TableCheck::Verdict::Disagrees);
+  }
+
+  void expect_untested() const {
+    EXPECT_THAT(found().absent, IsEmpty());
+    EXPECT_THAT(found().untested, testing::Contains("LOADS"));
+  }
+  Counts& counts(std::size_t entry) { return recording_.entries[entry].measurements[0].counts; }
+};
+
+TEST_F(ChipWithoutLoads, IsNotSaidToLackThemIfACheckDidNotRun) {
+  recording_.entries.pop_back();
+  expect_untested();
+  EXPECT_EQ(verdict_on_loads_at({7}), TableCheck::Verdict::Untested);
+}
+
+TEST_F(ChipWithoutLoads, IsNotSaidToLackThemIfAnIdOnlyScatters) {
+  counts(0).samples_of({7}, {}) = {0, 0, 300, 300, 300};
+  expect_untested();
+  EXPECT_EQ(verdict_on_loads_at({7}), TableCheck::Verdict::Untested);
+}
+
+TEST_F(ChipWithoutLoads, IsNotSaidToLackThemIfOneIdWasNotRead) {
+  counts(0).swept = IdSet({1}, {0xfe});
+  expect_untested();
+  counts(1).swept = IdSet({1}, {0xfe});
+  expect_untested();
+  EXPECT_EQ(verdict_on_loads_at({0xff}), TableCheck::Verdict::Untested);
+}
+
+TEST_F(ChipWithoutLoads, IsNotSaidToLackThemIfItMayHaveWiderIds) {
+  recording_.source = {.chip = "m4"};
+  expect_untested();
+  recording_.source = {.machine = {{"selector_bits", "16"}}};
+  expect_untested();
+  recording_.source = {};
+  recording_.entries[1].kind = EntryKind::Control;
+  recording_.entries[1].events = {"0x01-0xff"};
+  expect_untested();
+}
+
+TEST_F(ChipWithoutLoads, IsNotSaidToLackThemIfPerfChoseTheCounters) {
+  recording_.source.backend = "perf";
+  expect_untested();
+}
+
+TEST_F(MadeUpChip, GivesNoNameIfAnIdWasNeverMeasured) {
+  ran(kLoadWord, "miss=0", {{7, 1}}).swept = IdSet({1}, {0xfe});
+  ran(kStoreWord, "", {}).swept = IdSet({1}, {0xfe});
+  EXPECT_EQ(found().count(Standing::Named), 0U);
+  EXPECT_THAT(found().warnings, ElementsAre(HasSubstr("only 254 ids were measured")));
 }
 
 TEST_F(MadeUpChip, TakesNothingForGrantedThatWasNotStated) {

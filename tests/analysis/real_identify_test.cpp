@@ -44,6 +44,16 @@ class ShuffledReadings {
     return wrong;
   }
 
+  // Those names, and any that is denied to its owner, as the name of an absent event would be.
+  std::vector<std::string> wrong_claims(const Identification& found) const {
+    std::vector<std::string> wrong = wrong_names(found);
+    for (const auto& [name, out] : found.ruled_out) {
+      const auto owner = owners.find(name);
+      if (owner != owners.end() && out.contains(owner->second)) wrong.push_back("not " + name);
+    }
+    return wrong;
+  }
+
   Recording recording;
   std::map<std::string, EventId> owners;
 
@@ -73,19 +83,20 @@ class ShuffledReadings {
 
 TEST(RealIdentify, NamesFirestormsEventsAndGivesNoDeletedNameToAnotherId) {
   SKIP_WITHOUT_CORPUS();
-  const ShuffledReadings readings("firestorm");
+  ShuffledReadings readings("firestorm");
   Observations observed({&readings.recording}, built_in_meanings());
   const Identification found = name_events(observed);
-  EXPECT_THAT(readings.wrong_names(found), testing::IsEmpty());
-  EXPECT_GE(found.named(), 35U);
+  // The figures of README.md and docs/identify.md.
+  EXPECT_THAT(readings.wrong_claims(found), testing::IsEmpty());
+  EXPECT_EQ(readings.owners.size(), 60U);
+  EXPECT_EQ(found.count(Standing::Named), 40U);
+  EXPECT_THAT(found.absent, testing::ElementsAre("INST_SIMD_ALU_VEC"));
   const auto in_right_group = [&](const OpenName& open) {
     const auto owner = readings.owners.find(open.name);
-    return owner != readings.owners.end() && open.ids.size() <= 4 &&
+    return owner != readings.owners.end() && open.ids.size() + open.untested.size() <= 4 &&
            std::count(open.ids.begin(), open.ids.end(), owner->second) == 1;
   };
-  const std::size_t grouped = std::count_if(found.open.begin(), found.open.end(), in_right_group);
-  EXPECT_GE(found.named() + grouped, 48U);
-  fmt::print("Firestorm: {} named, {} more in a right group\n", found.named(), grouped);
+  EXPECT_EQ(std::ranges::count_if(found.open, in_right_group), 10);
 
   // The draws take turns through one shuffled list, so that every named event is deleted.
   std::vector<EventId> named;
@@ -107,6 +118,19 @@ TEST(RealIdentify, NamesFirestormsEventsAndGivesNoDeletedNameToAnotherId) {
     for (const EventId id : deleted) observed.silent.insert(id);
     EXPECT_THAT(readings.wrong_names(name_events(observed)), testing::IsEmpty()) << "draw " << draw;
   }
+
+  // The statements of what each experiment does are model-labelled. Those of m1_pmu_test, which has
+  // no code, go first, and then those of applecpu's prefetches.
+  for (const auto& [keeps_applecpus, named] : {std::pair(true, 13U), {false, 14U}}) {
+    for (Entry& entry : readings.recording.entries) {
+      for (Measurement& one : entry.measurements) {
+        if (one.code.empty() || !keeps_applecpus) one.does.clear();
+      }
+    }
+    const Identification unlabelled = identify(readings.recording);
+    EXPECT_THAT(readings.wrong_claims(unlabelled), testing::IsEmpty());
+    EXPECT_EQ(unlabelled.count(Standing::Named), named);
+  }
 }
 
 // With all of Apple's ids gone, any name that is still given went to a look-alike.
@@ -123,7 +147,7 @@ TEST(RealIdentify, NamesNoneWronglyFromAPartOfTheReadings) {
       if (random.below(is_page ? 4U << draw % 4 : 1 + draw % 3) == 0) part.entries.push_back(entry);
     }
     Observations observed({&part}, built_in_meanings());
-    EXPECT_THAT(readings.wrong_names(name_events(observed)), testing::IsEmpty()) << draw;
+    EXPECT_THAT(readings.wrong_claims(name_events(observed)), testing::IsEmpty()) << draw;
     std::erase_if(observed.live, [&](std::size_t event) {
       return apples.contains(observed.rates.events()[event]);
     });
@@ -135,9 +159,21 @@ TEST(RealIdentify, NamesNoneOfIcestormsEventsWrongly) {
   SKIP_WITHOUT_CORPUS();
   const ShuffledReadings readings("icestorm");
   const Identification found = identify(readings.recording);
-  EXPECT_THAT(readings.wrong_names(found), testing::IsEmpty());
-  EXPECT_GT(found.named(), 0U);
-  fmt::print("Icestorm: {} named\n", found.named());
+  EXPECT_THAT(readings.wrong_claims(found), testing::IsEmpty());
+  EXPECT_EQ(found.count(Standing::Named), 4U);
+
+  // Most ids were read on no single instruction, so they are not tested and not candidates.
+  const auto simd = std::ranges::find(found.open, "MAP_SIMD_UOP", &OpenName::name);
+  ASSERT_NE(simd, found.open.end());
+  EXPECT_THAT(simd->ids, testing::ElementsAre(readings.owners.at("MAP_SIMD_UOP")));
+  EXPECT_FALSE(simd->untested.empty());
+  for (const auto& [name, id] : readings.owners) {
+    const IdentifiedEvent* event = found.find(id);
+    if (event == nullptr || event->candidates.empty()) continue;
+    EXPECT_EQ(
+        std::ranges::count(event->candidates, name) + std::ranges::count(event->untested, name), 1)
+        << name;
+  }
 }
 
 }  // namespace

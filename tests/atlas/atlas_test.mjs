@@ -7,11 +7,13 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 
 import { Browser, SCREENS } from "./browser.mjs";
 
 const MARKUP_NAME = "<img src=x onerror=alert(1)>\"'&amp;|*{{data}}";  // a file's name, so it has no slash
 const MARKUP_COMMENT = "</script><script>alert(2)</script><!-- */";
+const TWINS = fileURLToPath(new URL("../cli/stored/scrambled-m4.jsonl", import.meta.url));
 
 const folder = mkdtempSync(join(tmpdir(), "m1pmu-atlas-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
@@ -19,6 +21,7 @@ const page = join(folder, "atlas.html");
 const m1pmu = (...words) => execFileSync(resolve(process.argv[2]), [...words, "-q"], { cwd: folder, encoding: "utf8" });
 
 // The first part has every view but Commands. The second is a scan of the other core, and the third is stat's.
+// The fourth is of a chip that has two names for one event.
 function writeAtlas() {
   mkdirSync(join(folder, "probe"));
   writeFileSync(join(folder, `${MARKUP_NAME}.s`), `// ${MARKUP_COMMENT}\n//@ real\ndmb ish\n//@ fake\nnop\n`);
@@ -36,7 +39,7 @@ function writeAtlas() {
   ]));
   record("scan.jsonl", "scan", "--core", "e", `probe/${MARKUP_NAME}.s`);
   m1pmu("stat", "--runs", "3", "true", `true '${MARKUP_COMMENT}'`, "-o", "stat.jsonl");
-  m1pmu("report", "all.jsonl", "scan.jsonl", "stat.jsonl", "-o", page);
+  m1pmu("report", "all.jsonl", "scan.jsonl", "stat.jsonl", TWINS, "-o", page);
 }
 
 const starting = Browser.start();
@@ -104,6 +107,19 @@ await check("the overview says whose counts these are, and what they show", DESK
   await browser.press("Enter");
   holds(await text("#detail .verdict"), `single it out as ${named[0].name}`);
   assert.equal(await text("#detail .evidence li"), named[0].evidence[0]);
+});
+
+await check("twins are neither singled out nor counted as named", DESKTOP, "#part=3", async () => {
+  const { events } = JSON.parse(m1pmu("identify", TWINS, "--json"));
+  for (const standing of ["named", "twins", "grouped"]) {
+    assert.equal(await text(`#count-${standing} strong`), String(events.filter((one) => one.standing === standing).length));
+  }
+  const { id, twin } = events.find((event) => event.name === "MAP_REWIND");
+  for (const one of [id, twin]) {
+    await browser.open(page, `#part=3&event=${one}`);
+    holds(await text("#detail .verdict"), "MAP_REWIND and MAP_RECOVERY, in either order");
+    assert.doesNotMatch(await text("#detail"), /single it out/);
+  }
 });
 
 await check("Back retraces heat map, event and snippet", EVERY_SCREEN, "", async () => {

@@ -2,11 +2,12 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
-#include <set>
+#include <map>
+#include <regex>
 
 #include "analysis/identify/meanings.h"
-#include "chip/events.h"
-#include "sim/machine/sim.h"
+#include "cli/true_names.h"
+#include "recording/file.h"
 #include "support/cli.h"
 #include "support/files.h"
 
@@ -15,8 +16,10 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 
-// Set to 10 for the figures of docs/identify.md.
+// N sweeps N chips of every generation, with the two types of core in turn, and takes 120 subsets
+// of the pairs from each.
 constexpr const char* kIdentifyChipsVariable = "M1PMU_IDENTIFY_CHIPS";
 
 CliResult run_ok(const std::vector<std::string>& arguments) {
@@ -25,51 +28,37 @@ CliResult run_ok(const std::vector<std::string>& arguments) {
   return result;
 }
 
-struct NamingScore {
-  std::size_t things = 0;  // live named events, where two names for one thing count as one
-  std::size_t named = 0;
-  std::vector<std::string> wrong;
-};
-
-NamingScore score_names(const nlohmann::json& found, const BackendOptions& options) {
-  const EventTable apples(find_chip(*options.chip));
-  const Wiring wiring = simulated_wiring(options);
-  std::set<std::vector<Activity>> things;
-  std::set<std::vector<Activity>> named;
-  NamingScore score;
-  for (const Wire& wire : wiring.wires()) {
-    if (!apples.at(wire.original).name.empty()) things.insert(wire.activities);
-  }
-  for (const nlohmann::json& event : found["events"]) {
-    if (event["name"].is_null()) continue;
-    const std::string name = event["name"];
-    const Wire* wire = wiring.find(*parse_event_id(event["id"].get<std::string>()));
-    const std::optional<Event> owner = apples.find(name);
-    const auto owns = [&](const Wire& other) {
-      return owner && other.original == owner->id && other.activities == wire->activities;
-    };
-    if (wire != nullptr && !apples.at(wire->original).name.empty() &&
-        std::any_of(wiring.wires().begin(), wiring.wires().end(), owns)) {
-      named.insert(wire->activities);
-    } else {
-      score.wrong.push_back(name);
-    }
-  }
-  score.things = things.size();
-  score.named = named.size();
-  return score;
+std::uint64_t chips_asked_for() {
+  const char* asked = std::getenv(kIdentifyChipsVariable);
+  return asked != nullptr ? std::stoul(asked) : 0;
 }
 
-class ScrambledChip : public testing::TestWithParam<const char*> {};
+void expect_no_wrong_claim_from_subsets(const Recording& sweep, const TrueNames& truth,
+                                        std::uint64_t seed) {
+  const std::size_t draws = chips_asked_for() > 0 ? 120 : 12;
+  Random random(seed);
+  for (std::size_t draw = 0; draw < draws; ++draw) {
+    const Recording part = some_pairs_of(sweep, draw, draws, random);
+    std::string names;
+    for (const Entry& entry : part.entries) names += " " + entry.name;
+    EXPECT_THAT(truth.wrong_claims(identify(part)), IsEmpty()) << names;
+  }
+}
 
-TEST_P(ScrambledChip, GetsMostOfItsNamesBackAndNoWrongOne) {
-  const char* asked = std::getenv(kIdentifyChipsVariable);
-  for (std::uint64_t seed = 1; seed <= (asked != nullptr ? std::stoul(asked) : 1); ++seed) {
+class ScrambledChip : public testing::TestWithParam<std::string> {};
+
+TEST_P(ScrambledChip, GetsMostOfItsNamesBackAndNoWrongClaimFromAnyOfThePairs) {
+  // The figures of docs/identify.md for the first seed: the things that get a name, and all.
+  const std::map<std::string, std::pair<std::size_t, std::size_t>> published = {{"m1", {54, 58}},
+                                                                                {"m4", {66, 72}}};
+  for (std::uint64_t seed = 1; seed <= std::max<std::uint64_t>(chips_asked_for(), 1); ++seed) {
+    SCOPED_TRACE(seed);
     const Scratch scratch;
     const std::string recording = scratch.path("chip.jsonl");
     const std::string table = scratch.path("events.tsv");
     const std::vector<std::string> chip = {"--backend",  "sim",
                                            "--chip",     GetParam(),
+                                           "--core",     seed % 2 == 1 ? "p" : "e",
                                            "--scramble", std::to_string(seed),
                                            "--seed",     std::to_string(seed)};
     const auto on_chip = [&](std::vector<std::string> arguments) {
@@ -77,13 +66,19 @@ TEST_P(ScrambledChip, GetsMostOfItsNamesBackAndNoWrongOne) {
       return run_ok(arguments);
     };
     on_chip({"sweep", "--noise", "1", "-o", recording});
-    const NamingScore score =
-        score_names(run_ok({"identify", recording, "--json", "-o", table}).json(),
-                    {.chip = GetParam(), .seed = seed, .scramble = seed});
-    fmt::print("{} {}: {} of {} named\n", GetParam(), seed, score.named, score.things);
-    EXPECT_THAT(score.wrong, testing::IsEmpty()) << seed;
-    EXPECT_GE(score.named, 0.85 * score.things) << seed;
+    const Recording sweep = read_recording(recording).parts.at(0);
+    const TrueNames truth({.chip = GetParam(), .scramble = seed});
+    const Identification found = identify(sweep);
+    const std::size_t named = found.count(Standing::Named) + found.count(Standing::Twin) / 2;
+    fmt::print("{} {}: {} of {} named\n", GetParam(), seed, named, truth.things());
+    EXPECT_THAT(truth.wrong_claims(found), IsEmpty());
+    EXPECT_GE(named, 50U);
+    if (seed == 1 && published.contains(GetParam())) {
+      EXPECT_EQ(std::pair(named, truth.things()), published.at(GetParam()));
+    }
+    expect_no_wrong_claim_from_subsets(sweep, truth, seed);
 
+    run_ok({"identify", recording, "-o", table});
     const std::string stores = scratch.write("stores.s", "str x0, [x28]\nstr x1, [x28, #8]\n");
     const std::string counted =
         on_chip({"measure", stores, "--db", table, "-e", "inst_int_st"}).out;
@@ -93,7 +88,16 @@ TEST_P(ScrambledChip, GetsMostOfItsNamesBackAndNoWrongOne) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Simulated, ScrambledChip, testing::Values("m1", "m4"));
+std::vector<std::string> scrambled_chips() {
+  if (chips_asked_for() == 0) return {"m1", "m4"};
+  return {"m1", "m2", "m3", "m4", "m5"};
+}
+
+INSTANTIATE_TEST_SUITE_P(Simulated, ScrambledChip, testing::ValuesIn(scrambled_chips()));
+
+// Release 1.1.0 swept eight pairs on a scrambled M4 into the .jsonl file. The .json file has the
+// names and the rules that it found there.
+std::string stored_sweep() { return source_folder() / "tests/cli/stored/scrambled-m4"; }
 
 class IdentifyCommand : public testing::Test {
  protected:
@@ -112,8 +116,9 @@ TEST_F(IdentifyCommand, GivesEachIdItsKeysAndChecksAKnownChipsTable) {
   const std::string recording = sweep_stores("m1.jsonl");
   const nlohmann::json found = run_ok({"identify", recording, "--json"}).json();
   const nlohmann::json stores = find_by(found["events"], "id", "0x96");
-  EXPECT_THAT(keys_of(stores), ElementsAre("candidates", "counters", "description", "evidence",
-                                           "id", "meaning", "name", "name_inferred"));
+  EXPECT_THAT(keys_of(stores),
+              ElementsAre("candidates", "counters", "description", "evidence", "id", "meaning",
+                          "name", "name_inferred", "standing", "twin", "untested"));
   EXPECT_EQ(stores["name"], "INST_INT_ST");
   EXPECT_EQ(stores["counters"], nlohmann::json({5, 6, 7}));
   EXPECT_EQ(find_by(found["table"], "id", "0x96")["verdict"], "agrees");
@@ -156,6 +161,82 @@ TEST_F(IdentifyCommand, InferredNamesStayMarkedThroughEveryTable) {
   const CliResult mixed = run_cli({"identify", blind, known});
   EXPECT_EQ(mixed.status, 2);
   EXPECT_THAT(mixed.err, HasSubstr("its ids may mean other things"));
+}
+
+// The pair's fake side is 255 nops and a mispredict, which once failed a check of MAP_INT_UOP.
+TEST_F(IdentifyCommand, CallsNoEventAbsentAfterOnePair) {
+  const std::string recording = scratch_.path("a.jsonl");
+  run_ok({"sweep", "l1i-prefetch", "--backend", "sim", "--scramble", "7", "-o", recording});
+  const nlohmann::json found = run_ok({"identify", recording, "--json"}).json();
+  EXPECT_THAT(found["absent"], IsEmpty());
+  EXPECT_FALSE(find_by(found["open"], "name", "MAP_INT_UOP").is_null());
+}
+
+TEST_F(IdentifyCommand, SaysOfTwinsInEveryOutputThatTheirOrderIsNotKnown) {
+  const std::string recording = stored_sweep() + ".jsonl";
+  const nlohmann::json found = run_ok({"identify", recording, "--json"}).json();
+  std::map<std::string, int> totals;
+  for (const nlohmann::json& event : found["events"]) {
+    ++totals[event["standing"]];
+    if (event["standing"] == "named") {
+      EXPECT_THAT(event["candidates"], ElementsAre(event["name"]));
+    }
+  }
+  const nlohmann::json first = find_by(found["events"], "name", "MAP_REWIND");
+  ASSERT_EQ(first["standing"], "twins");
+  const std::string one = first["id"];
+  const std::string other = first["twin"];
+  const nlohmann::json second = find_by(found["events"], "id", other);
+  EXPECT_EQ(second["twin"], one);
+  EXPECT_THAT(second["candidates"], ElementsAre("MAP_REWIND", "MAP_RECOVERY"));
+
+  const std::string text = run_ok({"identify", recording}).out;
+  EXPECT_THAT(text, HasSubstr(fmt::format("and {} got one of Apple's names", totals["named"])));
+  EXPECT_THAT(text, HasSubstr(fmt::format("Another {} are twins", totals["twins"])));
+  EXPECT_THAT(text, HasSubstr(fmt::format("{} {}  MAP_REWIND? MAP_RECOVERY?", one, other)));
+  EXPECT_THAT(run_ok({"identify", recording, "--csv"}).out, HasSubstr(",twins," + other + ","));
+  const std::string doubt =
+      other + " count alike, and are MAP_REWIND and MAP_RECOVERY in either order";
+  run_ok({"identify", recording, "-o", scratch_.path("events.tsv")});
+  EXPECT_THAT(scratch_.read("events.tsv"), HasSubstr(doubt));
+}
+
+TEST_F(IdentifyCommand, FindsInAStoredSweepWhatItsReleaseFound) {
+  const std::string stored = stored_sweep();
+  const auto then = nlohmann::json::parse(read_text(stored + ".json", 1 << 20));
+  nlohmann::json now;
+  for (const auto& [command, key] : {std::pair("identify", "name"), {"explain", "rule"}}) {
+    const nlohmann::json found = run_ok({command, stored + ".jsonl", "--json"}).json();
+    for (const nlohmann::json& event : found["events"]) {
+      if (!event[key].is_null()) now[key][event["id"].get<std::string>()] = event[key];
+    }
+  }
+  EXPECT_EQ(now, then);
+}
+
+TEST_F(IdentifyCommand, DecidesNothingFromANameACommentOrANote) {
+  const std::string stored = stored_sweep() + ".jsonl";
+  Recording sweep = read_recording(stored).parts.at(0);
+  {
+    RecordingWriter writer(scratch_.path("reworded.jsonl"), IfExists::Replace);
+    writer.begin(sweep.source);
+    for (Entry& entry : sweep.entries) {
+      entry.name = "reworded " + entry.name;
+      entry.text = "// Something else.\n";
+      entry.warnings = entry.assumptions = {"this core lacks it"};
+      for (Measurement& side : entry.measurements) {
+        side.name = "reworded " + side.name;
+        side.text = fmt::format("// mul: {}\n{}", side.name, side.text);
+        side.test = "Latency 1->2 roundtrip";
+      }
+      writer.append(entry);
+    }
+  }
+  for (const char* command : {"identify", "explain"}) {
+    std::string now = run_ok({command, scratch_.path("reworded.jsonl"), "--json"}).out;
+    now = std::regex_replace(now, std::regex("reworded "), "");
+    EXPECT_EQ(now, run_ok({command, stored, "--json"}).out) << command;
+  }
 }
 
 TEST(BuiltInMeanings, AskOnlyForPairsThatExist) {

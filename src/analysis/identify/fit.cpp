@@ -30,6 +30,15 @@ std::string describe_expected(const Amount& amount) {
   return fmt::format("{:.2f} to {:.2f}", amount.least, amount.most);
 }
 
+// Nearly every id is refuted, so the checks with the fewest measurements are tried first.
+std::vector<std::size_t> cheapest_first(const Expectations& expected) {
+  std::vector<std::size_t> order(expected.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return expected[a].size() < expected[b].size(); });
+  return order;
+}
+
 }  // namespace
 
 bool Expectation::raises() const { return static_cast<float>(amount.least) >= kLiveRate; }
@@ -47,9 +56,10 @@ Expectations expectations_of(const Meaning& meaning, const AmountColumns& amount
   return all;
 }
 
+bool CheckTally::clearly_refutes() const { return share_of_tally(failed, *this) > kRefutingShare; }
+
 bool CheckTally::refutes() const {
-  return share_of_tally(failed, *this) > kRefutingShare ||
-         share_of_tally(failed + unsure, *this) > kRefutingShareWithUnsure;
+  return clearly_refutes() || share_of_tally(failed + unsure, *this) > kRefutingShareWithUnsure;
 }
 
 bool CheckTally::satisfies(const MeaningCheck& check) const {
@@ -83,12 +93,7 @@ CheckTally tally_check(const MeaningCheck& check, std::span<const Expectation> e
 
 std::vector<MeaningFit> fit_meaning(const Meaning& meaning, const Expectations& expected,
                                     const Observations& observed) {
-  // Nearly every id is refuted, so the cheapest checks go first.
-  std::vector<std::size_t> order(expected.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [&](std::size_t a, std::size_t b) { return expected[a].size() < expected[b].size(); });
-
+  const std::vector<std::size_t> order = cheapest_first(expected);
   std::vector<MeaningFit> fits;
   for (const std::size_t event : observed.live) {
     MeaningFit fit{
@@ -109,6 +114,14 @@ std::vector<MeaningFit> fit_meaning(const Meaning& meaning, const Expectations& 
     if (!std::all_of(fits.begin(), fits.end(), fails)) std::erase_if(fits, fails);
   }
   return fits;
+}
+
+bool clearly_fails(const Meaning& meaning, const Expectations& expected,
+                   std::span<const RateCell> rates) {
+  return std::ranges::any_of(cheapest_first(expected), [&](std::size_t index) {
+    const MeaningCheck& check = meaning.checks[index];
+    return !check.only_splits && tally_check(check, expected[index], rates).clearly_refutes();
+  });
 }
 
 std::string describe_tally(const MeaningCheck& check, const CheckTally& tally,

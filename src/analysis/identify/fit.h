@@ -33,6 +33,8 @@ struct CheckTally {
   std::size_t total() const { return passed + unsure + failed; }
   // Too many fail for the id to be the event.
   bool refutes() const;
+  // They still do if every unsure reading is taken to pass.
+  bool clearly_refutes() const;
   // Few enough fail, and a check that is needed was really tried. Between this and refutes(), an
   // id gets no name, and keeps every other id from getting it.
   bool satisfies(const MeaningCheck& check) const;
@@ -51,6 +53,11 @@ struct MeaningFit {
 
 std::vector<MeaningFit> fit_meaning(const Meaning& meaning, const Expectations& expected,
                                     const Observations& observed);
+
+// Whether the rates fail some check by more than their own scatter. A check that rests on a guess
+// at the core does not count.
+bool clearly_fails(const Meaning& meaning, const Expectations& expected,
+                   std::span<const RateCell> rates);
 
 // "counts loads: 120 of 121 measurements, such as LDR_64 (1.00)"
 std::string describe_tally(const MeaningCheck& check, const CheckTally& tally,

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "analysis/identify/naming.h"
 #include "analysis/pairs/event_map.h"
@@ -45,31 +46,44 @@ TableCheck check_table_name(const Identification& found, const Event& listed) {
   };
   const std::string name = name_in_meanings(listed.name);
   if (const IdentifiedEvent* own = found.find(listed.id)) {
-    if (own->name == name) return verdict(Agrees);
+    if (own->name == name && !own->twin) return verdict(Agrees);
     if (lists_name(own->candidates, name)) return verdict(Possible);
+    if (own->twin) {
+      return verdict(Disagrees, fmt::format("it counts as {}", fmt::join(own->candidates, " or ")));
+    }
     if (!own->name.empty()) return verdict(Disagrees, "it counts as " + own->name);
   }
   for (const IdentifiedEvent& other : found.events) {
+    if (other.twin && lists_name(other.candidates, name)) {
+      return verdict(Disagrees, fmt::format("the counts point to {} or {}", to_string(other.id),
+                                            to_string(*other.twin)));
+    }
     if (other.name == name) return verdict(Disagrees, "the counts point to " + to_string(other.id));
   }
-  for (const OpenName& open : found.open) {
-    if (open.name != name) continue;
-    if (std::binary_search(open.ids.begin(), open.ids.end(), listed.id)) return verdict(Possible);
-    // An id that was never read is in no group, and is not ruled out either.
-    if (!found.measured.contains(listed.id)) return verdict(Untested);
-    return verdict(Disagrees, "it does not count as that event should, though another id does");
-  }
-  if (lists_name(found.absent, name) && found.measured.contains(listed.id)) {
-    return verdict(Disagrees, "no id counts as that event should");
-  }
-  return verdict(Untested);
+  const auto out = found.ruled_out.find(name);
+  if (out == found.ruled_out.end() || !out->second.contains(listed.id)) return verdict(Untested);
+  return verdict(Disagrees, std::ranges::count(found.open, name, &OpenName::name) > 0
+                                ? "it does not count as that event should, though another id does"
+                                : "it does not count as that event should, and no other id was "
+                                  "seen to");
 }
 
 }  // namespace
 
-std::size_t Identification::named() const {
-  return std::count_if(events.begin(), events.end(),
-                       [](const IdentifiedEvent& event) { return !event.name.empty(); });
+std::string_view to_string(Standing standing) {
+  constexpr std::array kWords = {"named", "twins", "grouped", "described", "unexplained"};
+  return kWords.at(static_cast<std::size_t>(standing));
+}
+
+Standing IdentifiedEvent::standing() const {
+  if (twin) return Standing::Twin;
+  if (!name.empty()) return Standing::Named;
+  if (!candidates.empty()) return Standing::Candidate;
+  return meaning.empty() ? Standing::Unexplained : Standing::Described;
+}
+
+std::size_t Identification::count(Standing standing) const {
+  return std::ranges::count(events, standing, &IdentifiedEvent::standing);
 }
 
 const IdentifiedEvent* Identification::find(EventId id) const {
@@ -102,11 +116,13 @@ Identification identify(const Recording& recording) { return identify(CoreParts{
 NextRound next_round(const Identification& found, const Recording& recording) {
   NextRound next;
   for (const OpenName& open : found.open) {
+    std::vector<EventId> left = open.ids;
+    left.insert(left.end(), open.untested.begin(), open.untested.end());
     const auto add = [&](const std::vector<std::string>& wanted, std::vector<std::string>& list) {
       for (const std::string& what : wanted) {
-        if (already_ran(recording, what, open.ids)) continue;
+        if (already_ran(recording, what, left)) continue;
         if (!lists_name(list, what)) list.push_back(what);
-        for (const EventId id : open.ids) next.ids.insert(id);
+        for (const EventId id : left) next.ids.insert(id);
       }
     };
     add(open.pairs, next.pairs);
@@ -131,10 +147,15 @@ std::vector<Event> inferred_events(const Identification& found) {
     event.fixed_counter = fixed_counter_of(one.name);
     event.counters = one.counters.value_or(kProgrammableCounters);
     event.counters_known = one.counters.has_value();
-    if (!one.name.empty()) {
+    if (one.twin) {
+      event.description =
+          fmt::format("{} (this and {} count alike, and are {} in either order)", one.description,
+                      to_string(*one.twin), fmt::join(one.candidates, " and "));
+    } else if (!one.name.empty()) {
       event.description = one.description;
     } else if (!one.candidates.empty()) {
-      event.description = fmt::format("May be {}", fmt::join(one.candidates, " or "));
+      event.description = fmt::format("May be {}{}", fmt::join(one.candidates, " or "),
+                                      one.untested.empty() ? "" : "; other names were not tested");
     } else if (!one.meaning.empty()) {
       event.description = one.meaning + " (inferred)";
     }

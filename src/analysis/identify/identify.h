@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "chip/events.h"
@@ -10,23 +12,40 @@
 
 namespace m1pmu {
 
+// How far the counts go in telling what an id is.
+enum class Standing {
+  Named,      // they single it out as one of Apple's events
+  Twin,       // it and one other id count alike, and have two names in an unknown order
+  Candidate,  // it passed some test of a name, but not enough to get it
+  Described,  // it fits a meaning of ours
+  Unexplained,
+};
+
+// "named", "twins", "grouped", "described" or "unexplained", which JSON, CSV and the atlas share.
+std::string_view to_string(Standing standing);
+
 // What the counts say of one id.
 struct IdentifiedEvent {
   EventId id;
-  std::string name;  // Apple's; empty unless the counts single this id out
-  std::vector<std::string>
-      candidates;           // the names that it may have; one, or two equal ones, if named
-  std::string meaning;      // ours, for an id with no name; empty if none is known
-  std::string description;  // what the named event counts, in our words
+  // Apple's; empty unless the counts settle it. Of two twins the first has it, and stands for both.
+  std::string name;
+  std::vector<std::string> candidates;  // the names of which it passed a test, and failed none
+  std::vector<std::string> untested;    // names that it may have too, for want of a test
+  std::optional<EventId> twin;
+  std::string meaning;                  // ours, for an id with no name; empty if none is known
+  std::string description;              // what a named event or a twin counts, in our words
   std::optional<CounterMask> counters;  // those on which it counted; imports do not say
   std::vector<std::string> evidence;    // a sentence for each check that it passed
+
+  Standing standing() const;
 };
 
 // One of Apple's names that some ids may have, but that the counts give to none.
 struct OpenName {
   std::string name;
-  std::vector<EventId> ids;  // all that the counts do not rule out
-  std::string decide;        // the experiment that would decide, or why none is known
+  std::vector<EventId> ids;       // those that counted where the event must, and failed no check
+  std::vector<EventId> untested;  // those that were not read there, so are not ruled out either
+  std::string decide;             // the experiment that would decide, or why none is known
   // What raises the event or tells it from its look-alikes.
   std::vector<std::string> pairs;         // names of built-in pairs
   std::vector<std::string> instructions;  // texts for `table`
@@ -35,12 +54,12 @@ struct OpenName {
 struct Identification {
   std::vector<IdentifiedEvent> events;  // every id that clearly counted, sorted
   std::vector<OpenName> open;
-  std::vector<std::string> absent;    // names that were provoked, and that no id fits
-  std::vector<std::string> untested;  // names that nothing in the recording provokes
+  std::vector<std::string> absent;    // names that were tested in full, and that no id fits
+  std::vector<std::string> untested;  // names with no candidate, that were not tested in full
   std::vector<std::string> warnings;
-  IdSet measured;  // every id that was read somewhere
+  std::map<std::string, IdSet> ruled_out;  // for each name that no id got, those shown to lack it
 
-  std::size_t named() const;
+  std::size_t count(Standing standing) const;
   // Null if the id did not count.
   const IdentifiedEvent* find(EventId id) const;
 };
@@ -66,7 +85,7 @@ struct TableCheck {
   enum class Verdict {
     Agrees,     // the counts give this name to this id
     Possible,   // the name is among the id's candidates
-    Untested,   // nothing provokes the event, or it has no meaning to check
+    Untested,   // the event was not tested on this id, or has no meaning to check
     Disagrees,  // the counts rule this id out, or give it another name
   };
 

@@ -7,28 +7,11 @@
 #include <map>
 #include <set>
 
-#include "analysis/identify/fit.h"
-#include "analysis/rates/agreement.h"
+#include "analysis/identify/contest.h"
 #include "base/text.h"
 
 namespace m1pmu {
 namespace {
-
-// One meaning, and the ids that may have it.
-struct Contest {
-  const Meaning* meaning;
-  Expectations expected;
-  std::vector<MeaningFit> fits;
-  std::vector<EventId> unread;  // silent ids that were not read where the event must count
-  bool provoked = false;
-  bool provoked_clearly = false;  // so much that no id could fit and still pass for silent
-  bool doubled = false;           // Apple has two names for this, and two ids that fit count alike
-
-  bool singles_out() const {
-    return (fits.size() == 1 || doubled) && fits.front().satisfied && unread.empty() &&
-           meaning->twin.empty();
-  }
-};
 
 class EventNamer {
  public:
@@ -37,53 +20,29 @@ class EventNamer {
 
   // Meanings may refer to earlier ones, so they are tried in order.
   const Contest& try_next(const Meaning& meaning) {
-    Contest& contest =
-        contests_.emplace_back(Contest{&meaning, expectations_of(meaning, amounts_)});
-    IdSet read_where_raised;
-    for (const std::vector<Expectation>& check : contest.expected) {
-      for (const Expectation& one : check) {
-        if (!one.raises()) continue;
-        contest.provoked = true;
-        const auto least = static_cast<float>(one.amount.least);
-        contest.provoked_clearly |= least - tolerance_at(least) >= kLiveRate;
-        if (observed_.looked_at_all[one.row]) read_where_raised.insert({1}, {0xffff});
-        read_where_raised.insert(observed_.rates.rows()[one.row].measurement->counts.swept);
-      }
-    }
-    if (!contest.provoked) return contest;
-    contest.fits = fit_meaning(meaning, contest.expected, observed_);
-    if (read_where_raised.intersection(observed_.silent) != observed_.silent) {
-      contest.unread = observed_.silent.list();
-      std::erase_if(contest.unread, [&](EventId id) { return was_read(id, contest); });
-    }
-    if (has_second_name(meaning) && contest.fits.size() == 2) {
-      const auto rates = [&](std::size_t n) { return observed_.column(contest.fits[n].event); };
-      contest.doubled = contest.fits[1].satisfied && compare_events(rates(0), rates(1)).near_copy();
-    }
+    const Contest& contest = contests_.emplace_back(meaning, amounts_, observed_);
     const auto raised = [](const MeaningFit& fit) { return fit.raised; };
     if (chip_may_have(meaning) && std::any_of(contest.fits.begin(), contest.fits.end(), raised)) {
       present_.insert(meaning.name);
     }
-    if (contest.singles_out()) {
+    if (contest.settled()) {
       publish(meaning, contest.fits.front().event);
-      if (is_apples(meaning)) singled_out_.insert(contest.fits.front().event);
+      for (const MeaningFit& fit : contest.fits) {
+        if (is_apples(meaning)) settled_.insert(fit.event);
+      }
     }
     return contest;
   }
 
   Identification finish() {
     found_.warnings = observed_.warnings;
-    found_.measured = observed_.silent;
     for (const std::size_t event : observed_.live) {
       events_[event].id = observed_.rates.events()[event];
-      found_.measured.insert(events_[event].id);
     }
     for (const Contest& contest : contests_) {
       if (!is_apples(*contest.meaning) || !present_.contains(contest.meaning->name)) continue;
       for (const MeaningFit& fit : contest.fits) {
-        // An id that has passed every check of one name is not doubted for a lack of readings.
-        if (!fit.raised && singled_out_.contains(fit.event)) continue;
-        events_[fit.event].candidates.push_back(contest.meaning->name);
+        if (fit.raised) events_[fit.event].candidates.push_back(contest.meaning->name);
       }
     }
     for (const Contest& contest : contests_) {
@@ -96,7 +55,10 @@ class EventNamer {
         give_meaning(contest);
       }
     }
-    for (auto& each : events_) found_.events.push_back(std::move(each.second));
+    for (auto& each : events_) {
+      list_untested_names(each.second);
+      found_.events.push_back(std::move(each.second));
+    }
     return std::move(found_);
   }
 
@@ -105,23 +67,9 @@ class EventNamer {
     return meaning.selector_bits.value_or(observed_.selector_bits) == observed_.selector_bits &&
            (meaning.beside.empty() || present_.contains(meaning.beside));
   }
-  bool has_second_name(const Meaning& meaning) const {
-    return !meaning.also.empty() && observed_.selector_bits > 8;
-  }
   // A later chip may keep an event and drop its name. Its meaning is then one of ours.
   bool is_apples(const Meaning& meaning) const {
     return !meaning.name.empty() && chip_may_have(meaning);
-  }
-
-  bool was_read(EventId id, const Contest& contest) const {
-    for (const std::vector<Expectation>& check : contest.expected) {
-      for (const Expectation& one : check) {
-        if (one.raises() && observed_.rates.rows()[one.row].measurement->counts.measured(id)) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   void publish(const Meaning& meaning, std::size_t event) {
@@ -145,49 +93,81 @@ class EventNamer {
   void settle_name(const Contest& contest) {
     const Meaning& meaning = *contest.meaning;
     if (!present_.contains(meaning.name)) {
-      const bool ruled_out =
-          contest.provoked_clearly && contest.fits.empty() && contest.unread.empty();
-      (ruled_out && observed_.complete ? found_.absent : found_.untested).push_back(meaning.name);
+      const IdSet& out = found_.ruled_out[meaning.name] = contest.ruled_out(observed_);
+      const bool absent = out.intersection(observed_.selectable) == observed_.selectable;
+      (absent ? found_.absent : found_.untested).push_back(meaning.name);
       return;
     }
-    IdentifiedEvent& first = events_[contest.fits.front().event];
-    if (observed_.complete && contest.singles_out() && first.candidates.size() == 1) {
-      first.name = meaning.name;
-      first.description = meaning.description;
-      first.evidence = evidence(contest, contest.fits.front());
-      return;
+    const auto has_no_other_name = [&](const MeaningFit& fit) {
+      return events_[fit.event].candidates.size() == 1;
+    };
+    if (observed_.complete && contest.settled() &&
+        std::all_of(contest.fits.begin(), contest.fits.end(), has_no_other_name)) {
+      give_name(contest);
+    } else {
+      leave_open(contest);
     }
-    OpenName open{meaning.name, contest.unread, deciding_experiment(contest), meaning.pairs,
-                  meaning.instructions};
-    for (const MeaningFit& fit : contest.fits) {
-      if (!fit.raised && singled_out_.contains(fit.event)) continue;
-      IdentifiedEvent& event = events_[fit.event];
-      open.ids.push_back(event.id);
-      event.evidence.push_back(fmt::format("may be {}: {}", meaning.name, open.decide));
-    }
-    std::sort(open.ids.begin(), open.ids.end());
-    found_.open.push_back(std::move(open));
   }
 
-  // Counts cannot say which of two equal ids has which name, so one of them stands for both.
+  void give_name(const Contest& contest) {
+    const Meaning& meaning = *contest.meaning;
+    for (const MeaningFit& fit : contest.fits) {
+      events_[fit.event].description = meaning.description;
+      events_[fit.event].evidence = evidence(contest, fit);
+    }
+    IdentifiedEvent& first = events_[contest.fits.front().event];
+    first.name = meaning.name;
+    if (!contest.twins) return;
+    // Counts cannot say which of two equal ids has which name, so the first stands for both.
+    IdentifiedEvent& second = events_[contest.fits.back().event];
+    for (const auto& [one, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+      one->twin = other->id;
+      one->evidence.push_back(
+          fmt::format("counts the same as {}: one is {} and the other {}, in either order",
+                      to_string(other->id), meaning.name, meaning.also));
+    }
+  }
+
+  void leave_open(const Contest& contest) {
+    const Meaning& meaning = *contest.meaning;
+    OpenName open{.name = meaning.name,
+                  .untested = contest.unread,
+                  .decide = deciding_experiment(contest),
+                  .pairs = meaning.pairs,
+                  .instructions = meaning.instructions};
+    for (const MeaningFit& fit : contest.fits) {
+      IdentifiedEvent& event = events_[fit.event];
+      if (fit.raised) {
+        open.ids.push_back(event.id);
+        event.evidence.push_back(fmt::format("may be {}: {}", meaning.name, open.decide));
+      } else if (!settled_.contains(fit.event)) {
+        open.untested.push_back(event.id);
+      }
+    }
+    std::sort(open.untested.begin(), open.untested.end());
+    found_.open.push_back(std::move(open));
+    found_.ruled_out[meaning.name] = contest.ruled_out(observed_);
+  }
+
+  // Not every chip with wide selectors has the second name, so an id with no twin keeps the first.
   void add_second_name(const Contest& contest) {
     const Meaning& meaning = *contest.meaning;
-    if (!has_second_name(meaning) || !present_.contains(meaning.name)) return;
-    IdentifiedEvent& first = events_[contest.fits.front().event];
-    if (first.name.empty() || contest.doubled) {
-      for (const MeaningFit& fit : contest.fits)
-        events_[fit.event].candidates.push_back(meaning.also);
+    if (!has_second_name(meaning, observed_)) return;
+    for (const MeaningFit& fit : contest.fits) {
+      IdentifiedEvent& event = events_[fit.event];
+      if (fit.raised && event.standing() != Standing::Named)
+        event.candidates.push_back(meaning.also);
     }
-    if (first.name.empty() || !contest.doubled) return;
-    IdentifiedEvent& second = events_[contest.fits.back().event];
-    const auto note = [&](const IdentifiedEvent& other) {
-      return fmt::format("counts the same as {}: one is {} and the other {}, in either order",
-                         to_string(other.id), meaning.name, meaning.also);
-    };
-    first.description += fmt::format(" (or {}, which counts the same)", meaning.also);
-    first.evidence.push_back(note(second));
-    second.evidence.push_back(note(first));
-    second.meaning = fmt::format("The same as {} {}?", to_string(first.id), meaning.name);
+  }
+
+  void list_untested_names(IdentifiedEvent& event) const {
+    if (!event.name.empty() || event.twin) return;
+    for (const OpenName& open : found_.open) {
+      if (std::ranges::binary_search(open.untested, event.id)) event.untested.push_back(open.name);
+    }
+    for (const std::string& name : found_.untested) {
+      if (!found_.ruled_out.at(name).contains(event.id)) event.untested.push_back(name);
+    }
   }
 
   std::string deciding_experiment(const Contest& contest) const {
@@ -223,7 +203,7 @@ class EventNamer {
   void give_meaning(const Contest& contest) {
     for (const MeaningFit& fit : contest.fits) {
       IdentifiedEvent& event = events_[fit.event];
-      if (!fit.satisfied || !event.name.empty() || !event.meaning.empty()) continue;
+      if (!fit.satisfied || !event.name.empty() || event.twin || !event.meaning.empty()) continue;
       event.meaning = contest.meaning->description;
       const std::vector<std::string> sentences = evidence(contest, fit);
       event.evidence.insert(event.evidence.end(), sentences.begin(), sentences.end());
@@ -234,7 +214,7 @@ class EventNamer {
   AmountColumns amounts_;
   std::vector<Contest> contests_;
   std::set<std::string> present_;  // the names that some id may well have
-  std::set<std::size_t> singled_out_;
+  std::set<std::size_t> settled_;  // the ids that passed every check of some name
   std::map<std::size_t, IdentifiedEvent> events_;
   Identification found_;
 };
@@ -242,10 +222,13 @@ class EventNamer {
 MeaningTrial try_id(const Contest& contest, const Observations& observed, std::size_t event) {
   using enum MeaningTrial::Outcome;
   MeaningTrial trial{.id = observed.rates.events()[event]};
+  const bool is_left = std::ranges::count(contest.fits, event, &MeaningFit::event) > 0;
   for (std::size_t index = 0; index < contest.expected.size(); ++index) {
     const MeaningCheck& check = contest.meaning->checks[index];
     const CheckTally tally = tally_check(check, contest.expected[index], observed.column(event));
-    const auto outcome = tally.refutes() ? Refuted : tally.satisfies(check) ? Satisfied : Open;
+    // A guess that every id fails rules out none of them.
+    const bool refuted = tally.refutes() && !is_left;
+    const auto outcome = refuted ? Refuted : tally.satisfies(check) ? Satisfied : Open;
     trial.outcome = std::max(trial.outcome, outcome);
     trial.checks.push_back({outcome, describe_tally(check, tally, observed, event)});
   }

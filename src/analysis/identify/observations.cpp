@@ -8,13 +8,13 @@
 
 #include "analysis/classes/as_written.h"
 #include "base/text.h"
+#include "chip/chip.h"
 
 namespace m1pmu {
 namespace {
 
 constexpr std::uint16_t kLastNarrowId = 0xff;
-// A recording may lack this many ids and still single one out.
-constexpr std::size_t kMostUnreadIds = 16;
+constexpr std::uint16_t kLastWideId = 0xffff;
 
 // The least that the sum can be if `sign` is 1, and the most if it is -1.
 double sum_bound(const QuantitySum& sum, const AmountColumns& amounts, std::size_t row, int sign) {
@@ -50,6 +50,29 @@ std::optional<IdSet> surveyed_ids(const CoreParts& parts) {
     }
   }
   return std::nullopt;
+}
+
+// As the chip's name or the backend's probe gives it.
+std::optional<std::uint64_t> stated_selector_bits(const CoreParts& parts) {
+  for (const Recording* part : parts) {
+    const Source& source = part->source;
+    if (const Chip& chip = find_chip(source.chip); chip != unknown_chip())
+      return chip.selector_bits;
+    const auto probed = source.machine.find("selector_bits");
+    if (probed != source.machine.end()) return parse_unsigned(probed->second);
+  }
+  return std::nullopt;
+}
+
+// A sweep with --events runs no survey, so the lack of one does not show narrow selectors.
+bool every_sweep_was_narrowed(const std::vector<Located>& rows) {
+  bool narrowed = false;
+  for (const Located& row : rows) {
+    if (row.entry->kind != EntryKind::Control) continue;
+    if (row.entry->events.empty()) return false;
+    narrowed = true;
+  }
+  return narrowed;
 }
 
 Amount fixed_amount(const Samples& samples, const Samples& harness, double repetitions) {
@@ -219,17 +242,21 @@ Observations::Observations(const CoreParts& parts, const Meanings& meanings)
     if (!counted.contains(id)) silent.insert(id);
   }
 
-  const bool wide = !live.empty() && rates.events()[live.back()].value > kLastNarrowId;
-  const std::size_t unread = kLastNarrowId - read.intersection({{1}, {kLastNarrowId}}).size();
+  const std::optional<std::uint64_t> stated = stated_selector_bits(parts);
+  const bool wide = surveyed || stated.value_or(0) > 8 ||
+                    (!live.empty() && rates.events()[live.back()].value > kLastNarrowId);
   selector_bits = wide ? 16 : 8;
-  complete = surveyed || (!wide && unread <= kMostUnreadIds);
+  const IdSet every_id({1}, {wide ? kLastWideId : kLastNarrowId});
+  const bool may_be_wide = !stated && every_sweep_was_narrowed(rates.rows());
+  selectable = may_be_wide ? IdSet({1}, {kLastWideId}) : every_id;
+  complete = surveyed || read.intersection(every_id) == every_id;
+  chose_counters = std::ranges::none_of(
+      parts, [](const Recording* part) { return part->source.backend == "perf"; });
   if (!complete) {
     warnings.push_back(fmt::format(
         "only {} measured, and any name may belong to another, so none is given. Sweep without "
         "--events, or add a recording that has every id",
         count_of(read.size(), "id") + (read.size() == 1 ? " was" : " were")));
-  } else if (!surveyed && unread > 0) {
-    warnings.push_back(fmt::format("{} of the ids 0x01-0xff were never measured", unread));
   }
 }
 

@@ -25,6 +25,7 @@ struct Observations {
 
   // The rates of rates.events()[event], in which an id that a sweep found silent reads zero.
   std::span<const RateCell> column(std::size_t event) const;
+  const Counts& counts(std::size_t row) const { return rates.rows()[row].measurement->counts; }
 
   const Meanings& meanings;
   RateTable rates;
@@ -37,8 +38,12 @@ struct Observations {
   // The ids that were read somewhere and never clearly counted.
   IdSet silent;
   int selector_bits = 8;
-  // Whether nearly every id was looked at. If not, any name may belong to one that was not.
+  // Every id that the chip may have.
+  IdSet selectable;
+  // Whether every id was looked at. If not, any name may belong to one that was not.
   bool complete = false;
+  // Where perf picks the counter, an id may read zero because it cannot count on that one.
+  bool chose_counters = true;
   // Those of events are unknown.
   AmountColumns amounts;
   std::vector<std::string> warnings;

@@ -102,7 +102,8 @@ const std::vector<FeatureWord>& feature_quantities() {
 }
 
 // The index and the value of each word that is not zero for the instruction.
-std::vector<std::pair<std::uint8_t, float>> words_for(const Instruction& in, std::span<const FeatureWord> words) {
+std::vector<std::pair<std::uint8_t, float>> words_for(const Instruction& in,
+                                                      std::span<const FeatureWord> words) {
   std::vector<std::pair<std::uint8_t, float>> found;
   for (std::size_t index = 0; index < words.size(); ++index) {
     if (const unsigned value = words[index].of(in); value != 0) found.emplace_back(index, value);

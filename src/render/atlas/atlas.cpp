@@ -68,7 +68,10 @@ Json atlas_identity(const Identification& found, EventId id) {
   if (event == nullptr) return {};
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   return {{"name", or_null(event->name)},
+          {"standing", to_string(event->standing())},
           {"candidates", event->candidates},
+          {"untested", event->untested.size()},
+          {"twin", event->twin ? Json(to_string(*event->twin)) : Json()},
           {"meaning", or_null(event->meaning)},
           {"evidence", event->evidence}};
 }

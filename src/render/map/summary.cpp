@@ -21,10 +21,6 @@ struct FoundSize {
 };
 
 struct MapFigures {
-  std::size_t counting = 0;
-  std::size_t named = 0;
-  std::size_t grouped = 0;    // ids that may have one of a few names
-  std::size_t described = 0;  // ids with no name of Apple's, but a meaning of ours
   std::size_t with_rule = 0;
   std::size_t forms = 0;
   std::size_t forms_not_run = 0;
@@ -32,16 +28,6 @@ struct MapFigures {
   std::vector<std::string> failures;  // of pairs and probes
 
   explicit MapFigures(const AtlasPart& found) {
-    for (const IdentifiedEvent& event : found.identification.events) {
-      ++counting;
-      if (!event.name.empty()) {
-        ++named;
-      } else if (!event.candidates.empty()) {
-        ++grouped;
-      } else if (!event.meaning.empty()) {
-        ++described;
-      }
-    }
     for (const Explanation& event : found.explanations.events) {
       with_rule += event.kind != RuleKind::None ? 1 : 0;
     }
@@ -92,6 +78,18 @@ std::string titled_lines(std::string_view title, const std::vector<std::string>&
   return text + titled_items("", {fmt::format("and {} more", lines.size() - kMostLines)});
 }
 
+std::string events_text(const Identification& found) {
+  using enum Standing;
+  std::vector<std::string> items = {fmt::format("{} ids count", found.events.size()),
+                                    fmt::format("{} get one of Apple's names", found.count(Named))};
+  if (found.count(Twin) > 0) {
+    items.push_back(fmt::format("{} are twins with two names in either order", found.count(Twin)));
+  }
+  items.push_back(fmt::format("{} have candidates", found.count(Candidate)));
+  items.push_back(fmt::format("{} get a meaning of ours", found.count(Described)));
+  return titled_items("Events", items);
+}
+
 std::string table_checks_text(const AtlasPart& found) {
   if (found.table_checks.empty()) return "";
   std::vector<std::string> disagreements;
@@ -120,11 +118,7 @@ std::string map_summary_text(const AtlasPart& found, const MapFigures& figures,
   std::vector<std::string> forms = {count_of(figures.forms, "form") + " measured"};
   if (figures.forms_not_run > 0)
     forms.push_back(fmt::format("{} did not run", figures.forms_not_run));
-  return describe_source(found.recording->source) + "\n\n" +
-         titled_items("Events", {fmt::format("{} ids count", figures.counting),
-                                 fmt::format("{} get one of Apple's names", figures.named),
-                                 fmt::format("{} have candidates", figures.grouped),
-                                 fmt::format("{} get a meaning of ours", figures.described)}) +
+  return describe_source(found.recording->source) + "\n\n" + events_text(found.identification) +
          table_checks_text(found) +
          titled_items("Rules",
                       {fmt::format("for {}", count_of(figures.with_rule, "id")),
@@ -150,12 +144,14 @@ std::string map_summary_json(const AtlasPart& found, const MapFigures& figures,
   for (const auto& [structure, size] : figures.sizes) {
     sizes[std::string(structure.probe)] = size ? Json(*size) : Json();
   }
+  const Identification& ids = found.identification;
   return json_text({{"source", json_source(found.recording->source)},
                     {"events",
-                     {{"counting", figures.counting},
-                      {"named", figures.named},
-                      {"grouped", figures.grouped},
-                      {"described", figures.described},
+                     {{"counting", ids.events.size()},
+                      {"named", ids.count(Standing::Named)},
+                      {"twins", ids.count(Standing::Twin)},
+                      {"grouped", ids.count(Standing::Candidate)},
+                      {"described", ids.count(Standing::Described)},
                       {"with_rule", figures.with_rule}}},
                     {"known_names", found.table_checks.empty() ? Json() : known},
                     {"forms", {{"measured", figures.forms}, {"not_run", figures.forms_not_run}}},

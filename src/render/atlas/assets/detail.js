@@ -20,12 +20,17 @@ function sourceLink(measurement) {
 }
 
 function nameVerdict(event) {
-  const { name, candidates = [], meaning } = event.identity ?? {};
+  const { name, candidates = [], twin, meaning, untested } = event.identity ?? {};
+  const rest = untested > 0 && ` It was not tested enough for ${countOf(untested, "other name")}.`;
+  if (twin) {
+    return ["The counts do not tell it from ", eventLink(twin), ". The two are ", code(candidates.join(" and ")),
+      ", in either order.", name && " This one stands for both."];
+  }
   if (name) return ["The counts single it out as ", code(name), "."];
-  if (candidates.length > 0) return ["The counts do not settle its name. It may be ", code(candidates.join(" or ")), "."];
+  if (candidates.length > 0) return ["It passed some tests of ", code(candidates.join(" and ")), ", but not enough to settle its name.", rest];
   if (meaning) return [tag("inferred"), meaning];
   return event.name ? "The name is from the event table. These counts do not single it out."
-    : "These counts suggest none of Apple's names.";
+    : ["It passed the tests of none of Apple's names.", rest];
 }
 
 function nameSection(event) {

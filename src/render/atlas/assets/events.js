@@ -7,15 +7,15 @@ const isProvoked = (move) => ["hit", "only", "more"].includes(move.verdict);
 // How far the counts alone go in telling what an id is. An id that never counted has no standing.
 function standingOf(event) {
   const { identity } = event;
-  if (identity?.name) return "named";
-  if (identity?.candidates.length > 0) return "grouped";
-  if (identity?.meaning || hasRule(event)) return "described";
+  if (identity && identity.standing !== "unexplained") return identity.standing;
+  if (hasRule(event)) return "described";
   return event.counted || identity ? "unexplained" : null;
 }
 
 const STANDINGS = {
   named: "The counts single out one of Apple's names",
-  grouped: "The counts leave a few of Apple's names possible",
+  twins: "Two ids count alike, and have two of Apple's names in either order",
+  grouped: "It passed some tests of a name, but not enough to get it",
   described: "The counts give a meaning or a rule, but no name",
   unexplained: "It counts, but these counts do not say what",
 };
@@ -40,7 +40,7 @@ function whyNoRule(event) {
 function meaningCell(event) {
   const meaning = hasRule(event) ? event.rule : event.identity?.meaning;
   if (meaning) return el("span", { title: meaning }, tag("inferred"), meaning);
-  if (event.identity?.name && event.description) return el("span", { title: event.description }, event.description);
+  if ((event.identity?.name || event.identity?.twin) && event.description) return el("span", { title: event.description }, event.description);
   const [move, ...others] = event.moves.filter(isProvoked);
   if (move) return [tag(move.verdict), move.snippet, others.length > 0 && faint(` +${others.length}`)];
   const top = event.raised_by[0];

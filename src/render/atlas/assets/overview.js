@@ -20,7 +20,9 @@ function whoseData() {
 }
 
 function standingCards() {
-  return el("div", { class: "cards" }, Object.entries(STANDINGS).map(([filter, meaning]) => link([
+  // Only chips from M4 on have twins.
+  const shown = Object.entries(STANDINGS).filter(([filter]) => filter !== "twins" || filteredEvents(filter).length > 0);
+  return el("div", { class: "cards" }, shown.map(([filter, meaning]) => link([
     el("strong", {}, filteredEvents(filter).length),
     el("span", {}, el("span", { class: `dot ${filter}` }), filter), faint(meaning),
   ], visit("events", { filter }), { class: "card", id: `count-${filter}` })));
