@@ -270,4 +270,13 @@ std::vector<std::string> metrics_in_list(const EventTable& table, std::string_vi
   return names;
 }
 
+std::vector<std::string> labels_in_list(const EventTable& table, std::string_view list) {
+  std::vector<std::string> labels;
+  for (const std::string& item : table.expand_list(list)) {
+    if (!names_metric(table, item)) labels.push_back(table.resolve(item).label());
+    for (std::string& name : metrics_in_list(table, item)) labels.push_back(std::move(name));
+  }
+  return labels;
+}
+
 }  // namespace m1pmu

@@ -51,6 +51,8 @@ std::vector<Event> events_for_metrics(const EventTable& table, std::string_view 
 std::string topdown_list(const EventTable& table);
 // The metrics that a list of events names, with groups spelt out.
 std::vector<std::string> metrics_in_list(const EventTable& table, std::string_view list);
+// All that it names, in order: each metric's name, and each event's label.
+std::vector<std::string> labels_in_list(const EventTable& table, std::string_view list);
 
 // A formula with each name in it replaced.
 std::string replace_names(std::string_view formula,

@@ -109,6 +109,7 @@ void visit_members(Visitor& visit, const Entry*) {
   visit("expect", &Entry::expect);
   visit("events", &Entry::events);
   visit("metrics", &Entry::metrics);
+  visit("plotted", &Entry::plotted);
   visit("runs", &Entry::runs);
   visit("dropped", &Entry::dropped);
   visit("kept_preempted", &Entry::kept_preempted);

@@ -175,6 +175,9 @@ struct Entry {
   std::vector<std::string> warnings;     // about the code, from when it was built
   std::vector<std::string> assumptions;  // that were made to run it
   std::vector<std::string> metrics;      // those asked for, by name
+  // A scan's events and metrics in the order asked for, without the events that only a metric
+  // needs. It is empty if there is no metric.
+  std::vector<std::string> plotted;
   std::vector<ProgramSeries> program;
 
   // Which of the recordings joined by `cat` it came from. The reader sets it; it is not stored.

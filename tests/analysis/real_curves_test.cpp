@@ -53,7 +53,7 @@ TEST(RealCurves, TheKneeIsWithin15PercentOfThePublishedSizeOnBothCores) {
     for (const RealCurve& curve : curves) {
       SCOPED_TRACE(part.source.core + " " + curve.prefix + " " + curve.event);
       const ScanResult scan =
-          analyze_named_scan(part, curve.prefix, table, {table.resolve(curve.event)});
+          analyze_named_scan(part, curve.prefix, table, {.events = {table.resolve(curve.event)}});
       const double size = part.source.core == "firestorm" ? curve.firestorm : curve.icestorm;
       EXPECT_FALSE(scan.any_failure());
       EXPECT_EQ(scan.knees.size(), size == 0 ? 0 : 1);
@@ -69,7 +69,8 @@ TEST(RealCurves, RunsInTwoModesAreReportedAndLeaveTheKneeExact) {
   const RecordingFile file = read_recording(m1_pmu_test_recording());
   for (const Recording& part : file.parts) {
     if (part.source.core != "firestorm") continue;
-    const ScanResult scan = analyze_named_scan(part, "mem_load6_page_regular", table, {event});
+    const ScanResult scan =
+        analyze_named_scan(part, "mem_load6_page_regular", table, {.events = {event}});
     ASSERT_EQ(scan.knees.size(), 1);
     EXPECT_EQ(scan.knees[0].at, 3072);
     EXPECT_EQ(scan.knees[0].interval.low, 3072);
@@ -103,7 +104,7 @@ ScanResult dense_scan(const DenseCurve& curve, const std::vector<std::string>& r
       point.counts.cycles.push_back(std::llround(std::stod(row[run]) * kRepetitions));
     }
   }
-  return analyze_scan(entry, EventTable(find_chip("m1")));
+  return analyze_scan(entry, EventTable(find_chip("m1")), Source{.backend = "import"});
 }
 
 TEST(RealCurves, TheMainKneeOfEachDenseCurveIsWithinOneOfThePublishedSize) {

@@ -89,16 +89,6 @@ TEST(ScanCommand, FollowsTheLowerOfTwoModesAndSaysSo) {
   EXPECT_THAT(run.out, HasSubstr("N = 40 .. 100, so the curve follows the lower runs"));
 }
 
-TEST(ScanCommand, LoadsAPointAfreshAfterEveryThreeOfItsNineRuns) {
-  const Scratch scratch;
-  const std::string file = scratch.write(
-      "aging.s", kCountsItsRuns + "mov x2, x1\n1: sub x2, x2, #1\ncbnz x2, 1b\n.rept N\n.endr\n");
-  const CliResult run = scan_on_sim({file, "--param", "N=1:2:1", "-e", "instructions", "--samples",
-                                     "9", "--noise", "0", "--json"});
-  // The second run after a load takes 5 instructions, and the fourth takes 9.
-  EXPECT_EQ(run.json()["results"][0]["points"][0]["events"][0]["interval"], nlohmann::json({5, 9}));
-}
-
 TEST(ScanCommand, TakesOffTheHarnessOfEachPoint) {
   const Scratch scratch;
   const std::string file = scratch.write("turns.s", "//@ unroll 1\n//@ iterations N\nnop\n");

@@ -56,8 +56,8 @@ double probe_knee(const Snippet& probe, const BackendOptions& options, const Cor
   const auto backend = open_sim_backend(options, core);
   const EventTable events(find_chip(backend->source().chip));
   Entry entry;
-  scan_snippet({*backend, events, parameters}, {}, probe, entry);
-  const ScanResult scan = analyze_scan(entry, events);
+  scan_snippet({*backend, events, parameters}, {.sizes_only = true}, probe, entry);
+  const ScanResult scan = analyze_scan(entry, events, backend->source());
   EXPECT_FALSE(scan.any_failure());
   EXPECT_EQ(scan.knees.size(), 1);
   return scan.knees.empty() ? 0 : static_cast<double>(scan.knees.front().at);

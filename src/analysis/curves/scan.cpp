@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/rates/measured.h"
+#include "analysis/rates/statistics.h"
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
 
@@ -44,9 +45,23 @@ Measurement lower_runs(const Measurement& measurement) {
   return lowest;
 }
 
+// Whether the low runs all came early, or all late. On the simulator that is a cache that is still
+// settling, and no mode.
+bool only_drifts(const Event& event, const Counts& counts) {
+  const Samples runs = raw_counts_of(event, counts);
+  if (runs.empty()) return false;
+  constexpr double kLowerRuns = 0.2;
+  const std::vector<double> values(runs.begin(), runs.end());
+  const double limit = (quantile(values, kLowerRuns) + median(values)) / 2;
+  const auto is_low = [&](double value) { return value < limit; };
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  return std::none_of(values.begin(), middle, is_low) || std::none_of(middle, values.end(), is_low);
+}
+
 ScanPoint scan_point(const RecordedPoint& recorded, const Measurement& runs,
-                     const std::vector<Event>& events) {
+                     const std::vector<Event>& events, const MetricEvaluator& metrics) {
   ScanPoint point{recorded.at, runs.failure};
+  if (!runs.failure) point.metrics = metrics.evaluate(runs, *recorded.harness);
   for (const Event& event : events) {
     point.rates.push_back(runs.failure ? std::nullopt : rate_of(event, runs, *recorded.harness));
   }
@@ -56,19 +71,22 @@ ScanPoint scan_point(const RecordedPoint& recorded, const Measurement& runs,
 // On a real M1 the runs of one point can fall into two modes, with and without extra misses. A
 // median then jumps between the modes from point to point, and each jump looks like a knee. The
 // lower mode is the clean one. All points change to it together, so that the change makes no step.
-void add_points(ScanResult& scan, std::span<const RecordedPoint> recorded) {
+void add_points(ScanResult& scan, std::span<const RecordedPoint> recorded, const Source& source,
+                const MetricEvaluator& metrics) {
   std::vector<ScanPoint> lowest;
   for (const RecordedPoint& one : recorded) {
-    const ScanPoint& all = scan.points.emplace_back(scan_point(one, *one.measurement, scan.events));
+    const ScanPoint& all =
+        scan.points.emplace_back(scan_point(one, *one.measurement, scan.events, metrics));
     ScanPoint& low =
-        lowest.emplace_back(scan_point(one, lower_runs(*one.measurement), scan.events));
+        lowest.emplace_back(scan_point(one, lower_runs(*one.measurement), scan.events, metrics));
     for (std::size_t i = 0; i < low.rates.size(); ++i) {
       std::optional<Rate>& rate = low.rates[i];
       const std::optional<Rate>& median = all.rates[i];
       if (!rate || !median) continue;
       // The interval still shows the other runs.
       rate->interval = {std::min(rate->value, median->interval.low), median->interval.high};
-      if (i == 0 && median->value - rate->value >= least_change(rate->value, scan.expect)) {
+      if (i == 0 && median->value - rate->value >= least_change(rate->value, scan.expect) &&
+          !(source.simulated() && only_drifts(scan.events.front(), one.measurement->counts))) {
         scan.runs_disagree_at.push_back(one.at);
       }
     }
@@ -76,11 +94,51 @@ void add_points(ScanResult& scan, std::span<const RecordedPoint> recorded) {
   if (!scan.runs_disagree_at.empty()) scan.points = std::move(lowest);
 }
 
-void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded) {
+template <typename RateAt>
+std::vector<CurvePoint> curve_of(const ScanResult& scan, RateAt rate_at) {
+  std::vector<CurvePoint> counted;
+  for (const ScanPoint& point : scan.points) {
+    const std::optional<Rate> rate = rate_at(point);
+    if (!rate || (!counted.empty() && counted.back().at == point.at)) continue;
+    counted.push_back({point.at, *rate});
+  }
+  return counted;
+}
+
+void add_curves(ScanResult& scan, const MetricEvaluator& metrics,
+                const std::vector<std::string>& plotted) {
+  const auto place = [&](const Event& event) {
+    return std::ranges::find(plotted, event.label()) - plotted.begin();
+  };
+  const auto is_listed = [&](const Event& event) { return place(event) < std::ssize(plotted); };
+  for (std::size_t i = 0; i < scan.events.size(); ++i) {
+    const Event& event = scan.events[i];
+    if (!plotted.empty() && !is_listed(event) && metrics.uses(event) &&
+        event.fixed_counter != kCycleCounter)
+      continue;
+    scan.curves.push_back(
+        {event, nullptr, curve_of(scan, [&](const ScanPoint& point) { return point.rates[i]; })});
+  }
+  for (const auto& metric : metrics.metrics()) {
+    const auto value_at = [&](const ScanPoint& point) {
+      const std::optional<double> value = point.metrics.value(metric->name);
+      return value ? std::optional(Rate{*value, {*value, *value}}) : std::nullopt;
+    };
+    ScanCurve curve{{.name = std::string(metric->name)}, metric, curve_of(scan, value_at)};
+    if (is_listed(curve.event) || !curve.points.empty()) scan.curves.push_back(std::move(curve));
+  }
+  std::stable_sort(
+      scan.curves.begin(), scan.curves.end(),
+      [&](const ScanCurve& a, const ScanCurve& b) { return place(a.event) < place(b.event); });
+}
+
+void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded, const Source& source,
+                   const MetricEvaluator& metrics, const std::vector<std::string>& plotted) {
   std::stable_sort(recorded.begin(), recorded.end(),
                    [](const RecordedPoint& a, const RecordedPoint& b) { return a.at < b.at; });
-  add_points(scan, recorded);
-  std::vector<CurvePoint> curve = scan.curve(0);
+  add_points(scan, recorded, source, metrics);
+  add_curves(scan, metrics, plotted);
+  std::vector<CurvePoint> curve = scan.curves.front().points;
   // The spread of all the runs is not the noise of the lowest. Scatter along the curve shows that.
   if (!scan.runs_disagree_at.empty()) {
     for (CurvePoint& point : curve) point.rate.interval = {};
@@ -89,11 +147,19 @@ void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded) {
   scan.possible_knees = find_knees(curve, {.expect = scan.expect, .confirmed = false});
   // "No knee" must never be said of an event that was not counted.
   if (!curve.empty() || scan.failure) return;
+  const ScanCurve& first = scan.curves.front();
+  std::string uncounted = first.event.label();
+  for (const ScanPoint& point : scan.points) {
+    const MetricValue* value = first.metric ? point.metrics.find(first.metric->name) : nullptr;
+    if (value == nullptr) continue;
+    // A share of nothing, such as the miss rate of code without loads, is no failure.
+    if (value->missing.empty()) return;
+    uncounted = fmt::format("{}, which {} needs,", value->missing.front(), first.metric->name);
+  }
   const bool point_failed = !scan.points.empty() && scan.points.front().failure;
   scan.failure = point_failed
                      ? *scan.points.front().failure
-                     : Failure{ErrorKind::Recording, fmt::format("{} was not counted at any point",
-                                                                 scan.events.front().label())};
+                     : Failure{ErrorKind::Recording, uncounted + " was not counted at any point"};
 }
 
 struct NumberedName {
@@ -111,20 +177,10 @@ std::optional<NumberedName> split_numbered_name(std::string_view name) {
 
 }  // namespace
 
-std::vector<CurvePoint> ScanResult::curve(std::size_t event) const {
-  std::vector<CurvePoint> counted;
-  for (const ScanPoint& point : points) {
-    const std::optional<Rate>& rate = point.rates.at(event);
-    if (!rate || (!counted.empty() && counted.back().at == point.at)) continue;
-    counted.push_back({point.at, *rate});
-  }
-  return counted;
-}
-
 std::optional<Knee> ScanResult::main_knee() const {
   // A long, gentle slope can climb further than a step, so only the start of each rise counts.
   constexpr double kJustAfter = 1.25;
-  const std::vector<CurvePoint> counted = curve(0);
+  const std::vector<CurvePoint>& counted = curves.front().points;
   std::optional<Knee> main;
   double most = 0;
   for (const Knee& knee : knees) {
@@ -145,8 +201,8 @@ bool ScanResult::any_failure() const {
                                 [](const ScanPoint& point) { return point.failure.has_value(); });
 }
 
-ScanResult analyze_scan(const Entry& entry, const EventTable& table,
-                        const std::vector<Event>& asked) {
+ScanResult analyze_scan(const Entry& entry, const EventTable& table, const Source& source,
+                        const ScanQuestions& asked) {
   ScanResult scan{.name = entry.name,
                   .failure = entry.failure,
                   .unit = entry.unit,
@@ -154,24 +210,28 @@ ScanResult analyze_scan(const Entry& entry, const EventTable& table,
                   .runs = entry.runs,
                   .entry = &entry};
   if (!entry.parameter.empty()) scan.parameter = entry.parameter;
-  scan.events = with_cycles(asked.empty() ? asked_events(entry, table) : asked, table);
+  const bool as_recorded = asked.events.empty();
+  scan.events = with_cycles(as_recorded ? asked_events(entry, table) : asked.events, table);
+  const MetricEvaluator metrics(
+      table, source.core, as_recorded && asked.metrics.empty() ? entry.metrics : asked.metrics);
   std::vector<RecordedPoint> recorded;
   for (const Measurement& point : entry.measurements) {
     if (point.at) recorded.push_back({*point.at, &point, &entry.harness.of(point)});
   }
-  conclude_scan(scan, std::move(recorded));
+  conclude_scan(scan, std::move(recorded), source, metrics,
+                as_recorded ? entry.plotted : asked.plotted);
   return scan;
 }
 
 ScanResult analyze_named_scan(const Recording& recording, const std::string& prefix,
-                              const EventTable& table, const std::vector<Event>& asked) {
+                              const EventTable& table, const ScanQuestions& asked) {
   for (const Entry& entry : recording.entries) {
     if (entry.kind == EntryKind::Scan && entry.name == prefix) {
-      return analyze_scan(entry, table, asked);
+      return analyze_scan(entry, table, recording.source, asked);
     }
   }
 
-  ScanResult scan{.name = prefix, .events = with_cycles(asked, table)};
+  ScanResult scan{.name = prefix, .events = with_cycles(asked.events, table)};
   std::vector<RecordedPoint> recorded;
   std::set<std::string> other_prefixes;
   for (const Entry& entry : recording.entries) {
@@ -195,7 +255,8 @@ ScanResult analyze_named_scan(const Recording& recording, const std::string& pre
         fmt::format("no measurement is named {} with a number for N.{}", quote(prefix + "_N"),
                     did_you_mean(prefix, {other_prefixes.begin(), other_prefixes.end()}))};
   }
-  conclude_scan(scan, std::move(recorded));
+  conclude_scan(scan, std::move(recorded), recording.source,
+                {table, recording.source.core, asked.metrics}, asked.plotted);
   return scan;
 }
 

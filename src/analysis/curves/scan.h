@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/curves/knees.h"
+#include "analysis/metrics/metrics.h"
 #include "chip/events.h"
 #include "recording/recording.h"
 
@@ -15,6 +16,21 @@ struct ScanPoint {
   std::int64_t at = 0;
   std::optional<Failure> failure;
   std::vector<std::optional<Rate>> rates;  // of each of the scan's events
+  MetricReport metrics;                    // without values if none was asked for
+};
+
+// An event or a metric, at the points where it has a value.
+struct ScanCurve {
+  Event event;  // for a metric, only its name
+  std::shared_ptr<const MetricDefinition> metric;
+  std::vector<CurvePoint> points;
+};
+
+// What to show of a scan. Where one of these is empty, it is as the scan recorded it.
+struct ScanQuestions {
+  std::vector<Event> events;
+  std::vector<std::string> metrics;
+  std::vector<std::string> plotted;  // as Entry::plotted, and only with `events`
 };
 
 struct ScanResult {
@@ -26,7 +42,9 @@ struct ScanResult {
   std::uint64_t runs = 0;
   std::vector<Event> events;      // those asked for, and then cycles
   std::vector<ScanPoint> points;  // sorted by N
-  std::vector<Knee> knees;        // of the first event
+  // In the order asked for, and then cycles. An event that only a metric needs has none.
+  std::vector<ScanCurve> curves;
+  std::vector<Knee> knees;  // of the first curve
   // The same, and also any change that only one point shows: the places to measure next.
   std::vector<Knee> possible_knees;
   // The N at which the first event's 20th percentile is well below its median. If there are any,
@@ -34,21 +52,19 @@ struct ScanResult {
   std::vector<std::int64_t> runs_disagree_at;
   const Entry* entry = nullptr;  // null for a curve of imported readings
 
-  // The points at which an event, given by its place in `events`, was counted.
-  std::vector<CurvePoint> curve(std::size_t event) const;
-  // The knee just after which the first event rises most.
+  // The knee just after which the first curve rises most.
   std::optional<Knee> main_knee() const;
   // Whether the scan or any of its points failed.
   bool any_failure() const;
 };
 
-// For an entry of kind Scan. `asked`, unless it is empty, replaces the events that it recorded.
-ScanResult analyze_scan(const Entry& entry, const EventTable& table,
-                        const std::vector<Event>& asked = {});
+// For an entry of kind Scan.
+ScanResult analyze_scan(const Entry& entry, const EventTable& table, const Source& source,
+                        const ScanQuestions& asked = {});
 
 // The scan named PREFIX, or else the measurements named PREFIX_N as a curve. If there is neither,
 // the result has failed and names the nearest prefixes.
 ScanResult analyze_named_scan(const Recording& recording, const std::string& prefix,
-                              const EventTable& table, const std::vector<Event>& asked);
+                              const EventTable& table, const ScanQuestions& asked);
 
 }  // namespace m1pmu

@@ -186,4 +186,26 @@ TimelineResult analyze_timeline(const Entry& entry, const EventTable& table, Tim
   return timeline;
 }
 
+void add_timeline_metrics(TimelineResult& timeline, const MetricEvaluator& metrics,
+                          const EventTable& table) {
+  using Means = std::map<std::string, double>;  // by Event::label()
+  std::map<std::int64_t, Means> by_cycle;
+  Means last;
+  for (const TimelineSeries& series : timeline.series) {
+    const std::string label = series.event.label();
+    for (const TimelinePoint& point : series.points) by_cycle[point.cycle][label] = point.mean;
+    if (series.last) last[label] = series.last->mean;
+  }
+  const auto evaluate = [&](const Means& means) {
+    return metrics.evaluate([&](const std::string& name, const MetricDefinition&) {
+      const std::optional<Event> event = table.find(name);
+      const auto mean = event ? means.find(event->label()) : means.end();
+      return mean == means.end() ? std::nullopt
+                                 : std::optional(MetricEvaluator::Count{mean->second});
+    });
+  };
+  for (const auto& [cycle, means] : by_cycle) timeline.metrics[cycle] = evaluate(means);
+  timeline.last_metrics = evaluate(last);
+}
+
 }  // namespace m1pmu

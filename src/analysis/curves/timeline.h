@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "analysis/metrics/metrics.h"
 #include "chip/events.h"
 #include "recording/recording.h"
 
@@ -34,6 +36,9 @@ struct TimelineResult {
   double repetitions = 1;  // in one run
   std::vector<TimelineSeries> series;
   const Entry* entry = nullptr;
+  // From the events' means: by cycle in the timeline's view, and of all that ran by the last cycle.
+  std::map<std::int64_t, MetricReport> metrics;
+  std::optional<MetricReport> last_metrics;
 };
 
 // The cycle of a measurement whose runs were left to end.
@@ -45,5 +50,7 @@ std::int64_t longest_run(const Samples& cycles);
 // An entry of kind Timeline.
 TimelineResult analyze_timeline(const Entry& entry, const EventTable& table,
                                 TimelineView view = TimelineView::Cumulative);
+void add_timeline_metrics(TimelineResult& timeline, const MetricEvaluator& metrics,
+                          const EventTable& table);
 
 }  // namespace m1pmu

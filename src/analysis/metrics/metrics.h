@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <map>
@@ -57,6 +58,13 @@ class MetricEvaluator {
   // `names` are of metrics or groups; `core` is as Source::core.
   MetricEvaluator(const EventTable& table, std::string_view core,
                   const std::vector<std::string>& names);
+
+  const std::vector<std::shared_ptr<const MetricDefinition>>& metrics() const { return metrics_; }
+  // Whether a formula has the event.
+  bool uses(const Event& event) const {
+    return std::ranges::any_of(
+        events_, [&](const auto& named) { return named.second.label() == event.label(); });
+  }
 
   MetricReport evaluate(const Lookup& count_of_event) const;
   MetricReport evaluate(const Measurement& measurement, const Counts& harness) const;

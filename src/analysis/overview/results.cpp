@@ -29,7 +29,7 @@ void add_every_result(const Recording& recording, const EventTable& table,
                                   {},
                                   recording.source.imported()});
     } else if (entry.kind == EntryKind::Scan) {
-      results.scans.push_back(analyze_scan(entry, table, questions.events));
+      results.scans.push_back(analyze_scan(entry, table, recording.source, questions.of_scans()));
     } else if (entry.kind == EntryKind::Timeline) {
       results.timelines.push_back(analyze_timeline(entry, table, questions.view));
     }
@@ -39,30 +39,49 @@ void add_every_result(const Recording& recording, const EventTable& table,
 void add_metrics(const Recording& recording, const EventTable& table, const Questions& questions,
                  Results& results) {
   std::map<std::vector<std::string>, MetricEvaluator> evaluators;
+  const auto names_for = [&](const Entry& entry) -> const std::vector<std::string>& {
+    return questions.metrics.empty() ? entry.metrics : questions.metrics;
+  };
+  const auto evaluator = [&](const Entry& entry) -> const MetricEvaluator& {
+    const std::vector<std::string>& names = names_for(entry);
+    return evaluators.try_emplace(names, table, recording.source.core, names).first->second;
+  };
   const auto evaluate = [&](const Entry& entry, const Measurement& measurement) {
-    const std::vector<std::string>& names =
-        questions.metrics.empty() ? entry.metrics : questions.metrics;
-    return evaluators.try_emplace(names, table, recording.source.core, names)
-        .first->second.evaluate(measurement, entry.harness.of(measurement));
+    return evaluator(entry).evaluate(measurement, entry.harness.of(measurement));
+  };
+  const auto has_metrics = [&](const Entry& entry) {
+    return !entry.failure && !names_for(entry).empty();
   };
   const MetricEvaluator ipc(table, recording.source.core, {"ipc"});
   for (MeasureResult& result : results.measured) {
     const Entry& entry = *result.entry;
     if (entry.failure || entry.measurements.empty()) continue;
     result.measured.ipc = ipc.evaluate(entry.measurements.front(), entry.harness).value("ipc");
-    if (questions.metrics.empty() && entry.metrics.empty()) continue;
-    result.metrics = evaluate(entry, entry.measurements.front());
+    if (has_metrics(entry)) result.metrics = evaluate(entry, entry.measurements.front());
   }
-  if (questions.metrics.empty()) return;
+  for (TimelineResult& timeline : results.timelines) {
+    if (has_metrics(*timeline.entry))
+      add_timeline_metrics(timeline, evaluator(*timeline.entry), table);
+  }
+  if (!questions.asks_everything()) {
+    for (const PairResult& pair : results.pairs) {
+      for (const auto& [entry, side] : pair.sides) {
+        if (has_metrics(*entry)) results.metrics.push_back({side, evaluate(*entry, *side)});
+      }
+    }
+    return;
+  }
   for (const Entry& entry : recording.entries) {
-    const bool wanted = entry.kind == EntryKind::Pair || entry.kind == EntryKind::Scan ||
+    // A scan draws its own metrics. Each point gets a result too when `analyze` asks for some.
+    const bool wanted = entry.kind == EntryKind::Pair ||
+                        (entry.kind == EntryKind::Scan && !questions.metrics.empty()) ||
                         is_published_reading(recording, entry);
-    if (!wanted || entry.failure) continue;
+    if (!wanted || !has_metrics(entry)) continue;
     for (const Measurement& one : entry.measurements) {
       if (!one.failure) results.metrics.push_back({&one, evaluate(entry, one)});
     }
   }
-  results.readings.clear();
+  if (!questions.metrics.empty()) results.readings.clear();
 }
 
 void add_programs(const Recording& recording, const EventTable& table, const Questions& questions,
@@ -156,20 +175,16 @@ bool Results::only_programs() const {
 Results analyze_recording(const Recording& recording, const EventTable& table,
                           const Questions& questions) {
   Results results;
-  const bool everything = questions.pairs.empty() && questions.scans.empty();
+  const bool everything = questions.asks_everything();
   if (everything || !questions.pairs.empty()) add_pairs(recording, questions, results);
   if (!questions.events.empty()) narrow_pairs(questions.events, results);
   results.map = map_events(results.pairs);
   results.conflicts = find_conflicts(results.pairs, table);
   if (everything) {
     add_every_result(recording, table, questions, results);
-    add_metrics(recording, table, questions, results);
     add_programs(recording, table, questions, results);
-  } else if (!questions.metrics.empty()) {
-    results.warnings.emplace_back(
-        "--pair and --scan show events, not metrics; without them, every measurement gets its "
-        "metrics");
   }
+  add_metrics(recording, table, questions, results);
   if (recording.source.backend == "perf") warn_of_guessed_counters(recording, table, results);
   if (!questions.events.empty() && questions.metrics.empty() &&
       !(results.measured.empty() && results.timelines.empty() && !results.programs)) {
@@ -177,7 +192,7 @@ Results analyze_recording(const Recording& recording, const EventTable& table,
         "-e narrows only pairs and scans; the other results show every event that they counted");
   }
   for (const std::string& prefix : questions.scans) {
-    results.scans.push_back(analyze_named_scan(recording, prefix, table, questions.events));
+    results.scans.push_back(analyze_named_scan(recording, prefix, table, questions.of_scans()));
   }
   return results;
 }

@@ -286,8 +286,9 @@ std::vector<PairResult> analyze_named_pairs(const Recording& recording,
     const auto [real_name, fake_name] = finder.split_pair(pair);
     try {
       const Located real = finder.find(real_name);
-      results.push_back(
-          compare_measurements(real, finder.find(fake_name), timings.of(*real.entry)));
+      const Located fake = finder.find(fake_name);
+      results.push_back(compare_measurements(real, fake, timings.of(*real.entry)));
+      results.back().sides = {real, fake};
     } catch (const Error& error) {
       results.push_back({.failure = error.failure()});
     }

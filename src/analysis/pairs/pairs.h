@@ -46,6 +46,7 @@ struct PairResult {
   // Hit and Only first, nearest to the expected rate on top. Silent events are left out.
   std::vector<Finding> findings;
   const Entry* entry = nullptr;  // null unless the two sides were written as a pair
+  std::vector<Located> sides;    // of a pair that was named: the real one, then the fake one
 
   // Null if the event was silent or not measured.
   const Finding* find(EventId event) const;

@@ -29,6 +29,14 @@ Samples pool_series(std::span<const Series* const> all) {
   return pooled;
 }
 
+Rate median_count(const Samples& samples) {
+  std::vector<double> sorted(samples.begin(), samples.end());
+  std::sort(sorted.begin(), sorted.end());
+  return {sorted_quantile(sorted, 0.5), sorted_median_interval(sorted)};
+}
+
+}  // namespace
+
 Samples raw_counts_of(const Event& event, const Counts& counts) {
   if (event.fixed_counter) {
     const Samples& fixed =
@@ -41,14 +49,6 @@ Samples raw_counts_of(const Event& event, const Counts& counts) {
   }
   return pool_series(found);
 }
-
-Rate median_count(const Samples& samples) {
-  std::vector<double> sorted(samples.begin(), samples.end());
-  std::sort(sorted.begin(), sorted.end());
-  return {sorted_quantile(sorted, 0.5), sorted_median_interval(sorted)};
-}
-
-}  // namespace
 
 std::optional<Rate> rate_of(const Samples& samples, const Samples& harness, double repetitions) {
   if (samples.empty()) return std::nullopt;

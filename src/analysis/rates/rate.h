@@ -22,6 +22,9 @@ inline bool has_interval(const std::optional<Rate>& rate, std::size_t fewest = k
   return rate && rate->runs >= fewest;
 }
 
+// What an event counted in each run, in order.
+Samples raw_counts_of(const Event& event, const Counts& counts);
+
 // The median count of one event per repetition, with the harness's share taken off where it was
 // measured; never negative. Nothing if the event was not counted.
 std::optional<Rate> rate_of(const Event& event, const Measurement& measurement,

@@ -29,6 +29,7 @@ ExitStatus run_analyze(const AnalyzeArguments& arguments) {
   if (arguments.events) {
     questions.events = table.resolve_list(*arguments.events);
     questions.metrics = metrics_in_list(table, *arguments.events);
+    questions.plotted = labels_in_list(table, *arguments.events);
   }
   if (arguments.topdown) questions.metrics = all_metric_groups();
 

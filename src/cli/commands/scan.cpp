@@ -21,6 +21,7 @@ ExitStatus run_scan(const ScanArguments& arguments) {
   ScanOptions options = arguments.scan;
   options.range = find_scan_range(common.parameters);
   const bool data_sheet = arguments.snippets.empty() && arguments.code.empty();
+  options.sizes_only = data_sheet;
   const auto is_list = [](const std::string& text) { return text.find(',') != text.npos; };
   if (data_sheet &&
       (options.range || options.events || std::ranges::any_of(common.parameters, is_list))) {
@@ -66,7 +67,8 @@ Action setup_scan(CLI::App& command) {
   add_events_option(command, arguments->scan.events,
                     "What to count; knees are of the first (default: the snippet's, else cycles)");
   command
-      .add_option("--samples", arguments->scan.samples, "Runs at each point (default: 9; sim: 3)")
+      .add_option("--samples", arguments->scan.samples,
+                  "Runs at each point (default: 9; sim: 3 to 15)")
       ->type_name("N")
       ->check(number_between(1, limits::kSamples));
   command.add_flag_callback(

@@ -24,8 +24,12 @@ ExitStatus run_sweep_command(const SweepArguments& arguments) {
   MeasuringCommand measuring(arguments.common, pairs);
   if (arguments.common.show_code) return measuring.show_code();
   std::optional<IdSet> only;
-  if (arguments.events) only = resolve_ids(measuring.events, *arguments.events);
-  run_sweep(measuring.context, only, measuring.snippets, measuring.batch);
+  std::vector<std::string> metrics;
+  if (arguments.events) {
+    only = resolve_ids(measuring.events, *arguments.events);
+    metrics = metrics_in_list(measuring.events, *arguments.events);
+  }
+  run_sweep(measuring.context, only, measuring.snippets, measuring.batch, metrics);
 
   const Recording& recording = measuring.batch.recording();
   show_results(recording.source, analyze_recording(recording, measuring.events), measuring.events,

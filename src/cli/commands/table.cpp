@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "chip/metrics.h"
 #include "cli/measuring.h"
 #include "cli/show_table.h"
 #include "experiment/sweep/sweep.h"
@@ -112,6 +113,11 @@ ExitStatus run_table_command(const TableArguments& arguments) {
   MeasuringCommand measuring(arguments.common, {});
   TableOptions options{.pipes = !arguments.no_pipes};
   if (arguments.events) options.ids = resolve_ids(measuring.events, *arguments.events);
+  if (arguments.events && !metrics_in_list(measuring.events, *arguments.events).empty()) {
+    measuring.console.warning(
+        "the table shows no metric, and only records its events. To see it, give `measure -e` a "
+        "test from --print");
+  }
   if (arguments.live_ids) options.ids.insert(survey_live_ids(measuring.context, measuring.batch));
   run_table(measuring.context, instructions, options, measuring.batch);
 

@@ -57,7 +57,7 @@ class ChipMapper {
     add_inferred_names(identify(batch_.recording()), named);
     const RunContext context{context_.backend, named, context_.parameters, context_.timeout};
     batch_.run(EntryKind::Scan, probes, [&](const Snippet& probe, Entry& entry) {
-      scan_snippet(context, {}, probe, entry);
+      scan_snippet(context, {.sizes_only = true}, probe, entry);
     });
   }
 

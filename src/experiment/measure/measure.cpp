@@ -7,6 +7,7 @@
 #include "analysis/metrics/metrics.h"
 #include "analysis/rates/affinity.h"
 #include "analysis/rates/rate.h"
+#include "analysis/rates/thresholds.h"
 #include "base/text.h"
 #include "chip/planner.h"
 #include "experiment/runner/baseline.h"
@@ -44,17 +45,56 @@ CounterMask counters_that_count(SnippetRunner& runner, EventId id) {
   return affinity_of(SeriesIndex(seen).series(id), 1).agreeing;
 }
 
+using RoundOfPasses = std::vector<decltype(Reading::counts)>;
+
+// Whether the last few rounds of passes read the same, and are the majority.
+bool is_steady(const std::vector<RoundOfPasses>& rounds) {
+  const auto other = std::find_if(rounds.rbegin(), rounds.rend(),
+                                  [&](const auto& round) { return round != rounds.back(); });
+  const auto alike = static_cast<std::size_t>(other - rounds.rbegin());
+  return alike >= kFewestRuns && 2 * alike > rounds.size();
+}
+
+void count_passes(SnippetRunner& runner, const std::vector<Pass>& passes, const Sampling& sampling,
+                  Counts& counts) {
+  // On a chip a slow mode may last as long as a process and its pages do, so the runs come from
+  // several loads of the code.
+  const int most_loads = runner.backend().source().simulated() ? 1 : 3;
+  const int loads = std::clamp(sampling.samples / static_cast<int>(kFewestRuns), 1, most_loads);
+  std::vector<RoundOfPasses> rounds;
+  for (int load = 0; load < loads; ++load) {
+    if (load > 0) runner.reload();
+    for (int sample = 0; sample < (sampling.samples + load) / loads; ++sample) {
+      // Passes take turns, so that drift affects all events alike.
+      RoundOfPasses& round = rounds.emplace_back();
+      for (const Pass& pass : passes) {
+        round.push_back(runner.sample({Variant::Real, selection_of(pass)}, counts).counts);
+      }
+      if (sampling.until_steady && is_steady(rounds)) return;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
-                                 const Snippet& snippet, const std::vector<Event>& defaults) {
-  if (asked) return table.resolve_list(*asked);
-  if (!snippet.events) return defaults;
-  try {
-    return table.resolve_list(snippet.events->text);
-  } catch (const Error& error) {
-    throw Error(ErrorKind::Syntax, error.failure().message, snippet.file, snippet.events->number);
+                                 const Snippet& snippet, const std::vector<Event>& defaults,
+                                 Entry& entry) {
+  std::vector<Event> events = defaults;
+  if (asked || snippet.events) {
+    const std::string& list = asked ? *asked : snippet.events->text;
+    try {
+      events = table.resolve_list(list);
+    } catch (const Error& error) {
+      if (asked) throw;
+      throw Error(ErrorKind::Syntax, error.failure().message, snippet.file, snippet.events->number);
+    }
+    entry.metrics = metrics_in_list(table, list);
+    if (entry.kind == EntryKind::Scan && !entry.metrics.empty())
+      entry.plotted = labels_in_list(table, list);
   }
+  for (const Event& event : events) entry.events.push_back(event.label());
+  return events;
 }
 
 std::vector<Event> find_counters(SnippetRunner& runner, std::span<const Event> events) {
@@ -73,21 +113,19 @@ std::vector<Event> find_counters(SnippetRunner& runner, std::span<const Event> e
   return placed;
 }
 
-void count_events(SnippetRunner& runner, Variant variant, std::span<const Event> events,
-                  int samples, Counts& counts) {
+CountedCode count_code(const RunContext& context, const Snippet& snippet,
+                       std::span<const Event> events, const Sampling& sampling, Entry& entry) {
+  Target target = context.backend.target(Counting::WholeWindow);
+  target.repetitions = sampling.repetitions.value_or(target.long_repetitions);
+  SnippetRunner runner(context, snippet, entry, Deadline(context.timeout), target);
+  CountedCode counted{.measurement = runner.measurement(Variant::Real, entry.name),
+                      .typed_call = runner.typed_call()};
   const std::vector<Pass> passes = plan_passes(find_counters(runner, events));
-  // Passes take turns, so that drift affects all events alike.
-  for (int sample = 0; sample < samples; ++sample) {
-    for (const Pass& pass : passes) runner.sample({variant, selection_of(pass)}, counts);
+  count_passes(runner, passes, sampling, counted.measurement.counts);
+  for (const Pass& pass : passes) {
+    sample_baseline(runner, selection_of(pass), sampling.samples, {}, counted.harness);
   }
-}
-
-Counts count_harness(SnippetRunner& runner, std::span<const Event> events, int samples) {
-  Counts baseline;
-  for (const Pass& pass : plan_passes(find_counters(runner, events))) {
-    sample_baseline(runner, selection_of(pass), samples, {}, baseline);
-  }
-  return baseline;
+  return counted;
 }
 
 void keep_side(Snippet& snippet, Side side) {
@@ -107,21 +145,14 @@ void measure_snippet(const RunContext& context, const MeasureOptions& options,
         fmt::format("{},cycles,instructions,{}", asked.value_or(""), topdown_list(context.events));
   }
   const std::vector<Event> events =
-      choose_events(context.events, asked, snippet, default_measure_events(context.events));
-  const std::string list = asked.value_or(snippet.events ? snippet.events->text : "");
-  entry.metrics = options.topdown ? all_metric_groups() : metrics_in_list(context.events, list);
-  for (const Event& event : events) entry.events.push_back(event.label());
+      choose_events(context.events, asked, snippet, default_measure_events(context.events), entry);
+  if (options.topdown) entry.metrics = all_metric_groups();
 
   Snippet one_side = snippet;
   keep_side(one_side, options.side);
-  Target target = context.backend.target(Counting::WholeWindow);
-  target.repetitions = target.long_repetitions;
-  SnippetRunner runner(context, one_side, entry, Deadline(context.timeout), target);
-  Measurement measurement = runner.measurement(Variant::Real, entry.name);
-  const std::vector<Event> placed = find_counters(runner, events);
-  count_events(runner, Variant::Real, placed, options.samples, measurement.counts);
-  entry.harness = {count_harness(runner, placed, options.samples)};
-  entry.measurements.push_back(std::move(measurement));
+  CountedCode counted = count_code(context, one_side, events, {options.samples}, entry);
+  entry.harness = {std::move(counted.harness)};
+  entry.measurements.push_back(std::move(counted.measurement));
 }
 
 }  // namespace m1pmu

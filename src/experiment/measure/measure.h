@@ -10,25 +10,40 @@
 
 namespace m1pmu {
 
-// The events of -e, or else of the snippet's `events` directive, or else `defaults`.
+// The events of -e, or else of the snippet's `events` directive, or else `defaults`. It notes them
+// in the entry, with the metrics that the list names.
 std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
-                                 const Snippet& snippet, const std::vector<Event>& defaults);
+                                 const Snippet& snippet, const std::vector<Event>& defaults,
+                                 Entry& entry);
 
 // The events, each with the counters that it can use here. Where the table only guesses those, the
 // real side is run with the event on every counter, since a wrong counter reads zero.
 std::vector<Event> find_counters(SnippetRunner& runner, std::span<const Event> events);
 
-// Counts the events `samples` times each, over as many passes as they need.
-void count_events(SnippetRunner& runner, Variant variant, std::span<const Event> events,
-                  int samples, Counts& counts);
+inline constexpr int kMeasureSamples = 15;
 
-// The baseline of those events.
-Counts count_harness(SnippetRunner& runner, std::span<const Event> events, int samples);
+struct Sampling {
+  int samples = kMeasureSamples;
+  // Stops early once most runs have read exactly the same, since more would not move the median.
+  bool until_steady = false;
+  std::optional<std::uint64_t> repetitions;  // in a run, in place of Target::long_repetitions
+};
+
+struct CountedCode {
+  Measurement measurement;
+  Counts harness;
+  std::string typed_call;
+};
+
+// Builds the real side with the context's parameters, warms it up, and counts it and its harness.
+// This is all of `measure`, and one point of a scan. The entry gets the notes and the runs.
+CountedCode count_code(const RunContext& context, const Snippet& snippet,
+                       std::span<const Event> events, const Sampling& sampling, Entry& entry);
 
 struct MeasureOptions {
   std::optional<std::string> events;
   bool topdown = false;  // counts the events of the shares and ratios too
-  int samples = 15;
+  int samples = kMeasureSamples;
   Side side = Side::Real;
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <set>
 
@@ -20,12 +19,9 @@ namespace m1pmu {
 namespace {
 
 constexpr int kScanSamples = 9;
-constexpr int kSimulatedScanSamples = 3;
-constexpr int kScanHarnessSamples = 3;
-constexpr int kMostLoadsOfPoint = 3;
-constexpr int kFewestSamplesOfLoad = 3;
-constexpr double kSimulatedRunInstructions = 40'000;
-constexpr std::uint64_t kFewestScanRepetitions = 100;
+// These are enough to find a size on the simulator.
+constexpr int kSimulatedProbeSamples = 3;
+constexpr double kSimulatedProbeInstructions = 40'000;  // in a run
 
 // Refinement stops at neighbours that are this share of N apart, or of the range if that is less.
 constexpr double kRefinedGap = 0.01;
@@ -48,7 +44,7 @@ std::int64_t round_middle(std::int64_t low, std::int64_t high) {
 
 // One more N in each gap that a knee's interval covers, unless the gap is narrow already.
 std::set<std::int64_t> values_around_knees(const ScanResult& scan) {
-  const std::vector<CurvePoint> curve = scan.curve(0);
+  const std::vector<CurvePoint>& curve = scan.curves.front().points;
   std::set<std::int64_t> values;
   for (const Knee& knee : scan.possible_knees) {
     const double range = static_cast<double>(curve.back().at) - static_cast<double>(curve[0].at);
@@ -66,13 +62,20 @@ std::set<std::int64_t> values_around_knees(const ScanResult& scan) {
 
 // An unknown chip has no event names, but the cycles of a probe show the same knee.
 std::vector<Event> choose_scan_events(const RunContext& context, const ScanOptions& options,
-                                      const Snippet& snippet) {
+                                      const Snippet& snippet, Entry& entry) {
+  const std::vector<Event> cycles = {context.events.cycles()};
   try {
-    return choose_events(context.events, options.events, snippet, {context.events.cycles()});
+    return choose_events(context.events, options.events, snippet, cycles, entry);
   } catch (const Error&) {
     if (options.events || find_structure(snippet.name) == nullptr) throw;
-    return {context.events.cycles()};
+    return choose_events(context.events, {}, {}, cycles, entry);
   }
+}
+
+Sampling scan_sampling(const RunContext& context, const ScanOptions& options) {
+  if (options.samples) return {*options.samples};
+  if (!context.backend.source().simulated()) return {kScanSamples};
+  return options.sizes_only ? Sampling{kSimulatedProbeSamples} : Sampling{.until_steady = true};
 }
 
 class Scanner {
@@ -82,11 +85,10 @@ class Scanner {
       : context_(context),
         snippet_(snippet),
         entry_(entry),
-        events_(choose_scan_events(context, options, snippet)),
-        samples_(options.samples.value_or(
-            context.backend.source().simulated() ? kSimulatedScanSamples : kScanSamples)) {
-    snippet_.fake.reset();
-    for (const Event& event : events_) entry.events.push_back(event.label());
+        events_(choose_scan_events(context, options, snippet, entry)),
+        sampling_(scan_sampling(context, options)),
+        shortens_runs_(options.sizes_only && context.backend.source().simulated()) {
+    keep_side(snippet_, Side::Real);
   }
 
   void measure(std::int64_t value) {
@@ -104,67 +106,48 @@ class Scanner {
       if (error.kind() == ErrorKind::Interrupted || error.kind() == ErrorKind::Access) throw;
       timeouts_ = error.kind() == ErrorKind::Timeout ? timeouts_ + 1 : 0;
       point.failure = error.failure();
-      point.counts = {};
     }
     entry_.measurements.push_back(std::move(point));
   }
 
  private:
-  // A short body needs many repetitions to go round its memory, and on the sim a long one cannot
-  // afford them. The nearest point below says how long this one is.
-  Target target_at(std::int64_t value) const {
-    Target target = context_.backend.target(Counting::WholeWindow);
-    const auto above = instructions_.upper_bound(value);
-    if (!context_.backend.source().simulated() || above == instructions_.begin()) return target;
-    const double affordable = kSimulatedRunInstructions / std::max(1.0, std::prev(above)->second);
-    target.repetitions = std::max(
-        kFewestScanRepetitions,
-        std::min(std::bit_floor(static_cast<std::uint64_t>(affordable)), target.long_repetitions));
-    return target;
-  }
-
   // Each point has the whole of --timeout, so that an endless one does not fail the rest.
   void count(Measurement& point) {
     context_.parameters[entry_.parameter] = *point.at;
-    const Entry before{.warnings = entry_.warnings, .assumptions = entry_.assumptions};
-    SnippetRunner runner(context_, snippet_, entry_, Deadline(context_.timeout),
-                         target_at(*point.at));
+    const std::vector<std::string> warnings = entry_.warnings;
+    const std::vector<std::string> assumptions = entry_.assumptions;
+    CountedCode counted = count_code(context_, snippet_, events_, sampling_, entry_);
     // The notes are of all the points.
-    add_new(entry_.warnings, before.warnings);
-    add_new(entry_.assumptions, before.assumptions);
-    entry_.call = runner.typed_call();
-    const Measurement shape = runner.measurement(Variant::Real, point.name);
-    point.repetitions = shape.repetitions;
-    point.returned = shape.returned;
-    // A slow mode may last as long as a process and its pages do, so the runs come from several.
-    const int loads = std::clamp(samples_ / kFewestSamplesOfLoad, 1, kMostLoadsOfPoint);
-    for (int load = 0; load < loads; ++load) {
-      if (load > 0) runner.reload();
-      count_events(runner, Variant::Real, events_, (samples_ + load) / loads, point.counts);
-    }
-    if (const auto cost = rate_of(point.counts.instructions, {}, point.repetitions)) {
-      instructions_[*point.at] = cost->value;
-    }
-    point.unroll = shape.unroll;
-    point.turns = shape.turns;
-    // The harness's share of a call depends on its arguments, and on how many calls a turn has.
-    if (!baselines_.contains(point.turns) || runner.workload().calls_function) {
-      const Counts baseline = count_harness(runner, events_, kScanHarnessSamples);
-      if (baselines_.empty()) entry_.harness = {baseline};
-      baselines_[point.turns] = baseline;
-    }
-    if (const Counts& baseline = baselines_[point.turns]; baseline != entry_.harness.of(point)) {
-      entry_.harness.by_point[*point.at] = baseline;
-    }
+    add_new(entry_.warnings, warnings);
+    add_new(entry_.assumptions, assumptions);
+    entry_.call = counted.typed_call;
+    point.repetitions = counted.measurement.repetitions;
+    point.unroll = counted.measurement.unroll;
+    point.turns = counted.measurement.turns;
+    point.returned = counted.measurement.returned;
+    point.counts = std::move(counted.measurement.counts);
+    // The harness's share depends on the loop's shape, and on a call's arguments.
+    if (entry_.harness.cycles.empty()) entry_.harness = {counted.harness};
+    if (counted.harness != entry_.harness.of(point))
+      entry_.harness.by_point[*point.at] = counted.harness;
+    if (shortens_runs_) fit_runs_to(point);
+  }
+
+  void fit_runs_to(const Measurement& point) {
+    const std::optional<Rate> cost = rate_of(point.counts.instructions, {}, point.repetitions);
+    if (!cost) return;
+    const double affordable = kSimulatedProbeInstructions / std::max(1.0, cost->value);
+    sampling_.repetitions =
+        std::clamp<std::uint64_t>(std::bit_floor(static_cast<std::uint64_t>(affordable)), 1,
+                                  context_.backend.target(Counting::WholeWindow).long_repetitions);
   }
 
   RunContext context_;
   Snippet snippet_;
   Entry& entry_;
   std::vector<Event> events_;
-  int samples_;
-  std::map<std::uint64_t, Counts> baselines_;    // by the turns of the loop
-  std::map<std::int64_t, double> instructions_;  // in a repetition, by N
+  Sampling sampling_;
+  bool shortens_runs_;
   int timeouts_ = 0;
 };
 
@@ -182,12 +165,15 @@ void scan_snippet(const RunContext& context, const ScanOptions& options, const S
     if (options.progress) options.progress(i, plan.values.size());
     scanner.measure(plan.values[i]);
   }
+  const auto analyzed = [&] {
+    return analyze_scan(entry, context.events, context.backend.source());
+  };
   for (int round = 0; options.refine && round < kRefinementRounds; ++round) {
-    const std::set<std::int64_t> values = values_around_knees(analyze_scan(entry, context.events));
+    const std::set<std::int64_t> values = values_around_knees(analyzed());
     if (values.empty()) break;
     for (const std::int64_t value : values) scanner.measure(value);
   }
-  entry.failure = analyze_scan(entry, context.events).failure;
+  entry.failure = analyzed().failure;
 }
 
 }  // namespace m1pmu

@@ -19,8 +19,12 @@ struct ScanRange {
 struct ScanOptions {
   std::optional<ScanRange> range;  // by default the snippet's own
   std::optional<std::string> events;
-  std::optional<int> samples;  // at each point; by default fewer on the sim than on hardware
+  std::optional<int>
+      samples;  // at each point; by default 9, or on the sim as `measure` until they are steady
   bool refine = true;
+  // For the built-in probes, when only their knees are wanted: the simulator takes fewer and
+  // shorter runs.
+  bool sizes_only = false;
   Progress progress;
 };
 

@@ -108,10 +108,12 @@ Sweep::Sweep(const RunContext& context, const std::optional<IdSet>& only, Batch&
   timing_ = learn_timing(batch.recording());
 }
 
-std::span<const Entry> Sweep::add(std::vector<FoundSnippet> pairs) {
+std::span<const Entry> Sweep::add(std::vector<FoundSnippet> pairs,
+                                  const std::vector<std::string>& metrics) {
   make_names_unique(pairs, name_uses_);
   const std::size_t first = batch_.recording().entries.size();
   batch_.run(EntryKind::Pair, pairs, [&](const Snippet& snippet, Entry& entry) {
+    entry.metrics = metrics;
     sweep_snippet(context_, candidates_, timing_, snippet, entry);
   });
   return std::span(batch_.recording().entries).subspan(first);

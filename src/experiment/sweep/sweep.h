@@ -25,7 +25,9 @@ class Sweep {
 
   // Sweeps pairs, which find_snippets() read or the caller generated. A name that an earlier pair
   // had gets a suffix. Returns their entries, which are valid until the batch runs again.
-  std::span<const Entry> add(std::vector<FoundSnippet> pairs);
+  // Each side is to be shown with `metrics`.
+  std::span<const Entry> add(std::vector<FoundSnippet> pairs,
+                             const std::vector<std::string>& metrics = {});
 
   // What the controls showed, for analyze_pair().
   const Timing& timing() const { return timing_; }
@@ -40,8 +42,9 @@ class Sweep {
 
 // A whole sweep of pairs that are all known at the start.
 inline void run_sweep(const RunContext& context, const std::optional<IdSet>& only,
-                      const std::vector<FoundSnippet>& pairs, Batch& batch) {
-  Sweep(context, only, batch).add(pairs);
+                      const std::vector<FoundSnippet>& pairs, Batch& batch,
+                      const std::vector<std::string>& metrics = {}) {
+  Sweep(context, only, batch).add(pairs, metrics);
 }
 
 }  // namespace m1pmu

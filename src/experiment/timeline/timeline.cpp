@@ -117,9 +117,8 @@ Snippet real_side_once(Snippet snippet) {
 
 void time_snippet(const RunContext& context, const TimelineOptions& options, const Snippet& snippet,
                   Entry& entry) {
-  const std::vector<Event> events =
-      choose_events(context.events, options.events, snippet, {context.events.instructions()});
-  for (const Event& event : events) entry.events.push_back(event.label());
+  const std::vector<Event> events = choose_events(context.events, options.events, snippet,
+                                                  {context.events.instructions()}, entry);
 
   SnippetRunner runner(context, real_side_once(snippet), entry, Deadline(context.timeout),
                        Counting::UntilOverflow);

@@ -156,6 +156,18 @@ Row metrics_fields(const MetricReport& report, const MetricReport* before) {
          only_if(before != nullptr, {{"moved", moved}});
 }
 
+void plot_metric(Plot& plot, const MetricDefinition& metric, std::vector<PlotPoint> points) {
+  if (metric.group != kTopdownGroup) {
+    const std::string_view about = points.empty() ? "no value" : metric.description;
+    plot.panels.push_back({fmt::format("{}: {}", metric.name, about), {{"", std::move(points)}}});
+    return;
+  }
+  const std::string label = "top-down shares, as fractions of all slots";
+  auto panel = std::ranges::find(plot.panels, label, &PlotPanel::label);
+  if (panel == plot.panels.end()) panel = plot.panels.insert(panel, PlotPanel{label});
+  panel->lines.push_back({std::string(metric.name), std::move(points)});
+}
+
 Row metric_row(const MetricValue& value) {
   return {{"metric", value.metric->name},
           {"value", value.value},

@@ -5,6 +5,7 @@
 
 #include "analysis/metrics/metrics.h"
 #include "render/format/json.h"
+#include "render/plot/plot.h"
 
 namespace m1pmu {
 
@@ -22,6 +23,8 @@ Row metrics_fields(const MetricReport& report, const MetricReport* before = null
 inline void add_metrics_json(Json& result, const MetricReport& report, const MetricReport* before) {
   result.update(json_of(metrics_fields(report, before)));
 }
+// Adds a metric's line to a plot. Shares go in one panel, and each ratio has its own.
+void plot_metric(Plot& plot, const MetricDefinition& metric, std::vector<PlotPoint> points);
 // One metric as a line of CSV.
 Row metric_row(const MetricValue& value);
 

@@ -8,6 +8,7 @@
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
 #include "chip/structures.h"
+#include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
 
 namespace m1pmu {
@@ -37,7 +38,9 @@ std::string scan_event_label(const Event& event) {
 }
 
 std::string knees_text(const ScanResult& scan) {
-  const std::string event = printable(scan_event_label(scan.events.front()));
+  const std::string event = printable(scan_event_label(scan.curves.front().event));
+  if (scan.curves.front().points.empty())
+    return fmt::format("  {} has no value at any point\n", event);
   if (scan.knees.empty()) {
     const char* advice = scan.possible_knees.empty()
                              ? ""
@@ -56,20 +59,43 @@ std::string knees_text(const ScanResult& scan) {
   return text;
 }
 
+// A row for each point, with a column for each metric.
+std::string scan_metrics_text(const ScanResult& scan) {
+  std::vector<Column> columns = {{scan.parameter, Align::Right, "at"}};
+  for (const ScanCurve& curve : scan.curves) {
+    if (curve.metric) columns.push_back({curve.event.name, Align::Right});
+  }
+  if (columns.size() == 1) return {};
+  const auto row = [](const ScanPoint& point) {
+    return Row{{"at", point.at}} + each_of(point.metrics.values, [](const MetricValue& one) {
+             return Field{std::string(one.metric->name), metric_value_text(one)};
+           });
+  };
+  return Table(columns, each_of(scan.points, row)).text(2);
+}
+
 Row scan_point_row(const ScanResult& scan, const ScanPoint& point) {
   std::vector<Row> events(scan.events.size());
   for (std::size_t i = 0; i < events.size(); ++i) {
     events[i] = event_fields(scan.events[i]) + rate_fields(point.rates[i], kFewestRuns);
   }
+  const ScanCurve& first = scan.curves.front();
+  const Cell value = first.metric ? Cell(point.metrics.value(first.metric->name))
+                                  : rate_fields(point.rates.front()).front().cell;
+  const auto metric = [](const MetricValue& one) {
+    return Row{{"name", one.metric->name}, {"value", one.value}};
+  };
   return Row{{"at", point.at}} + status_fields(point.failure) +
-         Row{rate_fields(point.rates.front()).front(), {"events", Cell::lines(std::move(events))}} +
+         Row{{"value", value}, {"events", Cell::lines(std::move(events))}} +
+         only_if(!point.metrics.values.empty(), metrics_fields(point.metrics)) +
+         table_only({{"metrics", Cell::lines(each_of(point.metrics.values, metric))}}) +
          point_code_fields(scan.entry, point.at);
 }
 
 Row knee_row(const ScanResult& scan, const Knee& knee) {
   return Row{{"at", knee.at, "knee"}} + knee_interval_fields(knee) +
          Row{{"before", knee.before}, {"after", knee.after}} +
-         table_only(event_fields(scan.events.front()));
+         table_only(event_fields(scan.curves.front().event));
 }
 
 }  // namespace
@@ -81,13 +107,16 @@ std::string format_size(std::int64_t size, std::string_view unit) {
 Plot scan_plot(const Source& source, const ScanResult& scan, Scale y_scale) {
   Plot plot{scan.name, describe_source(source), scan.parameter, scale_of_scan(scan), y_scale};
   if (!scan.unit.empty()) plot.x_label += fmt::format(" ({})", scan.unit);
-  for (std::size_t i = 0; i < scan.events.size(); ++i) {
-    PlotLine line;
-    for (const CurvePoint& point : scan.curve(i)) {
-      line.points.push_back({static_cast<double>(point.at), point.rate.value, point.rate.interval});
+  for (const ScanCurve& curve : scan.curves) {
+    std::vector<PlotPoint> points = each_of(curve.points, [](const CurvePoint& point) {
+      return PlotPoint{static_cast<double>(point.at), point.rate.value, point.rate.interval};
+    });
+    if (curve.metric) {
+      plot_metric(plot, *curve.metric, std::move(points));
+      continue;
     }
-    const std::string_view what = line.points.empty() ? ": not counted" : " per repetition";
-    plot.panels.push_back({scan_event_label(scan.events[i]).append(what), {std::move(line)}});
+    const std::string_view what = points.empty() ? ": not counted" : " per repetition";
+    plot.panels.push_back({scan_event_label(curve.event).append(what), {{"", std::move(points)}}});
   }
   for (const Knee& knee : scan.knees) {
     plot.marks.push_back({PlotMark::Kind::Knee, static_cast<double>(knee.at), knee.interval,
@@ -119,9 +148,9 @@ std::string scan_failures_text(const ScanResult& scan) {
 
 std::string scan_text(const ScanResult& scan, Scale y_scale) {
   if (scan.failure) return scan_failures_text(scan);
-  return fmt::format("{}: {}\n{}{}{}", printable(scan.name), count_of(scan.points.size(), "point"),
-                     plot_text(scan_plot({}, scan, y_scale)), knees_text(scan),
-                     scan_failures_text(scan));
+  return fmt::format("{}: {}\n{}{}{}{}", printable(scan.name),
+                     count_of(scan.points.size(), "point"), plot_text(scan_plot({}, scan, y_scale)),
+                     scan_metrics_text(scan), knees_text(scan), scan_failures_text(scan));
 }
 
 Row knee_interval_fields(const Knee& knee) {
@@ -138,7 +167,7 @@ Row scan_row(const ScanResult& scan) {
          Row{{"runs", scan.runs},
              {"parameter", scan.parameter},
              {"unit", text_or_none(scan.unit)},
-             {"event", event_fields(scan.events.front())},
+             {"event", event_fields(scan.curves.front().event)},
              {"points", Cell::lines(each_of(scan.points, point))},
              {"knees", Cell::lines(each_of(scan.knees, knee))}} +
          only_if(scan.failure.has_value(), own_line());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "render/metrics/metrics.h"
 
 namespace m1pmu {
 namespace {
@@ -34,6 +35,31 @@ Row timeline_series_row(const TimelineSeries& series) {
          Row{{"points", Cell::lines(each_of(series.points, point_row))}};
 }
 
+// A metric at each cycle where it has a value.
+std::vector<PlotPoint> timeline_metric_points(const TimelineResult& timeline,
+                                              const MetricDefinition& metric) {
+  std::vector<PlotPoint> points;
+  for (const auto& [cycle, report] : timeline.metrics) {
+    if (const std::optional<double> value = report.value(metric.name))
+      points.push_back({static_cast<double>(cycle), *value, {*value, *value}});
+  }
+  return points;
+}
+
+Row timeline_metrics_fields(const TimelineResult& timeline) {
+  if (!timeline.last_metrics) return {};
+  const auto point = [](const PlotPoint& one) {
+    return Row{{"cycle", static_cast<std::int64_t>(one.x)}, {"value", one.y, "mean"}};
+  };
+  const auto series = [&](const MetricValue& one) {
+    return Row{
+        {"name", one.metric->name},
+        {"points", Cell::lines(each_of(timeline_metric_points(timeline, *one.metric), point))}};
+  };
+  return Row{{"metric_series", Cell::lines(each_of(timeline.last_metrics->values, series))}} +
+         metrics_fields(*timeline.last_metrics);
+}
+
 }  // namespace
 
 Plot timeline_plot(const Source& source, const TimelineResult& timeline, Scale y_scale) {
@@ -45,8 +71,14 @@ Plot timeline_plot(const Source& source, const TimelineResult& timeline, Scale y
     }
     panel.lines.push_back(std::move(line));
   }
-  return {timeline.name, describe_source(source), "measured cycles", Scale::Linear,
-          y_scale,       {std::move(panel)}};
+  Plot plot{timeline.name, describe_source(source), "measured cycles", Scale::Linear,
+            y_scale,       {std::move(panel)}};
+  if (!timeline.last_metrics) return plot;
+  for (const MetricValue& one : timeline.last_metrics->values) {
+    if (one.missing.empty())
+      plot_metric(plot, *one.metric, timeline_metric_points(timeline, *one.metric));
+  }
+  return plot;
 }
 
 std::string timeline_text(const TimelineResult& timeline, Scale y_scale) {
@@ -54,9 +86,10 @@ std::string timeline_text(const TimelineResult& timeline, Scale y_scale) {
     return describe_failure(timeline.name, *timeline.failure) + '\n';
   }
   return fmt::format(
-      "{}: {} of {}\n{}\n{}", printable(timeline.name), count_of(timeline.runs, "run"),
+      "{}: {} of {}\n{}\n{}{}", printable(timeline.name), count_of(timeline.runs, "run"),
       count_of(static_cast<std::uint64_t>(timeline.repetitions), "repetition"),
-      plot_text(timeline_plot({}, timeline, y_scale)), timeline_totals_text(timeline));
+      plot_text(timeline_plot({}, timeline, y_scale)), timeline_totals_text(timeline),
+      timeline.last_metrics ? "\n" + metrics_text(*timeline.last_metrics) : "");
 }
 
 Row timeline_row(const TimelineResult& timeline) {
@@ -65,7 +98,8 @@ Row timeline_row(const TimelineResult& timeline) {
                  {{"runs", timeline.runs},
                   {"repetitions", static_cast<std::uint64_t>(timeline.repetitions)},
                   {"per_cycle", timeline.view == TimelineView::PerCycle},
-                  {"series", Cell::lines(each_of(timeline.series, timeline_series_row))}});
+                  {"series", Cell::lines(each_of(timeline.series, timeline_series_row))}}) +
+         timeline_metrics_fields(timeline);
 }
 
 }  // namespace m1pmu
