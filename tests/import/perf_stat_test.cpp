@@ -182,6 +182,18 @@ TEST(PerfStatImport, APmuGivesTheChipAndTheCore) {
   }
 }
 
+TEST(PerfStatImport, ACountThatNamesNoPmuIsNeverOfOneOnWhichNothingRan) {
+  const std::string idle = "<not counted>  apple_blizzard_pmu/cycles/  (0.00%)\n";
+  for (const char* busy : {"9  r8d", "5  apple_avalanche_pmu/cycles/\n9  r8d"}) {
+    const Recording read = import_counts_text(perf_report(idle + busy)).parts.at(0);
+    EXPECT_EQ(read.source.core, "avalanche");
+    EXPECT_THAT(read.entries.at(0).measurements.at(0).counts.series,
+                ElementsAre(Series{{0x8d}, {}, {9}}));
+  }
+  EXPECT_THAT(counts_refusal(perf_report(idle + "3  page-faults")),
+              HasSubstr("none of its events"));
+}
+
 TEST(PerfStatImport, AnalysisIsOfTheCoreThatRanMost) {
   const auto ipc_with = [](const char* on_p, const char* on_e) {
     return analysis_of_counts(perf_report(fmt::format(

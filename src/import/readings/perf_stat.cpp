@@ -41,6 +41,34 @@ std::vector<std::vector<PerfRun>> runs_by_chip(std::vector<PerfRun> runs) {
   return groups;
 }
 
+// The spellings without those of a PMU on which nothing ran, which say nothing about whose the
+// other counts are. They still give the chip.
+std::vector<std::string> spellings_of_busy_pmus(const std::vector<PerfRun>& runs,
+                                                ImportOptions& options) {
+  std::set<std::optional<CoreType>> busy;
+  for (const PerfRun& run : runs) {
+    for (const PerfLine& line : run.lines) {
+      if (!line.count.value && line.damaged.empty()) continue;
+      const std::optional<Part> pmu = pmu_of_spelling(line.event);
+      busy.insert(pmu ? std::optional(pmu->core) : std::nullopt);
+    }
+  }
+  std::vector<std::string> spellings = spellings_in(runs);
+  std::erase_if(spellings, [&](const std::string& spelling) {
+    const std::optional<Part> pmu = pmu_of_spelling(spelling);
+    if (!pmu || busy.contains(pmu->core)) return false;
+    if (!options.chip && *pmu->chip != unknown_chip()) options.chip = pmu->chip->name;
+    return true;
+  });
+  // Where no known event is left, the error is that none was counted.
+  const EventTable table =
+      options.load_events(find_chip(options.chip.value_or(options.usual_chip)));
+  const auto is_known = [&](const std::string& one) {
+    return pmu_of_spelling(one) || read_spelling(one, table);
+  };
+  return std::ranges::any_of(spellings, is_known) ? spellings : spellings_in(runs);
+}
+
 void refuse_doubtful_lines(const PerfRun& run, const GatheredCounts& gathered,
                            const std::string& file) {
   const PerfLine* last = nullptr;
@@ -71,9 +99,9 @@ void refuse_doubtful_lines(const PerfRun& run, const GatheredCounts& gathered,
 }
 
 void read_perf_runs(const std::vector<PerfRun>& runs, bool named_by_command,
-                    const std::string& file, const ImportOptions& options,
-                    ImportedReadings& readings) {
-  GatheredCounts gathered(file, spellings_in(runs), options);
+                    const std::string& file, ImportOptions options, ImportedReadings& readings) {
+  const std::vector<std::string> spellings = spellings_of_busy_pmus(runs, options);
+  GatheredCounts gathered(file, spellings, options);
   std::set<std::string> untyped;  // the CPUs and the like whose type of core is not known
   std::vector<int> incomplete;
   bool summed = false;
