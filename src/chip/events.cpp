@@ -112,6 +112,12 @@ std::optional<Event> EventTable::find(std::string_view name) const {
   return named == ids_by_name_.end() ? std::nullopt : std::optional(at(named->second));
 }
 
+std::optional<Event> EventTable::stand_in_for(const GenericEvent& generic) const {
+  std::optional<Event> event = generic.nearest.empty() ? std::nullopt : find(generic.nearest);
+  if (event && stand_in_watcher_) stand_in_watcher_(generic, *event);
+  return event;
+}
+
 bool EventTable::may_resolve(std::string_view text) const {
   text = without_perf_syntax(trim(text), *chip_);
   return find(text) || parse_raw_event(text);
@@ -125,6 +131,9 @@ Event EventTable::resolve(std::string_view text) const {
       throw Error(ErrorKind::Usage, *why);
     }
     return at({static_cast<std::uint16_t>(*id)});
+  }
+  if (const std::optional<GenericEvent> generic = find_generic_event(text)) {
+    if (const std::optional<Event> stand_in = stand_in_for(*generic)) return *stand_in;
   }
   throw Error(ErrorKind::Usage, fmt::format("no event is named {} on chip {}.{}", quote(text),
                                             chip_->name, advice_for(text)));
@@ -190,6 +199,8 @@ std::vector<Event> EventTable::search(std::string_view pattern) const {
   }
   const std::optional<Event> named = find(text);
   if (parse_raw_event(text) || (named && !matches_glob(glob, named->name))) return {resolve(text)};
+  const std::optional<GenericEvent> generic = find_generic_event(text);
+  if (!named && generic && generic->type != PERF_TYPE_SOFTWARE) return {resolve(text)};
   if (!by_name.empty()) return by_name;
   if (named) return {*named};
   const bool is_list = text.find_first_of(",/:") != std::string::npos || range_dash(text);
@@ -197,6 +208,15 @@ std::vector<Event> EventTable::search(std::string_view pattern) const {
 }
 
 std::string EventTable::advice_for(std::string_view text) const {
+  if (const std::optional<GenericEvent> generic = find_generic_event(text)) {
+    if (generic->type == PERF_TYPE_SOFTWARE) {
+      return " The kernel counts that and the PMU does not, so only `m1pmu stat` takes it.";
+    }
+    return " That is one of perf's generic names, and " +
+           (generic->nearest.empty()
+                ? "none of Apple's named events comes near it. `m1pmu events` lists them all."
+                : fmt::format("this chip lacks Apple's nearest event, {}.", generic->nearest));
+  }
   std::string advice;
   for (const Chip& other : known_chips()) {
     if (!advice.empty() || other == *chip_ || !EventTable(other).find(text)) continue;
@@ -208,7 +228,10 @@ std::string EventTable::advice_for(std::string_view text) const {
   for (const Event& event : events_) {
     if (!event.name.empty()) names.push_back(event.name);
   }
-  if (nearest(text, names).empty()) names = metric_names();
+  if (nearest(text, names).empty()) {
+    names = metric_names();
+    for (const GenericEvent& generic : generic_events()) names.push_back(generic.name);
+  }
   return advice + did_you_mean(text, names) +
          (ids_by_name_.empty() ? " This chip has no names: give ids such as 0xbf, or use --db."
                                : " `m1pmu events` lists them all.");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "chip/chip.h"
 #include "chip/counters.h"
+#include "chip/generic_events.h"
 
 namespace m1pmu {
 
@@ -46,10 +48,12 @@ class EventTable {
 
   // The event with this name in any letter case, or with this as its former name or its perf name.
   std::optional<Event> find(std::string_view name) const;
-  // Such a name, "0xbf", or perf's "rbf", "rbf:u" or "apple_firestorm_pmu/event=0xbf/u". Throws
-  // Usage with the nearest names, or if the id is too wide for the chip.
+  // Such a name, "0xbf", or perf's "rbf", "rbf:u" or "apple_firestorm_pmu/event=0xbf/u". Any
+  // other generic name of perf's gives its stand-in. Throws Usage with the nearest names, or if the
+  // id is too wide for the chip.
   Event resolve(std::string_view text) const;
-  // False if resolve() would know no such name. It is far quicker, as it looks for no advice.
+  // Whether the text names an event itself. A stand-in does not, since what another tool counted
+  // under a generic name is not known. It is far quicker than resolve(), as it looks for no advice.
   bool may_resolve(std::string_view text) const;
   // The items of a comma-separated list, for a command that knows more names than resolve() does.
   // A pattern ("inst_*") or a range ("0x90-0x9f") gives an item for each of its events.
@@ -62,6 +66,12 @@ class EventTable {
   // Sentences on what to try after a name that is not known, each with a space before it.
   std::string advice_for(std::string_view text) const;
 
+  // The event that comes nearest to one of perf's generic ones; nothing if this chip has none.
+  std::optional<Event> stand_in_for(const GenericEvent& generic) const;
+  using StandInWatcher = std::function<void(const GenericEvent& asked, const Event& taken)>;
+  // `watcher` is called whenever a stand-in is taken, so that the user can be told.
+  void watch_stand_ins(StandInWatcher watcher) { stand_in_watcher_ = std::move(watcher); }
+
   // Adds an event, or overrides what it states of one that is there.
   void merge(const Event& event);
 
@@ -73,6 +83,7 @@ class EventTable {
   std::vector<Event> events_;
   // In upper case. A name that a later one replaced still finds its event.
   std::map<std::string, EventId> ids_by_name_;
+  StandInWatcher stand_in_watcher_;
 };
 
 // Why a chip's selectors cannot hold `id`; nothing if they can.

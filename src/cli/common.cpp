@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "cli/stand_ins.h"
 #include "host/topology.h"
 #include "import/events/event_database.h"
 
@@ -168,6 +169,7 @@ EventTable load_events(const Chip& chip, const CommonOptions& options) {
   for (const std::filesystem::path& path : options.databases) {
     for (const std::string& warning : merge_event_database(table, path)) Console().warning(warning);
   }
+  announce_stand_ins(table);
   return table;
 }
 

@@ -15,7 +15,6 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "base/text.h"
 #include "host/affinity.h"
 
 // The executable that is built from launcher_main.cpp. Carrying it keeps m1pmu a single file.
@@ -31,7 +30,11 @@ namespace {
   dup2(channel, STDIN_FILENO);
   if (!show_output) dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  const int file = memfd_create(argv[0], MFD_CLOEXEC);
+  // With vm.memfd_noexec=1, only MFD_EXEC makes the file executable. Linux refuses that flag before
+  // 6.3, and older headers lack it.
+  constexpr unsigned kMfdExec = 0x10;
+  int file = memfd_create(argv[0], MFD_CLOEXEC | kMfdExec);
+  if (file < 0 && errno == EINVAL) file = memfd_create(argv[0], MFD_CLOEXEC);
   if (file >= 0 && write(file, launcher_begin, launcher_end - launcher_begin) > 0) {
     fexecve(file, argv, environ);
   }
@@ -39,34 +42,6 @@ namespace {
 }
 
 }  // namespace
-
-std::vector<std::string> split_command(std::string_view text) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char open_quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (!open_quote && trim(text.substr(i, 1)).empty()) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    const bool escapes = c == '\\' && i + 1 < text.size() && open_quote != '\'' &&
-                         (!open_quote || std::string_view("\"\\$`").find(text[i + 1]) != text.npos);
-    if (escapes) {
-      words.back() += text[++i];
-    } else if (open_quote ? c == open_quote : c == '\'' || c == '"') {
-      open_quote = open_quote ? '\0' : c;
-    } else {
-      words.back() += c;
-    }
-  }
-  if (open_quote) {
-    throw Error(ErrorKind::Command, std::string("the command has no closing ") + open_quote);
-  }
-  if (words.empty()) throw Error(ErrorKind::Command, "the command is empty");
-  return words;
-}
 
 Launcher::Launcher(const std::vector<Executable>& programs, LaunchOptions options)
     : options_(std::move(options)) {
@@ -100,7 +75,7 @@ void Launcher::start() {
     throw_if_interrupted();
     throw Error(ErrorKind::Io, "cannot start the launcher that runs the commands: " +
                                    errno_text(WEXITSTATUS(status)) +
-                                   ". `ulimit -f` and the sysctl vm.memfd_noexec can forbid it");
+                                   ". `ulimit -f` and the sysctl vm.memfd_noexec=2 can forbid it");
   }
 }
 

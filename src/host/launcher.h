@@ -5,17 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/file.h"
 #include "base/limits.h"
 
 namespace m1pmu {
-
-// The words of a command. Quotes and backslashes work as in a shell, and nothing else does. Throws
-// Command if there are none, or a quote is left open.
-std::vector<std::string> split_command(std::string_view text);
 
 struct Executable {
   std::string path;

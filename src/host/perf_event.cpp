@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <initializer_list>
 
@@ -59,9 +60,9 @@ PerfEvent PerfPmu::raw(EventId id) const {
                                             id.value, event_bits, name));
 }
 
-PerfEvent PerfPmu::generic(perf_hw_id id) const {
+PerfEvent PerfPmu::generic(std::uint64_t config, perf_type_id kind) const {
   const std::uint64_t pmu = cpus.empty() ? 0 : type;
-  return {PERF_TYPE_HARDWARE, pmu << PERF_PMU_TYPE_SHIFT | id};
+  return {kind, pmu << PERF_PMU_TYPE_SHIFT | config};
 }
 
 std::vector<PerfPmu> find_perf_pmus(const std::filesystem::path& root) {
@@ -108,8 +109,7 @@ PerfReading PerfReading::since(const PerfReading& earlier) const {
   return added;
 }
 
-int PerfGroup::try_add(const PerfEvent& event) {
-  const bool leads = events_.empty();
+perf_event_attr perf_attributes(const PerfEvent& event, const PerfOptions& options, bool leads) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = event.type;
@@ -117,12 +117,21 @@ int PerfGroup::try_add(const PerfEvent& event) {
   attributes.read_format =
       PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   attributes.disabled = leads;
-  attributes.pinned = leads;
-  attributes.enable_on_exec = leads && options_.enable_on_exec;
-  attributes.inherit = options_.inherit;
-  attributes.exclude_kernel = !options_.kernel;
-  attributes.exclude_hv = !options_.kernel;
+  // A pinned group that finds the counters taken, as on a leased CPU, stops for good, and so does
+  // its enabled time. Where that happens to a child's copy, no read shows it. A group that is not
+  // pinned goes on later, and its running time shows what it missed.
+  attributes.pinned = leads && !options.inherit;
+  attributes.enable_on_exec = leads && options.enable_on_exec;
+  attributes.inherit = options.inherit;
+  attributes.exclude_kernel = !options.kernel;
+  attributes.exclude_hv = !options.kernel;
   attributes.exclude_guest = true;  // before Linux 6.15, Apple's driver refuses events without it
+  return attributes;
+}
+
+int PerfGroup::try_add(const PerfEvent& event) {
+  const bool leads = events_.empty();
+  perf_event_attr attributes = perf_attributes(event, options_, leads);
   const long descriptor = syscall(SYS_perf_event_open, &attributes, options_.process, -1,
                                   leads ? -1 : leader(), PERF_FLAG_FD_CLOEXEC);
   if (descriptor < 0) return errno;
@@ -141,6 +150,11 @@ std::optional<PerfReading> PerfGroup::read() const {
   // A pinned group that could not be scheduled reads as the end of a file.
   if (::read(leader(), words.data(), bytes) != bytes) return std::nullopt;
   return PerfReading{{words.begin() + kHeaderWords, words.end()}, words[1], words[2]};
+}
+
+bool means_no_such_event(int error) {
+  constexpr std::array kErrors = {ENOENT, ENODEV, EOPNOTSUPP, ENOSYS, EINVAL};
+  return std::count(kErrors.begin(), kErrors.end(), error) > 0;
 }
 
 Error perf_error(int error, const PerfOptions& options, const std::filesystem::path& root) {

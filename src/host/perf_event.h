@@ -37,8 +37,8 @@ struct PerfPmu {
   bool is_apple() const { return name.starts_with("apple_"); }
   // Throws Usage if the id is too wide, where the kernel would silently cut it down.
   PerfEvent raw(EventId id) const;
-  // One of perf's generic events.
-  PerfEvent generic(perf_hw_id id) const;
+  // One of perf's generic events of the hardware or of its caches.
+  PerfEvent generic(std::uint64_t config, perf_type_id kind = PERF_TYPE_HARDWARE) const;
 };
 
 std::vector<PerfPmu> find_perf_pmus(const std::filesystem::path& root = "/");
@@ -63,9 +63,12 @@ struct PerfReading {
   PerfReading since(const PerfReading& earlier) const;
 };
 
-// Events that count together or not at all: the group is pinned, so never multiplexed. It starts
-// disabled. The kernel gives each event the first free counter that can take it, so add cycles,
-// instructions, and then the others in the order of their planned counters.
+// What perf_event_open is given for an event, which may be the leader of its group.
+perf_event_attr perf_attributes(const PerfEvent& event, const PerfOptions& options, bool leads);
+
+// Events that count together or not at all. The group starts disabled. Unless it is inherited it is
+// pinned, so never multiplexed. The kernel gives each event the first free counter that can take
+// it, so add cycles, instructions, and then the others in the order of their planned counters.
 class PerfGroup {
  public:
   explicit PerfGroup(const PerfOptions& options) : options_(options) {}
@@ -85,6 +88,9 @@ class PerfGroup {
   PerfOptions options_;
   std::vector<Descriptor> events_;
 };
+
+// Whether a refusal of perf_event_open means that this machine has no such event.
+bool means_no_such_event(int error);
 
 // An Access error for a refusal of perf_event_open, with its remedy.
 Error perf_error(int error, const PerfOptions& options, const std::filesystem::path& root = "/");

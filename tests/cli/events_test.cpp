@@ -134,5 +134,17 @@ TEST(InferredName, IsMarkedWhereverItIsShown) {
   EXPECT_EQ(event["name_inferred"], true);
 }
 
+TEST(GenericNames, EveryCommandSaysWhichEventStandsInAndWhatItCounts) {
+  const std::vector<std::vector<std::string>> commands = {
+      {"plan"}, {"events"}, {"measure", "--backend", "sim", "--asm", "nop", "-q", "-e"}};
+  for (std::vector<std::string> command : commands) {
+    command.insert(command.end(), {"cache-misses", "--chip", "m1"});
+    const CliResult result = run_cli(command);
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.out, ::testing::HasSubstr("L1D_CACHE_MISS_LD_NONSPEC"));
+    EXPECT_THAT(result.err, ::testing::HasSubstr("nearest event to cache-misses is L1D_CACHE_MISS_LD_NONSPEC: Retired loads that missed L1D"));
+  }
+}
+
 }  // namespace
 }  // namespace m1pmu

@@ -84,10 +84,40 @@ TEST(StatCommand, SaysOnceThatACommandLeavesProcessesRunning) {
   EXPECT_EQ(result.err.find("leaves"), result.err.rfind("leaves"));
 }
 
+TEST(StatCommand, TakesAllThatFollowsTwoDashesAsOneCommand) {
+  const CliResult result =
+      run_cli({"stat", "--time-only", "--json", "--show-output", "[ -d / ]", "-r", "1", "--",
+               "printf", "<%s>", "1000", "-r", "a b", "", "it's", "[0-9,]", "*", "--", "stat"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.err, "<1000><-r><a b><><it's><[0-9,]><*><--><stat>");
+  ASSERT_EQ(result.json()["results"].size(), 2U);
+  EXPECT_EQ(result.json()["results"][0]["name"], "[ -d / ]");
+  EXPECT_THAT(run_cli({"stat", "--time-only", "--", "ls -l"}).out, HasSubstr("After `--` come"));
+}
+
+TEST(StatCommand, WarnsOfAPatternOrAVariableAsOfAPipe) {
+  for (const char* command : {"echo *.log", "echo $HOME", "echo a | cat"}) {
+    EXPECT_THAT(run_cli({"stat", "--time-only", "-q", "-r", "1", command}).err,
+                HasSubstr("add --shell"));
+  }
+  for (const char* command : {"~/no-such-app", "$PWD/app", "A=/b true", "A=1 true"}) {
+    EXPECT_THAT(run_cli({"stat", "--time-only", "-r", "1", command}).out, HasSubstr("--shell"));
+  }
+  EXPECT_EQ(run_cli({"stat", "--time-only", "-r", "1", "--shell", "--", "false | true"}).status, 0);
+}
+
+TEST(StatCommand, RunsWhereAMemfdIsNotExecutableByDefault) {
+  // The setting belongs to a PID namespace, so the machine's own is left as it is.
+  if (!find_program("unshare")) GTEST_SKIP() << "unshare is not installed";
+  const ProcessResult result = run_process(
+      {"unshare", "--pid", "--fork", "sh", "-c",
+       "echo 1 >/proc/sys/vm/memfd_noexec && echo set && \"$0\" stat --time-only -r 1 true",
+       built_tool()});
+  if (!result.out.starts_with("set")) GTEST_SKIP() << "it takes root and Linux 6.3";
+  EXPECT_TRUE(result.succeeded()) << result.err;
+}
+
 TEST(StatCommand, ShowsHowToQuoteACommandThatCameAsSeveralWords) {
-  const CliResult option = run_cli({"stat", "--", "ls", "-l", "/"});
-  EXPECT_EQ(option.status, 2);
-  EXPECT_THAT(option.err, HasSubstr("m1pmu stat 'ls -l /'"));
   EXPECT_THAT(run_cli({"stat", "--time-only", "-r", "1", "ls", "/"}).out,
               HasSubstr("m1pmu stat 'ls /'"));
 }

@@ -57,6 +57,7 @@ std::vector<std::uint64_t> configs_of(const CountedGroup& group) {
 struct ScriptedCounters final : ProgramCounters {
   int open(const CountedGroup& group, const PerfOptions& options) override {
     last_options = options;
+    if (group.size() > counters) return EINVAL;
     if (refusal == 0) sizes.push_back(group.size());
     return refusal;
   }
@@ -71,6 +72,7 @@ struct ScriptedCounters final : ProgramCounters {
   }
 
   int refusal = 0;
+  std::size_t counters = kCounterCount;
   std::optional<PerfReading> reading;
   PerfOptions last_options;
   std::vector<std::size_t> sizes;
@@ -168,6 +170,32 @@ TEST(StatPlan, RefusesEventsThatAreUnknownTooWideOrBoundToReadZero) {
   EXPECT_THAT(refusal("inst_ldts"), HasSubstr("INST_LDST"));
   EXPECT_THAT(refusal("0x5b3"), HasSubstr("too wide"));
   EXPECT_THAT(refusal("context-switches"), HasSubstr("--kernel"));
+}
+
+TEST(StatPlan, CountsPerfsGenericNamesWithApplesNearestEventsUnderTheirOwnNames) {
+  const StatPlan plan = stat_plan_on_m1({.events = "cache-misses,dTLB-load-misses,LLC-loads"});
+  EXPECT_THAT(plan.names, ElementsAre("L1D_CACHE_MISS_LD_NONSPEC", "L1D_TLB_MISS_NONSPEC",
+                                      "LLC-loads", "cycles", "instructions"));
+  EXPECT_THAT(configs_of(plan.passes.at(0)), ::testing::UnorderedElementsAre(2, 0x8c, 0xbf, 0xc1));
+  EXPECT_THAT(plan.warnings, ElementsAre(HasSubstr("LLC-loads cannot be counted")));
+}
+
+TEST(StatPlan, AsksOtherCpusForPerfsOwnCacheEvents) {
+  const StatPlan plan = stat_plan_elsewhere({.events = "dTLB-store-misses,branch-instructions"});
+  EXPECT_EQ(plan.passes.at(0).at(2).perf, (PerfEvent{PERF_TYPE_HW_CACHE, 0x10103}));
+  EXPECT_EQ(plan.passes.at(0).at(3).perf,
+            (PerfEvent{PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS}));
+}
+
+TEST(Stat, SplitsAPassWhereTheDriverOffersSixCounters) {
+  ScriptedCounters counters;
+  counters.reading = {{500}, 1000, 1000};
+  counters.counters = kFirstProgrammable + 6;
+  const ScriptedStat stat(counters, "topdown");
+  EXPECT_FALSE(stat.outcome.stopped);
+  EXPECT_EQ(stat.outcome.samples.setting.passes, 2U);
+  EXPECT_EQ(stat.metrics.size(), 4U + 9);
+  for (const Json& metric : stat.metrics) EXPECT_EQ(metric["counted"], true);
 }
 
 TEST(Stat, NamesTheCoreTypeAndCountsChildrenButNotTheKernel) {

@@ -6,20 +6,12 @@
 #include <cerrno>
 #include <csignal>
 
-#include "support/errors.h"
 #include "support/files.h"
 
 namespace m1pmu {
 namespace {
 
 Executable shell_program(const std::string& script) { return {"/bin/sh", {"sh", "-c", script}}; }
-
-TEST(SplitCommand, HonoursQuotesAndExpandsNothing) {
-  EXPECT_THAT(split_command(R"( a  'b c'"d" '' e\ f "\"\n" '\' $HOME *; )"),
-              ::testing::ElementsAre("a", "b cd", "", "e f", "\"\\n", "\\", "$HOME", "*;"));
-  EXPECT_EQ(failure_of([] { split_command("echo 'a"); }).message, "the command has no closing '");
-  EXPECT_EQ(failure_of([] { split_command(" "); }).message, "the command is empty");
-}
 
 TEST(Launcher, TellsHowEachProgramEnded) {
   Launcher launcher({shell_program("exit 3"), shell_program("kill -TERM $$"), {"/", {"/"}}}, {});

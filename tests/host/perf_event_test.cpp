@@ -62,6 +62,12 @@ TEST(PerfPmu, AGenericEventNamesItsPmuOnlyWhereThereAreSeveral) {
             0xa'0000'0001);
 }
 
+// Linux stops both clocks of a child's pinned group that meets a lease, and tells nobody.
+TEST(PerfGroup, IsPinnedOnlyWhereAReadWouldShowThatItHasStopped) {
+  EXPECT_TRUE(perf_attributes({}, {}, true).pinned);
+  EXPECT_FALSE(perf_attributes({}, {.inherit = true}, true).pinned);
+}
+
 TEST(PerfError, ARefusalStatesTheSettingAndTheValueNeeded) {
   const Scratch root;
   root.write("proc/sys/kernel/perf_event_paranoid", "3\n");

@@ -2,7 +2,6 @@
 // worker only turns them on and off, so it needs no permission to use perf.
 #include <sys/resource.h>
 
-#include <cerrno>
 #include <memory>
 
 #include "backend/hardware/perf_plan.h"
@@ -36,23 +35,15 @@ struct OpenGroup {
   PerfReading totals;
 };
 
-// One group, unless the PMU has fewer counters than Apple's or the kernel's table of affinities
-// differs from the planner's. An event that it does not know at all is left out.
 std::vector<OpenGroup> open_perf_groups(const std::vector<PerfSlot>& slots, pid_t process) {
   const PerfOptions options{.process = process};
-  std::vector<OpenGroup> groups;
-  for (const PerfSlot& slot : slots) {
-    if (!groups.empty() && groups.back().events.try_add(slot.event) == 0) {
-      groups.back().counters.push_back(slot.counters);
-      continue;
-    }
-    OpenGroup group{PerfGroup(options), {slot.counters}};
+  const auto try_add = [](OpenGroup& group, const PerfSlot& slot) {
     const int error = group.events.try_add(slot.event);
-    if (error == 0) groups.push_back(std::move(group));
-    const bool unknown = error == ENOENT || error == EINVAL || error == EOPNOTSUPP;
-    if (error != 0 && (groups.empty() || !unknown)) throw perf_error(error, options);
-  }
-  return groups;
+    if (error == 0) group.counters.push_back(slot.counters);
+    return error;
+  };
+  const auto new_group = [&] { return OpenGroup{PerfGroup(options)}; };
+  return fill_perf_groups(slots, options, new_group, try_add);
 }
 
 class PerfSession final : public Session {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "chip/chip.h"
@@ -21,5 +22,28 @@ struct PerfSlot {
 // Only cycles and instructions are counted there.
 std::vector<PerfSlot> plan_perf_events(const PerfPmu& pmu, const Chip& chip,
                                        const Selection& selection);
+
+// Puts events, in their order, into groups that the kernel accepts. That is one group, unless the
+// PMU has fewer counters than Apple's or the kernel's table of affinities differs from the
+// planner's. An event that it does not know at all is left out.
+//
+// `new_group()` makes a group, and `try_add(group, event)` returns 0 or the errno of the refusal.
+// Throws perf_error().
+template <typename Events, typename NewGroup, typename TryAdd>
+auto fill_perf_groups(const Events& events, const PerfOptions& options, NewGroup new_group,
+                      TryAdd try_add) {
+  std::vector<decltype(new_group())> groups;
+  for (const auto& event : events) {
+    if (!groups.empty() && try_add(groups.back(), event) == 0) continue;
+    auto group = new_group();
+    const int error = try_add(group, event);
+    if (error == 0) {
+      groups.push_back(std::move(group));
+    } else if (groups.empty() || !means_no_such_event(error)) {
+      throw perf_error(error, options);
+    }
+  }
+  return groups;
+}
 
 }  // namespace m1pmu

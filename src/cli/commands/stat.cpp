@@ -13,6 +13,7 @@
 #include "cli/recordings.h"
 #include "cli/show_table.h"
 #include "experiment/stat/machine.h"
+#include "host/command_words.h"
 #include "render/results/stat.h"
 
 namespace m1pmu {
@@ -22,6 +23,7 @@ struct StatArguments {
   CommonOptions common;
   StatChoices choices;
   StatOptions options;
+  std::vector<std::string> words;  // of the command after `--`
   std::optional<double> duration;
   std::optional<std::filesystem::path> baseline;
   std::optional<double> limit;  // of --fail-above, as a fraction
@@ -118,6 +120,10 @@ ExitStatus report_verdicts(const StatSummary& summary, Console& console) {
 
 ExitStatus run_stat_command(StatArguments& arguments) {
   const CommonOptions& common = arguments.common;
+  if (const std::vector<std::string>& words = arguments.words; !words.empty()) {
+    const bool is_script = arguments.options.shell && words.size() == 1;
+    arguments.options.commands.push_back(is_script ? words.front() : join_command(words));
+  }
   check_gate(arguments);
   const Topology topology = read_topology();
   topology.require_chip(common.backend.chip, ": `stat` runs programs on this machine only");
@@ -167,6 +173,33 @@ ExitStatus run_stat_command(StatArguments& arguments) {
   return report_verdicts(summary, console);
 }
 
+// Each argument is a whole command, except that all those after `--` are the words of one.
+void add_commands_option(CLI::App& parser, std::vector<std::string>& commands, std::vector<std::string>& words) {
+  struct Argument {
+    std::string text;
+    bool after_dashes;
+  };
+  // CLI11's results do not say where `--` stood, and take "[a,b]" apart. A validator sees each
+  // argument whole while it is parsed. It is called again afterwards, and those calls are dropped.
+  const auto seen = std::make_shared<std::vector<Argument>>();
+  const auto watch = [seen, &parser](const std::string& text) {
+    seen->push_back({text, std::ranges::count(parser.remaining(), "--") > 0});
+    return std::string();
+  };
+  const auto collect = [seen, &parser, &commands, &words](const CLI::results_t&) {
+    seen->resize(std::ranges::count(parser.parse_order(), parser.get_option("COMMAND")));
+    for (const Argument& one : *seen) (one.after_dashes ? words : commands).push_back(one.text);
+    return true;
+  };
+  parser.validate_positionals()
+      ->add_option("COMMAND", collect, "Each in quotes. The others are compared with the first")
+      ->type_name("TEXT")
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->check(watch)
+      ->required();
+}
+
 }  // namespace
 
 Action setup_stat(CLI::App& command) {
@@ -174,10 +207,7 @@ Action setup_stat(CLI::App& command) {
   const auto arguments = std::make_shared<StatArguments>();
   StatOptions& options = arguments->options;
   options.seed = std::random_device()();
-  command
-      .add_option("COMMAND", options.commands,
-                  "Each in quotes. The others are compared with the first")
-      ->required();
+  add_commands_option(command, options.commands, arguments->words);
   add_events_option(command, arguments->choices.events,
                     "What to count (default: cycles, instructions, cache and branch misses)");
   command.add_flag("--kernel", arguments->choices.kernel, "Count events in the kernel too");
@@ -224,7 +254,9 @@ Action setup_stat(CLI::App& command) {
           [arguments](const std::string& text) { arguments->limit = parse_gate_limit(text); },
           "Exit 1 if a command is surely slower than the first, or its baseline, by more than this")
       ->type_name("PERCENT");
-  command.footer("Quote each command with its arguments: m1pmu stat 'ls -l' 'ls -la'");
+  command.footer(
+      "Quote each command with its arguments: m1pmu stat 'ls -l' 'ls -la'\n"
+      "Or give one after two dashes: m1pmu stat -- ls -l");
   return [arguments] { return run_stat_command(*arguments); };
 }
 

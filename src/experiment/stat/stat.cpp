@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstring>
@@ -12,9 +11,11 @@
 #include <set>
 
 #include "analysis/programs/gate.h"
+#include "backend/hardware/perf_plan.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "experiment/stat/machine.h"
+#include "host/command_words.h"
 #include "host/launcher.h"
 #include "host/process.h"
 
@@ -38,34 +39,9 @@ std::vector<Metric> stat_metrics(const std::vector<std::string>& events) {
 }
 
 std::string quoting_advice(const std::vector<std::string>& commands) {
-  std::vector<std::string> words(commands.size());
-  std::transform(commands.begin(), commands.end(), words.begin(), shell_quote);
-  return "Each argument of `stat` is a whole command. If these are the words of one, quote them "
-         "together: m1pmu stat " +
-         printable(shell_quote(fmt::format("{}", fmt::join(words, " "))));
-}
-
-Executable program_for(const std::string& command, const StatOptions& options, Console& console) {
-  if (options.shell) return {"/bin/sh", {"sh", "-c", "--", command}};
-  const std::vector<std::string> words = split_command(command);
-  const std::optional<std::filesystem::path> path = find_program(words[0]);
-  if (!path) {
-    const bool is_path = words[0].find('/') != std::string::npos;
-    const bool may_be_argument = words.size() == 1 && &command != &options.commands.front();
-    throw Error(ErrorKind::Command,
-                quote(words[0]) +
-                    (is_path ? " was not found, or is not an executable file"
-                             : " was not found on PATH. Built-ins and variables need --shell") +
-                    (may_be_argument ? ". " + quoting_advice(options.commands) : ""));
-  }
-  constexpr std::array kOperators = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1"};
-  const auto sign =
-      std::find_first_of(words.begin(), words.end(), kOperators.begin(), kOperators.end());
-  if (sign != words.end()) {
-    console.note(fmt::format("{} gets {} as an argument. For the shell's meaning, add --shell",
-                             quote(words[0]), quote(*sign)));
-  }
-  return {*path, words};
+  return "Each argument of `stat` is a whole command. If these are the words of one, put `--` "
+         "before them, or quote them together: m1pmu stat " +
+         printable(shell_quote(join_command(commands)));
 }
 
 std::optional<Failure> failure_of_run(const ProgramRun& run, const StatOptions& options) {
@@ -87,11 +63,6 @@ std::optional<Failure> failure_of_run(const ProgramRun& run, const StatOptions& 
                   options.show_output ? "" : "--show-output shows what it prints, and ")};
 }
 
-bool means_no_such_event(int error) {
-  constexpr std::array kErrors = {ENOENT, ENODEV, EOPNOTSUPP, ENOSYS, EINVAL};
-  return std::count(kErrors.begin(), kErrors.end(), error) > 0;
-}
-
 class StatSession {
  public:
   StatSession(const StatOptions& options, StatPlan plan, ProgramCounters& counters,
@@ -105,6 +76,7 @@ class StatSession {
     Launcher launcher(prepare_programs(),
                       {plan_.setting.cpus, options_.show_output, options_.timeout});
     drop_uncountable_events(launcher.parent());
+    split_passes(perf_options(launcher.parent()));
     try {
       for (std::uint64_t i = 0; i < options_.warmup && any_command_left(); ++i) warm_up(launcher);
       run_rounds(launcher);
@@ -144,13 +116,40 @@ class StatSession {
         .process = parent, .kernel = plan_.setting.kernel, .inherit = true, .enable_on_exec = true};
   }
 
+  Executable program_for(const std::string& command) {
+    if (options_.shell) return {"/bin/sh", {"sh", "-c", "--", command}};
+    const auto [words, shell_syntax] = split_command(command);
+    const std::optional<std::filesystem::path> path = find_program(words[0]);
+    if (!path) {
+      const bool is_path = words[0].find('/') != std::string::npos;
+      std::string message =
+          quote(words[0]) + (is_path
+                                 ? " was not found, or is not an executable file"
+                                 : " was not found on PATH. Built-ins and variables need --shell");
+      if (is_path && shell_syntax == words[0]) {
+        message += ". For the shell's meaning, add --shell";
+      } else if (words[0].find(' ') != std::string::npos) {
+        message += ". After `--` come the words of one command, with no quotes around them all";
+      } else if (words.size() == 1 && &command != &options_.commands.front()) {
+        message += ". " + quoting_advice(options_.commands);
+      }
+      throw Error(ErrorKind::Command, message);
+    }
+    if (shell_syntax) {
+      console_.warning(
+          fmt::format("{} gets {}. For the shell's meaning, add --shell", quote(words[0]),
+                      shell_syntax == "\n" ? "the lines below it as arguments" : quote(*shell_syntax) + " as an argument"));
+    }
+    return {*path, words};
+  }
+
   std::vector<Executable> prepare_programs() {
     std::vector<Executable> programs;
     for (const std::string& text : options_.commands) {
       CommandSamples& command = commands().emplace_back(CommandSamples{.command = text});
       command.metrics.resize(outcome_.samples.metrics.size());
       try {
-        programs.push_back(program_for(text, options_, console_));
+        programs.push_back(program_for(text));
       } catch (const Error& error) {
         command.failure = error.failure();
         programs.emplace_back();
@@ -181,11 +180,30 @@ class StatSession {
     for (CountedGroup& pass : plan_.passes) std::erase_if(pass, refused);
     std::erase_if(plan_.software, refused);
     std::erase_if(plan_.passes, [](const CountedGroup& pass) { return pass.empty(); });
-    if (plan_.passes.empty()) plan_.passes.emplace_back();
-    outcome_.samples.setting.passes = plan_.passes.size();
     if (!absent.empty()) {
       console_.note(fmt::format("not counted: {}. {}", fmt::join(absent, ", "), reason));
     }
+  }
+
+  // The plan is for ten counters, and a driver may offer fewer.
+  void split_passes(const PerfOptions& options) {
+    const auto try_add = [&](CountedGroup& group, const CountedEvent& event) {
+      group.push_back(event);
+      const int error = counters_.open(group, options);
+      counters_.finish();
+      if (error != 0) group.pop_back();
+      return error;
+    };
+    for (const CountedGroup& pass : std::exchange(plan_.passes, {})) {
+      const auto own = std::ranges::find(pass, false, &CountedEvent::in_every_pass);
+      const auto new_group = [&] { return CountedGroup(pass.begin(), own); };
+      std::vector<CountedGroup> parts =
+          fill_perf_groups(CountedGroup(own, pass.end()), options, new_group, try_add);
+      if (parts.empty()) parts = {pass};
+      plan_.passes.insert(plan_.passes.end(), parts.begin(), parts.end());
+    }
+    if (plan_.passes.empty()) plan_.passes.emplace_back();
+    outcome_.samples.setting.passes = plan_.passes.size();
   }
 
   ProgramRun launch(Launcher& launcher, std::size_t index) {
@@ -304,11 +322,6 @@ std::vector<std::optional<PerfReading>> PerfProgramCounters::finish() {
 
 StatOutcome run_stat(const StatOptions& options, StatPlan plan, ProgramCounters& counters,
                      Console& console) {
-  for (const std::string& command : options.commands) {
-    if (!command.starts_with('-')) continue;
-    throw Error(ErrorKind::Usage, fmt::format("{} is not a command. {}", quote(command),
-                                              quoting_advice(options.commands)));
-  }
   return StatSession(options, std::move(plan), counters, console).run();
 }
 

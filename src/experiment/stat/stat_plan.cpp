@@ -14,28 +14,6 @@
 namespace m1pmu {
 namespace {
 
-struct GenericEvent {
-  std::string_view name;
-  perf_type_id type;
-  std::uint64_t config;
-  bool only_in_kernel = false;
-};
-
-constexpr auto kGenericEvents = std::to_array<GenericEvent>({
-    {"branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
-    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
-    {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES},
-    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
-    {"stalled-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND},
-    {"stalled-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND},
-    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
-    {"page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
-    {"minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
-    {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
-    {"context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, true},
-    {"cpu-migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS, true},
-});
-
 // Beside cycles and instructions, every current PMU has room for these and the kernel's watchdog.
 constexpr std::size_t kGenericEventsInAPass = 3;
 
@@ -87,17 +65,15 @@ class StatPlanner {
 
   void add(std::string_view text) {
     const std::string lower = to_lower(text);
-    const auto named = [&](const GenericEvent& event) { return event.name == lower; };
-    const auto* generic = std::find_if(kGenericEvents.begin(), kGenericEvents.end(), named);
     const std::optional<EventId> raw = parse_event_id(text);
-    if (generic != kGenericEvents.end()) {
+    if (const std::optional<GenericEvent> generic = find_generic_event(text)) {
       add_generic(*generic);
     } else if (names_metric(table_, text)) {
       add_metrics(lower);
     } else if (raw && plan_.setting.chip.empty()) {
       add_once(generic_, to_string(*raw), pmu_.raw(*raw));
     } else {
-      const Event event = resolve(text);
+      const Event event = table_.resolve(text);
       // Apple's name for cycles or instructions is shown only to whoever asked by that name.
       const bool by_own_name = lower == to_lower(event.name) || raw;
       const std::string plain = event.fixed_counter == kCycleCounter ? "cycles" : "instructions";
@@ -123,19 +99,6 @@ class StatPlanner {
   }
 
  private:
-  Event resolve(std::string_view text) const {
-    std::vector<std::string> names;
-    names.reserve(kGenericEvents.size());
-    for (const GenericEvent& event : kGenericEvents) names.emplace_back(event.name);
-    try {
-      return table_.resolve(text);
-    } catch (const Error&) {
-      if (parse_raw_event(text) || nearest(text, names).empty()) throw;
-    }
-    throw Error(ErrorKind::Usage,
-                "no event is named " + quote(text) + "." + did_you_mean(text, names));
-  }
-
   void add_metrics(const std::string& name) {
     if (!pmu_.is_apple()) return add_generic_metrics(name);
     for (const Event& event : events_for_metrics(table_, name)) {
@@ -151,7 +114,7 @@ class StatPlanner {
   void add_generic_metrics(const std::string& name) {
     add("cycles");
     for (const MetricDefinition& metric : metrics_named(table_.chip(), name)) {
-      for (const GenericEvent& generic : kGenericEvents) {
+      for (const GenericEvent& generic : generic_events()) {
         const std::string_view apple_name = synonym_of(to_upper(generic.name));
         if (std::count(metric.events.begin(), metric.events.end(), apple_name) > 0)
           add_generic(generic);
@@ -171,16 +134,18 @@ class StatPlanner {
   }
 
   void add_generic(const GenericEvent& event) {
-    const std::string name(event.name);
-    if (event.only_in_kernel && !plan_.setting.kernel) {
+    const std::string& name = event.name;
+    if (event.happens_in_kernel() && !plan_.setting.kernel) {
       throw Error(ErrorKind::Usage, name + " happen in the kernel, and would read 0. Add --kernel");
     }
     if (event.type == PERF_TYPE_SOFTWARE) {
       add_once(plan_.software, name, {event.type, event.config});
     } else if (!pmu_.is_apple()) {
-      add_once(generic_, name, pmu_.generic(static_cast<perf_hw_id>(event.config)));
+      add_once(generic_, name, pmu_.generic(event.config, event.type));
     } else if (const std::optional<Event> same = table_.find(name)) {
       add_apple(*same, name);
+    } else if (const std::optional<Event> stand_in = table_.stand_in_for(event)) {
+      add_apple(*stand_in, stand_in->label());
     } else if (new_name(name)) {
       foreign_.push_back(name);
     }
@@ -207,8 +172,8 @@ class StatPlanner {
   }
 
   CountedGroup fixed_group() const {
-    return {{pmu_.cycles, fixed_names_[kCycleCounter]},
-            {pmu_.instructions, fixed_names_[kInstructionCounter]}};
+    return {{pmu_.cycles, fixed_names_[kCycleCounter], true},
+            {pmu_.instructions, fixed_names_[kInstructionCounter], true}};
   }
 
   void plan_generic_passes() {

@@ -24,6 +24,7 @@ struct StatChoices {
 struct CountedEvent {
   PerfEvent perf;
   std::optional<std::size_t> name;  // its place in StatPlan::names; nothing for padding
+  bool in_every_pass = false;
 };
 
 // Events that perf counts together or not at all, in the order in which to open them.

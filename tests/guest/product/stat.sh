@@ -9,3 +9,15 @@ run as_user m1pmu stat --json --runs 3 --warmup 0 -e instructions /bin/true \
 check "stat needs no module" exited 0
 check "and counts the instructions of a command's children" json \
   '[.results[].metrics | .instructions // .INST_ALL | .mean] | .[0] > 0 and .[1] > 4 * .[0]'
+
+# The command takes a lease on its own CPU for a while, so its counters cannot run meanwhile.
+cat >leases.sh <<'SCRIPT'
+guest_meter hold >held &
+until grep -qs held held; do usleep 50000; done
+kill $!
+wait
+SCRIPT
+load_module
+run m1pmu stat --json --runs 1 -e instructions -- sh leases.sh
+check "time on a leased CPU is missing from the coverage" json \
+  '.results[0].metrics.instructions | .counted and .coverage < 1'
