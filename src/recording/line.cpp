@@ -98,6 +98,15 @@ void visit_members(Visitor& visit, const ProgramSeries*) {
 }
 
 template <typename Visitor>
+void visit_members(Visitor& visit, const RunConditions*) {
+  visit("asleep", &RunConditions::asleep);
+  visit("awake", &RunConditions::awake);
+  visit("runnable", &RunConditions::runnable);
+  visit("wakeups", &RunConditions::wakeups);
+  visit("reference", &RunConditions::reference);
+}
+
+template <typename Visitor>
 void visit_members(Visitor& visit, const Entry*) {
   visit("kind", &Entry::kind);
   visit("name", &Entry::name);
@@ -125,6 +134,7 @@ void visit_members(Visitor& visit, const Entry*) {
   visit("measurements", &Entry::measurements);
   visit("harness", &Entry::harness);
   visit("program", &Entry::program);
+  visit("conditions", &Entry::conditions);
 }
 
 struct Encoder {

@@ -129,6 +129,18 @@ struct ProgramSeries {
   bool operator==(const ProgramSeries&) const = default;
 };
 
+// What lets a program's runs be compared with those of another occasion. Each series has a value
+// for each run, and times are in nanoseconds. It is empty in the recordings of 1.1.0.
+struct RunConditions {
+  Samples asleep;    // how long none of its tasks could run, as far as sampling saw
+  Samples awake;     // how long any was running or waiting for a CPU
+  Samples runnable;  // the same, times the number of CPUs that they could have used
+  Samples wakeups;   // how often its tasks went to sleep
+  std::map<std::string, Samples> reference;  // the CPU time of each fixed workload, after the run
+
+  bool operator==(const RunConditions&) const = default;
+};
+
 enum class EntryKind {
   Survey,    // which ids of a 16-bit selector count anything
   Control,   // the same work at different speeds
@@ -179,6 +191,7 @@ struct Entry {
   // needs. It is empty if there is no metric.
   std::vector<std::string> plotted;
   std::vector<ProgramSeries> program;
+  RunConditions conditions;
 
   // Which of the recordings joined by `cat` it came from. The reader sets it; it is not stored.
   std::size_t section = 0;
