@@ -89,6 +89,7 @@ ProgramRun time_command(char* const* path_and_argv) {
           .user_time = seconds_of(usage.ru_utime),
           .system_time = seconds_of(usage.ru_stime),
           .peak_rss_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) * kKiB,
+          .wakeups = static_cast<std::uint64_t>(usage.ru_nvcsw),
           .left_processes = kill_descendants()};
 }
 

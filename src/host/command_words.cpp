@@ -67,8 +67,9 @@ CommandWords split_command(std::string_view text) {
     } else {
       words.back() += c;
       // A bracket alone is the program `[`, and no pattern.
-      const bool special = is_shell_syntax(c, open_quote, starts_word) ? c != '[' || words.size() > 1 || !starts_word
-                           : !open_quote && starts_with_brace_list(text.substr(i));
+      const bool special = is_shell_syntax(c, open_quote, starts_word)
+                               ? c != '[' || words.size() > 1 || !starts_word
+                               : !open_quote && starts_with_brace_list(text.substr(i));
       if (special && !special_word) special_word = words.size() - 1;
     }
   }

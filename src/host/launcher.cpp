@@ -64,6 +64,7 @@ void Launcher::start() {
   }
   channel_ = Descriptor(ends[0]);
   const ScopedAffinity inherited(options_.cpus.empty() ? allowed_cpus() : options_.cpus);
+  cpu_count_ = allowed_cpus().size();
   const pid_t child = fork();
   if (child == 0) exec_launcher(ends[1], argv.data(), options_.show_output);
   close(ends[1]);
@@ -91,7 +92,7 @@ pid_t Launcher::parent() {
   return parent_;
 }
 
-bool Launcher::await_reply() {
+bool Launcher::await_reply(TaskWatch& watch) {
   const auto start = std::chrono::steady_clock::now();
   pollfd reply{channel_.get(), POLLIN, 0};
   for (;;) {
@@ -99,17 +100,23 @@ bool Launcher::await_reply() {
     const Seconds left =
         options_.timeout.value_or(Seconds::max()) - (std::chrono::steady_clock::now() - start);
     if (left.count() <= 0) return false;
-    if (poll(&reply, 1, static_cast<int>(std::min(left.count(), 1.0) * 1000) + 1) > 0) return true;
+    const Seconds pause =
+        std::min({left, Seconds(0.5), options_.watch_tasks ? watch.pause() : left});
+    const timespec wait{0, std::chrono::duration_cast<std::chrono::nanoseconds>(pause).count()};
+    if (ppoll(&reply, 1, &wait, nullptr) > 0) return true;
+    if (options_.watch_tasks) watch.sample();
   }
 }
 
 ProgramRun Launcher::run(std::size_t program) {
-  parent();
+  const pid_t root = parent();
+  TaskWatch watch(root, cpu_count_);
   send(channel_.get(), &programs_[program], sizeof(ArgumentRange), MSG_NOSIGNAL);
   ProgramRun run{.end = ProgramRun::End::TimedOut};
-  if (await_reply()) {
+  if (await_reply(watch)) {
     const bool replied = recv(channel_.get(), &run, sizeof run, 0) == sizeof run;
     throw_if_interrupted();
+    run.tasks = watch.times();
     if (replied) return run;
     // The launcher was killed, and the program with it.
     run = {.end = ProgramRun::End::Signalled, .status = SIGKILL};

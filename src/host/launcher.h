@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "host/task_watch.h"
 
 namespace m1pmu {
 
@@ -21,6 +22,7 @@ struct LaunchOptions {
   std::vector<int> cpus;     // empty for wherever we may run
   bool show_output = false;  // on our stderr; otherwise it is discarded
   std::optional<Seconds> timeout;
+  bool watch_tasks = false;  // for ProgramRun::tasks
 };
 
 struct ProgramRun {
@@ -31,7 +33,9 @@ struct ProgramRun {
   Seconds user_time{};  // this and the next two cover the children that it waited for
   Seconds system_time{};
   std::uint64_t peak_rss_bytes = 0;
+  std::uint64_t wakeups = 0;    // how often its tasks went to sleep
   bool left_processes = false;  // which were still running, and have been killed
+  TaskTimes tasks;
 };
 
 // Where a program's path and arguments are among the launcher's own arguments.
@@ -57,11 +61,12 @@ class Launcher {
  private:
   void start();
   void stop();
-  bool await_reply();
+  bool await_reply(TaskWatch& watch);
 
   std::vector<std::string> arguments_ = {"m1pmu-launcher"};
   std::vector<ArgumentRange> programs_;
   LaunchOptions options_;
+  std::size_t cpu_count_ = 0;
   Descriptor channel_;
   pid_t parent_ = 0;  // the launcher
 };

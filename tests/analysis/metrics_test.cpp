@@ -188,28 +188,6 @@ TEST(Gate, WantsMoreRunsUntilTheIntervalLiesOnOneSideOfTheLimit) {
   EXPECT_TRUE(wants_more(noisy, noisy));
 }
 
-// Nine like runs of a command, on a machine that made it wait `crowding` times its CPU time.
-StatSamples crowded_runs(double cpu, double asleep, double crowding) {
-  const auto nine = [](double value) { return MetricSamples{std::vector<double>(9, value)}; };
-  return {.setting = {.crowding = crowding},
-          .metrics = {{"wall_time", MetricUnit::Seconds}, {"user_time", MetricUnit::Seconds}},
-          .commands = {{"app", {}, 9, {nine(asleep + cpu * (1 + 0.8 * crowding)), nine(cpu)}}}};
-}
-
-TEST(Gate, TellsABusierMachineFromASlowerCommandAgainstStoredRuns) {
-  const auto verdict = [](const StatSamples& then, const StatSamples& now) {
-    StatSummary summary = summarize_stat(now, &then);
-    apply_gate(summary, 0.05);
-    return summary.commands[0].verdict;
-  };
-  EXPECT_EQ(verdict(crowded_runs(1, 0, 0), crowded_runs(1, 0, 3)), GateVerdict::Undecided);
-  EXPECT_EQ(verdict(crowded_runs(1, 0, 0), crowded_runs(1.5, 0, 3)), GateVerdict::Fail);
-  EXPECT_EQ(verdict(crowded_runs(1, 0, 3), crowded_runs(1.5, 0, 0)), GateVerdict::Fail);
-  EXPECT_EQ(verdict(crowded_runs(1, 0, 3), crowded_runs(1, 0, 0)), GateVerdict::Pass);
-  EXPECT_EQ(verdict(crowded_runs(1, 0, 0), crowded_runs(1, 0.5, 0)), GateVerdict::Fail);
-  EXPECT_EQ(verdict(crowded_runs(0.01, 1, 3), crowded_runs(0.01, 1.5, 3)), GateVerdict::Fail);
-}
-
 TEST(Gate, MatchesStoredCommandsByTextAndThenByPlace) {
   Random random(1);
   const StatSamples stored = timed_commands({{"a", 1}, {"b", 1}, {"c", 1}}, random);

@@ -142,7 +142,9 @@ TEST(GenericNames, EveryCommandSaysWhichEventStandsInAndWhatItCounts) {
     const CliResult result = run_cli(command);
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.out, ::testing::HasSubstr("L1D_CACHE_MISS_LD_NONSPEC"));
-    EXPECT_THAT(result.err, ::testing::HasSubstr("nearest event to cache-misses is L1D_CACHE_MISS_LD_NONSPEC: Retired loads that missed L1D"));
+    EXPECT_THAT(result.err,
+                ::testing::HasSubstr("nearest event to cache-misses is L1D_CACHE_MISS_LD_NONSPEC: "
+                                     "Retired loads that missed L1D"));
   }
 }
 

@@ -40,6 +40,12 @@ TEST(StatGate, TheStatusSaysWhetherACommandIsSlowerThanItsBaseline) {
   EXPECT_EQ(slower.status, 1);
   EXPECT_EQ(slower.json()["results"][0]["gate"], "fail");
   EXPECT_THAT(slower.err, HasSubstr("'true' is over 5% slower than its baseline"));
+  EXPECT_THAT(slower.err, HasSubstr("in wall time, allowing for an assumed drift"));
+  EXPECT_THAT(slower.err, HasSubstr("does not say how fast the machine was"));
+  const auto figure = slower.json()["results"][0]["gate_figure"];
+  EXPECT_EQ(figure["measure"], "wall_time");
+  EXPECT_GT(figure["interval"][0], 0.05);
+  EXPECT_TRUE(figure["drift"].is_null());
   const CliResult faster = against("60000000000");
   EXPECT_EQ(faster.status, 0);
   EXPECT_EQ(faster.json()["results"][0]["baseline"], "true");
@@ -52,6 +58,16 @@ TEST(StatGate, ABaselineOfThisMachineGetsNoWarningAndIsNeverReplaced) {
   run_cli({"stat", "--time-only", "-r", "2", "true", "-o", kept});
   EXPECT_EQ(run_cli({"stat", "--time-only", "-r", "2", "true", "--baseline", kept}).err, "");
   EXPECT_EQ(run_cli({"stat", "true", "--baseline", kept, "-o", kept, "--force"}).status, 2);
+}
+
+TEST(StatGate, ASleepInAChildFailsAgainstRunsThatItStored) {
+  const Scratch scratch;
+  const std::string kept = scratch.path("kept");
+  run_cli({"stat", "--time-only", "-r", "5", "--shell", "sleep 0; true", "-o", kept});
+  const CliResult result = run_cli({"stat", "--time-only", "-r", "5", "--shell", "sleep 0.2; true",
+                                    "--baseline", kept, "--fail-above", "5%"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("a measured drift"));
 }
 
 TEST(StatGate, RefusesAGateThatCouldNeverFail) {

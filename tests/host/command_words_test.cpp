@@ -20,7 +20,8 @@ TEST(SplitCommand, NamesTheFirstWordThatAShellWouldReadOtherwise) {
     EXPECT_EQ(split_command("app -v " + word + " *").shell_syntax, word);
   }
   EXPECT_EQ(split_command(R"(app "in $HOME")").shell_syntax, "in $HOME");
-  EXPECT_FALSE(split_command(R"(app '|' '$a' "*" \* "\$a" a~ a#b {} -x=1 A=1 '{a,b}')").shell_syntax);
+  EXPECT_FALSE(
+      split_command(R"(app '|' '$a' "*" \* "\$a" a~ a#b {} -x=1 A=1 '{a,b}')").shell_syntax);
   EXPECT_EQ(split_command("LD_PRELOAD=/lib/a.so app").shell_syntax, "LD_PRELOAD=/lib/a.so");
   EXPECT_EQ(split_command("make\n./app").shell_syntax, "\n");
   EXPECT_FALSE(split_command("\napp \\\n -v\n").shell_syntax);

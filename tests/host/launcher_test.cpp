@@ -13,6 +13,16 @@ namespace {
 
 Executable shell_program(const std::string& script) { return {"/bin/sh", {"sh", "-c", script}}; }
 
+TEST(Launcher, TellsAChildsSleepFromItsWork) {
+  Launcher launcher({shell_program("sleep 0.2; true"),
+                     shell_program("(i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done); true")},
+                    {.watch_tasks = true});
+  EXPECT_GT(launcher.run(0).tasks.asleep.count(), 0);
+  const TaskTimes working = launcher.run(1).tasks;
+  EXPECT_GT(working.awake.count(), working.asleep.count());
+  EXPECT_GE(working.runnable.count(), working.awake.count());
+}
+
 TEST(Launcher, TellsHowEachProgramEnded) {
   Launcher launcher({shell_program("exit 3"), shell_program("kill -TERM $$"), {"/", {"/"}}}, {});
   const auto ending = [&](std::size_t program) {

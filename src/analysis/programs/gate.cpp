@@ -19,29 +19,36 @@ std::map<std::string, std::string> facts_of_setting(const StatSetting& setting) 
   return facts;
 }
 
-// Stored runs did not take turns with the new ones, so other work slowed the two unequally. This
-// says whether waiting for a CPU, then or now, could put the change on the other side of the limit.
-bool crowding_could_decide(const StatSummary& summary, const CpuTimeChange& cpu, double excess) {
-  return excess > 0 ? excess < cpu.after * summary.setting.crowding
-                    : -excess < cpu.before * summary.baseline_crowding;
+GateFigure figure_of_ratio(GateMeasure measure, const TimeRatio& ratio) {
+  return {measure, {ratio.value - 1, Interval{ratio.range.low - 1, ratio.range.high - 1}}};
 }
 
-double allowed_change(const StatSummary& summary, const MetricSummary& wall) {
-  return *summary.limit * wall.baseline.value_or(0);
-}
-
-void judge_command(const StatSummary& summary, const MetricSummary& wall, CommandSummary& command) {
-  const double allowed = allowed_change(summary, wall);
-  const double excess = wall.delta->value - allowed;
-  const std::optional<CpuTimeChange>& cpu = command.reference->cpu_time;
-  command.judged_by_cpu_time = cpu && crowding_could_decide(summary, *cpu, excess);
-  const HodgesLehmann& change = command.judged_by_cpu_time ? cpu->change : *wall.delta;
-  if (change.interval && change.interval->low > allowed) {
-    command.verdict = GateVerdict::Fail;
-  } else {
-    command.verdict =
-        excess > 0 || change.value > allowed ? GateVerdict::Undecided : GateVerdict::Pass;
+GateFigure choose_figure(const CommandSummary& command, double limit) {
+  if (const std::optional<OccasionChange>& change = command.since_stored) {
+    const Interval& wall = change->wall.range;
+    const bool wall_decides = wall.low > 1 + limit || wall.high <= 1 + limit;
+    return wall_decides || !change->cpu_and_sleep
+               ? figure_of_ratio(GateMeasure::WallTime, change->wall)
+               : figure_of_ratio(GateMeasure::CpuAndSleep, *change->cpu_and_sleep);
   }
+  const MetricSummary& wall = command.metrics.front().value();
+  const double before = wall.baseline.value();
+  GateFigure figure{.change = {wall.delta->value / before}};
+  if (const std::optional<Interval>& interval = wall.delta->interval) {
+    figure.change.interval = {interval->low / before, interval->high / before};
+  }
+  return figure;
+}
+
+GateVerdict verdict_of_figure(const CommandSummary& command, double limit) {
+  const HodgesLehmann& change = command.figure->change;
+  const bool by_sum = command.figure->measure == GateMeasure::CpuAndSleep;
+  if (change.interval && change.interval->low > limit) {
+    return by_sum && command.since_stored->more_parallel ? GateVerdict::Undecided
+                                                         : GateVerdict::Fail;
+  }
+  const bool in_doubt = change.value > limit || (by_sum && command.since_stored->less_parallel);
+  return in_doubt ? GateVerdict::Undecided : GateVerdict::Pass;
 }
 
 }  // namespace
@@ -84,18 +91,23 @@ void apply_gate(StatSummary& summary, double limit) {
   summary.limit = limit;
   for (CommandSummary& command : summary.commands) {
     const std::optional<MetricSummary>& wall = command.metrics.front();
-    if (wall && wall->delta) judge_command(summary, *wall, command);
+    if (!wall || !wall->baseline) continue;
+    command.figure = choose_figure(command, limit);
+    command.verdict = verdict_of_figure(command, limit);
   }
 }
 
 bool gate_wants_more_runs(const StatSummary& summary) {
   return std::ranges::any_of(summary.commands, [&](const CommandSummary& command) {
-    if (command.verdict != GateVerdict::Pass) return command.verdict == GateVerdict::Undecided;
-    // Noise can pull the estimate of a slower command under the limit. Against stored runs, whose
-    // noise stays, more runs would seldom narrow the interval enough.
-    const MetricSummary& wall = command.metrics.front().value();
-    return !summary.against_baseline && wall.delta->interval &&
-           wall.delta->interval->high > allowed_change(summary, wall);
+    if (!command.verdict || command.verdict == GateVerdict::Fail) return false;
+    const HodgesLehmann& change = command.figure->change;
+    if (const std::optional<OccasionChange>& stored = command.since_stored) {
+      // More runs do not narrow the drift, so they can only show a change that lies beyond it.
+      const double least = (1 + change.value) * stored->drift.value / stored->drift.range.high;
+      return command.verdict == GateVerdict::Undecided && least > 1 + *summary.limit;
+    }
+    // Noise can pull the estimate of a slower command under the limit.
+    return (change.interval ? change.interval->high : change.value) > *summary.limit;
   });
 }
 

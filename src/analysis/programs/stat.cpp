@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "analysis/programs/gate.h"
+#include "base/text.h"
 
 namespace m1pmu {
 namespace {
@@ -82,22 +83,45 @@ CommandSamples with_metrics(const CommandSamples& stored, const std::vector<Metr
   return command;
 }
 
-std::vector<double> cpu_times(const CommandSamples& command, const std::vector<Metric>& metrics) {
-  std::vector<double> times;
-  for (std::size_t i = 0; i < metrics.size(); ++i) {
-    if (metrics[i].name != "user_time" && metrics[i].name != "system_time") continue;
-    const std::vector<double>& values = command.metrics[i].values;
-    times.resize(values.size());
-    std::transform(values.begin(), values.end(), times.begin(), times.begin(), std::plus());
-  }
-  return times;
+bool is_cpu_time(const Metric& metric) {
+  return metric.name == "user_time" || metric.name == "system_time";
 }
 
-std::optional<CpuTimeChange> cpu_time_change(const std::vector<double>& before,
-                                             const std::vector<double>& after) {
-  if (before.empty() || after.empty()) return std::nullopt;
-  return CpuTimeChange{median(before), median(after),
-                       hodges_lehmann(before, after, kRiskForACommand / 2)};
+Occasion occasion_of(const CommandSamples& command, const StatSamples& samples) {
+  const StatSetting& setting = samples.setting;
+  Occasion occasion{command.metrics.front().values, {}, command.conditions, setting.crowding};
+  if (!setting.cpus.empty()) {
+    occasion.cpus = static_cast<double>(setting.cpus.size());
+  } else if (const auto online = setting.machine.find(kOnlineCpusFact);
+             online != setting.machine.end()) {
+    occasion.cpus = std::max(1.0, parse_real(online->second).value_or(1));
+  }
+  for (std::size_t i = 0; i < samples.metrics.size(); ++i) {
+    if (!is_cpu_time(samples.metrics[i])) continue;
+    const std::vector<double>& values = command.metrics[i].values;
+    std::vector<double>& cpu = occasion.cpu;
+    cpu.resize(values.size());
+    std::transform(values.begin(), values.end(), cpu.begin(), cpu.begin(), std::plus());
+  }
+  return occasion;
+}
+
+// Widens the intervals of the times, so that none is significant for what the machine did.
+void allow_for_machine(const std::vector<Metric>& metrics, CommandSummary& command) {
+  const OccasionChange& change = command.since_stored.value();
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    std::optional<MetricSummary>& metric = command.metrics[i];
+    if (i > 0 && !is_cpu_time(metrics[i])) continue;
+    if (!metric || !metric->baseline || !metric->delta->interval) continue;
+    const double before = *metric->baseline;
+    Interval& interval = *metric->delta->interval;
+    const Interval own =
+        i == 0 ? Interval{before * change.wall.range.low, before * change.wall.range.high}
+               : Interval{(before + interval.low) / change.drift.range.high,
+                          (before + interval.high) / change.drift.range.low};
+    interval = {std::min(interval.low, own.low - before),
+                std::max(interval.high, own.high - before)};
+  }
 }
 
 void compare_with_reference(const CommandSamples& reference_samples, const CommandSamples& samples,
@@ -135,11 +159,7 @@ std::string_view to_string(GateVerdict verdict) {
 }
 
 StatSummary summarize_stat(const StatSamples& samples, const StatSamples* baseline) {
-  StatSummary summary{samples.setting,
-                      samples.metrics,
-                      {},
-                      baseline != nullptr,
-                      baseline ? baseline->setting.crowding : 0};
+  StatSummary summary{samples.setting, samples.metrics, {}, baseline != nullptr};
   std::vector<std::string> texts;
   texts.reserve(samples.commands.size());
   for (const CommandSamples& command : samples.commands) texts.push_back(command.command);
@@ -153,8 +173,10 @@ StatSummary summarize_stat(const StatSamples& samples, const StatSamples* baseli
     if (stored[i]) {
       compare_with_reference(with_metrics(*stored[i], baseline->metrics, samples.metrics), command,
                              result);
-      result.reference->cpu_time = cpu_time_change(cpu_times(*stored[i], baseline->metrics),
-                                                   cpu_times(command, samples.metrics));
+      if (command.failure) continue;
+      result.since_stored = compare_occasions(occasion_of(*stored[i], *baseline),
+                                              occasion_of(command, samples), kRiskForACommand / 2);
+      if (result.since_stored) allow_for_machine(samples.metrics, result);
     } else if (!baseline && i > 0) {
       compare_with_reference(samples.commands.front(), command, result);
     }

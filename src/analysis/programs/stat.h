@@ -8,7 +8,9 @@
 
 #include "analysis/metrics/metrics.h"
 #include "analysis/programs/hodges_lehmann.h"
+#include "analysis/programs/occasions.h"
 #include "base/error.h"
+#include "recording/recording.h"
 
 namespace m1pmu {
 
@@ -31,7 +33,10 @@ struct CommandSamples {
   std::optional<Failure> failure;
   std::size_t runs = 0;
   std::vector<MetricSamples> metrics;
+  RunConditions conditions;  // only of runs that are kept, or compared with kept ones
 };
+
+inline constexpr const char* kOnlineCpusFact = "online_cpus";  // a key of StatSetting::machine
 
 // Where and how the commands ran.
 struct StatSetting {
@@ -42,7 +47,7 @@ struct StatSetting {
   std::size_t passes = 1;
   // The rest is found only for runs that are kept, or compared with kept ones.
   std::map<std::string, std::string> machine;  // as in a Source
-  // How long other work made a task wait for a CPU, for each second that it ran.
+  // How long other work may have made a task wait for a CPU, for each second that it ran.
   double crowding = 0;
 };
 
@@ -69,19 +74,11 @@ struct MetricSummary {
   bool partial() const { return coverage < 1; }
 };
 
-// User and system time together, in seconds.
-struct CpuTimeChange {
-  double before = 0;  // medians
-  double after = 0;
-  HodgesLehmann change;
-};
-
 // What a command is compared with: the first command, or its stored runs.
 struct ReferenceCommand {
   std::string command;
   std::vector<std::optional<MetricSummary>> metrics;
   std::optional<MetricReport> report;
-  std::optional<CpuTimeChange> cpu_time;  // only of stored runs
 };
 
 enum class GateVerdict {
@@ -91,6 +88,14 @@ enum class GateVerdict {
 };
 std::string_view to_string(GateVerdict verdict);
 
+enum class GateMeasure { WallTime, CpuAndSleep };
+
+// The figure that decided a verdict.
+struct GateFigure {
+  GateMeasure measure = GateMeasure::WallTime;
+  HodgesLehmann change;  // 0.05 for 5% slower
+};
+
 struct CommandSummary {
   std::string command;
   std::optional<Failure> failure;
@@ -99,7 +104,8 @@ struct CommandSummary {
   std::optional<ReferenceCommand> reference;
   std::optional<MetricReport> report;  // its shares and ratios
   std::optional<GateVerdict> verdict;
-  bool judged_by_cpu_time = false;  // since other work could account for its wall time
+  std::optional<GateFigure> figure;  // with a verdict
+  std::optional<OccasionChange> since_stored;
 
   const MetricReport* report_before() const {
     return reference && reference->report ? &*reference->report : nullptr;
@@ -111,7 +117,6 @@ struct StatSummary {
   std::vector<Metric> metrics;
   std::vector<CommandSummary> commands;
   bool against_baseline = false;
-  double baseline_crowding = 0;
   std::optional<double> limit;        // of --fail-above
   std::vector<std::string> warnings;  // about the baseline
 };

@@ -75,6 +75,7 @@ Recording record_stat(const StatSamples& samples) {
                                                         .runs = command.runs,
                                                         .failure = command.failure,
                                                         .metrics = samples.asked_metrics});
+    entry.conditions = command.conditions;
     // Under one header, a second entry of one name would replace the first.
     for (int use = 2; !names.insert(entry.name).second; ++use) {
       entry.name = fmt::format("{}~{}", command.command, use);
@@ -99,8 +100,12 @@ std::optional<StatSamples> recorded_stat(const Recording& recording) {
   std::map<std::string, std::size_t> places = {{samples.metrics.front().name, 0}};
   for (const Entry& entry : recording.entries) {
     if (entry.kind != EntryKind::Program) continue;
-    CommandSamples& command = samples.commands.emplace_back(CommandSamples{
-        entry.text.empty() ? entry.name : entry.text, entry.failure, entry.runs, {}});
+    CommandSamples& command =
+        samples.commands.emplace_back(CommandSamples{entry.text.empty() ? entry.name : entry.text,
+                                                     entry.failure,
+                                                     entry.runs,
+                                                     {},
+                                                     entry.conditions});
     for (const ProgramSeries& series : entry.program) {
       const auto [place, fresh] = places.try_emplace(series.name, samples.metrics.size());
       const MetricUnit unit = unit_of_stored(series.unit);

@@ -78,6 +78,14 @@ std::vector<std::string> check_baseline(const StatArguments& arguments, const St
     throw Error(ErrorKind::Usage, "the commands in it failed or never ran. Record it again",
                 *arguments.baseline);
   }
+  const auto lacks_reference = [](const CommandSamples* one) {
+    return one && one->conditions.reference.empty();
+  };
+  if (std::ranges::any_of(stored, lacks_reference)) {
+    warnings.emplace_back(
+        "the baseline does not say how fast the machine was, so only a large change in CPU time "
+        "can be told from drift. Record it again");
+  }
   const std::vector<std::string> differences = machine_differences(baseline.setting, setting);
   if (!differences.empty()) {
     warnings.push_back(fmt::format(
@@ -134,7 +142,7 @@ ExitStatus run_stat_command(StatArguments& arguments) {
   StatPlan plan = plan_stat(arguments.choices, topology, find_perf_pmus(), table);
   if (arguments.baseline || common.batch.output) {
     plan.setting.machine = describe_machine(topology, plan.setting);
-    arguments.options.watch_crowding = true;
+    arguments.options.watch_conditions = true;
   }
 
   Console console(common.quiet);
@@ -174,7 +182,8 @@ ExitStatus run_stat_command(StatArguments& arguments) {
 }
 
 // Each argument is a whole command, except that all those after `--` are the words of one.
-void add_commands_option(CLI::App& parser, std::vector<std::string>& commands, std::vector<std::string>& words) {
+void add_commands_option(CLI::App& parser, std::vector<std::string>& commands,
+                         std::vector<std::string>& words) {
   struct Argument {
     std::string text;
     bool after_dashes;

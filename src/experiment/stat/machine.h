@@ -1,9 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "analysis/programs/stat.h"
+#include "base/limits.h"
 #include "host/topology.h"
 
 namespace m1pmu {
@@ -12,7 +15,28 @@ namespace m1pmu {
 std::map<std::string, std::string> describe_machine(const Topology& topology,
                                                     const StatSetting& setting);
 
-// StatSetting::crowding at this moment, if the caller is the only part of `stat` that is running.
-double read_crowding();
+// Finds StatSetting::crowding, from its construction on.
+class CrowdingMeter {
+ public:
+  // `cpus` are those that the commands may use.
+  explicit CrowdingMeter(std::vector<int> cpus);
+
+  // Call it while no command runs, with the CPU time of all their runs so far.
+  double read(Seconds commands_time);
+
+ private:
+  struct CpuTotals {
+    Seconds idle{};
+    Seconds stolen{};  // by a hypervisor
+    Seconds own{};     // of the calling thread
+    std::chrono::steady_clock::time_point at;
+  };
+  CpuTotals read_totals() const;
+
+  std::vector<int> cpus_;
+  CpuTotals start_;
+  double mean_rivals_ = 0;
+  int readings_ = 0;
+};
 
 }  // namespace m1pmu

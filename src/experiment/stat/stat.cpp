@@ -15,6 +15,8 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "experiment/stat/machine.h"
+#include "experiment/stat/reference.h"
+#include "host/affinity.h"
 #include "host/command_words.h"
 #include "host/launcher.h"
 #include "host/process.h"
@@ -28,6 +30,7 @@ constexpr Seconds kDefaultStatDuration{3};
 constexpr std::uint64_t kFewestRunsByDefault = 10;
 constexpr std::uint64_t kFewestRunsForADuration = kFewestRunsToJudge;
 constexpr int kMostExtraSets = 4;
+constexpr double kReferenceShare = 0.1;  // of a run's CPU time
 
 std::vector<Metric> stat_metrics(const std::vector<std::string>& events) {
   std::vector<Metric> metrics = {{"wall_time", MetricUnit::Seconds},
@@ -73,12 +76,16 @@ class StatSession {
   }
 
   StatOutcome run() {
-    Launcher launcher(prepare_programs(),
-                      {plan_.setting.cpus, options_.show_output, options_.timeout});
+    Launcher launcher(prepare_programs(), {plan_.setting.cpus, options_.show_output,
+                                           options_.timeout, options_.watch_conditions});
     drop_uncountable_events(launcher.parent());
     split_passes(perf_options(launcher.parent()));
     try {
       for (std::uint64_t i = 0; i < options_.warmup && any_command_left(); ++i) warm_up(launcher);
+      if (options_.watch_conditions) {
+        reference_.emplace();
+        crowding_.emplace(plan_.setting.cpus.empty() ? allowed_cpus() : plan_.setting.cpus);
+      }
       run_rounds(launcher);
       for (int set = 0; set < kMostExtraSets && wants_more_runs(); ++set) {
         console_.clear_progress();
@@ -106,9 +113,22 @@ class StatSession {
     return options_.wants_more_runs && options_.wants_more_runs(outcome_.samples);
   }
 
-  void watch_crowding() {
-    double& mean = outcome_.samples.setting.crowding;
-    mean += (read_crowding() - mean) / ++crowding_readings_;
+  void note_conditions(const ProgramRun& run, RunConditions& conditions) {
+    const Seconds cpu_time = run.user_time + run.system_time;
+    commands_time_ += cpu_time;
+    conditions.asleep.push_back(whole_nanoseconds(run.tasks.asleep));
+    conditions.awake.push_back(whole_nanoseconds(run.tasks.awake));
+    conditions.runnable.push_back(whole_nanoseconds(run.tasks.runnable));
+    conditions.wakeups.push_back(run.wakeups);
+    std::optional<ScopedAffinity> same_cpus;
+    if (!plan_.setting.cpus.empty()) same_cpus.emplace(plan_.setting.cpus);
+    const Seconds budget = std::min(cpu_time, run.wall_time) * kReferenceShare;
+    for (const auto& [name, time] : reference_->time(budget))
+      conditions.reference[name].push_back(time);
+  }
+
+  void note_crowding() {
+    if (crowding_) outcome_.samples.setting.crowding = crowding_->read(commands_time_);
   }
 
   PerfOptions perf_options(pid_t parent) const {
@@ -138,7 +158,8 @@ class StatSession {
     if (shell_syntax) {
       console_.warning(
           fmt::format("{} gets {}. For the shell's meaning, add --shell", quote(words[0]),
-                      shell_syntax == "\n" ? "the lines below it as arguments" : quote(*shell_syntax) + " as an argument"));
+                      shell_syntax == "\n" ? "the lines below it as arguments"
+                                           : quote(*shell_syntax) + " as an argument"));
     }
     return {*path, words};
   }
@@ -242,11 +263,11 @@ class StatSession {
     std::optional<std::size_t> step_shown;
     for (std::uint64_t round = 0; any_command_left(); ++round) {
       const double done = share_done(round, std::chrono::steady_clock::now() - start);
-      if (done >= 1) return;
+      if (done >= 1) return note_crowding();
       const auto step = static_cast<std::size_t>(done * kProgressSteps);
       if (std::exchange(step_shown, step) != step) {
         if (!options_.show_output) console_.progress(step, kProgressSteps, count_of(round, "run"));
-        if (options_.watch_crowding) watch_crowding();
+        note_crowding();
       }
       // Each order is followed by its reverse, so neither drift nor position favours a command.
       round % 2 == 0 ? random.shuffle(order) : std::reverse(order.begin(), order.end());
@@ -273,6 +294,7 @@ class StatSession {
       command.metrics[kSystemTime].values.push_back(run.system_time.count());
       for (std::size_t i = 0; i < groups.size(); ++i)
         add_counts(*groups[i], readings[i], run, command);
+      if (reference_) note_conditions(run, command.conditions);
     }
     ++command.runs;
   }
@@ -297,7 +319,9 @@ class StatSession {
   ProgramCounters& counters_;
   Console& console_;
   StatOutcome outcome_;
-  int crowding_readings_ = 0;
+  std::optional<ReferenceWorkloads> reference_;
+  std::optional<CrowdingMeter> crowding_;
+  Seconds commands_time_{};               // on a CPU, in the runs that count
   std::set<std::size_t> left_processes_;  // the commands that have had that note
 };
 

@@ -45,7 +45,8 @@ struct StatOptions {
   bool show_output = false;
   bool ignore_failure = false;
   std::uint64_t seed = 0;  // of the order of the runs
-  bool watch_crowding = false;
+  // Whether to find what it takes to compare these runs with those of another occasion.
+  bool watch_conditions = false;
   // While it says so, the runs are taken again and added, a few times at most.
   std::function<bool(const StatSamples&)> wants_more_runs;
 };

@@ -18,6 +18,8 @@ std::string stat_command_text(const StatSummary& summary, const CommandSummary& 
   if (command.failure) return describe_failure(command.command, *command.failure) + "\n";
   std::string text = fmt::format("{}\n{}", printable(describe_command(summary, command)),
                                  stat_command_table(summary, command).text(2));
+  if (command.since_stored && command.verdict)
+    text += '\n' + printable(describe_verdict(summary, command)) + ".\n";
   if (command.report) text += '\n' + metrics_text(*command.report, command.report_before());
   return text;
 }
@@ -66,6 +68,32 @@ Json stat_metric_json(const Metric& about, const std::optional<MetricSummary>& m
     json["significant"] = metric->delta->significant();
   }
   return json;
+}
+
+Json gate_figure_json(const CommandSummary& command) {
+  const auto& [measure, change] = command.figure.value();
+  const std::optional<OccasionChange>& stored = command.since_stored;
+  return {{"measure", measure == GateMeasure::WallTime ? "wall_time" : "cpu_and_sleep"},
+          {"change", json_number(change.value)},
+          {"interval", change.interval ? json_interval(*change.interval) : Json()},
+          {"drift", stored && stored->drift_measured
+                        ? json_interval({stored->drift.range.low - 1, stored->drift.range.high - 1})
+                        : Json()}};
+}
+
+// What was allowed for in the figure of a command that has stored runs.
+std::string describe_allowances(const OccasionChange& change, GateMeasure measure) {
+  const bool by_sum = measure == GateMeasure::CpuAndSleep;
+  const Interval& drift = change.drift.range;
+  return fmt::format(
+      " in {}, allowing for {} drift of {:+.0f}% … {:+.0f}% in the machine's times{}{}",
+      by_sum ? "CPU time plus sleep" : "wall time",
+      change.drift_measured ? "a measured" : "an assumed", 100 * (drift.low - 1),
+      100 * (drift.high - 1), by_sum ? ". Other work left its wall time in doubt" : "",
+      !by_sum                ? ""
+      : change.less_parallel ? ", and it can use fewer CPUs than it could"
+      : change.more_parallel ? ", and it can use more CPUs than it could"
+                             : "");
 }
 
 std::string stat_csv(const StatSummary& summary) {
@@ -127,8 +155,10 @@ Json stat_json(const StatSummary& summary) {
     if (summary.against_baseline) {
       result["baseline"] = command.reference ? Json(command.reference->command) : Json();
     }
-    if (summary.limit)
+    if (summary.limit) {
       result["gate"] = command.verdict ? Json(to_string(*command.verdict)) : Json();
+      result["gate_figure"] = command.figure ? gate_figure_json(command) : Json();
+    }
   }
   const Json source = {{"backend", "perf"},
                        {"chip", setting.chip.empty() ? Json() : Json(setting.chip)},
@@ -140,20 +170,17 @@ Json stat_json(const StatSummary& summary) {
 }
 
 std::string describe_verdict(const StatSummary& summary, const CommandSummary& command) {
-  const MetricSummary& wall = command.metrics.front().value();
-  const RowScale scale(MetricUnit::Seconds, wall.mean);
-  const bool failed = command.verdict == GateVerdict::Fail;
-  std::string text = fmt::format("{} {} over {:g}% slower than {}: {}", quote(command.command),
-                                 failed ? "is" : "may be", 100 * summary.limit.value(),
-                                 summary.against_baseline ? "its baseline" : "the first command",
-                                 stat_change_text(wall, scale));
-  if (command.judged_by_cpu_time) {
-    const CpuTimeChange& cpu = command.reference.value().cpu_time.value();
-    text += fmt::format(
-        ". The machine was busy, so it is judged by its CPU time, which went from {} to {}",
-        scale(cpu.before), scale(cpu.after));
-  }
-  return text + (failed ? "" : ". It passes, since the runs leave that in doubt");
+  const GateFigure& figure = command.figure.value();
+  const bool undecided = command.verdict == GateVerdict::Undecided;
+  const std::string_view claim = command.verdict == GateVerdict::Fail ? "is"
+                                 : undecided                          ? "may be"
+                                                                      : "does not seem";
+  return fmt::format(
+      "{} {} over {:g}% slower than {}: {}{}{}", quote(command.command), claim,
+      100 * summary.limit.value(), summary.against_baseline ? "its baseline" : "the first command",
+      stat_change_text({.delta = figure.change, .baseline = 1}, RowScale(MetricUnit::Count, 1)),
+      command.since_stored ? describe_allowances(*command.since_stored, figure.measure) : "",
+      undecided ? ". The runs cannot decide, so it does not fail" : "");
 }
 
 std::string render_stat(const StatSummary& summary, Format format) {

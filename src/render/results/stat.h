@@ -12,7 +12,7 @@ std::string render_stat(const StatSummary& summary, Format format);
 Json stat_json(const StatSummary& summary);
 std::string stat_markdown(const StatSummary& summary);
 
-// A sentence for a command that failed the gate, or that it could not decide.
+// For a command that has a verdict: that, and the figure that decided it.
 std::string describe_verdict(const StatSummary& summary, const CommandSummary& command);
 
 }  // namespace m1pmu

@@ -60,7 +60,9 @@ std::string stat_markdown(const StatSummary& summary) {
     text += fmt::format("\n**Warning:** {}.\n", escape_markdown(warning));
   }
   for (const CommandSummary& command : summary.commands) {
-    if (command.verdict.value_or(GateVerdict::Pass) == GateVerdict::Pass) continue;
+    // A pass against stored runs rests on a figure that the table does not show.
+    if (!command.verdict || (command.verdict == GateVerdict::Pass && !command.since_stored))
+      continue;
     text += fmt::format("\n{}.\n", escape_markdown(describe_verdict(summary, command)));
   }
   for (const CommandSummary& command : summary.commands) {

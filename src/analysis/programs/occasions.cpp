@@ -1,0 +1,162 @@
+#include "analysis/programs/occasions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/programs/hodges_lehmann.h"
+
+namespace m1pmu {
+namespace {
+
+// Stored runs without a reference get this factor of doubt, either way. It is about what a busy
+// sibling thread on a shared host does to sha256sum.
+constexpr double kUnmeasuredDrift = 1.5;
+// On a busy machine a task that wakes waits for a CPU as if it had run for this many seconds. A
+// sampled sleep may be out by as much.
+constexpr double kBusyWakeup = 250e-6;
+// A core that is idle takes up to this much longer to wake than one that is not.
+constexpr double kIdleWakeup = 50e-6;
+// The machine was busy if waits for a CPU may have been this share of the two wall times together.
+constexpr double kBusyShare = 0.05;
+// Other work alone moves the number of a command's runnable tasks by less than this factor.
+constexpr double kParallelismDoubt = 1.5;
+constexpr double kStandardErrorsOfSleep = 2.5;
+constexpr double kSecondsInNanosecond = 1e-9;
+
+double total_of(const Samples& samples) {
+  return std::accumulate(samples.begin(), samples.end(), 0.0);
+}
+
+double mean_of_runs(const Samples& samples) {
+  return samples.empty() ? 0 : total_of(samples) / static_cast<double>(samples.size());
+}
+
+std::optional<TimeRatio> time_ratio(std::vector<double> then, std::vector<double> now,
+                                    double risk) {
+  for (std::vector<double>* values : {&then, &now}) {
+    if (median(*values) <= 0) return std::nullopt;
+    for (double& value : *values) value = std::log(std::max(value, kSecondsInNanosecond));
+  }
+  const HodgesLehmann shift = hodges_lehmann(std::move(then), std::move(now), risk);
+  if (!shift.interval) return std::nullopt;
+  return TimeRatio{std::exp(shift.value),
+                   {std::exp(shift.interval->low), std::exp(shift.interval->high)}};
+}
+
+std::optional<TimeRatio> measure_drift(const RunConditions& then, const RunConditions& now,
+                                       double risk) {
+  std::vector<double> values;
+  std::vector<double> ends;
+  for (const auto& [name, before] : then.reference) {
+    const auto after = now.reference.find(name);
+    if (after == now.reference.end()) continue;
+    const std::optional<TimeRatio> ratio = time_ratio(
+        {before.begin(), before.end()}, {after->second.begin(), after->second.end()}, risk);
+    if (!ratio) continue;
+    values.push_back(ratio->value);
+    ends.insert(ends.end(), {ratio->range.low, ratio->range.high});
+  }
+  if (values.empty()) return std::nullopt;
+  return TimeRatio{median(values), {quantile(ends, 0), quantile(ends, 1)}};
+}
+
+// Where the time of an occasion's typical run went.
+struct TypicalRun {
+  explicit TypicalRun(const Occasion& occasion)
+      : wall(median(occasion.wall)),
+        cpu(median(occasion.cpu) > 0 ? median(occasion.cpu) : wall),
+        wakeups(mean_of_runs(occasion.conditions.wakeups)) {
+    const RunConditions& seen = occasion.conditions;
+    if (const double awake = total_of(seen.awake); awake > 0)
+      parallelism = total_of(seen.runnable) / awake;
+    if (!seen.asleep.empty()) estimate_sleep(seen.asleep);
+    const double least_wall = std::min(wall, cpu / occasion.cpus + sleep_range.low);
+    const double most_wait = occasion.crowding * (cpu + kBusyWakeup * wakeups);
+    waiting = std::min(most_wait, wall - least_wall) / wall;
+    waking = std::min(kIdleWakeup * wakeups, sleep) / wall;
+  }
+
+  // The least share of the wall time that is the command's own.
+  double own_share() const { return (1 - waiting) / (1 + waking); }
+
+  double wall;
+  double cpu;
+  double wakeups;
+  std::optional<double> parallelism;
+  double sleep = 0;
+  Interval sleep_range;
+  double waiting = 0;  // the most that can have gone to waits for a CPU, as a share of `wall`
+  double waking = 0;   // the same for the waking of idle cores
+
+ private:
+  // It is a mean, since a sleep that is shorter than the time between samples shows in few runs.
+  void estimate_sleep(const Samples& asleep) {
+    sleep = mean_of_runs(asleep) * kSecondsInNanosecond;
+    double squares = 0;
+    for (const std::uint64_t run : asleep)
+      squares += std::pow(run * kSecondsInNanosecond - sleep, 2);
+    const double standard_error = std::sqrt(squares) / static_cast<double>(asleep.size());
+    const double doubt =
+        kStandardErrorsOfSleep * standard_error + std::min(sleep, kBusyWakeup * wakeups);
+    sleep_range = {std::max(0.0, sleep - doubt), sleep + doubt};
+  }
+};
+
+TimeRatio own_wall_ratio(const TimeRatio& wall, const TypicalRun& then, const TypicalRun& now,
+                         const TimeRatio& drift) {
+  // A sleep takes as long on a slow machine.
+  const double cpu_share = then.cpu / (then.cpu + then.sleep);
+  const auto stretch = [&](double factor) { return 1 + cpu_share * (factor - 1); };
+  return {wall.value / stretch(drift.value),
+          {wall.range.low * now.own_share() / stretch(drift.range.high),
+           wall.range.high / then.own_share() / stretch(drift.range.low)}};
+}
+
+TimeRatio cpu_and_sleep_ratio(const TimeRatio& cpu, const TypicalRun& then, const TypicalRun& now,
+                              const TimeRatio& drift) {
+  const auto ratio = [&](double cpu_ratio, double sleep_now, double factor, double sleep_then) {
+    return (then.cpu * cpu_ratio + sleep_now) / (then.cpu * factor + sleep_then);
+  };
+  return {ratio(cpu.value, now.sleep, drift.value, then.sleep),
+          {ratio(cpu.range.low, now.sleep_range.low, drift.range.high, then.sleep_range.high),
+           ratio(cpu.range.high, now.sleep_range.high, drift.range.low, then.sleep_range.low)}};
+}
+
+}  // namespace
+
+std::optional<OccasionChange> compare_occasions(const Occasion& then, const Occasion& now,
+                                                double risk) {
+  const std::optional<TimeRatio> wall = time_ratio(then.wall, now.wall, risk);
+  if (!wall) return std::nullopt;
+  TypicalRun before(then);
+  const TypicalRun after(now);
+  if (then.conditions.asleep.empty()) {
+    // Nobody watched it sleep, so it gets as much sleep as it has now, if its wall time has room.
+    before.sleep = std::clamp(before.wall - before.cpu, 0.0, after.sleep);
+    before.sleep_range = {
+        0, std::clamp(before.wall - before.cpu / then.cpus, 0.0, after.sleep_range.high)};
+  }
+
+  const std::optional<TimeRatio> drift = measure_drift(then.conditions, now.conditions, risk);
+  OccasionChange change{drift.value_or(TimeRatio{1, {1 / kUnmeasuredDrift, kUnmeasuredDrift}}),
+                        drift.has_value()};
+  const std::optional<TimeRatio> cpu = time_ratio(then.cpu, now.cpu, risk);
+  // A slower machine shows in the CPU time, so it cannot excuse more than is seen there.
+  TimeRatio excused = change.drift;
+  if (cpu) excused.range.high = std::min(excused.range.high, std::max(1.0, cpu->range.high));
+  excused.value = std::min(excused.value, excused.range.high);
+  excused.range.low = std::min(excused.range.low, excused.value);
+  change.wall = own_wall_ratio(*wall, before, after, excused);
+  if (!cpu || before.waiting + after.waiting < kBusyShare) return change;
+  change.cpu_and_sleep = cpu_and_sleep_ratio(*cpu, before, after, excused);
+  if (after.parallelism) {
+    // Stored runs that were not watched used at least as many CPUs as their times show.
+    const double had = before.parallelism.value_or(std::max(1.0, before.cpu / before.wall));
+    change.less_parallel = had > *after.parallelism * kParallelismDoubt;
+    change.more_parallel = *after.parallelism > had * kParallelismDoubt;
+  }
+  return change;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "base/limits.h"
+#include "host/mapping.h"
+
+namespace m1pmu {
+
+inline std::uint64_t whole_nanoseconds(Seconds time) {
+  return std::chrono::round<std::chrono::nanoseconds>(time).count();
+}
+
+// Fixed pieces of work whose times show how fast the machine is. Each is limited by something else:
+// the clock, the core's width, which a sibling thread shares, the kernel's paging, or memory.
+//
+// Their times are compared with those in recordings, so one whose work changes needs a new name.
+class ReferenceWorkloads {
+ public:
+  ReferenceWorkloads();
+
+  // Runs them all for about this much CPU time, and at least once. Gives the mean nanoseconds of
+  // each, by its name.
+  std::map<std::string, std::uint64_t> time(Seconds budget);
+
+ private:
+  void chase_loads();
+
+  Mapping memory_;
+  std::uint64_t position_ = 1;
+};
+
+}  // namespace m1pmu

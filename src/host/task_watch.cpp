@@ -1,0 +1,87 @@
+#include "host/task_watch.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "host/system_files.h"
+
+namespace m1pmu {
+namespace {
+
+constexpr Seconds kShortestMeanPause{0.002};
+// Sampling takes at most one part in this many of a CPU, and a long run is sampled more sparsely.
+constexpr double kPauseForEachCost = 50;
+constexpr double kPausesInTimeSoFar = 100;
+
+// Empty if the task has gone. read_system_file() would remember each of these paths as an input.
+std::string read_task_file(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string text;
+  std::array<char, 4 * kKiB> block;
+  for (ssize_t got = 0; (got = read(file.get(), block.data(), block.size())) > 0;) {
+    text.append(block.data(), got);
+  }
+  return text;
+}
+
+// How many tasks of a process and its descendants can run, up to `most`. Nothing if it has no
+// child. A task that cannot be read counts as one, so that only a sleep that is seen is called one.
+std::optional<std::size_t> count_runnable(pid_t root, std::size_t most) {
+  std::vector<std::string> processes = {std::to_string(root)};
+  std::size_t runnable = 0;
+  for (std::size_t i = 0; i < processes.size() && runnable < most; ++i) {
+    const std::string folder = "/proc/" + processes[i] + "/task/";
+    const std::vector<std::string> threads = list_system_folder(folder);
+    if (threads.empty()) ++runnable;
+    for (const std::string& thread : threads) {
+      // "1234 (a name) R 1200 ..."
+      const std::string status = read_task_file(folder + thread + "/stat");
+      const std::size_t name_end = status.rfind(')');
+      if (name_end == std::string::npos || status.compare(name_end, 3, ") R") == 0) ++runnable;
+      const std::string children = read_task_file(folder + thread + "/children");
+      for (const std::string_view child : split_words(children)) processes.emplace_back(child);
+    }
+  }
+  if (processes.size() == 1 && runnable == 0) return std::nullopt;
+  return std::min(runnable, most);
+}
+
+}  // namespace
+
+Seconds TaskWatch::pause() {
+  const Seconds mean = std::max({kShortestMeanPause, cost_ * kPauseForEachCost,
+                                 Seconds(last_ - start_) / kPausesInTimeSoFar});
+  // Even pauses could fall in step with the program.
+  return mean * (0.5 + random_.fraction());
+}
+
+void TaskWatch::sample() {
+  const Seconds before = thread_cpu_time();
+  std::optional<std::size_t> runnable = count_runnable(root_, cpus_);
+  cost_ = thread_cpu_time() - before;
+  // One task may have woken another that had been read already, and gone to sleep.
+  if (runnable == 0U) runnable = count_runnable(root_, cpus_);
+  const Clock::time_point now = Clock::now();
+  const Seconds span = now - std::exchange(last_, now);
+  if (!runnable) return;
+  (*runnable == 0 ? times_.asleep : times_.awake) += span;
+  times_.runnable += span * *runnable;
+}
+
+Seconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace m1pmu
