@@ -92,7 +92,7 @@ pid_t Launcher::parent() {
   return parent_;
 }
 
-bool Launcher::await_reply(TaskWatch& watch) {
+bool Launcher::await_reply() {
   const auto start = std::chrono::steady_clock::now();
   pollfd reply{channel_.get(), POLLIN, 0};
   for (;;) {
@@ -101,22 +101,22 @@ bool Launcher::await_reply(TaskWatch& watch) {
         options_.timeout.value_or(Seconds::max()) - (std::chrono::steady_clock::now() - start);
     if (left.count() <= 0) return false;
     const Seconds pause =
-        std::min({left, Seconds(0.5), options_.watch_tasks ? watch.pause() : left});
+        std::min({left, Seconds(0.5), options_.watch_tasks ? watch_.pause() : left});
     const timespec wait{0, std::chrono::duration_cast<std::chrono::nanoseconds>(pause).count()};
     if (ppoll(&reply, 1, &wait, nullptr) > 0) return true;
-    if (options_.watch_tasks) watch.sample();
+    if (options_.watch_tasks) watch_.sample();
   }
 }
 
 ProgramRun Launcher::run(std::size_t program) {
   const pid_t root = parent();
-  TaskWatch watch(root, cpu_count_);
+  watch_.begin(root, cpu_count_);
   send(channel_.get(), &programs_[program], sizeof(ArgumentRange), MSG_NOSIGNAL);
   ProgramRun run{.end = ProgramRun::End::TimedOut};
-  if (await_reply(watch)) {
+  if (await_reply()) {
     const bool replied = recv(channel_.get(), &run, sizeof run, 0) == sizeof run;
     throw_if_interrupted();
-    run.tasks = watch.times();
+    run.tasks = watch_.times();
     if (replied) return run;
     // The launcher was killed, and the program with it.
     run = {.end = ProgramRun::End::Signalled, .status = SIGKILL};

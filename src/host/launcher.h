@@ -61,12 +61,13 @@ class Launcher {
  private:
   void start();
   void stop();
-  bool await_reply(TaskWatch& watch);
+  bool await_reply();
 
   std::vector<std::string> arguments_ = {"m1pmu-launcher"};
   std::vector<ArgumentRange> programs_;
   LaunchOptions options_;
   std::size_t cpu_count_ = 0;
+  TaskWatch watch_;
   Descriptor channel_;
   pid_t parent_ = 0;  // the launcher
 };

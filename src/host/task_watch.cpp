@@ -20,8 +20,9 @@ namespace {
 
 constexpr Seconds kShortestMeanPause{0.002};
 // Sampling takes at most one part in this many of a CPU, and a long run is sampled more sparsely.
-constexpr double kPauseForEachCost = 50;
+constexpr double kPauseForEachCost = 33;
 constexpr double kPausesInTimeSoFar = 100;
+constexpr double kSamplesInMeanCost = 32;
 
 // Empty if the task has gone. read_system_file() would remember each of these paths as an input.
 std::string read_task_file(const std::string& path) {
@@ -58,21 +59,33 @@ std::optional<std::size_t> count_runnable(pid_t root, std::size_t most) {
 
 }  // namespace
 
-Seconds TaskWatch::pause() {
-  const Seconds mean = std::max({kShortestMeanPause, cost_ * kPauseForEachCost,
-                                 Seconds(last_ - start_) / kPausesInTimeSoFar});
-  // Even pauses could fall in step with the program.
-  return mean * (0.5 + random_.fraction());
+Seconds TaskWatch::mean_pause() const {
+  return std::max({kShortestMeanPause, cost_ * kPauseForEachCost, last_ / kPausesInTimeSoFar});
+}
+
+void TaskWatch::begin(pid_t root, std::size_t cpus) {
+  root_ = root;
+  cpus_ = cpus;
+  times_ = {};
+  start_ = std::chrono::steady_clock::now();
+  // The run starts at a random point of a pause. The time before it then makes up, on average, for
+  // the time after its last sample.
+  last_ = {};
+  const Seconds whole = mean_pause();
+  pause_ = whole * random_.fraction();
+  last_ = pause_ - whole;
 }
 
 void TaskWatch::sample() {
   const Seconds before = thread_cpu_time();
   std::optional<std::size_t> runnable = count_runnable(root_, cpus_);
-  cost_ = thread_cpu_time() - before;
   // One task may have woken another that had been read already, and gone to sleep.
   if (runnable == 0U) runnable = count_runnable(root_, cpus_);
-  const Clock::time_point now = Clock::now();
+  cost_ += (thread_cpu_time() - before - cost_) / kSamplesInMeanCost;
+  const Seconds now = std::chrono::steady_clock::now() - start_;
   const Seconds span = now - std::exchange(last_, now);
+  // Even pauses could fall in step with the program.
+  pause_ = mean_pause() * (0.75 + random_.fraction() / 2);
   if (!runnable) return;
   (*runnable == 0 ? times_.asleep : times_.awake) += span;
   times_.runnable += span * *runnable;

@@ -18,26 +18,27 @@ struct TaskTimes {
   Seconds runnable{};  // the same, times the number of CPUs that they could have used
 };
 
-// Samples the states of a process's descendants and their threads, from its construction on.
+// Samples the states of a process's descendants and their threads.
 class TaskWatch {
  public:
-  TaskWatch(pid_t root, std::size_t cpus) : root_(root), cpus_(cpus) {}
-
+  // Starts on a run, which may use this many CPUs.
+  void begin(pid_t root, std::size_t cpus);
   // How long to wait before the next sample.
-  Seconds pause();
+  Seconds pause() const { return pause_; }
   // It stands for all the time since the one before.
   void sample();
   const TaskTimes& times() const { return times_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
+  Seconds mean_pause() const;
 
-  pid_t root_;
-  std::size_t cpus_;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point last_ = start_;
-  Random random_{static_cast<std::uint64_t>(start_.time_since_epoch().count())};
-  Seconds cost_{};  // of the last sample
+  pid_t root_ = 0;
+  std::size_t cpus_ = 0;
+  std::chrono::steady_clock::time_point start_;
+  Seconds last_{};  // the time of the last sample, from the start of the run
+  Seconds pause_{};
+  Seconds cost_{};  // of a sample, as a running mean
+  Random random_{1};
   TaskTimes times_;
 };
 
