@@ -14,6 +14,7 @@ struct Command {
   const char* name;
   const char* summary;
   Action (*setup)(CLI::App&);
+  void (*prepare)(std::vector<std::string>& arguments) = nullptr;  // before they are parsed
 };
 
 const std::vector<Command>& commands() {
@@ -22,7 +23,7 @@ const std::vector<Command>& commands() {
       {"map", "Take a chip to its named events, instruction table and sizes", setup_map},
       {"measure", "Count events per repetition of a snippet", setup_measure},
       {"table", "Time every instruction: latency, throughput and uops", setup_table},
-      {"stat", "Compare whole programs", setup_stat},
+      {"stat", "Compare whole programs", setup_stat, join_words_after_dashes},
       {"scan", "Grow a parameter until the cost jumps, to find a structure's size", setup_scan},
       {"timeline", "Count cycle by cycle", setup_timeline},
       {"analyze", "Draw the findings from a recording again", setup_analyze},
@@ -66,16 +67,18 @@ ExitStatus parse_and_run(int argc, char** argv) {
   // The shells' completion scripts call this, with the words up to the cursor.
   const bool completing = word == "--complete";
   refuse_unknown_command(word);
+  std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   Action action;
   std::vector<Action> unused;  // they own what their parsers write to
   for (const Command& command : commands()) {
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
     if (word == command.name) action = command.setup(*parser);
+    if (word == command.name && command.prepare) command.prepare(arguments);
     if (completing) unused.push_back(command.setup(*parser));
   }
   if (completing) return print_completions(app, {argv + 2, argv + argc});
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back
   } catch (const CLI::Success& request) {
     app.exit(request);
     return ExitStatus::Done;

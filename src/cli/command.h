@@ -37,6 +37,9 @@ Action setup_plan(CLI::App& command);
 Action setup_snippets(CLI::App& command);
 Action setup_doctor(CLI::App& command);
 
+// For `stat`: makes one command of the words after `--`. CLI11 does not tell where that stood.
+void join_words_after_dashes(std::vector<std::string>& arguments);
+
 int run_command_line(int argc, char** argv);
 
 }  // namespace m1pmu

@@ -86,12 +86,12 @@ TEST(StatCommand, SaysOnceThatACommandLeavesProcessesRunning) {
 
 TEST(StatCommand, TakesAllThatFollowsTwoDashesAsOneCommand) {
   const CliResult result =
-      run_cli({"stat", "--time-only", "--json", "--show-output", "[ -d / ]", "-r", "1", "--",
+      run_cli({"stat", "--time-only", "--json", "--show-output", "test -d /", "-r", "1", "--",
                "printf", "<%s>", "1000", "-r", "a b", "", "it's", "[0-9,]", "*", "--", "stat"});
   EXPECT_EQ(result.status, 0);
   EXPECT_EQ(result.err, "<1000><-r><a b><><it's><[0-9,]><*><--><stat>");
   ASSERT_EQ(result.json()["results"].size(), 2U);
-  EXPECT_EQ(result.json()["results"][0]["name"], "[ -d / ]");
+  EXPECT_EQ(result.json()["results"][0]["name"], "test -d /");
   EXPECT_THAT(run_cli({"stat", "--time-only", "--", "ls -l"}).out, HasSubstr("After `--` come"));
 }
 

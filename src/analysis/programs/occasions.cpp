@@ -13,7 +13,7 @@ namespace {
 // sibling thread on a shared host does to sha256sum.
 constexpr double kUnmeasuredDrift = 1.5;
 // On a busy machine a task that wakes waits for a CPU as if it had run for this many seconds. A
-// sampled sleep may be out by as much.
+// sampled sleep may fall short by as much.
 constexpr double kBusyWakeup = 250e-6;
 // A core that is idle takes up to this much longer to wake than one that is not.
 constexpr double kIdleWakeup = 50e-6;
@@ -97,9 +97,9 @@ struct TypicalRun {
     for (const std::uint64_t run : asleep)
       squares += std::pow(run * kSecondsInNanosecond - sleep, 2);
     const double standard_error = std::sqrt(squares) / static_cast<double>(asleep.size());
-    const double doubt =
-        kStandardErrorsOfSleep * standard_error + std::min(sleep, kBusyWakeup * wakeups);
-    sleep_range = {std::max(0.0, sleep - doubt), sleep + doubt};
+    const double scatter = kStandardErrorsOfSleep * standard_error;
+    sleep_range = {std::max(0.0, sleep - scatter - std::min(sleep / 2, kIdleWakeup * wakeups)),
+                   sleep + scatter + std::min(sleep / 2, kBusyWakeup * wakeups)};
   }
 };
 

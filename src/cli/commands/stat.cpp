@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <random>
 
 #include "analysis/programs/gate.h"
@@ -23,7 +24,6 @@ struct StatArguments {
   CommonOptions common;
   StatChoices choices;
   StatOptions options;
-  std::vector<std::string> words;  // of the command after `--`
   std::optional<double> duration;
   std::optional<std::filesystem::path> baseline;
   std::optional<double> limit;  // of --fail-above, as a fraction
@@ -128,10 +128,6 @@ ExitStatus report_verdicts(const StatSummary& summary, Console& console) {
 
 ExitStatus run_stat_command(StatArguments& arguments) {
   const CommonOptions& common = arguments.common;
-  if (const std::vector<std::string>& words = arguments.words; !words.empty()) {
-    const bool is_script = arguments.options.shell && words.size() == 1;
-    arguments.options.commands.push_back(is_script ? words.front() : join_command(words));
-  }
   check_gate(arguments);
   const Topology topology = read_topology();
   topology.require_chip(common.backend.chip, ": `stat` runs programs on this machine only");
@@ -181,42 +177,27 @@ ExitStatus run_stat_command(StatArguments& arguments) {
   return report_verdicts(summary, console);
 }
 
-// Each argument is a whole command, except that all those after `--` are the words of one.
-void add_commands_option(CLI::App& parser, std::vector<std::string>& commands,
-                         std::vector<std::string>& words) {
-  struct Argument {
-    std::string text;
-    bool after_dashes;
-  };
-  // CLI11's results do not say where `--` stood, and take "[a,b]" apart. A validator sees each
-  // argument whole while it is parsed. It is called again afterwards, and those calls are dropped.
-  const auto seen = std::make_shared<std::vector<Argument>>();
-  const auto watch = [seen, &parser](const std::string& text) {
-    seen->push_back({text, std::ranges::count(parser.remaining(), "--") > 0});
-    return std::string();
-  };
-  const auto collect = [seen, &parser, &commands, &words](const CLI::results_t&) {
-    seen->resize(std::ranges::count(parser.parse_order(), parser.get_option("COMMAND")));
-    for (const Argument& one : *seen) (one.after_dashes ? words : commands).push_back(one.text);
-    return true;
-  };
-  parser.validate_positionals()
-      ->add_option("COMMAND", collect, "Each in quotes. The others are compared with the first")
-      ->type_name("TEXT")
-      ->expected(1, -1)
-      ->allow_extra_args()
-      ->check(watch)
-      ->required();
-}
-
 }  // namespace
+
+void join_words_after_dashes(std::vector<std::string>& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (dashes == arguments.end()) return;
+  const std::vector<std::string> words(dashes + 1, arguments.end());
+  const bool is_script =
+      words.size() == 1 && std::find(arguments.begin(), dashes, "--shell") != dashes;
+  arguments.erase(dashes, arguments.end());
+  if (!words.empty()) arguments.push_back(is_script ? words.front() : join_command(words));
+}
 
 Action setup_stat(CLI::App& command) {
   constexpr double kDay = 24 * 3600;
   const auto arguments = std::make_shared<StatArguments>();
   StatOptions& options = arguments->options;
   options.seed = std::random_device()();
-  add_commands_option(command, options.commands, arguments->words);
+  command
+      .add_option("COMMAND", options.commands,
+                  "Each in quotes. The others are compared with the first")
+      ->required();
   add_events_option(command, arguments->choices.events,
                     "What to count (default: cycles, instructions, cache and branch misses)");
   command.add_flag("--kernel", arguments->choices.kernel, "Count events in the kernel too");

@@ -50,8 +50,9 @@ void add_side_by_side() {
 
 #endif
 
-void map_fresh_pages() {
-  const Mapping pages(nullptr, 256 * kKiB, PROT_READ | PROT_WRITE, kPrivateMemory | MAP_POPULATE);
+// Few enough pages that the kernel hands the same ones out again.
+void map_pages() {
+  const Mapping pages(nullptr, 64 * kKiB, PROT_READ | PROT_WRITE, kPrivateMemory | MAP_POPULATE);
 }
 
 }  // namespace
@@ -90,7 +91,9 @@ std::map<std::string, std::uint64_t> ReferenceWorkloads::time(Seconds budget) {
     run("chain", multiply_in_a_chain);
     run("adds", add_side_by_side);
 #endif
-    run("pages", map_fresh_pages);
+    // The cost of a first mapping depends on which pages are free, by a factor of three.
+    map_pages();
+    run("pages", map_pages);
     run("loads", [this] { chase_loads(); });
   }
   std::map<std::string, std::uint64_t> means;
