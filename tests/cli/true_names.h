@@ -33,7 +33,8 @@ class TrueNames {
     for (const IdentifiedEvent& event : found.events) {
       if (event.name.empty()) continue;
       const EventId owner = owner_of(event.name);
-      const bool has_it = owner == event.id || (event.twin && owner == *event.twin);
+      const bool has_it =
+          owner ? owner == event.id || owner == event.twin : is_unlisted(event.id, event.name);
       if (!has_it) wrong.push_back(to_string(event.id) + " is not " + event.name);
     }
     for (const std::string& name : found.absent) {
@@ -49,6 +50,13 @@ class TrueNames {
 
  private:
   EventId owner_of(const std::string& name) const { return table_.find(name).value_or(Event{}).id; }
+
+  // M2 keeps the event that is SCHEDULE_UOP on M1, though Apple's table of M2 leaves it out.
+  bool is_unlisted(EventId id, const std::string& name) const {
+    const Wire* wire = wiring_.find(id);
+    return name == "SCHEDULE_UOP" && wire != nullptr &&
+           wire->original == EventTable(find_chip("m1")).resolve(name).id;
+  }
 
   Wiring wiring_;
   EventTable table_;
