@@ -69,5 +69,22 @@ TEST_F(ScanPoints, CodeThatSettlesOnlyAfterSomeRuns) {
   EXPECT_FALSE(scan.contains("runs_disagree_at"));
 }
 
+TEST_F(ScanPoints, CodeWhoseRunsScatter) {
+  const std::string source = file("scatters.s", R"(//@ param N=1
+//@ iterations 2
+//@ memory 16KiB
+//@ setup
+    ldr x1, [x28]
+    add x1, x1, #N
+    and x1, x1, #15
+    str x1, [x28]
+//@ real
+    add x2, x1, #1
+1:  sub x2, x2, #1
+    cbnz x2, 1b
+)");
+  expect_as_measured({source, "-e", "instructions,cycles"}, "5:7:2", "5,7");
+}
+
 }  // namespace
 }  // namespace m1pmu

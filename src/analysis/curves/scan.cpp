@@ -45,17 +45,19 @@ Measurement lower_runs(const Measurement& measurement) {
   return lowest;
 }
 
-// Whether the low runs all came early, or all late. On the simulator that is a cache that is still
-// settling, and no mode.
-bool only_drifts(const Event& event, const Counts& counts) {
-  const Samples runs = raw_counts_of(event, counts);
-  if (runs.empty()) return false;
+// Whether the runs go back and forth between two levels. On the simulator any other spread is the
+// code's own: a cache that is still settling, or runs that cover different parts of the memory.
+bool has_two_modes(const Samples& runs) {
   constexpr double kLowerRuns = 0.2;
-  const std::vector<double> values(runs.begin(), runs.end());
+  std::vector<double> values(runs.begin(), runs.end());
   const double limit = (quantile(values, kLowerRuns) + median(values)) / 2;
   const auto is_low = [&](double value) { return value < limit; };
   const auto middle = values.begin() + std::ssize(values) / 2;
-  return std::none_of(values.begin(), middle, is_low) || std::none_of(middle, values.end(), is_low);
+  if (std::none_of(values.begin(), middle, is_low) || std::none_of(middle, values.end(), is_low))
+    return false;
+  std::sort(values.begin(), values.end());
+  const auto first_high = std::partition_point(values.begin(), values.end(), is_low);
+  return 2 * (*first_high - *std::prev(first_high)) >= values.back() - values.front();
 }
 
 ScanPoint scan_point(const RecordedPoint& recorded, const Measurement& runs,
@@ -86,7 +88,8 @@ void add_points(ScanResult& scan, std::span<const RecordedPoint> recorded, const
       // The interval still shows the other runs.
       rate->interval = {std::min(rate->value, median->interval.low), median->interval.high};
       if (i == 0 && median->value - rate->value >= least_change(rate->value, scan.expect) &&
-          !(source.simulated() && only_drifts(scan.events.front(), one.measurement->counts))) {
+          (!source.simulated() ||
+           has_two_modes(raw_counts_of(scan.events.front(), one.measurement->counts)))) {
         scan.runs_disagree_at.push_back(one.at);
       }
     }
