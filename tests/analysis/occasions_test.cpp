@@ -104,6 +104,16 @@ TEST(StoredRuns, ASteadyMachineShowsASmallChangeInWallTimeWhateverItsClock) {
   }
 }
 
+TEST(StoredRuns, AMachineThatIsSlowPartOfTheTimeFailsNothing) {
+  Random random(6);
+  const StatSamples then = made_up_runs({}, {}, random);
+  // A sibling thread doubles one short reference in six, and so lengthens every run by a sixth.
+  StatSamples now = made_up_runs({.cpu = 0.005 * 7 / 6}, {}, random);
+  Samples& adds = now.commands.front().conditions.reference["adds"];
+  for (std::size_t i = 0; i < adds.size(); i += 6) adds[i] *= 2;
+  EXPECT_EQ(judged_against(then, now).verdict, GateVerdict::Undecided);
+}
+
 TEST(StoredRuns, WhatTheMachineDidIsNotCalledSignificant) {
   Random random(2);
   const StatSamples then = made_up_runs({}, {}, random);

@@ -21,6 +21,7 @@ constexpr double kIdleWakeup = 50e-6;
 constexpr double kBusyShare = 0.05;
 // Other work alone moves the number of a command's runnable tasks by less than this factor.
 constexpr double kParallelismDoubt = 1.5;
+constexpr double kLongestReference = 2.5;  // times its median
 constexpr double kStandardErrorsOfSleep = 2.5;
 constexpr double kSecondsInNanosecond = 1e-9;
 
@@ -44,6 +45,14 @@ std::optional<TimeRatio> time_ratio(std::vector<double> then, std::vector<double
                    {std::exp(shift.interval->low), std::exp(shift.interval->high)}};
 }
 
+// A machine that is slow for part of the time moves the mean of a short workload, as it moves the
+// time of a longer command, and may leave the median where it was. Interrupts are capped.
+double capped_mean(Samples times) {
+  const auto cap = static_cast<std::uint64_t>(kLongestReference * median({times.begin(), times.end()}));
+  for (std::uint64_t& time : times) time = std::min(time, cap);
+  return mean_of_runs(times);
+}
+
 std::optional<TimeRatio> measure_drift(const RunConditions& then, const RunConditions& now,
                                        double risk) {
   std::vector<double> values;
@@ -55,7 +64,7 @@ std::optional<TimeRatio> measure_drift(const RunConditions& then, const RunCondi
         {before.begin(), before.end()}, {after->second.begin(), after->second.end()}, risk);
     if (!ratio) continue;
     values.push_back(ratio->value);
-    ends.insert(ends.end(), {ratio->range.low, ratio->range.high});
+    ends.insert(ends.end(), {ratio->range.low, ratio->range.high, capped_mean(after->second) / capped_mean(before)});
   }
   if (values.empty()) return std::nullopt;
   return TimeRatio{median(values), {quantile(ends, 0), quantile(ends, 1)}};

@@ -15,14 +15,6 @@ namespace {
 // The unit of /proc/stat.
 Seconds clock_tick() { return Seconds(1) / sysconf(_SC_CLK_TCK); }
 
-// How many tasks other than the caller can run now, on the whole machine.
-double count_rivals() {
-  // "0.20 0.18 0.12 3/80 11206": three of 80 tasks can run now.
-  const std::string load = read_system_file("/proc/loadavg").value_or("");
-  const std::string_view start = std::string_view(load).substr(0, load.find('/'));
-  return std::max(0.0, parse_real(start.substr(start.rfind(' ') + 1)).value_or(0) - 1);
-}
-
 }  // namespace
 
 std::map<std::string, std::string> describe_machine(const Topology& topology,
@@ -43,37 +35,31 @@ CrowdingMeter::CrowdingMeter(std::vector<int> cpus)
 
 CrowdingMeter::CpuTotals CrowdingMeter::read_totals() const {
   // "cpu3 user nice system idle iowait irq softirq steal ..."
-  enum Column : std::size_t { kName = 0, kIdle = 4, kIoWait = 5, kSteal = 8 };
+  enum Column : std::size_t { kName = 0, kIdle = 4, kIoWait = 5 };
   CpuTotals totals{.own = thread_cpu_time(), .at = std::chrono::steady_clock::now()};
   const std::string text = read_system_file("/proc/stat").value_or("");
   for (const std::string_view line : split(text, '\n')) {
     if (!line.starts_with("cpu")) break;
     const std::vector<std::string_view> words = split_words(line);
     const std::optional<std::uint64_t> cpu = parse_unsigned(words[kName].substr(3));
-    if (!cpu || words.size() <= kSteal || std::ranges::count(cpus_, static_cast<int>(*cpu)) == 0)
+    if (!cpu || words.size() <= kIoWait || std::ranges::count(cpus_, static_cast<int>(*cpu)) == 0)
       continue;
     const auto time = [&](Column column) {
       return clock_tick() * parse_real(words[column]).value_or(0);
     };
     totals.idle += time(kIdle) + time(kIoWait);
-    totals.stolen += time(kSteal);
   }
   return totals;
 }
 
-double CrowdingMeter::read(Seconds commands_time) {
-  const auto cpus = static_cast<double>(cpus_.size());
-  mean_rivals_ += (count_rivals() - mean_rivals_) / ++readings_;
+// A task waits only while other work, or a hypervisor, has a CPU. The number of runnable tasks would
+// give a closer figure, but no bound, since their priorities differ.
+double CrowdingMeter::read(Seconds commands_time) const {
   const CpuTotals now = read_totals();
   const Seconds rounding = 2 * clock_tick();
-  const Seconds busy = (now.at - start_.at) * cpus - (now.idle - start_.idle);
-  const Seconds ours = commands_time + now.own - start_.own;
-  // Each of these two bounds the wait. The count of rivals takes in those on other CPUs, and since
-  // Linux 6.12 some that have just gone to sleep. Other work need not have been in the way.
-  const double by_rivals = mean_rivals_ / cpus;
-  const double by_other_work = std::max(0.0, (busy + rounding - ours) / std::max(ours, rounding));
-  const Seconds stolen = now.stolen - start_.stolen;
-  return std::min(by_rivals, by_other_work) + stolen / std::max(busy - stolen, rounding);
+  const Seconds busy = (now.at - start_.at) * cpus_.size() - (now.idle - start_.idle);
+  const Seconds other_work = busy + rounding - commands_time - (now.own - start_.own);
+  return std::max(0.0, other_work / std::max(commands_time, Seconds(0.001)));
 }
 
 }  // namespace m1pmu

@@ -22,12 +22,11 @@ class CrowdingMeter {
   explicit CrowdingMeter(std::vector<int> cpus);
 
   // Call it while no command runs, with the CPU time of all their runs so far.
-  double read(Seconds commands_time);
+  double read(Seconds commands_time) const;
 
  private:
   struct CpuTotals {
     Seconds idle{};
-    Seconds stolen{};  // by a hypervisor
     Seconds own{};     // of the calling thread
     std::chrono::steady_clock::time_point at;
   };
@@ -35,8 +34,6 @@ class CrowdingMeter {
 
   std::vector<int> cpus_;
   CpuTotals start_;
-  double mean_rivals_ = 0;
-  int readings_ = 0;
 };
 
 }  // namespace m1pmu

@@ -21,3 +21,8 @@ load_module
 run m1pmu stat --json --runs 1 -e instructions -- sh leases.sh
 check "time on a leased CPU is missing from the coverage" json \
   '.results[0].metrics.instructions | .counted and .coverage < 1'
+
+run m1pmu stat --runs 5 --time-only -o stored.jsonl -- usleep 1000
+run m1pmu stat --json --runs 5 --time-only --baseline stored.jsonl --fail-above 5% -- usleep 500000
+check "the reference workloads run, and a longer sleep fails the gate" json \
+  '.results[0] | .gate == "fail" and .gate_figure.drift != null'
