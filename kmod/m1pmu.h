@@ -19,6 +19,7 @@ struct perf_event;
 /* platform.c: may the registers be touched at all? */
 int m1pmu_platform_check(void);
 bool m1pmu_platform_accepts_this_cpu(void);
+bool m1pmu_platform_knows_this_cpu(void);
 bool m1pmu_platform_forced(void);
 
 /* owner.c: who may take a lease? */

@@ -59,6 +59,9 @@ struct m1pmu_request {
  * stopped and at zero, no event selected, PMCR0 = 0x40000000 (EL0 access) and
  * PMCR1 = 0x3000000ff00 (count EL0 only).
  *
+ * On a part that needs force=1, PMC8 and PMC9 may have other encodings. The
+ * module neither clears nor saves them there, so the holder should not use them.
+ *
  * An open file gives one lease: open the device again for the next. A refusal
  * does not use it up.
  *

@@ -24,25 +24,35 @@ static const u16 known_parts[] = {
 	0x032, 0x033, 0x034, 0x035, 0x038, 0x039,	/* M2 */
 	0x042, 0x043, 0x044, 0x045, 0x048, 0x049,	/* M3 */
 	0x052, 0x053, 0x054, 0x055, 0x058, 0x059,	/* M4 */
+	0x060, 0x061,					/* A18 Pro, in the MacBook Neo */
 	0x062, 0x063, 0x064, 0x065, 0x068, 0x069,	/* M5 */
 };
 
-static bool accepts(u32 midr)
+static bool is_known(u32 midr)
 {
 	size_t i;
 
-	if (MIDR_IMPLEMENTOR(midr) != ARM_CPU_IMP_APPLE)
-		return false;
 	for (i = 0; i < ARRAY_SIZE(known_parts); i++)
 		if (MIDR_PARTNUM(midr) == known_parts[i])
 			return true;
-	return force;
+	return false;
+}
+
+static bool accepts(u32 midr)
+{
+	return MIDR_IMPLEMENTOR(midr) == ARM_CPU_IMP_APPLE && (force || is_known(midr));
 }
 
 /* Asked again for each lease: a CPU may have been offline when the module loaded. */
 bool m1pmu_platform_accepts_this_cpu(void)
 {
 	return accepts(read_cpuid_id());
+}
+
+/* For a CPU that has been accepted. */
+bool m1pmu_platform_knows_this_cpu(void)
+{
+	return !force || is_known(read_cpuid_id());
 }
 
 bool m1pmu_platform_forced(void)

@@ -6,6 +6,7 @@
 #include <asm/barrier.h>
 #include <asm/sysreg.h>
 
+#include "m1pmu.h"
 #include "regs.h"
 
 #define APPLE_PMCR0		sys_reg(3, 1, 15, 0, 0)
@@ -14,10 +15,19 @@
 #define APPLE_PMESR1		sys_reg(3, 1, 15, 6, 0)
 #define APPLE_PMC(crm)		sys_reg(3, 2, 15, crm, 0)
 
-/* op(counter, CRm). The encodings skip CRm 8. */
+/*
+ * op(counter, CRm). The encodings skip CRm 8 on every known part. XNU has a
+ * later layout that does not, where CRm 10 is undefined. So PMC8 and PMC9 of an
+ * unknown part are never touched.
+ */
 #define FOR_EACH_PMC(op)					\
-	op(0, 0); op(1, 1); op(2, 2); op(3, 3); op(4, 4);	\
-	op(5, 5); op(6, 6); op(7, 7); op(8, 9); op(9, 10)
+	do {							\
+		op(0, 0); op(1, 1); op(2, 2); op(3, 3);		\
+		op(4, 4); op(5, 5); op(6, 6); op(7, 7);		\
+		if (m1pmu_platform_knows_this_cpu()) {		\
+			op(8, 9); op(9, 10);			\
+		}						\
+	} while (0)
 
 #define PMCR0_IMODE		GENMASK_ULL(10, 8)
 #define PMCR0_IACT		BIT_ULL(11)

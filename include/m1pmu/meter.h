@@ -109,7 +109,7 @@ class Meter {
   friend class Region;
   struct State;
 
-  void begin_region();
+  std::uint64_t begin_region();  // returns the PMCR0 that starts the counters
   Tally end_region();
   void abandon_region() noexcept;
 
@@ -121,8 +121,7 @@ class Region {
  public:
   // Throws MeterError if the meter has a region open, or belongs to another thread.
   [[gnu::always_inline]] explicit Region(Meter& meter) : meter_(&meter) {
-    meter.begin_region();
-    detail::write_pmcr0(detail::kPmcr0Running);
+    detail::write_pmcr0(meter.begin_region());
   }
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;

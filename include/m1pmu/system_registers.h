@@ -41,8 +41,7 @@ template <unsigned Op1, unsigned Crm>
 #endif
 }
 
-// Open to EL0 with no interrupts, and all ten counters running or stopped.
-inline constexpr std::uint64_t kPmcr0Running = 0x3'4000'00ff;
+// Open to EL0 with no interrupts, and every counter stopped.
 inline constexpr std::uint64_t kPmcr0Stopped = 0x0'4000'0000;
 
 [[gnu::always_inline]] inline void write_pmcr0(std::uint64_t value) {

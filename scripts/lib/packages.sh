@@ -35,6 +35,7 @@ corpus  xz                   xz-utils            xz                  xz
 browser node                 nodejs              nodejs              nodejs
 browser chromium             chromium            chromium            chromium
 browser chromium             chromium-sandbox    chromium            chromium
+sme     qemu-aarch64         qemu-user           qemu-user           qemu-user
 package rpmbuild             rpm                 rpm-build           rpm-tools
 package file                 file                file                file
 package dpkg-shlibdeps       dpkg-dev            dpkg-dev            dpkg

@@ -109,17 +109,29 @@ std::optional<Seconds> window_time(const Mailbox& mailbox) {
   return time >= kShortest ? std::optional(time) : std::nullopt;
 }
 
-Window perf_window() {
-  return [](int scratch) {
+Window leaving_streaming_mode(const Window& inner, Sme sme) {
+  if (sme == Sme::Absent) return inner;
+  return [inner](int scratch) {
+    WindowCode window = inner(scratch);
+    window.close.push_back(kSmstopWord);
+    return window;
+  };
+}
+
+Window perf_window(Sme sme) {
+  const Window calls = [sme](int scratch) {
     WindowCode window;
     Emitter open(window.open);
     emit_call_registers(open, scratch, &Emitter::store);
+    if (sme == Sme::Present) emit_streaming_save(open);
     emit_perf_ioctl(open, PERF_EVENT_IOC_ENABLE);
+    if (sme == Sme::Present) emit_streaming_restore(open);
     emit_call_registers(open, scratch, &Emitter::load);
     Emitter close(window.close);
     emit_perf_ioctl(close, PERF_EVENT_IOC_DISABLE);
     return window;
   };
+  return leaving_streaming_mode(calls, sme);
 }
 
 }  // namespace m1pmu

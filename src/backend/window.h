@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "backend/streaming_mode.h"
 #include "base/limits.h"
 #include "snippet/harness/workload.h"
 
@@ -19,8 +20,13 @@ Window checked_pmcr0_window(std::uint64_t running, std::uint64_t stopped);
 Window timed_window(const Window& inner);
 std::optional<Seconds> window_time(const Mailbox& mailbox);
 
-// Enables and disables the perf group whose leader the worker keeps at this descriptor.
+// Ends streaming mode once another window has closed. A set-up may have entered it, and the
+// worker's own code cannot run in it.
+Window leaving_streaming_mode(const Window& inner, Sme sme);
+
+// Enables and disables the perf group whose leader the worker keeps at this descriptor. The body
+// finds streaming mode and its registers as the set-up left them, and closing ends that mode.
 inline constexpr int kPerfLeaderDescriptor = 200;
-Window perf_window();
+Window perf_window(Sme sme);
 
 }  // namespace m1pmu

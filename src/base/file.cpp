@@ -36,9 +36,11 @@ InputFiles& input_files() {
 // A file system that has no locks is still written to.
 void lock_against_writers(const Descriptor& file, const std::filesystem::path& path) {
   if (flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-  throw Error(ErrorKind::Io,
-              "another process is writing to this file; wait for it, or choose another name",
-              path.string());
+  throw Error(
+      ErrorKind::Io,
+      fmt::format("another process is writing to this {}; wait for it, or choose another name",
+                  is_directory(path) ? "folder" : "file"),
+      path.string());
 }
 
 // Writes beside the file and renames, so that a full disk leaves the old one.
@@ -129,6 +131,16 @@ Descriptor open_output(const std::filesystem::path& path, IfExists if_exists) {
   if (if_exists == IfExists::Replace && ftruncate(file.get(), 0) != 0)
     throw io_error("write", path);
   return file;
+}
+
+Descriptor open_output_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Error(ErrorKind::Io, "cannot make this folder: " + error.message(), path);
+  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) throw io_error("open", path);
+  lock_against_writers(folder, path);
+  return folder;
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {

@@ -44,6 +44,8 @@ enum class IfExists { Refuse, Replace, Append };
 void refuse_existing(const std::filesystem::path& path);
 // Throws the same, or Io. The file is locked against other writers while the descriptor is open.
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists);
+// Makes a folder if it is not there, and locks it in the same way. Throws Io.
+Descriptor open_output_folder(const std::filesystem::path& path);
 // Writes all of `bytes` or throws Io, naming `path`.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);
 // A file that was there is kept whole if the new one cannot be written.

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -43,15 +45,24 @@ constexpr auto kParts = std::to_array<PartRow>({
     {"m2", 0x032, 0x033}, {"m2", 0x034, 0x035}, {"m2", 0x038, 0x039},
     {"m3", 0x042, 0x043}, {"m3", 0x044, 0x045}, {"m3", 0x048, 0x049},
     {"m4", 0x052, 0x053}, {"m4", 0x054, 0x055}, {"m4", 0x058, 0x059},
+    {"m4", 0x060, 0x061},  // the MacBook Neo's A18 Pro, which has M4's PMU
     {"m5", 0x062, 0x063},
     {"m5", 0x064, 0x065, CoreType::Middle}, {"m5", 0x068, 0x069, CoreType::Middle},
 });
 // clang-format on
 
+// From M4 on, the driver that was posted to Linux names a PMU after its die: apple_donan_p_pmu.
+// Each chip's base die comes first.
+struct DieRow {
+  std::string_view die;
+  std::string_view chip;
+};
+constexpr auto kDies =
+    std::to_array<DieRow>({{"donan", "m4"}, {"brava", "m4"}, {"hidra", "m5"}, {"sotra", "m5"}});
+
 constexpr std::uint64_t kAppleImplementer = 0x61;
 
 std::uint64_t midr_implementer(std::uint64_t midr) { return midr >> 24 & 0xff; }
-std::uint64_t midr_part(std::uint64_t midr) { return midr >> 4 & 0xfff; }
 
 }  // namespace
 
@@ -90,12 +101,28 @@ const Chip& unknown_chip() { return kUnknownChip; }
 
 bool has_linux_driver(const Chip& chip) { return chip.name == "m1" || chip.name == "m2"; }
 
+const Chip& chip_of_die(std::string_view die) {
+  const auto* const row = std::ranges::find(kDies, die, &DieRow::die);
+  return row == kDies.end() ? kUnknownChip : find_chip(row->chip);
+}
+
+std::string usual_pmu_name(const Chip& chip, CoreType core) {
+  if (chip == kUnknownChip || core == CoreType::Middle) return {};
+  for (const DieRow& row : kDies) {
+    if (row.chip != chip.name) continue;
+    return fmt::format("apple_{}_{}_pmu", row.die, to_string(core).front());
+  }
+  return fmt::format("apple_{}_pmu", chip.core_name(core));
+}
+
 std::optional<CoreType> core_type_of(std::string_view core_name) {
   for (const Chip& chip : kChips) {
     if (const std::optional<CoreType> type = chip.type_of_core(core_name)) return type;
   }
   return kUnknownChip.type_of_core(core_name);
 }
+
+std::uint64_t midr_part(std::uint64_t midr) { return midr >> 4 & 0xfff; }
 
 bool is_apple_midr(std::uint64_t midr) { return midr_implementer(midr) == kAppleImplementer; }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace m1pmu {
@@ -45,6 +46,12 @@ const Chip& unknown_chip();
 // Whether mainline Linux has a perf driver for the chip.
 bool has_linux_driver(const Chip& chip);
 
+// What Linux's driver, or for M3 and later the posted one, calls the PMU of such a core in the
+// generation's base chip. Empty if that has no such core, or no driver is known.
+std::string usual_pmu_name(const Chip& chip, CoreType core);
+// The chip of a die in such a name, as "donan"; unknown_chip() for any other word.
+const Chip& chip_of_die(std::string_view die);
+
 // The type of the core that a recording names.
 std::optional<CoreType> core_type_of(std::string_view core_name);
 
@@ -53,6 +60,7 @@ struct Part {
   CoreType core;
 };
 
+std::uint64_t midr_part(std::uint64_t midr);
 bool is_apple_midr(std::uint64_t midr);
 // Nothing for a part that is in no table.
 std::optional<Part> identify_part(std::uint64_t midr);

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "chip/published.h"
 
 namespace m1pmu {
 namespace {
@@ -30,14 +31,38 @@ std::size_t count_first_fit_passes(std::span<const Event> events) {
   return taken.size();
 }
 
-// Whether perf, opening `order`, puts each event where it is known, or planned, to count.
-bool perf_places_well(const Pass& order, const EventTable& driver) {
+std::vector<Event> events_of_pass(const Pass& pass) {
+  std::vector<Event> events;
+  for (const Placement& placement : pass) events.push_back(placement.event);
+  return events;
+}
+
+std::vector<std::optional<Counter>> first_fit_in_perf(std::span<const Event> events,
+                                                      const EventTable& driver) {
   std::vector<Event> as_perf_sees_them;
-  for (const Placement& placement : order) {
-    const Event& event = placement.event;
+  for (const Event& event : events) {
     as_perf_sees_them.push_back(event.fixed_counter ? event : driver.at(event.id));
   }
-  const std::vector<std::optional<Counter>> chosen = first_fit(as_perf_sees_them);
+  return first_fit(as_perf_sees_them);
+}
+
+std::vector<FirstFitChoice> first_fit_choices(std::span<const Event> events,
+                                              const EventTable& driver) {
+  const std::vector<std::optional<Counter>> chosen = first_fit(events);
+  const std::vector<std::optional<Counter>> in_perf = first_fit_in_perf(events, driver);
+  std::vector<FirstFitChoice> choices;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const bool silent =
+        !events[i].fixed_counter && in_perf[i] && !events[i].counters.has(*in_perf[i]);
+    choices.push_back({events[i], chosen[i], silent ? in_perf[i] : std::nullopt});
+  }
+  return choices;
+}
+
+// Whether perf, opening `order`, puts each event where it is known, or planned, to count.
+bool perf_places_well(const Pass& order, const EventTable& driver) {
+  const std::vector<std::optional<Counter>> chosen =
+      first_fit_in_perf(events_of_pass(order), driver);
   for (std::size_t i = 0; i < order.size(); ++i) {
     const Event& event = order[i].event;
     if (chosen[i] == order[i].counter) continue;
@@ -61,11 +86,16 @@ PerfOrder perf_order_for(const Pass& pass, const EventTable& driver) {
   PerfOrder group{.padded = !perf_places_well(pass, driver)};
   const Pass order = group.padded ? padded_with(driver.cycles(), pass) : pass;
   group.works = perf_places_well(order, driver);
-  for (const Placement& placement : order) group.events.push_back(placement.event);
+  group.events = events_of_pass(order);
   return group;
 }
 
 }  // namespace
+
+bool any_silent_in_perf(std::span<const FirstFitChoice> choices) {
+  return std::ranges::any_of(choices,
+                             [](const auto& one) { return one.silent_in_perf.has_value(); });
+}
 
 Plan make_plan(std::span<const Event> events, const EventTable& table) {
   std::vector<Event> all = {table.cycles(), table.instructions()};
@@ -74,11 +104,14 @@ Plan make_plan(std::span<const Event> events, const EventTable& table) {
             .passes = plan_passes(all),
             .first_fit_passes = count_first_fit_passes(events)};
 
-  const std::vector<std::optional<Counter>> chosen = first_fit(events);
-  for (std::size_t i = 0; i < events.size(); ++i) plan.first_fit.push_back({events[i], chosen[i]});
-
-  const EventTable driver(table.chip());
-  for (const Pass& pass : plan.passes) plan.perf.push_back(perf_order_for(pass, driver));
+  const EventTable driver = perf_driver_events(table.chip());
+  plan.first_fit = first_fit_choices(events, driver);
+  for (const Pass& pass : plan.passes) {
+    const PerfOrder& group = plan.perf.emplace_back(perf_order_for(pass, driver));
+    const std::vector<Event> plain = events_of_pass(pass);
+    plan.orders.push_back(any_silent_in_perf(first_fit_choices(plain, driver)) ? group.events
+                                                                               : plain);
+  }
   return plan;
 }
 

@@ -11,9 +11,13 @@ namespace m1pmu {
 struct FirstFitChoice {
   Event event;
   std::optional<Counter> counter;  // nothing if all of its counters were taken
+  // Where perf's driver, whose masks are its own, would put it, if it does not count there.
+  std::optional<Counter> silent_in_perf;
 };
 
-// One pass as a group for perf, whose driver knows only the published masks.
+bool any_silent_in_perf(std::span<const FirstFitChoice> choices);
+
+// One pass as a group for perf, whose driver goes by masks of its own.
 struct PerfOrder {
   std::vector<Event> events;  // in the order in which to open them
   bool padded = false;        // spare copies of cycles push an event on to its counter
@@ -23,9 +27,10 @@ struct PerfOrder {
 struct Plan {
   const Chip* chip = nullptr;
   std::vector<Pass> passes;
-  std::vector<FirstFitChoice> first_fit;  // in the order given
-  std::size_t first_fit_passes = 1;       // if what it leaves out is tried again, and so on
-  std::vector<PerfOrder> perf;            // one a pass
+  std::vector<FirstFitChoice> first_fit;   // in the order given
+  std::size_t first_fit_passes = 1;        // if what it leaves out is tried again, and so on
+  std::vector<std::vector<Event>> orders;  // one a pass, in which first-fit allocation works
+  std::vector<PerfOrder> perf;             // one a pass
 };
 
 // Cycles and instructions are added to every pass.

@@ -8,7 +8,6 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
-#include <tuple>
 
 namespace m1pmu {
 namespace {
@@ -294,6 +293,18 @@ struct UnnamedRow {
 constexpr auto kUnnamedRows = std::to_array<UnnamedRow>(
     {{0x9f, 0x080}, {0xf5, 0x054}, {0xf6, 0x054}, {0xf7, 0x054}, {0xf8, 0x0fc}, {0xfd, 0x054}});
 
+// Where the posted driver allows an event more counters than Apple does.
+struct DriverRow {
+  std::string_view chip;
+  std::uint16_t id;
+  std::uint16_t counters;
+};
+constexpr auto kWiderInDriver = std::to_array<DriverRow>({
+    {"m3", 0x94, 0x3fc},  // it has no mask for INST_BRANCH_COND
+    {"m3", 0x96, 0x0e0},
+    {"m4", 0x896, 0x0fc},
+});
+
 // What has been said in public about M1's unnamed ids, in our words.
 struct GuessRow {
   std::uint16_t id;
@@ -348,9 +359,14 @@ Event restricted_event(Generation generation, std::uint16_t id, std::uint16_t co
 
 }  // namespace
 
+std::string_view name_of_fixed_event(Counter counter) {
+  return counter == kCycleCounter ? "CORE_ACTIVE_CYCLE" : "INST_ALL";
+}
+
 std::optional<Counter> fixed_counter_of(std::string_view name) {
-  if (name == "CORE_ACTIVE_CYCLE") return kCycleCounter;
-  if (name == "INST_ALL") return kInstructionCounter;
+  for (const Counter counter : {kCycleCounter, kInstructionCounter}) {
+    if (name == name_of_fixed_event(counter)) return counter;
+  }
   return std::nullopt;
 }
 
@@ -361,11 +377,21 @@ std::string_view synonym_of(std::string_view upper_name) {
   return {};
 }
 
-// The posted driver widens INST_INT_ST, and hashintel/hash narrows one event of M4.
+EventTable perf_driver_events(const Chip& chip) {
+  EventTable table(chip);
+  for (const DriverRow& row : kWiderInDriver) {
+    if (row.chip != chip.name) continue;
+    table.merge({.id = {row.id}, .counters = {row.counters}, .counters_known = true});
+  }
+  return table;
+}
+
+// The posted driver widens some masks, and hashintel/hash narrows one event of M4.
 bool is_other_published_mask(const Chip& chip, EventId id, CounterMask counters) {
-  const std::tuple given(chip.name, id.value, counters.bits);
-  return given == std::tuple("m3", 0x96, 0x0e0) || given == std::tuple("m4", 0x896, 0x0fc) ||
-         given == std::tuple("m4", 0x8c4, 0x0e0);
+  const auto gives = [&](const DriverRow& row) {
+    return row.chip == chip.name && row.id == id.value && row.counters == counters.bits;
+  };
+  return std::ranges::any_of(kWiderInDriver, gives) || gives({"m4", 0x8c4, 0x0e0});
 }
 
 std::span<const PartOfWhole> parts_of_wholes() { return kPartsOfWholes; }

@@ -14,9 +14,14 @@ std::vector<Event> published_events(const Chip& chip);
 
 // The fixed counter that counts the same as the event that Apple calls `name`.
 std::optional<Counter> fixed_counter_of(std::string_view name);
+std::string_view name_of_fixed_event(Counter counter);
 
 // Another name for the event that `upper_name` names, in upper case; empty if there is none.
 std::string_view synonym_of(std::string_view upper_name);
+
+// The events with the counters among which Linux's driver chooses: for M3 and later, the posted
+// one.
+EventTable perf_driver_events(const Chip& chip);
 
 // Whether a second public source gives the event these counters, where the built-in ones differ.
 bool is_other_published_mask(const Chip& chip, EventId id, CounterMask counters);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/stand_ins.h"
 #include "host/topology.h"
@@ -13,6 +15,12 @@ namespace {
 
 std::string check_seed(const std::string& text) {
   return parse_unsigned(text) ? "" : quote(text) + " is not a whole number of 64 bits";
+}
+
+void merge_with_warnings(EventTable& table, EventList list, const std::string& file) {
+  for (const std::string& warning : merge_event_list(table, std::move(list), file)) {
+    Console().warning(warning);
+  }
 }
 
 }  // namespace
@@ -164,10 +172,30 @@ void add_events_option(CLI::App& command, std::optional<std::string>& list,
       ->allow_extra_args(false);
 }
 
+EventTable load_events(const Source& source, const CommonOptions& options,
+                       std::span<const Source> beside) {
+  return load_events(find_chip(source.chip), source, options, beside);
+}
+
+EventTable load_events(const Chip& chip, const Source& source, const CommonOptions& options,
+                       std::span<const Source> beside) {
+  EventTable table(chip);
+  for (const std::filesystem::path& path : options.databases) {
+    EventList list = read_event_list(path);
+    const auto described = [&](const Source& one) { return describes_core(list, one); };
+    if (!described(source) && std::ranges::any_of(beside, described)) continue;
+    keep_rows_of_core(list, source, path);
+    merge_with_warnings(table, std::move(list), path);
+  }
+  return table;
+}
+
 EventTable load_events(const Chip& chip, const CommonOptions& options) {
   EventTable table(chip);
   for (const std::filesystem::path& path : options.databases) {
-    for (const std::string& warning : merge_event_database(table, path)) Console().warning(warning);
+    EventList list = read_event_list(path);
+    keep_rows_of_core(list, chip, options.backend.core, path);
+    merge_with_warnings(table, std::move(list), path);
   }
   announce_stand_ins(table);
   return table;

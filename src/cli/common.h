@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -72,7 +73,14 @@ CLI::Option* add_part_option(CLI::App& command, const std::string& name,
 // For CLI::Option::check().
 CLI::Validator number_between(double least, double most);
 
-// A chip's built-in events, with those of --db merged in.
+// The built-in events of the source's chip, with those of --db merged in. A table of another core
+// is refused, unless that core is among `beside`, which the command reads too.
+EventTable load_events(const Source& source, const CommonOptions& options,
+                       std::span<const Source> beside = {});
+// The same where `chip` has the widths that a backend found.
+EventTable load_events(const Chip& chip, const Source& source, const CommonOptions& options,
+                       std::span<const Source> beside = {});
+// The same for a chip of which no counts are at hand.
 EventTable load_events(const Chip& chip, const CommonOptions& options);
 // For commands that measure nothing: the chip of --chip or of --db, else this machine's, else M1.
 const Chip& default_chip(const CommonOptions& options);

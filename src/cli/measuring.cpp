@@ -105,7 +105,7 @@ MeasuringCommand::MeasuringCommand(const CommonOptions& options,
     : console(options.quiet),
       backend(open_backend(options.backend, [&](const std::string& text) { console.note(text); })),
       chip(named_chip(*backend)),
-      events(load_events(chip, options)),
+      events(load_events(chip, backend->source(), options)),
       context{*backend, events, fixed_parameters(options.parameters, *backend),
               options.timeout ? std::optional(Seconds(*options.timeout)) : std::nullopt},
       batch(context, checked_batch_options(options, found), console),
@@ -126,8 +126,9 @@ MeasuringCommand::MeasuringCommand(const CommonOptions& options,
   if (options.backend.cpu && backend->source().simulated())
     console.note("--cpu means nothing to the simulator; --core picks its core");
   if (backend->working_counters() != kProgrammableCounters) {
-    console.warning(fmt::format("only counters {} work on this core; 'm1pmu doctor' says more",
-                                to_string(backend->working_counters())));
+    console.warning(
+        fmt::format("only counters {} can be used on this core; 'm1pmu doctor' says more",
+                    to_string(backend->working_counters())));
   }
   catch_interrupts();
 }

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/identify/identify.h"
-#include "analysis/instructions/instruction_table.h"
+#include "analysis/overview/own_names.h"
 #include "analysis/overview/run_warnings.h"
 #include "recording/file.h"
 
@@ -108,11 +107,8 @@ Recording load_recording(const std::filesystem::path& path, const CommonOptions&
 }
 
 EventTable load_events_of(const Recording& recording, const CommonOptions& options) {
-  EventTable table = load_events(find_chip(recording.source.chip), options);
-  const std::vector<Entry>& entries = recording.entries;
-  const bool is_map = std::ranges::count(entries, EntryKind::Control, &Entry::kind) > 0 &&
-                      std::ranges::any_of(entries, is_instruction_entry);
-  if (is_map) add_inferred_names(names_alone(identify(recording)), table);
+  EventTable table = load_events(recording.source, options);
+  add_names_of_map(recording, table);
   return table;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "analysis/identify/parts.h"
 #include "cli/outputs.h"
@@ -70,14 +69,20 @@ void analyze_atlas_parts(std::vector<AtlasPart>& parts, Console& console) {
 ExitStatus write_atlas(std::span<const std::filesystem::path> recordings,
                        const std::filesystem::path& page, const CommonOptions& options,
                        Console& console) {
-  std::deque<Recording> loaded;  // the parts point into it
-  std::vector<AtlasPart> parts;
+  std::vector<Recording> loaded;  // the parts point into it
+  std::vector<std::filesystem::path> files;
+  std::vector<Source> sources;
   for (const std::filesystem::path& path : recordings) {
     for (Recording& part : load_parts(path, options, console)) {
-      const Recording& recording = loaded.emplace_back(std::move(part));
-      parts.push_back(
-          {path.filename(), &recording, load_events(find_chip(recording.source.chip), options)});
+      files.push_back(path.filename());
+      sources.push_back(part.source);
+      loaded.push_back(std::move(part));
     }
+  }
+  std::vector<AtlasPart> parts;
+  parts.reserve(loaded.size());
+  for (std::size_t i = 0; i < loaded.size(); ++i) {
+    parts.push_back({files[i], &loaded[i], load_events(sources[i], options, sources)});
   }
   CommonOptions writing;
   writing.batch.output = page;

@@ -39,7 +39,7 @@ std::string perf_pmu_name(const Chip& chip, CoreType core, const std::filesystem
   const Topology topology = read_topology(root);
   const std::vector<int> cpus = topology.online(core);
   if (topology.chip_name() != chip.name || cpus.empty()) {
-    return has_linux_driver(chip) ? fmt::format("apple_{}_pmu", chip.core_name(core)) : "";
+    return has_linux_driver(chip) ? usual_pmu_name(chip, core) : "";
   }
   const std::optional<PerfPmu> pmu = find_perf_pmu(cpus.front(), root);
   return pmu && pmu->is_apple() ? pmu->name : "";

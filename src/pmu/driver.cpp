@@ -30,7 +30,8 @@ std::uint64_t selector_value(const Chip& chip, const Selection& selection, PmuRe
                   fmt::format("event {:#04x} does not fit this chip's {}-bit selectors", id.value,
                               chip.selector_bits));
     }
-    if (field.which == which) value |= std::uint64_t{id.value} << field.shift;
+    if (field.which != which || !reachable_counters(chip).has(counter)) continue;
+    value |= std::uint64_t{id.value} << field.shift;
   }
   return value;
 }
@@ -52,6 +53,7 @@ void PmuDriver::prepare(const Selection& selection, std::optional<std::uint64_t>
   registers_.write(PmuRegister::Pmesr0, pmesr0);
   registers_.write(PmuRegister::Pmesr1, pmesr1);
   for (Counter counter = 0; counter < kCounterCount; ++counter) {
+    if (!reachable_counters(chip_).has(counter)) continue;
     registers_.write(counter_register(counter), start_[counter]);
   }
 

@@ -21,15 +21,16 @@ constexpr std::uint64_t counter_start(Counter counter) {
 }
 
 // Programs the PMU for one run, and reads the run's counts. In between, the caller opens and
-// closes the window: it writes pmcr0::kRunning (or kRunningUntilOverflow), then pmcr0::kStopped.
+// closes the window: it writes pmcr0::running() (or kRunningUntilOverflow), then pmcr0::kStopped.
 class PmuDriver {
  public:
   PmuDriver(Registers& registers, const Chip& chip, CounterMask working = kAllCounters)
-      : registers_(registers), chip_(chip), working_(working) {}
+      : registers_(registers), chip_(chip), working_(working & reachable_counters(chip)) {}
 
-  // Writes every register, and leaves the counters stopped. With `freeze_after`, the cycle counter
-  // overflows after that many cycles. Throws Usage, before any write, if an id is too wide for the
-  // chip's selectors or the cycles are too many for its counters.
+  // Writes every register that is within reach, and leaves the counters stopped. With
+  // `freeze_after`, the cycle counter overflows after that many cycles. Throws Usage, before any
+  // write, if an id is too wide for the chip's selectors or the cycles are too many for its
+  // counters.
   void prepare(const Selection& selection, std::optional<std::uint64_t> freeze_after = {});
 
   // Nothing if someone else wrote the PMU since prepare(). After a run with `freeze_after`, pass

@@ -20,6 +20,12 @@ constexpr CounterMask all_counters_but(CounterMask counters) {
   return {static_cast<std::uint16_t>(kAllCounters.bits & ~counters.bits)};
 }
 
+// The counters that may be read, written and started. XNU has a later layout in which PMC8 and PMC9
+// have other encodings, so those two are left alone on an unknown part.
+inline CounterMask reachable_counters(const Chip& chip) {
+  return chip == unknown_chip() ? CounterMask{0x0ff} : kAllCounters;
+}
+
 constexpr std::uint64_t low_bits(int count) {
   return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
 }
@@ -41,11 +47,12 @@ inline constexpr std::uint64_t kUserAccess = 1 << 30;
 
 // Every value keeps kUserAccess, or EL0 would lock itself out, and none turns interrupts on.
 inline constexpr std::uint64_t kStopped = kUserAccess;
-inline constexpr std::uint64_t kRunning = kUserAccess | enable(kAllCounters);
+constexpr std::uint64_t running(CounterMask counters) { return kUserAccess | enable(counters); }
+inline constexpr std::uint64_t kRunning = running(kAllCounters);
 // PMC0 is the one counter whose overflow perf would acknowledge, should it turn interrupts on.
 inline constexpr std::uint64_t kRunningUntilOverflow =
     kRunning | kStopOnPmi | pmi(CounterMask::of(kCycleCounter));
-static_assert(kStopped == detail::kPmcr0Stopped && kRunning == detail::kPmcr0Running);
+static_assert(kStopped == detail::kPmcr0Stopped);
 
 }  // namespace pmcr0
 

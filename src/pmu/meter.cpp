@@ -70,7 +70,7 @@ Meter::Handle Meter::handle(std::string_view event) const {
   return {counter, counter_start(counter)};
 }
 
-void Meter::begin_region() {
+std::uint64_t Meter::begin_region() {
   if (gettid() != state_->thread) {
     throw misuse("a Meter counts only the thread that made it. Give each thread its own");
   }
@@ -80,6 +80,7 @@ void Meter::begin_region() {
   state_->driver.prepare(selection_of(state_->plan->placements()));
   state_->in_region = true;
   state_->switches = state_->lease.switches();
+  return pmcr0::running(reachable_counters(state_->survey.chip));
 }
 
 void Meter::abandon_region() noexcept { state_->in_region = false; }

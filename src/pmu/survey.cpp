@@ -15,23 +15,23 @@ namespace {
 constexpr std::uint64_t kSurveyTurns = 1000;
 constexpr std::uint16_t kLastByteId = 0xff;
 
-// The counters that change during a short loop. It does without PmuDriver, which needs the widths
-// and the working counters that are being looked for.
-CounterMask moving_counters(Registers& registers, const Spin& spin, std::uint64_t pmesr0,
-                            std::uint64_t pmesr1) {
+// Those of `watched` that change during a short loop. It does without PmuDriver, which needs the
+// widths and the working counters that are being looked for.
+CounterMask moving_counters(Registers& registers, const Spin& spin, CounterMask watched,
+                            std::uint64_t pmesr0, std::uint64_t pmesr1) {
   registers.write(PmuRegister::Pmcr0, pmcr0::kStopped);
   registers.write(PmuRegister::Pmcr1, pmcr1::kUserOnly);
   registers.write(PmuRegister::Pmesr0, pmesr0);
   registers.write(PmuRegister::Pmesr1, pmesr1);
   std::array<std::uint64_t, kCounterCount> before{};
-  for (Counter counter = 0; counter < kCounterCount; ++counter) {
+  for (const Counter counter : watched.list()) {
     before[counter] = registers.read(counter_register(counter));
   }
-  registers.write(PmuRegister::Pmcr0, pmcr0::kRunning);
+  registers.write(PmuRegister::Pmcr0, pmcr0::running(watched));
   spin(kSurveyTurns);
   registers.write(PmuRegister::Pmcr0, pmcr0::kStopped);
   CounterMask moving;
-  for (Counter counter = 0; counter < kCounterCount; ++counter) {
+  for (const Counter counter : watched.list()) {
     if (registers.read(counter_register(counter)) == before[counter]) continue;
     moving = moving | CounterMask::of(counter);
   }
@@ -58,9 +58,10 @@ int measure_counter_bits(Registers& registers) {
 
 std::optional<int> measure_selector_bits(Registers& registers, const Spin& spin) {
   // Bits 23:16 of PMESR0 are PMC4's if selectors have 8 bits, and PMC3's if they have 16.
-  const CounterMask idle = moving_counters(registers, spin, 0, 0);
+  constexpr CounterMask kWatched = CounterMask::of(3) | CounterMask::of(4);
+  const CounterMask idle = moving_counters(registers, spin, kWatched, 0, 0);
   for (std::uint64_t id = 1; id <= kLastByteId; ++id) {
-    const CounterMask moving = moving_counters(registers, spin, id << 16, 0);
+    const CounterMask moving = moving_counters(registers, spin, kWatched, id << 16, 0);
     const bool narrow = moving.has(4) && !idle.has(4);
     const bool wide = moving.has(3) && !idle.has(3);
     if (narrow != wide) return narrow ? 8 : 16;
@@ -69,19 +70,23 @@ std::optional<int> measure_selector_bits(Registers& registers, const Spin& spin)
 }
 
 CounterMask find_working_counters(Registers& registers, const Spin& spin, const Chip& chip) {
+  const CounterMask reachable = reachable_counters(chip);
   const auto moved_by = [&](EventId id) {
     Selection everywhere;
     everywhere.fill(id);
-    return moving_counters(registers, spin, selector_value(chip, everywhere, PmuRegister::Pmesr0),
+    return moving_counters(registers, spin, reachable,
+                           selector_value(chip, everywhere, PmuRegister::Pmesr0),
                            selector_value(chip, everywhere, PmuRegister::Pmesr1));
   };
   // The cycle event should settle it at once. A counter is dead only when no other moves it either.
   CounterMask working = moved_by(EventTable(chip).cycles().id);
-  for (std::uint16_t id = 1; id <= kLastByteId && working != kAllCounters; ++id) {
+  for (std::uint16_t id = 1; id <= kLastByteId && working != reachable; ++id) {
     working = working | moved_by({id});
   }
   return working;
 }
+
+CounterMask PmuSurvey::dead() const { return reachable_counters(chip) & all_counters_but(working); }
 
 PmuSurvey survey_pmu(Registers& registers, const Spin& spin, const Chip& chip) {
   PmuSurvey survey{chip};

@@ -25,6 +25,9 @@ CounterMask find_working_counters(Registers& registers, const Spin& spin, const 
 struct PmuSurvey {
   Chip chip;  // with measured widths, if it is the unknown one
   CounterMask working;
+
+  // Those that were tried, and that no event moved.
+  CounterMask dead() const;
 };
 
 // Throws Access if the PMU is of no use: a fixed counter is dead, or the selectors are not as wide

@@ -4,6 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "recording/file.h"
 #include "recording/line.h"
 
@@ -47,7 +48,16 @@ void RecordingWriter::prepare_to_append() {
   const std::string bytes = read_bytes(path_, limits::kRecordingBytes);
   std::string text = decode_text(bytes);
   const std::size_t last = last_line_start(text);
-  if (!decode_line(std::string_view(text).substr(last))) text.resize(last);
+  if (const std::string_view line = std::string_view(text).substr(last); !decode_line(line)) {
+    // A crash leaves the start of an object, or zeros. Anything else is somebody's own text.
+    const std::string_view left = trim(line);
+    if (!left.empty() && left.front() != '{' && left.front() != '\0') {
+      throw Error(ErrorKind::Recording,
+                  "its last line is no part of a recording, and would be lost. Move it elsewhere",
+                  path_.string());
+    }
+    text.resize(last);
+  }
   if (!text.empty() && text.back() != '\n') text += '\n';
   source_ = open_last_section(text, path_);
 

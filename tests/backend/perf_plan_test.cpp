@@ -29,6 +29,20 @@ TEST(PerfPlan, FirstFitPlacesEveryPassOfThePlanner) {
   }
 }
 
+// The posted driver would put the first on PMC2 and the second on PMC5.
+TEST(PerfPlan, AnM3sEventsArePushedOnToCountersThatCountThem) {
+  const PerfPmu pmu{"apple_everest_pmu", 9, {4}, 16, {9, 0x02}, {9, 0x8c}};
+  const EventTable table(find_chip("m3"));
+  for (const auto& [name, counter] : {std::pair("inst_branch_cond", 5), {"inst_int_st", 7}}) {
+    const std::vector<Event> events = {table.resolve(name)};
+    const std::vector<PerfSlot> slots =
+        plan_perf_events(pmu, table.chip(), selection_of(plan_passes(events).at(0)));
+    ASSERT_EQ(slots.size(), counter + 1) << name;
+    EXPECT_EQ(slots.back().event.config, events[0].id.value);
+    EXPECT_TRUE(slots[2].event == pmu.cycles && slots[2].counters.empty());
+  }
+}
+
 TEST(PerfPlan, AnIdOnSeveralCountersIsOpenedOnce) {
   Selection selection{};
   selection[2] = selection[9] = {0x9b};

@@ -153,7 +153,7 @@ TEST(Chip, IsIdentifiedByItsPartAloneAndNeverByANearMatch) {
   EXPECT_EQ(identify_part(0x610f0620)->core, CoreType::Efficiency);
   EXPECT_THAT(failure_of([] { find_chip("m1").core_name(CoreType::Middle); }).message,
               HasSubstr("no middle cores"));
-  for (const std::uint64_t other : {0x610f0200, 0x610f0510, 0x610f0600, 0x610f0000, 0x410f0230}) {
+  for (const std::uint64_t other : {0x610f0200, 0x610f0510, 0x610f0660, 0x610f0000, 0x410f0230}) {
     EXPECT_FALSE(identify_part(other)) << other;
   }
 }

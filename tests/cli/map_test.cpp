@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/text.h"
 #include "support/cli.h"
 #include "support/files.h"
 
@@ -65,6 +66,35 @@ TEST_F(MapCommand, TakesAScrambledChipToNamesThatMeasureCanUse) {
   EXPECT_EQ(run_cli({"analyze", recording, "--table", "--csv"}).out,
             scratch_.read("chip/instructions.csv"));
   EXPECT_THAT(run_cli({"export", recording, "--format", "tsv"}).out, HasSubstr("INST_INT_ST"));
+  const nlohmann::json metrics = run_cli({"export", recording, "--format", "perf-metrics"}).json();
+  EXPECT_EQ(find_by(metrics, "MetricName", "mix_store")["MetricExpr"],
+            "(INST_INT_ST + INST_SIMD_ST) / instructions");
+  EXPECT_THAT(run_cli({"events", "--db", recording, "inst_int_st"}).out, HasSubstr("INST_INT_ST?"));
+  EXPECT_THAT(run_cli({"diff", recording, recording, "--json"}).out, HasSubstr("INST_INT_ST"));
+
+  // Neither file is of use on another chip or core.
+  for (const std::string& names : {scratch_.path("chip/events.tsv"), recording}) {
+    for (const char* other : {"--scramble=8", "--scramble=7 --core=e", "--scramble=7 --chip=m2"}) {
+      std::vector<std::string> command = {"measure", "--backend=sim", "--asm=nop", "--db", names};
+      for (const std::string_view word : split_words(other)) command.emplace_back(word);
+      const CliResult refused = run_cli(command);
+      EXPECT_EQ(refused.status, 2) << other;
+      EXPECT_THAT(refused.err, HasSubstr("core unknown-p (simulated, scramble 7 of m1)"));
+      if (names == recording) break;  // it is slow to read
+    }
+  }
+
+  // The id that Linux's driver would get for cycles counts them.
+  const std::string driver = run_cli({"export", recording, "--format", "linux"}).out;
+  const std::size_t cycles = driver.find("\tM1_PMU_PERFCTR_CORE_ACTIVE_CYCLE");
+  ASSERT_NE(cycles, std::string::npos);
+  EXPECT_THAT(driver.substr(0, cycles), HasSubstr("guess: only a candidate for this name"));
+  EXPECT_THAT(driver, testing::ContainsRegex("CORE_ACTIVE_CYCLE] [^,]*BIT.0.,"));
+  const std::string id = driver.substr(driver.find("0x", cycles), 4);
+  const CliResult chain =
+      run_cli({"measure", "--backend", "sim", "--scramble", "7", "--json", "--db",
+               scratch_.path("chip/events.tsv"), "-e", id, "--asm", "mul x0, x0, x0"});
+  EXPECT_NEAR(chain.json()["results"][0]["events"][0]["value"], 3, 0.05);
 }
 
 TEST_F(MapCommand, GivesTheSameFilesAfterBeingCutOff) {
@@ -100,6 +130,48 @@ TEST_F(MapCommand, ReplacesNoFileThatItDidNotWrite) {
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, HasSubstr("--force"));
   EXPECT_EQ(scratch_.read("mine/events.tsv"), "my own table");
+}
+
+TEST_F(MapCommand, KeepsEachFileThatItsUserChanged) {
+  const auto tiny_map = [&](const std::string& form) {
+    return map_into(
+        "", {"--pairs", "nop", "--forms", form, "--probes",
+             scratch_.write("probe.s", "//@ param N=1 1:2:1\n//@ real\n.rept N\nnop\n.endr\n")});
+  };
+  ASSERT_EQ(tiny_map("mul x0, x1, x2").status, 0);
+  const std::string events = scratch_.read("events.tsv") + "0xfe\tMINE\n";
+  scratch_.write("events.tsv", events);
+  scratch_.write("events.new.tsv", "mine too");
+  scratch_.write("atlas.html", "my page");
+
+  const CliResult again = tiny_map("eor x0, x1, x2");
+  EXPECT_EQ(again.status, 0) << again.err;
+  EXPECT_THAT(again.err, HasSubstr("events.tsv was changed after the last map, so it is kept"));
+  EXPECT_EQ(scratch_.read("events.tsv"), events);
+  EXPECT_EQ(scratch_.read("events.new.tsv"), "mine too");
+  EXPECT_THAT(scratch_.read("events.new.new.tsv"), HasSubstr("firestorm"));
+  EXPECT_EQ(scratch_.read("atlas.html"), "my page");
+  EXPECT_THAT(again.out, HasSubstr("atlas.new.html"));
+  EXPECT_THAT(scratch_.read("instructions.csv"), HasSubstr("eor x0, x1, x2"));
+
+  const std::string noted = scratch_.read("recording.jsonl") + "# taken on battery\n";
+  scratch_.write("recording.jsonl", noted);
+  EXPECT_THAT(tiny_map("eor x0, x1, x2").err, HasSubstr("would be lost"));
+  EXPECT_TRUE(scratch_.read("recording.jsonl") == noted);
+}
+
+TEST_F(MapCommand, WritesNothingWhileAnotherProcessHasItsFolderOrItsRecording) {
+  const Descriptor folder = open_output_folder(scratch_.path("one"));
+  const Descriptor recording =
+      open_output(scratch_.write("two/recording.jsonl", ""), IfExists::Append);
+  for (const auto& [name, files] : {std::pair("one", 0), {"two", 1}}) {
+    for (const char* option : {"--quiet", "--force"}) {
+      const CliResult second = small_map(name, {option});
+      EXPECT_EQ(second.status, 2);
+      EXPECT_THAT(second.err, HasSubstr("another process is writing"));
+      EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch_.path(name)), {}), files);
+    }
+  }
 }
 
 TEST_F(MapCommand, RefusesToGoOnWithAnotherChipsRecording) {

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -141,6 +142,72 @@ TEST_F(Published, OnlySimulatedCountsAreCalledSimulated) {
     EXPECT_TRUE(holds_text(text, "backend native")) << format;
     EXPECT_FALSE(holds_text(text, "simulated")) << format;
   }
+}
+
+TEST_F(Published, TheBuiltInTableIsExportedWithNoRecording) {
+  const auto exported = [](const char* format) {
+    return run_cli({"export", "--format", format, "--chip", "m4"});
+  };
+  const nlohmann::json store = find_by(exported("perf-json").json(), "EventName", "INST_INT_ST");
+  EXPECT_EQ(store["EventCode"], "0x896");
+  EXPECT_EQ(
+      store["PublicDescription"],
+      "Retired stores from integer registers. Counters 7 (listed). Source: the event table of m4");
+  EXPECT_TRUE(holds_text(exported("markdown").out, "| 0x896 | INST_INT_ST | 7 (listed) |"));
+  const std::string table = scratch_.write("m4.tsv", exported("tsv").out);
+  EXPECT_TRUE(
+      holds_text(run_cli({"events", "--db", table, "--core", "e", "inst_int_st"}).out, "0x896"));
+  EXPECT_EQ(run_cli({"export", "--format", "linux", "--chip", "unknown"}).status, 2);
+  const std::string inferred = scratch_.write("e.tsv", "id,name,core\n0x53,MINE?,icestorm\n");
+  EXPECT_EQ(run_cli({"export", "--format", "tsv", "--db", inferred}).status, 2);
+}
+
+TEST_F(Published, TheLinuxExportHasWhatTheRestOfTheDriverUses) {
+  if (!find_program("cc")) GTEST_SKIP() << "there is no cc on PATH";
+  for (const auto& [chip, bits] : {std::pair("m1", "8"), {"m4", "16"}}) {
+    const std::string source = scratch_.write("driver.c", R"c(
+      typedef unsigned short u16;
+      #define BIT(n) (1u << (n))
+      #define GENMASK(high, low) (BIT((high) + 1) - BIT(low))
+      )c" + run_cli({"export", "--format", "linux", "--chip", chip}).out +
+                                                              R"c(
+      _Static_assert(M1_PMU_CFG_EVENT == BIT(BITS) - 1 && M1_PMU_PERFCTR_LAST == M1_PMU_CFG_EVENT, "");
+      _Static_assert(M1_PMU_CFG_COUNT_USER == BIT(BITS) && M1_PMU_CFG_COUNT_KERNEL == BIT(BITS + 1), "");
+      _Static_assert(M1_PMU_PERFCTR_CORE_ACTIVE_CYCLE != M1_PMU_PERFCTR_INST_ALL, "");
+      )c");
+    const ProcessResult compiler =
+        run_process({"cc", "-fsyntax-only", std::string("-DBITS=") + bits, source});
+    EXPECT_TRUE(compiler.succeeded()) << compiler.err;
+  }
+}
+
+// Perf reads the first CPU's file, whichever core a program runs on.
+TEST(PerfMetrics, OneFileGivesEachTypeOfCoreItsOwnEventsAndWidth) {
+  const auto useful = [](const char* chip, const char* core) {
+    std::map<std::string, std::string> formulas;
+    for (const nlohmann::json& metric :
+         run_cli({"export", "--format", "perf-metrics", "--chip", chip, "--core", core}).json()) {
+      if (metric["MetricName"] == "useful") formulas[metric["Unit"]] = metric["MetricExpr"];
+    }
+    return formulas;
+  };
+  const std::map<std::string, std::string> on_m2 = {
+      {"apple_avalanche_pmu",
+       "apple_avalanche_pmu@RETIRE_UOP@ / (8 * apple_avalanche_pmu@CORE_ACTIVE_CYCLE@)"},
+      {"apple_blizzard_pmu",
+       "apple_blizzard_pmu@RETIRE_UOP@ / (5 * apple_blizzard_pmu@CORE_ACTIVE_CYCLE@)"}};
+  EXPECT_EQ(useful("m2", "p"), on_m2);
+  EXPECT_EQ(useful("m2", "e"), on_m2);
+  EXPECT_TRUE(holds_text(useful("m4", "e")["apple_donan_p_pmu"], "(10 * "));
+}
+
+TEST_F(Published, ReportGivesEachCoreItsOwnTable) {
+  const std::string other = edited_sweep(R"("core":"firestorm")", R"("core":"icestorm")");
+  const std::string names = scratch_.write("e.tsv", "id\tname\tcore\n0x53\tONLY_ON_E\ticestorm\n");
+  const std::string page = scratch_.path("a.html");
+  EXPECT_EQ(run_cli({"report", sweep_file(), "--db", names, "-o", page}).status, 2);
+  EXPECT_EQ(run_cli({"report", sweep_file(), other, "--db", names, "-o", page}).status, 0);
+  EXPECT_TRUE(holds_text(scratch_.read("a.html"), "ONLY_ON_E"));
 }
 
 TEST_F(Published, ExportNeedsAFormatThatItKnows) {

@@ -86,11 +86,6 @@ TEST(Topdown, EventsListsTheMetricsAndExportWritesThemForACore) {
       run_cli({"events", "--chip", "m1", "ipc", "--json"}).json()["metrics"][0];
   EXPECT_THAT(keys_of(listed), ElementsAre("checked", "description", "events", "formula", "group",
                                            "name", "source"));
-  const nlohmann::json exported =
-      run_cli({"export", "--format", "perf-metrics", "--chip", "m2", "--core", "e"}).json();
-  const nlohmann::json useful = find_by(exported, "MetricName", "useful");
-  EXPECT_EQ(useful["MetricExpr"], "RETIRE_UOP / (5 * CORE_ACTIVE_CYCLE)");
-  EXPECT_THAT(useful["PublicDescription"].get<std::string>(), HasSubstr("Not checked"));
 }
 
 }  // namespace

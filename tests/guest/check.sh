@@ -60,6 +60,10 @@ emulator() {
   echo "$2" >"$emulator_parameters/$1"
 }
 
+last_two_counters_were_left_alone() {
+  [ "$(cat "$emulator_parameters/last_two_used")" = N ]
+}
+
 # only_cpu N: takes the others offline, since what they run leaks into QEMU's counts.
 only_cpu() {
   all_cpus

@@ -42,6 +42,10 @@ std::string as_binary_plist(const std::string& xml) {
   return binary;
 }
 
+std::vector<std::string> merge_event_database(EventTable& table, const std::string& path) {
+  return merge_event_list(table, read_event_list(path), path);
+}
+
 EventTable table_with(std::string_view chip, std::string_view database) {
   const Scratch scratch;
   EventTable table(find_chip(chip));

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "pmu/driver.h"
 #include "support/errors.h"
 #include "support/mock_pmu.h"
 
@@ -16,9 +17,43 @@ TEST(Survey, FindsTheWidthsOfAnUnknownPartByTrial) {
     EXPECT_EQ(survey.chip.counter_bits, chip.counter_bits) << chip.name;
     EXPECT_EQ(survey.chip.overflow_bit, chip.overflow_bit) << chip.name;
     EXPECT_EQ(survey.chip.selector_bits, chip.selector_bits) << chip.name;
-    EXPECT_EQ(survey.working, kAllCounters) << chip.name;
+    EXPECT_EQ(survey.working.bits, 0x0ff) << chip.name;
     EXPECT_FALSE(pmu.registers.running());
   }
+}
+
+// A part on which any use of PMC8 or PMC9 fails the test.
+class MovedCounters : public Registers {
+ public:
+  explicit MovedCounters(Registers& others) : others_(others) {}
+
+  std::uint64_t read(PmuRegister which) override {
+    EXPECT_THAT(which, testing::Not(testing::AnyOf(PmuRegister::Pmc8, PmuRegister::Pmc9)));
+    return others_.read(which);
+  }
+  void write(PmuRegister which, std::uint64_t value) override {
+    EXPECT_THAT(which, testing::Not(testing::AnyOf(PmuRegister::Pmc8, PmuRegister::Pmc9)));
+    // With 16-bit selectors, both keep the fields of those counters in their upper halves.
+    const bool controls = which == PmuRegister::Pmcr0 || which == PmuRegister::Pmesr1;
+    EXPECT_EQ(controls ? value >> 32 : 0, 0);
+    others_.write(which, value);
+  }
+
+ private:
+  Registers& others_;
+};
+
+TEST(Survey, LeavesTheLastTwoCountersOfAnUnknownPartAlone) {
+  MockPmu pmu(find_chip("m4"));
+  MovedCounters registers(pmu.registers);
+  const PmuSurvey survey = survey_pmu(registers, pmu.spin, unknown_chip());
+  Selection everywhere;
+  everywhere.fill(pmu.table.cycles().id);
+  PmuDriver driver(registers, survey.chip);
+  driver.prepare(everywhere);
+  const CounterValues values = driver.collect().value();
+  EXPECT_EQ(values[7], 0);
+  EXPECT_EQ(values[8], std::nullopt);
 }
 
 TEST(Survey, FindsTheCountersThatStayAtZero) {

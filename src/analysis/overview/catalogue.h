@@ -22,6 +22,8 @@ struct CatalogueEntry {
   // A few measurements that show the event well: both sides of the pairs that change it most, or
   // else those in which it is highest.
   std::vector<Located> examples;
+  // If its name is only the best guess among several ids: all of them.
+  std::vector<EventId> chosen_among;
 
   // Where a driver may put it. A counter outside the table's mask can count, but nobody knows how
   // well, so a measurement only narrows a mask that the table is sure of.

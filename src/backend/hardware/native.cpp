@@ -17,6 +17,10 @@ namespace {
 // The lease is released between snippets. If another program takes it briefly, the sweep waits.
 constexpr Seconds kLeaseWait{2};
 
+Target hardware_target(const Window& window) {
+  return {leaving_streaming_mode(window, host_sme()), host_page_size()};
+}
+
 // This runs in the worker.
 Worker::Runner lease_for_runs(int cpu, const PmuSurvey& survey) {
   const auto lease = std::make_shared<Lease>(cpu, kLeaseWait);
@@ -65,14 +69,15 @@ class NativeBackend final : public Backend {
 
   Target target(Counting counting) const override {
     if (counting == Counting::WholeWindow) {
-      return {timed_window(pmcr0_window(pmcr0::kRunning, pmcr0::kStopped)), host_page_size()};
+      const std::uint64_t running = pmcr0::running(reachable_counters(chip()));
+      return hardware_target(timed_window(pmcr0_window(running, pmcr0::kStopped)));
     }
     if (chip().name == unknown_chip().name) {
       throw Error(ErrorKind::Refused,
                   "this part is in no table, and a counter overflow could hang it. Timelines need "
                   "a known chip");
     }
-    return {checked_pmcr0_window(pmcr0::kRunningUntilOverflow, pmcr0::kStopped), host_page_size()};
+    return hardware_target(checked_pmcr0_window(pmcr0::kRunningUntilOverflow, pmcr0::kStopped));
   }
 
   std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {
@@ -100,9 +105,7 @@ std::unique_ptr<Backend> open_native_backend(const BackendOptions& options) {
                 .core = topology.core_name(cpu),
                 .seed = options.seed,
                 .machine = topology.identity(cpu)};
-  if (survey.working != kAllCounters) {
-    source.machine["dead_counters"] = to_string(all_counters_but(survey.working));
-  }
+  if (!survey.dead().empty()) source.machine["dead_counters"] = to_string(survey.dead());
   if (survey.chip.name == unknown_chip().name) {
     source.machine["counter_bits"] = std::to_string(survey.chip.counter_bits);
     source.machine["selector_bits"] = std::to_string(survey.chip.selector_bits);

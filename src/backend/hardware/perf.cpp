@@ -105,7 +105,7 @@ class PerfBackend final : public Backend {
   bool chooses_counters() const override { return false; }
 
   Target target(Counting counting) const override {
-    if (counting == Counting::WholeWindow) return {perf_window(), host_page_size()};
+    if (counting == Counting::WholeWindow) return {perf_window(host_sme()), host_page_size()};
     throw Error(ErrorKind::Refused,
                 "perf cannot stop the counters at a given cycle. Use --backend native or sim");
   }

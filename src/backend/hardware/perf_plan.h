@@ -16,7 +16,9 @@ struct PerfSlot {
 };
 
 // The events of a selection, in an order that the kernel's first-fit allocation can place: going up
-// the planned counters, each event gets its own counter or a lower one.
+// the planned counters, each event gets its own counter or a lower one. Where the driver would pick
+// one on which the event does not count, spare copies of cycles, which stand for no counter, go
+// first.
 //
 // A virtual machine shows Apple's MIDR and an Arm PMU, to which Apple's ids mean something else.
 // Only cycles and instructions are counted there.

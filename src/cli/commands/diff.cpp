@@ -95,8 +95,8 @@ ExitStatus run_diff(DiffArguments arguments) {
   Console console(arguments.common.quiet);
   const Recording a = load_recording(arguments.a.path, for_a, console);
   const Recording b = load_recording(arguments.b.path, for_b, console);
-  const EventTable names_a = load_events(find_chip(a.source.chip), for_a);
-  const EventTable names_b = load_events(find_chip(b.source.chip), for_b);
+  const EventTable names_a = load_events_of(a, for_a);
+  const EventTable names_b = load_events_of(b, for_b);
   check_outputs(arguments.common);
   const InstructionTable table_a = analyze_instructions(a, names_a);
   const InstructionTable table_b = analyze_instructions(b, names_b);

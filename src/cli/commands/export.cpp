@@ -1,7 +1,12 @@
 #include "render/events/export.h"
 
+#include <algorithm>
+
+#include "analysis/overview/own_names.h"
 #include "cli/outputs.h"
 #include "cli/recordings.h"
+#include "host/perf_probe.h"
+#include "host/topology.h"
 #include "render/metrics/definitions.h"
 
 namespace m1pmu {
@@ -14,38 +19,75 @@ struct ExportArguments {
   std::optional<ExportFormat> format;
 };
 
-std::string export_events(const ExportArguments& arguments, Console& console) {
-  const CommonOptions& common = arguments.common;
-  if (arguments.recording.empty()) {
-    throw Error(ErrorKind::Usage, "RECORDING is required, except for --format perf-metrics");
+// The PMUs of this machine if it has the chip, and otherwise those that Linux's driver would name.
+std::vector<MetricsPmu> metrics_pmus(const Chip& chip, CoreType first) {
+  std::vector<MetricsPmu> here;
+  std::vector<MetricsPmu> usual;
+  const Topology topology = read_topology();
+  for (const CoreType core : kCoreTypes) {
+    const auto add = [&](std::vector<MetricsPmu>& list, const std::string& name) {
+      if (!name.empty()) list.insert(core == first ? list.begin() : list.end(), {core, name});
+    };
+    add(usual, usual_pmu_name(chip, core));
+    if (topology.chip_name() != chip.name || topology.online(core).empty()) continue;
+    add(here, perf_pmu_name(chip, core));
   }
-  const Recording recording = load_recording(arguments.recording, common, console);
-  const EventTable table = load_events_of(recording, common);
-  check_outputs(common);
-  const std::vector<PairResult> pairs = analyze_pairs(recording);
-  const std::vector<CatalogueEntry> catalogue =
-      catalogue_events(recording, pairs, explain_with_progress(recording, console), table);
-  return render_export(catalogue, recording.source, *arguments.format);
+  return here.empty() ? usual : here;
 }
 
-std::string export_metrics(const ExportArguments& arguments, Console& console) {
+std::string export_metrics(const EventTable& table, CoreType first, Console& console) {
+  console.note(
+      "put this file in the pmu-events folder of every type of core, since perf reads only the "
+      "first CPU's. Perf 6.12 reads no metrics on a machine with two types of core");
+  return export_perf_metrics(table, metrics_pmus(table.chip(), first));
+}
+
+std::string export_table(const ExportArguments& arguments, Console& console) {
   const CommonOptions& common = arguments.common;
-  const Chip* chip = &default_chip(common);
-  std::optional<CoreType> core = common.backend.core;
-  if (!arguments.recording.empty()) {
-    const Source source = load_recording(arguments.recording, common, console).source;
-    chip = &find_chip(source.chip);
-    core = chip->type_of_core(source.core);
-  }
-  const EventTable table = load_events(*chip, common);
+  const EventTable table = load_events(default_chip(common), common);
   check_outputs(common);
-  return export_perf_metrics(table, core.value_or(CoreType::Performance));
+  if (!arguments.format) {
+    return export_metrics(table, common.backend.core.value_or(CoreType::Performance), console);
+  }
+  if (table.events().empty()) {
+    throw Error(ErrorKind::Usage,
+                "an unknown chip has no built-in events; give a RECORDING of it, or --db");
+  }
+  if (arguments.format == ExportFormat::Tsv &&
+      std::ranges::any_of(table.events(), &Event::name_inferred)) {
+    throw Error(
+        ErrorKind::Usage,
+        "a table of inferred names must say which core it is of; give that core's RECORDING");
+  }
+  return render_export(table, *arguments.format);
+}
+
+std::string export_recording(const ExportArguments& arguments, Console& console) {
+  const CommonOptions& common = arguments.common;
+  const Recording recording = load_recording(arguments.recording, common, console);
+  EventTable table = load_events(recording.source, common);
+  check_outputs(common);
+  const bool infers = is_map(recording) || table.chip() == unknown_chip();
+  const Identification found = infers ? identify(recording) : Identification();
+  add_inferred_names(names_alone(found), table);
+  if (!arguments.format) {
+    const std::optional<CoreType> core = core_type_of(recording.source.core);
+    return export_metrics(table, core.value_or(CoreType::Performance), console);
+  }
+  const std::vector<PairResult> pairs = analyze_pairs(recording);
+  std::vector<CatalogueEntry> catalogue =
+      catalogue_events(recording, pairs, explain_with_progress(recording, console), table);
+  if (arguments.format == ExportFormat::Linux) {
+    name_fixed_candidates(catalogue, table, found, recording);
+  }
+  return render_export(catalogue, recording.source, *arguments.format);
 }
 
 ExitStatus run_export(const ExportArguments& arguments) {
   const CommonOptions& common = arguments.common;
   Console console(common.quiet);
-  const std::string text = (arguments.format ? export_events : export_metrics)(arguments, console);
+  const std::string text =
+      (arguments.recording.empty() ? export_table : export_recording)(arguments, console);
   if (common.batch.output) {
     write_file(*common.batch.output, text, if_exists(common));
   } else {
@@ -60,7 +102,7 @@ Action setup_export(CLI::App& command) {
   const auto arguments = std::make_shared<ExportArguments>();
   command
       .add_option("RECORDING", arguments->recording,
-                  "A sweep, or imported readings; perf-metrics needs none")
+                  "A map, a sweep or imported readings (default: the chip's built-in table)")
       ->type_name("");
   add_choice<std::optional<ExportFormat>>(
       command, "--format", arguments->format,

@@ -85,7 +85,7 @@ ExitStatus run_identify(const IdentifyArguments& arguments) {
     print_result(render_meaning_trials(to_upper(*arguments.why), trials, source, common.format));
     return ExitStatus::Done;
   }
-  const EventTable table = load_events(find_chip(source.chip), common);
+  const EventTable table = load_events(source, common);
   check_outputs(common);
   const Identification found = identify(parts, meanings);
   for (const std::string& warning : found.warnings) console.warning(warning);

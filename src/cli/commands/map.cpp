@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/map_folder.h"
 #include "cli/measuring.h"
 #include "cli/recordings.h"
 #include "cli/write_atlas.h"
@@ -31,36 +32,6 @@ MapPlan plan_map(const MapArguments& arguments) {
   return {chosen(arguments.pairs, BuiltinKind::Pair),
           arguments.full || !arguments.forms.empty() ? forms : sample_of_forms(forms),
           chosen(arguments.probes, BuiltinKind::Probe)};
-}
-
-struct MapFolder {
-  explicit MapFolder(const std::filesystem::path& folder)
-      : recording(folder / "recording.jsonl"),
-        events(folder / "events.tsv"),
-        instructions(folder / "instructions.csv"),
-        atlas(folder / "atlas.html") {}
-
-  std::filesystem::path recording;
-  std::filesystem::path events;
-  std::filesystem::path instructions;
-  std::filesystem::path atlas;
-};
-
-// The options with which to measure into the folder's recording, or to go on with it.
-CommonOptions open_map_folder(CommonOptions options, const MapFolder& folder) {
-  const std::filesystem::path parent = folder.recording.parent_path();
-  std::error_code error;
-  std::filesystem::create_directories(parent, error);
-  if (error) throw Error(ErrorKind::Io, "cannot make this folder: " + error.message(), parent);
-  options.batch.output = folder.recording;
-  if (options.batch.force) return options;
-  if (exists(folder.recording)) {
-    options.batch.resume = folder.recording;
-    return options;
-  }
-  // With no recording beside them, these are not the files of an earlier map.
-  for (const auto& file : {folder.events, folder.instructions, folder.atlas}) refuse_existing(file);
-  return options;
 }
 
 void check_machine_for_map(const BackendOptions& backend, Console& console) {
@@ -101,8 +72,10 @@ void measure_map(const CommonOptions& options, const MapPlan& plan, const MapFol
 
 ExitStatus run_map(const MapArguments& arguments) {
   const MapPlan plan = plan_map(arguments);
-  const MapFolder folder(arguments.common.batch.output.value());
-  const CommonOptions options = open_map_folder(arguments.common, folder);
+  CommonOptions options = arguments.common;
+  MapFolder folder(options.batch.output.value(), options.batch.force);
+  options.batch.output = folder.recording;
+  if (!options.batch.force && exists(folder.recording)) options.batch.resume = folder.recording;
   Console console(options.quiet);
   const BackendKind kind = options.backend.kind;
   const bool on_hardware =
@@ -120,13 +93,12 @@ ExitStatus run_map(const MapArguments& arguments) {
       .reset();  // with --scramble it names the simulated chip, not the recorded one
   const Recording recording = load_recording(folder.recording, reading, console);
   std::vector<AtlasPart> parts;
-  parts.push_back({folder.recording.filename(), &recording,
-                   load_events(find_chip(recording.source.chip), options)});
+  parts.push_back(
+      {folder.recording.filename(), &recording, load_events(recording.source, options)});
   const AtlasPart& found = parts.front();
   std::vector<std::filesystem::path> written = {folder.recording};
   const auto write = [&](const std::filesystem::path& file, const std::string& text) {
-    write_file(file, text, IfExists::Replace);
-    written.push_back(file);
+    written.push_back(folder.write(file, text, console));
   };
   steps.run("names, rules and the atlas", [&] {
     analyze_atlas_parts(parts, console);

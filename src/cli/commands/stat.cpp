@@ -134,7 +134,12 @@ ExitStatus run_stat_command(StatArguments& arguments) {
   arguments.choices.core = common.backend.core;
   if (arguments.duration) arguments.options.duration = Seconds(*arguments.duration);
   if (common.timeout) arguments.options.timeout = Seconds(*common.timeout);
-  const EventTable table = load_events(default_chip(common), common);
+  const Cpu& cpu = topology.choose_cpu(common.backend.core, arguments.choices.cpu);
+  const Source host{.chip = std::string(topology.chip().name),
+                    .core = topology.core_name(cpu),
+                    .machine = topology.identity(cpu)};
+  const EventTable table = topology.apple_silicon() ? load_events(host, common)
+                                                    : load_events(default_chip(common), common);
   StatPlan plan = plan_stat(arguments.choices, topology, find_perf_pmus(), table);
   if (arguments.baseline || common.batch.output) {
     plan.setting.machine = describe_machine(topology, plan.setting);

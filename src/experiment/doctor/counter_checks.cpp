@@ -62,8 +62,12 @@ Check check_widths(TestedPmu& pmu) {
 
 Check check_every_counter(TestedPmu& pmu) {
   pmu.survey.working = find_working_counters(pmu.registers, pmu.spin, pmu.survey.chip);
-  const CounterMask dead = all_counters_but(pmu.survey.working);
-  if (dead.empty()) return check_passed("all ten count");
+  const CounterMask dead = pmu.survey.dead();
+  if (dead.empty()) {
+    return check_passed(is_unknown_part(pmu)
+                            ? "0-7 count; 8 and 9 of an unknown part are left alone"
+                            : "all ten count");
+  }
   return check_failed(
       dead.size() == 1 ? fmt::format("counter {} is dead: no event moves it", to_string(dead))
                        : fmt::format("counters {} are dead: no event moves them", to_string(dead)));
@@ -147,7 +151,7 @@ std::optional<CounterValues> TestedPmu::count(const Selection& selection,
                                               const std::function<void()>& work) const {
   PmuDriver driver(registers, survey.chip, survey.working);
   driver.prepare(selection);
-  registers.write(PmuRegister::Pmcr0, pmcr0::kRunning);
+  registers.write(PmuRegister::Pmcr0, pmcr0::running(reachable_counters(survey.chip)));
   work();
   registers.write(PmuRegister::Pmcr0, pmcr0::kStopped);
   return driver.collect();

@@ -74,7 +74,7 @@ void MapSteps::run(std::string_view title, const std::function<void()>& step) {
   try {
     step();
   } catch (const Error& error) {
-    if (stops_batch(error.kind())) throw;
+    if (stops_batch(error.kind()) || error.kind() == ErrorKind::Io) throw;
     failures_.push_back(fmt::format("{}: {}", title, error.failure().describe()));
     console_.warning("going on without " + failures_.back());
   }

@@ -14,7 +14,7 @@ class MapSteps {
  public:
   MapSteps(std::size_t count, Console& console) : count_(count), console_(console) {}
 
-  // Throws only Interrupted and Access, which the next step would meet too.
+  // Throws only Interrupted, Access and Io, which the next step would meet too.
   void run(std::string_view title, const std::function<void()>& step);
   // "title: why", for each step that failed.
   const std::vector<std::string>& failures() const { return failures_; }

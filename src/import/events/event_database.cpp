@@ -5,18 +5,53 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/overview/own_names.h"
 #include "analysis/pairs/event_map.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "import/events/event_list.h"
 #include "import/events/property_list.h"
 #include "recording/file.h"
 
 namespace m1pmu {
 namespace {
+
+CoreOfRow core_of_source(const Source& source) {
+  CoreOfRow core{source.core};
+  if (source.machine.contains("midr")) core.midr = parse_unsigned(source.machine.at("midr"));
+  if (source.machine.contains("scramble")) core.scramble = source.machine.at("scramble");
+  return core;
+}
+
+// Imported counts have no MIDR, and two revisions of a part are one core.
+bool same_core(const CoreOfRow& a, const CoreOfRow& b) {
+  return a.name == b.name && a.scramble == b.scramble &&
+         (!a.midr || !b.midr || midr_part(*a.midr) == midr_part(*b.midr));
+}
+
+std::string describe_row_core(const CoreOfRow& core) {
+  if (!core.scramble.empty()) {
+    return fmt::format("{} (simulated, scramble {})", core.name, printable(core.scramble));
+  }
+  return printable(core.name) + (core.midr ? fmt::format(" (MIDR {:#x})", *core.midr) : "");
+}
+
+void keep_rows_of(EventList& list, const CoreOfRow& wanted, const std::string& file) {
+  const auto says = [](const ListedEvent& row) { return row.core.has_value(); };
+  const auto first = std::ranges::find_if(list.events, says);
+  if (first == list.events.end()) return;
+  const CoreOfRow stated = *first->core;
+  std::erase_if(list.events,
+                [&](const ListedEvent& row) { return row.core && !same_core(*row.core, wanted); });
+  if (std::ranges::any_of(list.events, says)) return;
+  throw Error(ErrorKind::Recording,
+              fmt::format("it describes core {}, whose ids may mean other things on {}. Give a "
+                          "table of this core, which 'm1pmu map' makes",
+                          describe_row_core(stated), describe_row_core(wanted)),
+              file);
+}
 
 EventList measured_event_list(std::string_view text, const std::string& file) {
   RecordingFile recording = parse_recording(text, file);
@@ -28,23 +63,25 @@ EventList measured_event_list(std::string_view text, const std::string& file) {
       list.warnings.push_back(file +
                               " is simulated, so its counters say nothing about a real chip");
     }
+    EventTable named(*chip);
+    add_names_of_map(part, named);
+    // The cores of a known chip share their ids and their counters.
+    std::optional<CoreOfRow> core;
+    if (*chip == unknown_chip() || is_map(part)) core = core_of_source(part.source);
+    if (core && *chip != unknown_chip()) core->midr.reset();
     for (const auto& [id, counters] : measured_counters(part)) {
-      list.events.push_back({{.id = id, .counters = counters, .counters_known = true}, chip});
+      list.events.push_back({.event = {.id = id, .counters = counters, .counters_known = true},
+                             .chip = chip,
+                             .core = core});
+    }
+    for (const Event& event : named.events()) {
+      if (event.name_inferred) list.events.push_back({.event = event, .chip = chip, .core = core});
     }
   }
   if (!list.events.empty()) return list;
   throw Error(ErrorKind::Recording,
               "it does not show which counters counted; that takes a sweep on the native backend",
               file);
-}
-
-EventList read_event_list(const std::filesystem::path& path) {
-  const std::string bytes = read_bytes(path, limits::kImportedFileBytes);
-  if (is_binary_property_list(bytes)) return parse_kpep(bytes, path);
-  const std::string text = decode_text(bytes, path);
-  if (trim(text).starts_with('<')) return parse_kpep(text, path);
-  if (trim(text).starts_with('{')) return measured_event_list(text, path);
-  return parse_event_spreadsheet(text, path);
 }
 
 [[noreturn]] void refuse_listed(const ListedEvent& listed, const std::string& problem,
@@ -144,16 +181,62 @@ std::vector<std::string> merge_event_list(EventTable& table, EventList list,
   return list.warnings;
 }
 
-std::vector<std::string> merge_event_database(EventTable& table,
-                                              const std::filesystem::path& path) {
-  return merge_event_list(table, read_event_list(path), path);
+EventList read_event_list(const std::filesystem::path& path) {
+  const std::string bytes = read_bytes(path, limits::kImportedFileBytes);
+  if (is_binary_property_list(bytes)) return parse_kpep(bytes, path);
+  const std::string text = decode_text(bytes, path);
+  if (trim(text).starts_with('<')) return parse_kpep(text, path);
+  if (trim(text).starts_with('{')) return measured_event_list(text, path);
+  return parse_event_spreadsheet(text, path);
+}
+
+bool describes_core(const EventList& list, const Source& source) {
+  const CoreOfRow wanted = core_of_source(source);
+  const auto says = [](const ListedEvent& row) { return row.core.has_value(); };
+  const auto fits = [&](const ListedEvent& row) {
+    return row.core && same_core(*row.core, wanted);
+  };
+  return std::ranges::none_of(list.events, says) || std::ranges::any_of(list.events, fits);
+}
+
+void keep_rows_of_core(EventList& list, const Source& source, const std::string& file) {
+  const auto lacks_core = [](const ListedEvent& row) {
+    return row.chip == &unknown_chip() && row.event.name_inferred && !row.core;
+  };
+  if (find_chip(source.chip) == unknown_chip() && std::ranges::any_of(list.events, lacks_core)) {
+    list.warnings.push_back(
+        file +
+        " does not say which core its names were inferred on, so they may be another "
+        "chip's. 'm1pmu identify -o' writes a table that does");
+  }
+  keep_rows_of(list, core_of_source(source), file);
+}
+
+void keep_rows_of_core(EventList& list, const Chip& chip, std::optional<CoreType> type,
+                       const std::string& file) {
+  std::vector<CoreOfRow> cores;
+  for (const ListedEvent& row : list.events) {
+    if (row.core && chip.type_of_core(row.core->name)) cores.push_back(*row.core);
+  }
+  // That it is another chip's list is for merge_event_list() to say.
+  if (cores.empty()) return;
+  const std::string name(chip.core_name(type.value_or(CoreType::Performance)));
+  const auto found = std::ranges::find(cores, name, &CoreOfRow::name);
+  keep_rows_of(list, found != cores.end() ? *found : type ? CoreOfRow{name} : cores.front(), file);
 }
 
 const Chip* chip_of_event_database(const std::filesystem::path& path) {
   std::error_code absent;
   // A pipe can be read only once, and that is for its events.
   if (!std::filesystem::is_regular_file(path, absent)) return nullptr;
-  return read_event_list(path).chip;
+  const EventList list = read_event_list(path);
+  // A row that was added by hand seldom repeats the chip.
+  const Chip* chip = list.chip;
+  for (const ListedEvent& row : list.events) {
+    if (chip && row.chip && row.chip != chip) return nullptr;
+    if (row.chip) chip = row.chip;
+  }
+  return chip;
 }
 
 }  // namespace m1pmu

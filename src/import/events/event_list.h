@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,11 +10,21 @@
 
 namespace m1pmu {
 
+// The core whose counts a row rests on. What is not known of it is empty.
+struct CoreOfRow {
+  std::string name;                   // a Chip::core_name()
+  std::optional<std::uint64_t> midr;  // only of a chip that is in no table
+  std::string scramble;               // of a simulated chip: "7 of m1"
+
+  bool operator==(const CoreOfRow&) const = default;
+};
+
 struct ListedEvent {
   Event event;
   const Chip* chip = nullptr;  // set where one file lists several chips
   std::string key;             // where a property list holds it
   std::optional<int> line;     // where a spreadsheet does
+  std::optional<CoreOfRow> core;
 };
 
 // What one file says of events.

@@ -58,6 +58,18 @@ bool inferred_in_row(const Spreadsheet& sheet) {
   sheet.refuse(quote(text) + " in the column `inferred` is neither yes nor no");
 }
 
+// A table that someone else made may have a column of this title that holds no core's name. A core
+// whose type the kernel does not tell is called "unknown".
+std::optional<CoreOfRow> core_in_row(const Spreadsheet& sheet) {
+  const std::string name = to_lower(stated_cell(sheet, "core"));
+  if (!core_type_of(name) && name != unknown_chip().name) return std::nullopt;
+  const std::string_view midr = stated_cell(sheet, "midr");
+  if (!midr.empty() && !parse_unsigned(to_lower(midr))) {
+    sheet.refuse(quote(midr) + " in the column `midr` is not a number such as 0x611f0230");
+  }
+  return CoreOfRow{name, parse_unsigned(to_lower(midr)), to_lower(stated_cell(sheet, "scramble"))};
+}
+
 ListedEvent event_in_row(const Spreadsheet& sheet) {
   Event event{.id = id_in_row(sheet), .name = std::string(stated_cell(sheet, "name"))};
   const bool marked = event.name.ends_with('?');
@@ -74,7 +86,10 @@ ListedEvent event_in_row(const Spreadsheet& sheet) {
   event.description = stated_cell(sheet, "description");
   std::string_view chip = stated_cell(sheet, "chip");
   if (chip.empty()) chip = stated_cell(sheet, "family");
-  return {.event = event, .chip = chip.empty() ? nullptr : &find_chip(chip), .line = sheet.line()};
+  return {.event = event,
+          .chip = chip.empty() ? nullptr : &find_chip(chip),
+          .line = sheet.line(),
+          .core = core_in_row(sheet)};
 }
 
 // The output of `diff --csv` suggests names for both sides. The side that gets more is taken.

@@ -3,17 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.h"
 #include "base/text.h"
 
 namespace m1pmu {
 namespace {
-
-// From M4 on, the driver that was posted to Linux names a PMU after its die: apple_donan_p_pmu.
-constexpr auto kChipsOfDies = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"donan", "m4"}, {"brava", "m4"}, {"hidra", "m5"}, {"sotra", "m5"}});
 
 // In lower case, as a table's titles are.
 constexpr std::string_view kPerfModifiers = "ukhigpsdwebrx";
@@ -46,10 +41,7 @@ std::optional<Part> pmu_of_spelling(std::string_view spelling) {
   for (const Chip& chip : known_chips()) {
     if (const std::optional<CoreType> core = chip.type_of_core(words[1])) return Part{&chip, *core};
   }
-  const Chip* chip = &unknown_chip();
-  for (const auto& [die, name] : kChipsOfDies) {
-    if (die == words[1]) chip = &find_chip(name);
-  }
+  const Chip* chip = &chip_of_die(words[1]);
   for (const CoreType core : kCoreTypes) {
     if (words[2] == to_string(core).substr(0, 1)) return Part{chip, core};
   }

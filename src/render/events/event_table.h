@@ -8,7 +8,9 @@
 
 namespace m1pmu {
 
-// The TSV that --db reads. For `identify`, pass it inferred_events().
+// The TSV that --db reads. For `identify`, pass it inferred_events(). It says which core it is of.
 std::string render_event_table(std::span<const Event> events, const Source& source);
+// For events that rest on no counts, and so hold for every core of the chip.
+std::string render_event_table(std::span<const Event> events, const Chip& chip);
 
 }  // namespace m1pmu

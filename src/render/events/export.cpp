@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "chip/published.h"
 #include "render/events/event_table.h"
 #include "render/events/explain.h"
 #include "render/format/id_list.h"
@@ -23,6 +24,17 @@ namespace {
 constexpr std::string_view kExportLegend =
     "What is marked as a guess was inferred from counts, or is a public guess: it is not from "
     "Apple.";
+
+// What an export rests on.
+struct ExportOrigin {
+  const Chip& chip;
+  const Source* source = nullptr;  // null for a table alone
+
+  bool simulated() const { return source && source->simulated(); }
+  std::string text() const {
+    return source ? describe_source(*source) : fmt::format("the event table of {}", chip.phrase());
+  }
+};
 
 bool is_letter_or_digit(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0;
@@ -61,22 +73,28 @@ std::string inferred_meaning(const CatalogueEntry& entry) {
                      raisers > 1 ? " and " + count_of(raisers - 1, "other pair") : "");
 }
 
-// What can be said of an event beyond its name and its description. Never empty.
-std::vector<std::string> export_remarks(const CatalogueEntry& entry) {
+// What can be said of an event beyond its name and its description.
+std::vector<std::string> export_remarks(const CatalogueEntry& entry, const ExportOrigin& origin) {
   std::vector<std::string> remarks;
   const Explanation& found = entry.explanation;
   if (const std::string meaning = inferred_meaning(entry); !meaning.empty()) {
     remarks.push_back("guess: " + meaning);
-  } else if (!entry.counted) {
+  } else if (origin.source && !entry.counted) {
     remarks.emplace_back(entry.measured ? "never counted in this recording" : "not measured");
-  } else {
+  } else if (origin.source) {
     remarks.emplace_back(found.enough_evidence ? "no rule found" : "not enough evidence");
   }
   for (const Conflict& conflict : entry.conflicts) {
     // counters_basis() already gives both masks.
     if (conflict.kind != ConflictKind::Mask) remarks.push_back("conflict: " + conflict.message);
   }
-  if (entry.event.name_inferred) remarks.emplace_back("guess: the name is inferred from counts");
+  if (!entry.chosen_among.empty()) {
+    remarks.push_back(
+        "guess: only a candidate for this name, the closest to the fixed counter of " +
+        id_list(entry.chosen_among));
+  } else if (entry.event.name_inferred) {
+    remarks.emplace_back("guess: the name is inferred from counts");
+  }
   if (!found.same_as.empty()) remarks.push_back("not told apart from " + id_list(found.same_as));
   if (entry.event.name.empty() && !entry.event.guess.empty()) {
     remarks.push_back("public guess: " + entry.event.guess);
@@ -85,19 +103,19 @@ std::vector<std::string> export_remarks(const CatalogueEntry& entry) {
 }
 
 // What usable_counters() rests on.
-std::string counters_basis(const CatalogueEntry& entry, const Source& source) {
+std::string counters_basis(const CatalogueEntry& entry, const ExportOrigin& origin) {
   const Event& event = entry.event;
   const std::string listed = event.counters_assumed ? "guess: as on another chip" : "listed";
   if (!entry.measured_counters) return event.counters_known ? listed : "guess: not measured";
-  std::string how = source.simulated() ? "simulated" : "measured";
+  std::string how = origin.simulated() ? "simulated" : "measured";
   if (!event.counters_known || event.counters == *entry.measured_counters) return how;
   return fmt::format("{} on {}; {} {}", how, to_string(*entry.measured_counters),
                      event.counters_assumed ? "assumed on" : "listed on",
                      to_string(event.counters));
 }
 
-std::string counters_with_basis(const CatalogueEntry& entry, const Source& source) {
-  return fmt::format("{} ({})", to_string(entry.usable_counters()), counters_basis(entry, source));
+std::string counters_with_basis(const CatalogueEntry& entry, const ExportOrigin& origin) {
+  return fmt::format("{} ({})", to_string(entry.usable_counters()), counters_basis(entry, origin));
 }
 
 // Nothing in the text can end the comment, start another or form a trigraph.
@@ -123,48 +141,77 @@ std::string c_counter_mask(const CatalogueEntry& entry) {
   return terms.empty() ? "0" : fmt::format("{}", fmt::join(terms, " | "));
 }
 
-std::string export_linux(std::span<const CatalogueEntry> catalogue, const Source& source) {
+// The driver keeps these flags above the id, in one word with it. Linux 6.15 added the last two.
+std::string c_driver_flags(int id_bits) {
+  std::string lines;
+  for (const char* flag : {"USER", "KERNEL", "HOST", "GUEST"}) {
+    lines +=
+        fmt::format("\t{:<55} = BIT({}),\n", fmt::format("M1_PMU_CFG_COUNT_{}", flag), id_bits++);
+  }
+  return lines;
+}
+
+// The rest of the driver does not compile without the events of the fixed counters.
+std::string c_missing_events(std::span<const CatalogueEntry> catalogue) {
+  std::string lines;
+  for (const Counter fixed : {kCycleCounter, kInstructionCounter}) {
+    const auto is_it = [&](const CatalogueEntry& one) { return one.event.fixed_counter == fixed; };
+    if (std::ranges::any_of(catalogue, is_it)) continue;
+    lines +=
+        fmt::format("\t/* The driver needs {}, and no id is known to be it. Run m1pmu map. */\n",
+                    name_of_fixed_event(fixed));
+  }
+  return lines;
+}
+
+std::string export_linux(std::span<const CatalogueEntry> catalogue, const ExportOrigin& origin) {
   const auto identifiers = export_identifiers(catalogue);
-  unsigned last = (1U << find_chip(source.chip).selector_bits) - 1;
-  std::string events;
+  // Only the ids of an unknown chip show how wide its selectors are.
+  int id_bits = origin.chip == unknown_chip() ? 8 : origin.chip.selector_bits;
+  std::string events = c_missing_events(catalogue);
   std::string affinities;
   for (const CatalogueEntry& entry : catalogue) {
     const std::string name = "M1_PMU_PERFCTR_" + identifiers.at(entry.event.id);
-    last = std::max<unsigned>(last, entry.event.id.value);
-    for (const std::string& remark : export_remarks(entry)) {
+    if (entry.event.id.value > 0xff) id_bits = 16;
+    for (const std::string& remark : export_remarks(entry, origin)) {
       events += fmt::format("\t{}\n", c_comment(remark));
     }
     events += fmt::format("\t{:<55} = {},\n", name, to_string(entry.event.id));
     const std::string mask = c_counter_mask(entry);
     if (mask == "ANY_BUT_0_1" && entry.event.counters == kProgrammableCounters) continue;
     affinities += fmt::format("\t{:<55} = {}, {}\n", "[" + name + "]", mask,
-                              c_comment(counters_basis(entry, source)));
+                              c_comment(counters_basis(entry, origin)));
   }
   return fmt::format(
       "{source}\n{legend}\n\n"
+      "#define M1_PMU_CFG_EVENT\tGENMASK({top_bit}, 0)\n"
       "#define ANY_BUT_0_1\tGENMASK(9, 2)\n\n"
-      "enum m1_pmu_events {{\n{events}\n\t{last_name:<55} = {last:#x},\n}};\n\n"
+      "enum m1_pmu_events {{\n{events}\n\t{last_name:<55} = {last:#x},\n\n{flags}}};\n\n"
       "/* The first line is a guess for any event whose counters are neither listed nor seen. */\n"
       "static const u16 m1_pmu_event_affinity[M1_PMU_PERFCTR_LAST + 1] = {{\n"
       "\t{every:<55} = ANY_BUT_0_1,\n{affinities}}};\n",
-      fmt::arg("source", c_comment("Written by m1pmu export from " + describe_source(source))),
+      fmt::arg("source", c_comment("Written by m1pmu export from " + origin.text())),
       fmt::arg("legend", c_comment(kExportLegend)), fmt::arg("events", events),
-      fmt::arg("last_name", "M1_PMU_PERFCTR_LAST"), fmt::arg("last", last),
+      fmt::arg("last_name", "M1_PMU_PERFCTR_LAST"), fmt::arg("last", (1U << id_bits) - 1),
+      fmt::arg("top_bit", id_bits - 1), fmt::arg("flags", c_driver_flags(id_bits)),
       fmt::arg("every", "[0 ... M1_PMU_PERFCTR_LAST]"), fmt::arg("affinities", affinities));
 }
 
 // The format has no place for a header or a mask, so each event's descriptions carry them.
-std::string export_perf_json(std::span<const CatalogueEntry> catalogue, const Source& source) {
+std::string export_perf_json(std::span<const CatalogueEntry> catalogue,
+                             const ExportOrigin& origin) {
   const auto identifiers = export_identifiers(catalogue);
   Json list = Json::array();
   for (const CatalogueEntry& entry : catalogue) {
-    const std::vector<std::string> remarks = export_remarks(entry);
-    const std::string& description = entry.event.description;
-    const std::string mark = fmt::format("{}{}", source.simulated() ? "[SIMULATED] " : "",
+    const std::vector<std::string> remarks = export_remarks(entry, origin);
+    std::string description = entry.event.description;
+    if (description.empty() && remarks.empty()) description = "No description is known";
+    const std::string mark = fmt::format("{}{}", origin.simulated() ? "[SIMULATED] " : "",
                                          entry.event.name_inferred ? "[inferred name] " : "");
-    const std::string in_full = fmt::format(
-        "{}{}{}{}. Counters {}. Source: {}", mark, description, description.empty() ? "" : " - ",
-        fmt::join(remarks, "; "), counters_with_basis(entry, source), describe_source(source));
+    const std::string in_full =
+        fmt::format("{}{}{}{}. Counters {}. Source: {}", mark, description,
+                    description.empty() || remarks.empty() ? "" : " - ", fmt::join(remarks, "; "),
+                    counters_with_basis(entry, origin), origin.text());
     list.push_back({{"EventName", identifiers.at(entry.event.id)},
                     {"EventCode", to_string(entry.event.id)},
                     {"BriefDescription",
@@ -174,23 +221,23 @@ std::string export_perf_json(std::span<const CatalogueEntry> catalogue, const So
   return json_text(list);
 }
 
-std::string export_markdown(std::span<const CatalogueEntry> catalogue, const Source& source) {
+std::string export_markdown(std::span<const CatalogueEntry> catalogue, const ExportOrigin& origin) {
   std::string text = fmt::format(
       "Written by m1pmu export from **{}**.\n\n{}\n\n"
       "| Id | Name | Counters | Description | {} |\n|---|---|---|---|---|\n",
-      escape_markdown(trim(describe_source(source))), kExportLegend,
-      source.simulated() ? "Results (SIMULATED)" : "Results");
+      escape_markdown(trim(origin.text())), kExportLegend,
+      origin.simulated() ? "Results (SIMULATED)" : "Results");
   for (const CatalogueEntry& entry : catalogue) {
-    text +=
-        fmt::format("| {} | {} | {} | {} | {} |\n", to_string(entry.event.id),
-                    escape_markdown(entry.event.marked_name()), counters_with_basis(entry, source),
-                    escape_markdown(entry.event.description),
-                    escape_markdown(fmt::format("{}", fmt::join(export_remarks(entry), "; "))));
+    text += fmt::format(
+        "| {} | {} | {} | {} | {} |\n", to_string(entry.event.id),
+        escape_markdown(entry.event.marked_name()), counters_with_basis(entry, origin),
+        escape_markdown(entry.event.description),
+        escape_markdown(fmt::format("{}", fmt::join(export_remarks(entry, origin), "; "))));
   }
   return text;
 }
 
-std::string export_tsv(std::span<const CatalogueEntry> catalogue, const Source& source) {
+std::string export_tsv(std::span<const CatalogueEntry> catalogue, const ExportOrigin& origin) {
   std::vector<Event> events;
   for (const CatalogueEntry& entry : catalogue) {
     Event& event = events.emplace_back(entry.event);
@@ -202,17 +249,31 @@ std::string export_tsv(std::span<const CatalogueEntry> catalogue, const Source& 
     const std::string meaning = inferred_meaning(entry);
     if (event.description.empty() && !meaning.empty()) event.description = "guess: " + meaning;
   }
-  return render_event_table(events, source);
+  return origin.source ? render_event_table(events, *origin.source)
+                       : render_event_table(events, origin.chip);
+}
+
+std::string export_catalogue(std::span<const CatalogueEntry> catalogue, const ExportOrigin& origin,
+                             ExportFormat format) {
+  if (format == ExportFormat::Linux) return export_linux(catalogue, origin);
+  if (format == ExportFormat::PerfJson) return export_perf_json(catalogue, origin);
+  if (format == ExportFormat::Tsv) return export_tsv(catalogue, origin);
+  return export_markdown(catalogue, origin);
 }
 
 }  // namespace
 
 std::string render_export(std::span<const CatalogueEntry> catalogue, const Source& source,
                           ExportFormat format) {
-  if (format == ExportFormat::Linux) return export_linux(catalogue, source);
-  if (format == ExportFormat::PerfJson) return export_perf_json(catalogue, source);
-  if (format == ExportFormat::Tsv) return export_tsv(catalogue, source);
-  return export_markdown(catalogue, source);
+  return export_catalogue(catalogue, {find_chip(source.chip), &source}, format);
+}
+
+std::string render_export(const EventTable& table, ExportFormat format) {
+  std::vector<CatalogueEntry> catalogue;
+  for (const Event& event : table.events()) {
+    if (!event.name.empty() || event.counters_known) catalogue.push_back({.event = event});
+  }
+  return export_catalogue(catalogue, {table.chip()}, format);
 }
 
 }  // namespace m1pmu

@@ -17,5 +17,7 @@ enum class ExportFormat {
 // Each format says where the counts came from, and marks whatever is inferred or guessed.
 std::string render_export(std::span<const CatalogueEntry> catalogue, const Source& source,
                           ExportFormat format);
+// The same for a table alone, with no counts.
+std::string render_export(const EventTable& table, ExportFormat format);
 
 }  // namespace m1pmu

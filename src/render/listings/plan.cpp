@@ -22,9 +22,10 @@ std::string perf_stat_line(const PerfOrder& group, std::string_view pmu) {
       pmu, fmt::join(terms, ","));
 }
 
-std::vector<std::string> working_order(const Pass& pass) {
+std::vector<std::string> working_order(const std::vector<Event>& order) {
   std::vector<std::string> labels;
-  for (const Placement& placement : pass) labels.push_back(placement.event.label());
+  labels.reserve(order.size());
+  for (const Event& event : order) labels.push_back(event.label());
   return labels;
 }
 
@@ -52,15 +53,19 @@ std::string first_fit_text(const Plan& plan) {
   Table table({{"event"}, {"counter"}});
   for (const FirstFitChoice& choice : plan.first_fit) {
     const CounterMask usable = choice.event.counters;
-    table.add({choice.event.label(), choice.counter
-                                         ? std::to_string(*choice.counter)
+    std::string counter = choice.counter ? std::to_string(*choice.counter)
                                          : fmt::format("none: {} {} taken", to_string(usable),
-                                                       usable.size() == 1 ? "is" : "are")});
+                                                       usable.size() == 1 ? "is" : "are");
+    if (choice.silent_in_perf) {
+      counter += fmt::format(", but perf's driver takes {}, where it does not count",
+                             *choice.silent_in_perf);
+    }
+    table.add({choice.event.label(), counter});
   }
-  const std::string outcome =
-      plan.first_fit_passes == 1
-          ? "works"
-          : "fails, and would need " + count_of(plan.first_fit_passes, "pass");
+  std::string outcome = any_silent_in_perf(plan.first_fit) ? "fails under perf" : "works";
+  if (plan.first_fit_passes > 1) {
+    outcome = "fails, and would need " + count_of(plan.first_fit_passes, "pass");
+  }
   return fmt::format("In the order given, first-fit allocation (perf, kperf) {}:\n{}", outcome,
                      table.text(2));
 }
@@ -86,8 +91,8 @@ std::string perf_lines_text(const Plan& plan, std::string_view pmu) {
 
 std::string plan_text(const Plan& plan, std::string_view pmu) {
   std::string orders;
-  for (const Pass& pass : plan.passes) {
-    orders += fmt::format("  {}\n", fmt::join(working_order(pass), ","));
+  for (const std::vector<Event>& order : plan.orders) {
+    orders += fmt::format("  {}\n", fmt::join(working_order(order), ","));
   }
   return fmt::format("{} in {} on {}\n\n{}\n{}\nAn order that works{}:\n{}\n{}",
                      count_of(plan.first_fit.size(), "event"), count_of(plan.passes.size(), "pass"),
@@ -106,14 +111,18 @@ Row plan_document(const Plan& plan, std::string_view pmu) {
     passes.push_back(Cell::lines(each_of(pass, placed)));
     numbered.push_back({{"pass", passes.size()}, {"events", passes.back()}});
   }
+  const auto chosen = [&](const FirstFitChoice& one) {
+    const Row row = placed(one);
+    return one.silent_in_perf ? row + Row{{"silent_in_perf_on", one.silent_in_perf}} : row;
+  };
   const auto perf_line = [&](const PerfOrder& group) {
     return !pmu.empty() && group.works ? Cell(perf_stat_line(group, pmu)) : Cell();
   };
   return Row{{"chip", plan.chip->name},
              {"passes", passes},
              {"first_fit",
-              Row{{"passes", plan.first_fit_passes}, {"events", each_of(plan.first_fit, placed)}}},
-             {"order", each_of(plan.passes, working_order)},
+              Row{{"passes", plan.first_fit_passes}, {"events", each_of(plan.first_fit, chosen)}}},
+             {"order", each_of(plan.orders, working_order)},
              {"perf", each_of(plan.perf, perf_line)}} +
          table_only({{"numbered", Cell::lines(numbered)}});
 }

@@ -17,6 +17,37 @@ std::string metric_provenance(const MetricDefinition& metric, const Chip& chip) 
                      metric.checked ? "Checked" : "Not checked", chip.name);
 }
 
+void add_perf_metrics(Json& list, const EventTable& table, const MetricsPmu* pmu) {
+  const Chip& chip = table.chip();
+  const std::optional<int> width = pmu ? map_width(chip, pmu->core) : std::nullopt;
+  for (const MetricDefinition& metric : metrics_of(chip)) {
+    bool complete = true;
+    bool inferred = false;
+    const std::string formula = replace_names(metric.formula, [&](std::string_view name) {
+      if (name == kWidthSymbol) {
+        complete = complete && width;
+        return std::to_string(width.value_or(0));
+      }
+      const std::optional<Event> event = table.find(name);
+      complete = complete && event;
+      inferred = inferred || (event && event->name_inferred && !event->fixed_counter);
+      return pmu ? fmt::format("{}@{}@", pmu->name, name) : std::string(name);
+    });
+    if (!complete) continue;
+    const std::string brief =
+        fmt::format("{}{}", inferred ? "[inferred names] " : "", metric.description);
+    const std::string_view where = pmu ? chip.core_name(pmu->core) : chip.phrase();
+    list.push_back({{"MetricName", metric.name},
+                    {"MetricExpr", formula},
+                    {"MetricGroup", metric.group},
+                    {"BriefDescription", brief},
+                    {"PublicDescription",
+                     fmt::format("{}, on {}. {}", brief, where, metric_provenance(metric, chip))}});
+    if (metric.fraction) list.back()["ScaleUnit"] = "100%";
+    if (pmu) list.back()["Unit"] = pmu->name;
+  }
+}
+
 }  // namespace
 
 std::string metric_list_text(const Chip& chip, std::span<const MetricDefinition> metrics) {
@@ -67,26 +98,10 @@ std::string metric_list_csv(const Chip& chip, std::span<const MetricDefinition> 
   return table.csv();
 }
 
-std::string export_perf_metrics(const EventTable& table, CoreType core) {
-  const Chip& chip = table.chip();
-  const std::string_view core_name = chip.core_name(core);
-  const std::optional<int> width = map_width(chip, core);
+std::string export_perf_metrics(const EventTable& table, std::span<const MetricsPmu> pmus) {
   Json list = Json::array();
-  for (const MetricDefinition& metric : metrics_of(chip)) {
-    const auto named = [&](const std::string& name) { return table.find(name).has_value(); };
-    if (!std::all_of(metric.events.begin(), metric.events.end(), named)) continue;
-    const std::string formula = replace_names(metric.formula, [&](std::string_view name) {
-      return name == kWidthSymbol ? std::to_string(width.value()) : std::string(name);
-    });
-    list.push_back(
-        {{"MetricName", metric.name},
-         {"MetricExpr", formula},
-         {"MetricGroup", metric.group},
-         {"BriefDescription", metric.description},
-         {"PublicDescription", fmt::format("{}, on {}. {}", metric.description, core_name,
-                                           metric_provenance(metric, chip))}});
-    if (metric.fraction) list.back()["ScaleUnit"] = "100%";
-  }
+  if (pmus.empty()) add_perf_metrics(list, table, nullptr);
+  for (const MetricsPmu& pmu : pmus) add_perf_metrics(list, table, &pmu);
   return json_text(list);
 }
 

@@ -13,7 +13,14 @@ std::string metric_list_text(const Chip& chip, std::span<const MetricDefinition>
 Json metric_list_json(std::span<const MetricDefinition> metrics);
 std::string metric_list_csv(const Chip& chip, std::span<const MetricDefinition> metrics);
 
-// A file of metrics for tools/perf/pmu-events: those whose events `table` can name.
-std::string export_perf_metrics(const EventTable& table, CoreType core);
+struct MetricsPmu {
+  CoreType core;
+  std::string name;  // as in sysfs
+};
+
+// A file of metrics for tools/perf/pmu-events: those whose events `table` can name. Perf reads one
+// core's file for the whole machine, so each metric comes once for each PMU, with that PMU's events
+// and width. With no PMUs, the metrics that need no width come once.
+std::string export_perf_metrics(const EventTable& table, std::span<const MetricsPmu> pmus);
 
 }  // namespace m1pmu

@@ -6,11 +6,31 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "isa/words.h"
 #include "snippet/harness/harness.h"
 #include "snippet/image/assembler.h"
 #include "snippet/image/screening.h"
 
 namespace m1pmu {
+namespace {
+
+// Perf's window does more in streaming mode, so the programs that show what a window adds run the
+// smstart and smstop of the snippet's set-up too.
+ObjectCode in_streaming_mode_of(const ObjectCode& side, ObjectCode idle) {
+  constexpr std::uint32_t kMsrImmediate = 0xd503;
+  PieceCode& setup = idle[Piece::Setup];
+  for (const PieceCode* piece : {&side[Piece::Setup], &side[Piece::SideSetup]}) {
+    for (std::uint64_t offset = 0; offset < piece->bytes(); offset += kWordBytes) {
+      const std::uint32_t word = piece->words[offset / kWordBytes];
+      if (word >> 16 != kMsrImmediate || !is_sme(word) || piece->is_data(offset)) continue;
+      setup.lines.add(setup.bytes(), piece->lines.at(offset).value_or(0));
+      setup.words.push_back(word);
+    }
+  }
+  return idle;
+}
+
+}  // namespace
 
 void Mailbox::start_run(const MemoryPlan& memory, Random& random) {
   seed = random.next();
@@ -70,8 +90,8 @@ Workload link_workload(const AssembledSnippet& code, const Window& window,
   };
   add(code.sides[0], loop, snippet.real);
   add(code.sides[1], loop, snippet.fake.value_or(SideSource()));
-  add(code.idle, loop, {});
-  add({}, {loop.window, counter, 1, 1, 0, loop.calls}, {});
+  add(in_streaming_mode_of(code.sides[0], code.idle), loop, {});
+  add(in_streaming_mode_of(code.sides[0], {}), {loop.window, counter, 1, 1, 0, loop.calls}, {});
   return workload;
 }
 

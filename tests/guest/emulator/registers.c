@@ -24,6 +24,14 @@ static unsigned int lose_bit30_after;
 module_param(lose_bit30_after, uint, 0644);
 MODULE_PARM_DESC(lose_bit30_after, "bit 30 clears itself, once, after this many more accesses from EL0");
 
+static bool moved_counters;
+module_param(moved_counters, bool, 0644);
+MODULE_PARM_DESC(moved_counters, "PMC8 and PMC9 are at CRm 8 and 9, as in XNU's second layout");
+
+static bool last_two_used;
+module_param(last_two_used, bool, 0644);
+MODULE_PARM_DESC(last_two_used, "becomes Y when PMC8 or PMC9 is read, written or started");
+
 static bool freeze;
 module_param(freeze, bool, 0644);
 MODULE_PARM_DESC(freeze, "PMCR0's bit 20 stops every counter when PMC0 raises a PMI");
@@ -159,6 +167,8 @@ static u64 overflowed_counters(const struct core *core)
 
 static u64 *writable_register(struct core *core, unsigned int op1, unsigned int crm)
 {
+	if (op1 == OP1_COUNTERS && moved_counters)
+		return crm < COUNTERS ? &core->pmc[crm] : NULL;
 	if (op1 == OP1_COUNTERS && crm != CRM_SKIPPED && crm <= CRM_LAST_COUNTER)
 		return &core->pmc[crm - (crm > CRM_SKIPPED)];
 	if (op1 != OP1_CONTROL)
@@ -189,6 +199,9 @@ bool access_register(unsigned int op1, unsigned int crm, bool read, bool from_el
 		return false;
 
 	core->accesses++;
+	if (reg == &core->pmc[8] || reg == &core->pmc[9] ||
+	    (!read && reg == &core->live.pmcr0 && (*value & (PMCR0_RUN(8) | PMCR0_RUN(9)))))
+		last_two_used = true;
 	catch_up(core);
 	if (read)
 		*value = reg ? *reg : overflowed_counters(core);

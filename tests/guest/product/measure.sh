@@ -48,6 +48,8 @@ unload_module
 first_cpu_is $((0x610f0fe0))
 only_cpu 0
 load_module force=1
+emulator moved_counters 1
+emulator last_two_used 0
 measure --backend native -e instructions -o unknown.jsonl --asm 'nop; nop'
 check "an unknown part counts under force=1" counts 2
 check "as unknown" has chip unknown
@@ -56,3 +58,10 @@ measure --backend native -e inst_branch --asm nop
 check "it inherits no names" exited 2
 measure --backend native -e 0x5b3 --asm nop
 check "and an id too wide for its selectors is refused" exited 2 'too wide'
+measure --backend native -e 0x02,0x03,0x04,0x05,0x06,0x07,0x08,0x09 --asm nop
+check "eight events take turns on its six programmable counters" json \
+  '[.results[0].events[].value | numbers] | length == 8'
+run as_user m1pmu doctor --csv
+check "doctor blames none of its counters" grep -q ',counters,ok,' "$out"
+check "the library counts on it" as_user guest_meter exact
+check "and nothing used PMC8 or PMC9, which may have moved" last_two_counters_were_left_alone

@@ -3,6 +3,7 @@
 
 EPERM=1 EIO=5 ENODEV=19 EINVAL=22 EOPNOTSUPP=95
 unknown_apple_part=0x611f0fe0
+a18_pro_parts="0x611f0600 0x611f0610"
 phone_part=0x611f0200
 cortex_a76=0x414fd0b1
 
@@ -42,8 +43,19 @@ check "neither refusals nor loading touch a register" no_register_was_touched
 unload_module
 
 load_module force=1
-check "force=1 leases an unknown part" hostile lease 0
+emulator moved_counters 1
+check "force=1 leases an unknown part, whose PMC8 and PMC9 have moved" hostile lease 0
+check "and leaves those two alone" last_two_counters_were_left_alone
+emulator moved_counters 0
+check "while a known part beside it" hostile lease 1
+check "keeps all ten" eval '! last_two_counters_were_left_alone'
 unload_module
+
+for part in $a18_pro_parts; do
+  first_cpu_is "$part"
+  check "the MacBook Neo's core $part needs no force" eval 'load_module && hostile lease 0'
+  unload_module
+done
 first_cpu_is "$e_core"
 
 load_module
