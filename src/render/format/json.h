@@ -20,12 +20,5 @@ std::string json_text(const Json& document);
 // For JSON that is built by hand.
 inline Json json_number(std::optional<double> value) { return json_of(Cell(value)); }
 inline Json json_source(const Source& source) { return json_of(source_row(source)); }
-inline Json json_event(const Event& event) { return json_of(event_fields(event)); }
-inline Json json_interval(const Interval& interval) {
-  return json_of(Cell(std::vector{interval.low, interval.high}));
-}
-inline Json json_result(const std::string& name, const std::optional<Failure>& failure) {
-  return json_of(result_fields(name, failure));
-}
 
 }  // namespace m1pmu

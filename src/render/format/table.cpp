@@ -96,11 +96,6 @@ std::string format_interval(const Interval& interval) {
   return fmt::format("{} .. {}", format_rate(interval.low), format_rate(interval.high));
 }
 
-std::string csv_number(std::optional<double> value) {
-  if (!value || !std::isfinite(*value)) return "";
-  return fmt::format("{}", round_for_export(*value));
-}
-
 double round_for_export(double value) {
   const std::string digits =
       fmt::format(fmt::runtime(std::abs(value) < 0.1 ? "{:.5e}" : "{:.6f}"), value);

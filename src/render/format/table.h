@@ -54,8 +54,6 @@ std::string format_rate(double rate);
 std::string format_interval(const Interval& interval);
 // To six decimals, or to six digits if that keeps more.
 double round_for_export(double value);
-// For a CSV cell: rounded, and empty if not measured.
-std::string csv_number(std::optional<double> value);
 
 // The first line of any text output: backend, chip and core, and plainly whether it is simulated.
 std::string describe_source(const Source& source);

@@ -20,9 +20,6 @@ std::string metric_move_text(const MetricValue& value, const MetricReport* befor
 std::string metrics_text(const MetricReport& report, const MetricReport* before = nullptr);
 // "ratios" and its remarks, and "topdown" and "bottleneck" if they were asked for.
 Row metrics_fields(const MetricReport& report, const MetricReport* before = nullptr);
-inline void add_metrics_json(Json& result, const MetricReport& report, const MetricReport* before) {
-  result.update(json_of(metrics_fields(report, before)));
-}
 // Adds a metric's line to a plot. Shares go in one panel, and each ratio has its own.
 void plot_metric(Plot& plot, const MetricDefinition& metric, std::vector<PlotPoint> points);
 // One metric as a line of CSV.

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "render/format/csv.h"
+#include "render/format/json.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
 #include "render/results/measure.h"
@@ -118,14 +119,11 @@ std::string results_json(const Source& source, const Results& results, const Eve
   for (const auto& [measurement, report] : results.metrics) {
     rows.push_back(result_fields(measurement->name, std::nullopt) + metrics_fields(report));
   }
-  Json document = json_of(results_document(source, std::move(rows)));
-  if (results.programs) {
-    const Json programs = stat_json(*results.programs).at("results");
-    document["results"].insert(document["results"].end(), programs.begin(), programs.end());
-  }
-  if (!results.pairs.empty()) document["map"] = json_of(map_row(results, table));
-  if (!results.readings.empty()) document["measurements"] = measurement_names(results.readings);
-  return json_text(document);
+  if (results.programs) std::ranges::copy(stat_rows(*results.programs), std::back_inserter(rows));
+  return json_text(json_of(
+      results_document(source, std::move(rows)) +
+      only_if(!results.pairs.empty(), {{"map", map_row(results, table)}}) +
+      only_if(!results.readings.empty(), {{"measurements", measurement_names(results.readings)}})));
 }
 
 Row reading_row(const Entry* entry) {

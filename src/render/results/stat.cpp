@@ -46,39 +46,85 @@ std::string stat_text(const StatSummary& summary) {
   return text;
 }
 
-Json stat_metric_json(const Metric& about, const std::optional<MetricSummary>& metric) {
-  Json json = {{"unit", metric_unit_name(about.unit)}, {"counted", metric.has_value()}};
-  for (const char* key : {"coverage", "mean", "stddev", "median", "min", "max", "outliers", "delta",
-                          "interval", "ratio", "significant"}) {
-    json[key] = nullptr;
-  }
-  if (!metric) return json;
-  json["coverage"] = json_number(metric->coverage);
-  json["mean"] = json_number(metric->mean);
-  json["stddev"] = json_number(metric->stddev);
-  json["median"] = json_number(metric->median);
-  json["min"] = json_number(metric->min);
-  json["max"] = json_number(metric->max);
-  json["outliers"] = metric->outliers;
-  if (!metric->delta) return json;
-  json["delta"] = json_number(metric->delta->value);
-  if (metric->baseline) json["ratio"] = json_number(1 + metric->delta->value / *metric->baseline);
-  if (metric->delta->interval) {
-    json["interval"] = json_interval(*metric->delta->interval);
-    json["significant"] = metric->delta->significant();
-  }
-  return json;
+Cell interval_cell(const std::optional<Interval>& interval) {
+  return interval ? Cell(std::vector{interval->low, interval->high}) : Cell();
 }
 
-Json gate_figure_json(const CommandSummary& command) {
+Row stat_metric_row(const Metric& about, const std::optional<MetricSummary>& metric) {
+  const auto figure = [&](auto member) { return metric ? Cell((*metric).*member) : Cell(); };
+  const bool compared = metric && metric->delta;
+  const std::optional<Interval> interval = compared ? metric->delta->interval : std::nullopt;
+  return Row{{"unit", metric_unit_name(about.unit)},
+             {"counted", metric.has_value()},
+             {"coverage", figure(&MetricSummary::coverage)},
+             {"mean", figure(&MetricSummary::mean)},
+             {"stddev", figure(&MetricSummary::stddev)},
+             {"median", figure(&MetricSummary::median)},
+             {"min", figure(&MetricSummary::min)},
+             {"max", figure(&MetricSummary::max)},
+             {"outliers", figure(&MetricSummary::outliers)},
+             {"delta", compared ? Cell(metric->delta->value) : Cell()},
+             {"interval", interval_cell(interval)},
+             {"ratio", compared && metric->baseline
+                           ? Cell(1 + metric->delta->value / *metric->baseline)
+                           : Cell()},
+             {"significant", interval ? Cell(metric->delta->significant()) : Cell()}} +
+         table_only({{"metric", about.name},
+                     {"delta_low", interval ? Cell(interval->low) : Cell()},
+                     {"delta_high", interval ? Cell(interval->high) : Cell()}});
+}
+
+Row gate_figure_row(const CommandSummary& command) {
   const auto& [measure, change] = command.figure.value();
   const std::optional<OccasionChange>& stored = command.since_stored;
   return {{"measure", measure == GateMeasure::WallTime ? "wall_time" : "cpu_and_sleep"},
-          {"change", json_number(change.value)},
-          {"interval", change.interval ? json_interval(*change.interval) : Json()},
-          {"drift", stored && stored->drift_measured
-                        ? json_interval({stored->drift.range.low - 1, stored->drift.range.high - 1})
-                        : Json()}};
+          {"change", change.value},
+          {"interval", interval_cell(change.interval)},
+          {"drift",
+           stored && stored->drift_measured
+               ? interval_cell(Interval{stored->drift.range.low - 1, stored->drift.range.high - 1})
+               : Cell()}};
+}
+
+// Its lines are its metrics, and then its shares and ratios.
+Row stat_command_row(const StatSummary& summary, const CommandSummary& command) {
+  Row row = Row{{"name", command.command}} + status_fields(command.failure);
+  const Row runs = {{"runs", command.runs}};
+  if (command.failure) return row + table_only(runs);
+  Row metrics;
+  std::vector<Row> lines;
+  for (std::size_t i = 0; i < command.metrics.size(); ++i) {
+    lines.push_back(stat_metric_row(summary.metrics[i], command.metrics[i]));
+    metrics.push_back({summary.metrics[i].name, lines.back()});
+  }
+  row = row + runs + Row{{"metrics", metrics}};
+  if (command.report) {
+    row = row + metrics_fields(*command.report, command.report_before());
+    // A share or ratio comes from medians, and so stands in their column.
+    for (const MetricValue& value : command.report->values) {
+      lines.push_back({{"metric", value.metric->name},
+                       {"unit", value.metric->fraction ? "fraction" : "ratio"},
+                       {"median", value.value},
+                       {"delta", metric_move(value, command.report_before())}});
+    }
+  }
+  return row + table_only({{"lines", Cell::lines(std::move(lines))}}) +
+         only_if(summary.against_baseline,
+                 {{"baseline", command.reference ? Cell(command.reference->command) : Cell()}}) +
+         only_if(summary.limit.has_value(),
+                 {{"gate", command.verdict ? Cell(to_string(*command.verdict)) : Cell()},
+                  {"gate_figure", command.figure ? Cell(gate_figure_row(command)) : Cell()}});
+}
+
+Row stat_document(const StatSummary& summary) {
+  const StatSetting& setting = summary.setting;
+  const Row source = {{"backend", "perf"},
+                      {"chip", text_or_none(setting.chip)},
+                      {"core", text_or_none(setting.core)},
+                      {"cpus", setting.cpus.empty() ? Cell() : Cell(setting.cpus)},
+                      {"kernel", setting.kernel},
+                      {"passes", setting.passes}};
+  return Row{{"source", source}, {"results", Cell::lines(stat_rows(summary))}} + table_only(source);
 }
 
 // What was allowed for in the figure of a command that has stored runs.
@@ -96,77 +142,11 @@ std::string describe_allowances(const OccasionChange& change, GateMeasure measur
                              : "");
 }
 
-std::string stat_csv(const StatSummary& summary) {
-  const std::vector<std::string> figures = {"coverage", "mean",     "stddev", "median", "min",
-                                            "max",      "outliers", "delta",  "ratio"};
-  std::vector<Column> columns = {{"backend"}, {"core"}, {"name"}, {"runs"}, {"metric"}, {"unit"}};
-  for (const std::string& figure : figures) columns.push_back({figure});
-  columns.insert(columns.end(), {{"delta_low"}, {"delta_high"}, {"significant"}, {"error"}});
-  const auto cell = [](const Json& value) { return value.is_null() ? "" : value.dump(); };
-
-  Table table(columns);
-  for (const CommandSummary& command : summary.commands) {
-    const std::vector<std::string> start = {"perf", summary.setting.core, command.command,
-                                            std::to_string(command.runs)};
-    if (command.failure) {
-      std::vector<std::string> row = start;
-      row.resize(columns.size());
-      row.back() = command.failure->describe();
-      table.add(row);
-      continue;
-    }
-    for (std::size_t i = 0; i < command.metrics.size(); ++i) {
-      Json json = stat_metric_json(summary.metrics[i], command.metrics[i]);
-      std::vector<std::string> row = start;
-      row.insert(row.end(), {summary.metrics[i].name, json["unit"].get<std::string>()});
-      for (const std::string& figure : figures) row.push_back(cell(json[figure]));
-      for (const int end : {0, 1}) row.push_back(cell(json["interval"][end]));
-      row.insert(row.end(), {cell(json["significant"]), ""});
-      table.add(row);
-    }
-    if (!command.report) continue;
-    // A share or ratio comes from medians, and so stands in their column.
-    for (const MetricValue& value : command.report->values) {
-      std::vector<std::string> row = start;
-      row.insert(row.end(),
-                 {std::string(value.metric->name), value.metric->fraction ? "fraction" : "ratio",
-                  "", "", "", csv_number(value.value), "", "", "",
-                  csv_number(metric_move(value, command.report_before()))});
-      table.add(row);
-    }
-  }
-  return table.csv();
-}
-
 }  // namespace
 
-Json stat_json(const StatSummary& summary) {
-  const StatSetting& setting = summary.setting;
-  Json results = Json::array();
-  for (const CommandSummary& command : summary.commands) {
-    Json& result = results.emplace_back(json_result(command.command, command.failure));
-    if (command.failure) continue;
-    result["runs"] = command.runs;
-    for (std::size_t i = 0; i < command.metrics.size(); ++i) {
-      const Metric& about = summary.metrics[i];
-      result["metrics"][about.name] = stat_metric_json(about, command.metrics[i]);
-    }
-    if (command.report) add_metrics_json(result, *command.report, command.report_before());
-    if (summary.against_baseline) {
-      result["baseline"] = command.reference ? Json(command.reference->command) : Json();
-    }
-    if (summary.limit) {
-      result["gate"] = command.verdict ? Json(to_string(*command.verdict)) : Json();
-      result["gate_figure"] = command.figure ? gate_figure_json(command) : Json();
-    }
-  }
-  const Json source = {{"backend", "perf"},
-                       {"chip", setting.chip.empty() ? Json() : Json(setting.chip)},
-                       {"core", setting.core.empty() ? Json() : Json(setting.core)},
-                       {"cpus", setting.cpus.empty() ? Json() : Json(setting.cpus)},
-                       {"kernel", setting.kernel},
-                       {"passes", setting.passes}};
-  return {{"source", source}, {"results", results}};
+std::vector<Row> stat_rows(const StatSummary& summary) {
+  return each_of(summary.commands,
+                 [&](const CommandSummary& one) { return stat_command_row(summary, one); });
 }
 
 std::string describe_verdict(const StatSummary& summary, const CommandSummary& command) {
@@ -184,9 +164,12 @@ std::string describe_verdict(const StatSummary& summary, const CommandSummary& c
 }
 
 std::string render_stat(const StatSummary& summary, Format format) {
-  if (format == Format::Json) return json_text(stat_json(summary));
+  if (format == Format::Text) return stat_text(summary);
   if (format == Format::Markdown) return stat_markdown(summary);
-  return format == Format::Csv ? stat_csv(summary) : stat_text(summary);
+  return data_text(
+      stat_document(summary), format,
+      "backend,core,name,runs,metric,unit,coverage,mean,stddev,median,min,max,outliers,"
+      "delta,ratio,delta_low,delta_high,significant,error");
 }
 
 }  // namespace m1pmu

@@ -3,13 +3,12 @@
 #include <string>
 
 #include "analysis/programs/stat.h"
-#include "render/format/json.h"
 #include "render/format/table.h"
 
 namespace m1pmu {
 
 std::string render_stat(const StatSummary& summary, Format format);
-Json stat_json(const StatSummary& summary);
+std::vector<Row> stat_rows(const StatSummary& summary);
 std::string stat_markdown(const StatSummary& summary);
 
 // For a command that has a verdict: that, and the figure that decided it.
