@@ -105,13 +105,14 @@ Error fault_error(const Workload& workload, Variant variant, FaultKind kind, Add
             workload.file};
   }
   const std::optional<std::string> place = symbol_and_offset(linked.symbols, pc);
-  return {ErrorKind::Fault,
-          fmt::format("{}the {} {}", place ? "at " + *place + ", " : "",
-                      variant == Variant::Fake ? "fake side" : subject,
-                      workload.calls_function && has_address
-                          ? describe_function_fault(workload, program, kind, address.value_or(pc))
-                          : describe_fault(workload, kind, pc, address)),
-          workload.file, program.line_at(pc)};
+  return Error(Failure{
+      ErrorKind::Fault,
+      fmt::format("{}the {} {}", place ? "at " + *place + ", " : "",
+                  variant == Variant::Fake ? "fake side" : subject,
+                  workload.calls_function && has_address
+                      ? describe_function_fault(workload, program, kind, address.value_or(pc))
+                      : describe_fault(workload, kind, pc, address)),
+      workload.file, program.line_at(pc), kind});
 }
 
 }  // namespace m1pmu

@@ -83,8 +83,6 @@ class Backend {
 // What every backend says of a run that did not end.
 Error timeout_error(const Workload& workload, Seconds timeout, std::optional<int> line);
 
-enum class FaultKind { BadAddress, BadJump, Misaligned, IllegalInstruction, Trap };
-
 // What every backend says of a crash at `pc`, with the address at fault where there is one.
 Error fault_error(const Workload& workload, Variant variant, FaultKind kind, Address pc,
                   std::optional<Address> address = {});

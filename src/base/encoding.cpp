@@ -5,38 +5,32 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/limits.h"
 
 namespace m1pmu {
 namespace {
 
-// ICU gives this confidence to an encoding for which it has no evidence either way.
-constexpr int kNoEvidence = 10;
-
-icu::UnicodeString to_unicode(const std::string& bytes, const std::string& file) {
-  if (!std::in_range<std::int32_t>(bytes.size())) {
-    throw Error(ErrorKind::Limit, "only ASCII with Unix line endings may be over 2 GiB", file);
-  }
-  const auto size = static_cast<std::int32_t>(bytes.size());
-  // ICU is sure of UTF-8 only from the fourth character that is not ASCII, so it is shown a short
-  // text four times.
-  const std::string sample = bytes.size() < kMiB ? bytes + bytes + bytes + bytes : bytes;
+// ICU knows each form of Unicode by its structure. Its guesses among the 8-bit encodings rest on
+// prose, which tables and code lack, so they give way to the one that Windows saves in.
+const char* encoding_of(std::string_view bytes) {
+  constexpr int kNoEvidence = 10;  // on ICU's scale of confidence
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), sample.data(), static_cast<std::int32_t>(sample.size()),
+  ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()),
                  &status);
-  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
-  if (match == nullptr || ucsdet_getConfidence(match, &status) <= kNoEvidence) {
-    throw Error(ErrorKind::Syntax,
-                "this is a binary file, or it is not text in an encoding that can be recognised. "
-                "Unpack an archive first, and save text or a workbook as UTF-8",
-                file);
+  std::int32_t count = 0;
+  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (const UCharsetMatch* match : std::span(matches, count)) {
+    const char* name = ucsdet_getName(match, &status);
+    if (std::string_view(name).starts_with("UTF") &&
+        ucsdet_getConfidence(match, &status) > kNoEvidence)
+      return name;
   }
-  return {bytes.data(), size, ucsdet_getName(match, &status)};
+  return "windows-1252";
 }
 
 // A byte-order mark, a space of no width and a word joiner.
@@ -49,7 +43,11 @@ std::string decode_text(std::string bytes, const std::string& file) {
   const auto is_plain = [](unsigned char c) { return c != 0 && c != '\r' && c < 0x80; };
   if (std::all_of(bytes.begin(), bytes.end(), is_plain)) return bytes;
 
-  const icu::UnicodeString saved = to_unicode(bytes, file);
+  if (!std::in_range<std::int32_t>(bytes.size())) {
+    throw Error(ErrorKind::Limit, "only ASCII with Unix line endings may be over 2 GiB", file);
+  }
+  const icu::UnicodeString saved(bytes.data(), static_cast<std::int32_t>(bytes.size()),
+                                 encoding_of(bytes));
   icu::UnicodeString plain;
   for (std::int32_t at = 0; at < saved.length(); ++at) {
     const char16_t unit = saved[at];

@@ -22,6 +22,9 @@ enum class ErrorKind {
   Interrupted,  // Ctrl-C
 };
 
+// How code crashed.
+enum class FaultKind { BadAddress, BadJump, Misaligned, IllegalInstruction, Trap };
+
 // The names are part of the JSON output and of recordings.
 std::string_view to_string(ErrorKind kind);
 std::optional<ErrorKind> parse_error_kind(std::string_view name);
@@ -32,6 +35,7 @@ struct Failure {
   std::string message;  // what was seen, and what to do
   std::string file;     // empty if none
   std::optional<int> line;
+  std::optional<FaultKind> fault;  // for a crash
 
   // "file:line: message"
   std::string describe() const;

@@ -72,7 +72,8 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit) {
+std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit,
+                       const BlockCheck& check) {
   note_input(path);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
@@ -94,6 +95,7 @@ std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit) {
     if (got == 0) return bytes;
     if (got < 0) throw io_error("read", path);
     check_size(bytes.size() + got);
+    if (check) check({block.data(), static_cast<std::size_t>(got)});
     bytes.append(block.data(), got);
   }
 }

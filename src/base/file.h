@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,8 +30,12 @@ class Descriptor {
   int number_ = -1;
 };
 
+// Sees each block before it is kept, and may throw to refuse the file without reading the rest.
+using BlockCheck = std::function<void(std::string_view)>;
+
 // Both throw Io, or Limit past `limit` bytes. Pipes and devices work too.
-std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit);
+std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit,
+                       const BlockCheck& check = {});
 std::string read_text(const std::filesystem::path& path, std::uint64_t limit);  // decode_text()ed
 
 // Remembers that this process uses a file, as both functions above do. False if it was known.

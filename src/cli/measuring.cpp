@@ -164,7 +164,7 @@ ExitStatus MeasuringCommand::finish() {
     if (!prints_notes_) break;
     // The name of code from --asm may be many lines long.
     const std::string name = entry.name.substr(0, entry.name.find('\n'));
-    for (const std::string& text : entry.assumptions)
+    for (const std::string& text : entry.ran.assumptions)
       console.note(fmt::format("{}: {}", name, text));
   }
   for (const std::string& warning : run_warnings(batch.recording())) console.warning(warning);

@@ -50,7 +50,7 @@ void analyze_atlas_part(AtlasPart& part, Console& console) {
   part.results = analyze_recording(recording, part.table);
   // An instruction that the core lacks is a row of the table, and no failure of a snippet.
   std::erase_if(part.results.measured,
-                [](const MeasureResult& one) { return is_instruction_entry(*one.entry); });
+                [](const MeasureResult& one) { return one.entry->is<FormEntry>(); });
   for (const std::string& warning : part.results.warnings) console.warning(warning);
   part.explanations = explain_with_progress(recording, console);
   part.catalogue = catalogue_events(recording, part.results.pairs, part.explanations, part.table);

@@ -23,16 +23,16 @@ void move_scan_baselines(Entry& scan) {
 // A measurement with no cycle was a part of the baseline, and its `test` said which.
 void move_timeline_baselines(Entry& timeline) {
   for (const Measurement& one : timeline.measurements) {
-    if (one.test == "window") timeline.harness.window = one.counts;
-    if (one.test == "opening") timeline.harness.opening = one.counts;
-    if (one.test == "length") timeline.harness.run_instructions = one.counts.instructions;
+    if (one.title == "window") timeline.harness.window = one.counts;
+    if (one.title == "opening") timeline.harness.opening = one.counts;
+    if (one.title == "length") timeline.harness.run_instructions = one.counts.instructions;
   }
 }
 
 // Only applecpu's pages had a `test`, and their baseline was always an estimate.
 void describe_import(Entry& entry) {
   for (Measurement& one : entry.measurements) {
-    if (!one.test.empty()) entry.harness.estimated = true;
+    if (!one.title.empty()) entry.harness.estimated = true;
     const double unroll = one.repetitions / static_cast<double>(std::max(one.turns, {1}));
     one.unroll = static_cast<std::uint64_t>(std::min(unroll, 0x1p53));
   }
@@ -42,9 +42,9 @@ void describe_import(Entry& entry) {
 
 void upgrade_from_format_1(const Source& source, Entry& entry) {
   if (source.imported()) describe_import(entry);
-  if (entry.kind == EntryKind::Scan) move_scan_baselines(entry);
-  if (entry.kind == EntryKind::Timeline) move_timeline_baselines(entry);
-  if (entry.kind == EntryKind::Scan || entry.kind == EntryKind::Timeline) {
+  if (entry.is<ScanEntry>()) move_scan_baselines(entry);
+  if (entry.is<TimelineEntry>()) move_timeline_baselines(entry);
+  if (entry.is<ScanEntry, TimelineEntry>()) {
     std::erase_if(entry.measurements, [](const Measurement& one) { return !one.at; });
   }
 }

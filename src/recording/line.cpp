@@ -1,148 +1,40 @@
 #include "recording/line.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <type_traits>
 #include <utility>
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "recording/members.h"
 #include "recording/packed.h"
 
 namespace m1pmu {
 namespace {
 
+using namespace std::string_view_literals;
 using LineJson = nlohmann::ordered_json;
 
 constexpr const char* kVersionKey = "m1pmu_recording";
+// By FaultKind.
+constexpr std::array kFaultNames = {"bad-address"sv, "bad-jump"sv, "misaligned"sv,
+                                    "illegal-instruction"sv, "trap"sv};
 
-// The keys of each object, for the encoder and the decoder alike. A member that has its default
-// value is left out.
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const Source*) {
-  visit("backend", &Source::backend);
-  visit("chip", &Source::chip);
-  visit("core", &Source::core);
-  visit("credit", &Source::credit);
-  visit("seed", &Source::seed);
-  visit("machine", &Source::machine);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const Failure*) {
-  visit("kind", &Failure::kind);
-  visit("message", &Failure::message);
-  visit("file", &Failure::file);
-  visit("line", &Failure::line);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const Counts*) {
-  visit("cycles", &Counts::cycles);
-  visit("instructions", &Counts::instructions);
-  visit("swept", &Counts::swept);
-  visit("series", &Counts::series);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const Baseline* baseline) {
-  visit_members(visit, static_cast<const Counts*>(baseline));
-  visit("estimated", &Baseline::estimated);
-  visit("by_point", &Baseline::by_point);
-  visit("window", &Baseline::window);
-  visit("opening", &Baseline::opening);
-  visit("run_instructions", &Baseline::run_instructions);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const ClockRate*) {
-  visit("mean_hz", &ClockRate::mean_hz);
-  visit("lowest_hz", &ClockRate::lowest_hz);
-  visit("highest_hz", &ClockRate::highest_hz);
-  visit("readings", &ClockRate::readings);
-  visit("memory_bytes", &ClockRate::memory_bytes);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const Measurement*) {
-  visit("name", &Measurement::name);
-  visit("text", &Measurement::text);
-  visit("code", &Measurement::code);
-  visit("repetitions", &Measurement::repetitions);
-  visit("at", &Measurement::at);
-  visit("error", &Measurement::failure);
-  visit("control", &Measurement::control);
-  visit("test", &Measurement::test);
-  visit("setup", &Measurement::setup);
-  visit("loop", &Measurement::loop);
-  visit("unroll", &Measurement::unroll);
-  visit("turns", &Measurement::turns);
-  visit("copies", &Measurement::copies);
-  visit("chain_cycles", &Measurement::chain_cycles);
-  visit("scaled", &Measurement::scaled);
-  visit("runs_of", &Measurement::runs_of);
-  visit("does", &Measurement::does);
-  visit("returned", &Measurement::returned);
-  visit("counts", &Measurement::counts);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const ProgramSeries*) {
-  visit("name", &ProgramSeries::name);
-  visit("unit", &ProgramSeries::unit);
-  visit("samples", &ProgramSeries::samples);
-  visit("time_wanted", &ProgramSeries::time_wanted);
-  visit("time_counted", &ProgramSeries::time_counted);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const RunConditions*) {
-  visit("asleep", &RunConditions::asleep);
-  visit("awake", &RunConditions::awake);
-  visit("runnable", &RunConditions::runnable);
-  visit("wakeups", &RunConditions::wakeups);
-  visit("reference", &RunConditions::reference);
-}
-
-template <typename Visitor>
-void visit_members(Visitor& visit, const Entry*) {
-  visit("kind", &Entry::kind);
-  visit("name", &Entry::name);
-  visit("text", &Entry::text);
-  visit("family", &Entry::family);
-  visit("parameters", &Entry::parameters);
-  visit("parameter", &Entry::parameter);
-  visit("unit", &Entry::unit);
-  visit("expect", &Entry::expect);
-  visit("events", &Entry::events);
-  visit("metrics", &Entry::metrics);
-  visit("plotted", &Entry::plotted);
-  visit("runs", &Entry::runs);
-  visit("dropped", &Entry::dropped);
-  visit("kept_preempted", &Entry::kept_preempted);
-  visit("clock", &Entry::clock);
-  visit("fingerprint", &Entry::fingerprint);
-  visit("compiler", &Entry::compiler);
-  visit("call", &Entry::call);
-  visit("memory", &Entry::memory);
-  visit("repetition", &Entry::repetition);
-  visit("warnings", &Entry::warnings);
-  visit("assumptions", &Entry::assumptions);
-  visit("error", &Entry::failure);
-  visit("measurements", &Entry::measurements);
-  visit("harness", &Entry::harness);
-  visit("program", &Entry::program);
-  visit("conditions", &Entry::conditions);
-}
-
+// A member that has its default value is left out.
 struct Encoder {
   static LineJson encode(const std::string& text) { return text; }
   static LineJson encode(const Samples& samples) { return pack_samples(samples); }
   static LineJson encode(const std::vector<std::uint32_t>& code) { return pack_code(code); }
   static LineJson encode(const Series& series) { return pack_series(series); }
   static LineJson encode(const IdSet& ids) { return to_string(ids); }
+  static LineJson encode(TestRole role) { return kTestRoleNames.at(static_cast<int>(role)); }
+  static LineJson encode(FaultKind fault) { return kFaultNames.at(static_cast<int>(fault)); }
+  static LineJson encode(Values values) { return kValuesNames.at(static_cast<int>(values)); }
 
   template <typename Value>
   static LineJson encode(const std::optional<Value>& value) {
@@ -173,7 +65,7 @@ struct Encoder {
       static const Value defaults{};
       LineJson object = LineJson::object();
       auto write = [&](const char* key, auto member) {
-        const bool always = std::is_enum_v<std::remove_cvref_t<decltype(value.*member)>>;
+        const bool always = key == "kind"sv || key == "role"sv;
         if (always || value.*member != defaults.*member) object[key] = encode(value.*member);
       };
       visit_members(write, &value);
@@ -201,6 +93,13 @@ struct Decoder {
     return std::move(*value);
   }
 
+  static std::size_t index_of_name(const Json& json, const char* key,
+                                   std::span<const std::string_view> names) {
+    const auto found = std::ranges::find(names, to_lower(string(json, key)));
+    if (found == names.end()) refuse(key, fmt::format("one of {}", fmt::join(names, ", ")));
+    return found - names.begin();
+  }
+
   static void decode(const Json& json, const char* key, std::string& text) {
     text = string(json, key);
   }
@@ -216,13 +115,18 @@ struct Decoder {
   static void decode(const Json& json, const char* key, IdSet& ids) {
     ids = require(parse_id_set(string(json, key)), key, R"(ids such as "0x01-0xff,0x182")");
   }
-  static void decode(const Json& json, const char* key, EntryKind& kind) {
-    kind = require(parse_entry_kind(to_lower(string(json, key))), key,
-                   "a kind of entry, such as \"pair\"");
-  }
   static void decode(const Json& json, const char* key, ErrorKind& kind) {
     kind = require(parse_error_kind(to_lower(string(json, key))), key,
                    "a kind of error, such as \"fault\"");
+  }
+  static void decode(const Json& json, const char* key, TestRole& role) {
+    role = static_cast<TestRole>(index_of_name(json, key, kTestRoleNames));
+  }
+  static void decode(const Json& json, const char* key, FaultKind& fault) {
+    fault = static_cast<FaultKind>(index_of_name(json, key, kFaultNames));
+  }
+  static void decode(const Json& json, const char* key, Values& values) {
+    values = static_cast<Values>(index_of_name(json, key, kValuesNames));
   }
   static void decode(const Json& json, const char* key, bool& flag) {
     if (!json.is_boolean()) refuse(key, "true or false");
@@ -316,23 +220,34 @@ Header decode_header(const Decoder::Json& json) {
   return {source, static_cast<int>(version)};
 }
 
-Entry decode_entry(const Decoder::Json& json) {
+Line decode_entry(const Decoder::Json& json) {
   if (!json.contains("kind") || !json.contains("name")) {
     throw Error(ErrorKind::Recording,
                 "this is JSON, but not a line of a recording; recordings are written by -o, not "
                 "by --json");
   }
-  Entry entry;
-  Decoder::decode(json, "an entry", entry);
+  const std::string kind_name = to_lower(Decoder::string(json.at("kind"), "kind"));
+  std::optional<EntryKind> kind = entry_kind_named(kind_name);
+  if (!kind) return UnknownEntry{kind_name};
+  // Before format 3 a form and a reading were "single" too, and only they had a family.
+  if (kind_name == SingleEntry::kName && json.contains("family")) kind = ReadingEntry{};
+  Entry entry{*kind};
+  const auto read = [&](auto& part) { Decoder::decode(json, "an entry", part); };
+  read(entry);
+  read(entry.ran);
+  read(entry.tally);
+  std::visit(read, entry.kind);
   // Rates are divided by these, and must stay finite.
   constexpr double kSmallestDivisor = 1e-30;
-  if (entry.expect < kSmallestDivisor) Decoder::refuse("expect", "more than 0");
+  if (entry.ran.expect < kSmallestDivisor) Decoder::refuse("expect", "more than 0");
   for (const Measurement& measurement : entry.measurements) {
     if (measurement.repetitions < kSmallestDivisor) Decoder::refuse("repetitions", "more than 0");
     if (measurement.copies == 0) Decoder::refuse("copies", "1 or more");
+    if (measurement.is(TestRole::Mix) && measurement.purpose->mix.blocker_copies == 0) {
+      Decoder::refuse("blocker_copies", "1 or more");
+    }
   }
-  const bool two_sided = entry.kind == EntryKind::Pair || entry.kind == EntryKind::Control;
-  if (two_sided && !entry.failure && entry.measurements.size() != 2) {
+  if (entry.is<PairEntry, ControlEntry>() && !entry.failure && entry.measurements.size() != 2) {
     Decoder::refuse("measurements", "the real side and the fake one");
   }
   return entry;
@@ -347,16 +262,28 @@ std::string encode_line(const Source& source) {
 }
 
 std::string encode_line(const Entry& entry) {
-  LineJson json = Encoder::encode(entry);
-  json["name"] = entry.name;
+  LineJson json = {{"kind", name_of(entry.kind)}, {"name", entry.name}};
+  const auto write = [&](const auto& part) {
+    LineJson members = Encoder::encode(part);
+    for (auto& [key, value] : members.items()) json[key] = std::move(value);
+  };
+  std::visit(write, entry.kind);
+  write(entry.ran);
+  write(entry.tally);
+  write(entry);
   return line_text(json);
 }
 
+void check_line_length(std::size_t bytes) {
+  if (bytes <= limits::kRecordingLineBytes) return;
+  throw Error(ErrorKind::Recording,
+              fmt::format("a line is longer than the limit of {}; a recording has one result a "
+                          "line, and is written by -o",
+                          format_bytes(limits::kRecordingLineBytes)));
+}
+
 std::optional<Line> decode_line(std::string_view text) {
-  if (text.size() > limits::kRecordingLineBytes) {
-    throw Error(ErrorKind::Recording, fmt::format("the line is longer than the limit of {}",
-                                                  format_bytes(limits::kRecordingLineBytes)));
-  }
+  check_line_length(text.size());
   if (nests_too_deeply(text)) {
     throw Error(ErrorKind::Recording,
                 fmt::format("the line nests deeper than the limit of {}", limits::kNesting));

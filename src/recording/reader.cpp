@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
+#include "base/encoding.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "recording/file.h"
 #include "recording/format_1.h"
+#include "recording/format_2.h"
 #include "recording/line.h"
 
 namespace m1pmu {
@@ -44,7 +47,7 @@ class PartBuilder {
   void add(Entry entry) {
     Part& part = parts_[current_];
     std::vector<Entry>& entries = part.recording.entries;
-    const auto [slot, fresh] = section_.try_emplace({entry.kind, entry.name});
+    const auto [slot, fresh] = section_.try_emplace({name_of(entry.kind), entry.name});
     if (fresh) {
       slot->second = {entries.size(), ++part.uses[slot->first]};
       entries.emplace_back();
@@ -62,7 +65,7 @@ class PartBuilder {
   }
 
  private:
-  using Key = std::pair<EntryKind, std::string>;
+  using Key = std::pair<std::string_view, std::string>;  // a kind, and a name
   struct Part {
     Recording recording;
     std::set<std::string> credits;
@@ -147,13 +150,28 @@ class RecordingParser {
           ErrorKind::Recording,
           "the line is damaged, and it is not a recording's last; delete it to use the rest", file_,
           torn_);
+    } else if (const UnknownEntry* unknown = line ? std::get_if<UnknownEntry>(&*line) : nullptr) {
+      leave_out(*unknown, number);
     } else if (line) {
       auto& entry = std::get<Entry>(*line);
       if (header_.version == 1) upgrade_from_format_1(header_.source, entry);
+      if (header_.version <= 2) upgrade_from_format_2(header_.source, entry);
       parts_.add(std::move(entry));
     } else {
       torn_ = number;
     }
+  }
+
+  void leave_out(const UnknownEntry& entry, int number) {
+    const std::string seen =
+        fmt::format("\"kind\" is {}, which this m1pmu does not know", quote(entry.kind));
+    // No release adds a kind to an earlier format.
+    if (header_.version < kRecordingVersion) {
+      throw Error(ErrorKind::Recording, seen + "; correct the line, or delete it", file_, number);
+    }
+    if (!unknown_kinds_.insert(entry.kind).second) return;
+    warnings_.push_back(fmt::format("{}:{}: {}; such entries were left out, so upgrade to see them",
+                                    file_, number, seen));
   }
 
   void warn_of_torn_line() {
@@ -169,7 +187,31 @@ class RecordingParser {
   Header header_;  // the last one read
   PartBuilder parts_;
   std::optional<int> torn_;
+  std::set<std::string> unknown_kinds_;
   std::vector<std::string> warnings_;
+};
+
+// A device or a pipe may never end, so what is plainly no recording is refused as it arrives.
+class ArrivalCheck {
+ public:
+  explicit ArrivalCheck(std::string file) : file_(std::move(file)) {}
+
+  void operator()(std::string_view block) {
+    if (std::exchange(is_first_, false)) check_header(decode_text(std::string(block)));
+    check_line_length(line_bytes_ + std::min(block.find('\n'), block.size()));
+    const std::size_t newline = block.rfind('\n');
+    line_bytes_ = newline == block.npos ? line_bytes_ + block.size() : block.size() - newline - 1;
+  }
+
+ private:
+  void check_header(std::string_view text) const {
+    const std::size_t end = text.find('\n');
+    if (end != text.npos) RecordingParser(file_).read_line(text.substr(0, end), 1);
+  }
+
+  std::string file_;
+  bool is_first_ = true;
+  std::size_t line_bytes_ = 0;  // since the last newline
 };
 
 }  // namespace
@@ -187,9 +229,9 @@ RecordingFile parse_recording(std::string_view text, const std::string& file) {
 RecordingFile read_recording(const std::filesystem::path& path) {
   std::string text;
   try {
-    text = read_text(path, limits::kRecordingBytes);
+    text = decode_text(read_bytes(path, limits::kRecordingBytes, ArrivalCheck(path.string())));
   } catch (const Error& error) {
-    throw Error(ErrorKind::Recording, error.failure().message, path.string());
+    throw Error(ErrorKind::Recording, error.failure().message, path.string(), error.failure().line);
   }
   return parse_recording(text, path.string());
 }

@@ -1,16 +1,8 @@
 #include "recording/recording.h"
 
 #include <algorithm>
-#include <array>
 
 namespace m1pmu {
-namespace {
-
-// By EntryKind.
-constexpr std::array<std::string_view, 7> kEntryKindNames = {
-    "survey", "control", "pair", "single", "scan", "timeline", "program"};
-
-}  // namespace
 
 bool Counts::measured(EventId event) const {
   return swept.contains(event) || std::any_of(series.begin(), series.end(), [&](const Series& one) {
@@ -29,16 +21,6 @@ Samples& Counts::samples_of(EventId event, std::optional<Counter> counter) {
 const Counts& Baseline::of(const Measurement& measurement) const {
   const auto found = measurement.at ? by_point.find(*measurement.at) : by_point.end();
   return found == by_point.end() ? static_cast<const Counts&>(*this) : found->second;
-}
-
-std::string_view to_string(EntryKind kind) {
-  return kEntryKindNames.at(static_cast<std::size_t>(kind));
-}
-
-std::optional<EntryKind> parse_entry_kind(std::string_view name) {
-  const auto* found = std::find(kEntryKindNames.begin(), kEntryKindNames.end(), name);
-  if (found == kEntryKindNames.end()) return std::nullopt;
-  return static_cast<EntryKind>(found - kEntryKindNames.begin());
 }
 
 std::optional<Located> find_measurement(const Recording& recording, std::string_view name) {

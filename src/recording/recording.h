@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,7 +10,9 @@
 
 #include "base/error.h"
 #include "chip/counters.h"
+#include "recording/entry_kinds.h"
 #include "recording/id_set.h"
+#include "recording/test_purpose.h"
 
 namespace m1pmu {
 
@@ -26,9 +29,6 @@ struct Source {
   bool imported() const { return backend == "import"; }
   bool operator==(const Source&) const = default;
 };
-
-// Raw counts, one a run.
-using Samples = std::vector<std::uint64_t>;
 
 struct Series {
   EventId event;
@@ -64,8 +64,8 @@ struct Measurement {
 
   // Measurements that share a `control` do the same work at different speeds; empty otherwise.
   std::string control;
-  // What published readings say of themselves.
-  std::string test;          // "uops", "throughput", "Latency 1->2"
+  // For a test of an instruction, or a published reading.
+  std::string title;         // for people: "uops", "throughput", "Latency 1->2"
   std::string setup;         // uncounted code before each run
   std::string loop;          // the kind of loop, whose share is in the counts; empty if none
   std::uint64_t turns = 0;   // of that loop, in one run
@@ -75,8 +75,8 @@ struct Measurement {
   // The loop's shape: `unroll` repetitions in a row, `turns` times. It is 0 if it is not known.
   std::uint64_t unroll = 0;
 
-  // Counts that another tool scaled up, by the labels of Entry::events, each with the least share
-  // of a run in which it was really counted.
+  // Counts that another tool scaled up, by the labels of AskedFor::events, each with the least
+  // share of a run in which it was really counted.
   std::map<std::string, double> scaled;
   // Where another tool counted some events in some runs only: by the same labels, the number of the
   // run of each sample, in rising order.
@@ -87,6 +87,9 @@ struct Measurement {
 
   std::string returned;  // by a function's first call: "8", "2.5", "mem+40"; empty if unknown
 
+  std::optional<TestPurpose> purpose;  // if it is a test of an instruction
+
+  bool is(TestRole role) const { return purpose && purpose->role == role; }
   bool operator==(const Measurement&) const = default;
 };
 
@@ -118,67 +121,16 @@ struct ClockRate {
   bool operator==(const ClockRate&) const = default;
 };
 
-// One thing that `stat` measured over the runs of a program.
-struct ProgramSeries {
-  std::string name;  // "wall_time", or an event as it was asked for
-  std::string unit;  // "ns" or "bytes"; empty for a count
-  Samples samples;
-  double time_wanted = 0;   // for an event: the nanoseconds for which the program ran,
-  double time_counted = 0;  // and those in which the event was counted
-
-  bool operator==(const ProgramSeries&) const = default;
-};
-
-// What lets a program's runs be compared with those of another occasion. Each series has a value
-// for each run, and times are in nanoseconds. It is empty in the recordings of 1.1.0.
-struct RunConditions {
-  Samples asleep;    // how long none of its tasks could run, as far as sampling saw
-  Samples awake;     // how long any was running or waiting for a CPU
-  Samples runnable;  // the same, times the number of CPUs that they could have used
-  Samples wakeups;   // how often its tasks went to sleep
-  std::map<std::string, Samples> reference;  // the CPU time of each fixed workload, after the run
-
-  bool operator==(const RunConditions&) const = default;
-};
-
-enum class EntryKind {
-  Survey,    // which ids of a 16-bit selector count anything
-  Control,   // the same work at different speeds
-  Pair,      // the real side, then the fake one
-  Single,    // `measure`, or an imported page or folder
-  Scan,      // a measurement for each N
-  Timeline,  // a measurement for each cycle
-  Program,   // a command of `stat`, which has Entry::program and no measurements
-};
-
-// The names are part of the format.
-std::string_view to_string(EntryKind kind);
-std::optional<EntryKind> parse_entry_kind(std::string_view name);
-
 inline constexpr std::string_view kPlainRepetition = "one pass through the body";
 
-// One result, and one line of a recording: it is there whole or not at all.
-struct Entry {
-  EntryKind kind = EntryKind::Single;
-  std::string name;
-  std::string text;    // the snippet's file, or a page's title
-  std::string family;  // shared by imported variants of one thing: a page's mnemonic
+// The code of an entry, as it was built. Imports have none of this.
+struct WhatRan {
   std::map<std::string, std::int64_t> parameters;
-  std::string parameter;            // the one that a scan varies
-  std::string unit;                 // of that parameter: "bytes", "entries"; may be empty
-  double expect = 1;                // events per repetition
-  std::vector<std::string> events;  // Event::label() of each one asked for, in order
-  std::uint64_t runs = 0;
-  std::uint64_t dropped = 0;  // runs that were disturbed, and taken again
-  std::optional<Failure> failure;
-  std::vector<Measurement> measurements;
-  Baseline harness;
+  double expect = 1;  // events per repetition
   // A hash of what determines the measurement: the machine code of every side, of the set-up and
   // of the support code, the memory, and the snippet's settings. It does not depend on the chip or
-  // the backend. Imports and recordings of format 1 have none.
+  // the backend. Recordings of format 1 have none.
   std::string fingerprint;
-  std::optional<ClockRate> clock;
-  std::uint64_t kept_preempted = 0;  // runs whose counts were kept although they were preempted
   // What compiled a C or C++ file: "command", "version" and "flags".
   std::map<std::string, std::string> compiler;
   std::string call;                      // of a function: "sum(mem, 100)"
@@ -186,16 +138,48 @@ struct Entry {
   std::string repetition;                // what one is; empty where that was not recorded
   std::vector<std::string> warnings;     // about the code, from when it was built
   std::vector<std::string> assumptions;  // that were made to run it
-  std::vector<std::string> metrics;      // those asked for, by name
-  // A scan's events and metrics in the order asked for, without the events that only a metric
-  // needs. It is empty if there is no metric.
-  std::vector<std::string> plotted;
-  std::vector<ProgramSeries> program;
-  RunConditions conditions;
 
+  bool operator==(const WhatRan&) const = default;
+};
+
+// How the runs of an entry went.
+struct RunTally {
+  std::uint64_t runs = 0;
+  std::uint64_t dropped = 0;         // runs that were disturbed, and taken again
+  std::uint64_t kept_preempted = 0;  // runs whose counts were kept although they were preempted
+  std::optional<ClockRate> clock;
+
+  bool operator==(const RunTally&) const = default;
+};
+
+// One result, and one line of a recording: it is there whole or not at all.
+struct Entry {
+  EntryKind kind;
+  std::string name;
+  std::string text;  // the snippet's file, or a page's title
+  WhatRan ran;
+  RunTally tally;
+  std::optional<Failure> failure;
+  std::vector<Measurement> measurements;
+  Baseline harness;
   // Which of the recordings joined by `cat` it came from. The reader sets it; it is not stored.
   std::size_t section = 0;
 
+  // Whether it is of any of these kinds.
+  template <typename... Kinds>
+  bool is() const {
+    return (std::holds_alternative<Kinds>(kind) || ...);
+  }
+  template <typename Kind>
+  const Kind& as() const {
+    return std::get<Kind>(kind);
+  }
+  template <typename Kind>
+  Kind& as() {
+    return std::get<Kind>(kind);
+  }
+  // Whether its first measurement is a result by itself, and no side of a pair or point of a curve.
+  bool stands_alone() const { return is<SingleEntry, FormEntry, BlockersEntry, ReadingEntry>(); }
   bool operator==(const Entry&) const = default;
 };
 
@@ -203,6 +187,17 @@ struct Entry {
 struct Recording {
   Source source;
   std::vector<Entry> entries;
+
+  // The first entry of that kind, or null.
+  template <typename Kind>
+  const Entry* first() const {
+    const auto found = std::ranges::find_if(entries, &Entry::is<Kind>);
+    return found == entries.end() ? nullptr : &*found;
+  }
+  template <typename Kind>
+  bool has() const {
+    return first<Kind>() != nullptr;
+  }
 };
 
 // A measurement, and the entry that holds it.

@@ -128,7 +128,7 @@ TEST(Explain, LearnsFromPairsWithLongBodies) {
     const std::string name = fmt::format("pair{}", pair);
     const KnownInstruction shared = any();
     recording.entries.push_back(
-        {.kind = EntryKind::Pair,
+        {.kind = PairEntry{},
          .name = name,
          .measurements = {planted_body(name + "/real", {shared, any(), any(), any()}, plant),
                           planted_body(name + "/fake", {shared, any()}, plant)}});
@@ -146,7 +146,8 @@ TEST(Explain, TakesNoFeaturesFromCodeThatCallsOut) {
     Measurement call = made_up_measurement("call", {{0x10, 5}});
     call.code = {0x94000400};  // bl to a callee of five loads and a ret
     call.counts.instructions = {7000};
-    recording.entries.push_back({.family = fmt::format("f{}", caller), .measurements = {call}});
+    recording.entries.push_back(
+        {.kind = ReadingEntry{fmt::format("f{}", caller)}, .measurements = {call}});
   }
   const Explanation loads = explanation_of(recording, 0x10);
   EXPECT_EQ(loads.rule, "loads");

@@ -11,7 +11,7 @@ constexpr EventId kHeatEvent{0x40};
 Entry heat_page(const std::string& name, std::uint32_t word, std::optional<std::uint64_t> count) {
   Measurement measurement{.name = name, .code = {word}};
   if (count) measurement.counts.samples_of(kHeatEvent, std::nullopt) = Samples(3, *count);
-  return {.name = name, .family = name, .measurements = {measurement}};
+  return {.kind = FormEntry{name}, .name = name, .measurements = {measurement}};
 }
 
 TEST(HeatMaps, AverageThePagesOfAClassAndKeepNotMeasuredApartFromZero) {

@@ -151,8 +151,8 @@ TEST_F(ChipWithoutLoads, IsNotSaidToLackThemIfItMayHaveWiderIds) {
   recording_.source = {.machine = {{"selector_bits", "16"}}};
   expect_untested();
   recording_.source = {};
-  recording_.entries[1].kind = EntryKind::Control;
-  recording_.entries[1].events = {"0x01-0xff"};
+  recording_.entries[1].kind = ControlEntry{};
+  recording_.entries[1].as<ControlEntry>().ids = {"0x01-0xff"};
   expect_untested();
 }
 

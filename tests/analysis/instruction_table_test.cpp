@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/instructions/table_diff.h"
+#include "recording/test_title.h"
 
 namespace m1pmu {
 namespace {
@@ -20,20 +21,22 @@ Measurement timed_test(const std::string& title, double cycles, std::uint64_t co
   return {.name = title,
           .repetitions = 1000,
           .counts = {.cycles = {total, 9 * total, total}},
-          .test = title,
+          .title = title,
           .copies = copies,
           .chain_cycles = chain};
 }
 
 Measurement counted_test(const std::string& title, const std::string& text,
                          const std::map<std::uint16_t, std::uint64_t>& each) {
-  Measurement test{.name = title, .text = text, .repetitions = 1000, .test = title};
+  Measurement test{.name = title, .text = text, .repetitions = 1000, .title = title};
   for (const auto& [id, count] : each) test.counts.series.push_back({{id}, {}, {1000 * count}});
   return test;
 }
 
+// A title is a short way to write a purpose here. The analysis never sees it.
 Entry form_entry(const std::string& text, std::vector<Measurement> tests) {
-  Entry entry{.name = text, .text = text, .family = "form", .measurements = std::move(tests)};
+  for (Measurement& one : tests) one.purpose = parse_test_title(std::exchange(one.title, ""));
+  Entry entry{.kind = FormEntry{}, .name = text, .text = text, .measurements = std::move(tests)};
   entry.harness.cycles = {kTableWindow};
   return entry;
 }
@@ -78,6 +81,16 @@ TEST(InstructionTable, CountsUopsWithoutPaddingOrHelpers) {
   EXPECT_EQ(table.rows.at(2).uops.retired, 1);
 }
 
+TEST(InstructionTable, CountsUopsInTheTestWithFewerReplays) {
+  const Recording recording{
+      .entries = {form_entry("op", {counted_test("uops", "op", {{1, 1}, {0x55, 70}}),
+                                    counted_test("uops", "op\nnop", {{1, 2}, {0x55, 1}})})}};
+  const InstructionRow row = table_on(recording).rows.at(0);
+  EXPECT_EQ(row.uops.memory, 1);
+  EXPECT_EQ(row.uops.retired, 1);
+  EXPECT_EQ(row.uops.test, &recording.entries[0].measurements[1]);
+}
+
 TEST(InstructionTable, TakesTheUopEventsOfAnUnknownChipFromItsNames) {
   const Recording recording{
       .entries = {form_entry("op", {counted_test("uops", "op", {{1, 9}, {0x53, 9}, {0x21, 2}})})}};
@@ -91,9 +104,9 @@ TEST(InstructionTable, TakesTheUopEventsOfAnUnknownChipFromItsNames) {
 
 TEST(InstructionTable, ATestWithoutAFigureIsAGapAndNeverZero) {
   Recording recording{.entries = {form_entry("op", {{.failure = Failure{.message = "no chain"},
-                                                     .test = "Latency 1->2"},
+                                                     .title = "Latency 1->2"},
                                                     timed_test("Latency 1->3", 1, 1, 3),
-                                                    {.test = "throughput"},
+                                                    {.title = "throughput"},
                                                     timed_test("throughput", 0)}),
                                   form_entry("lacking", {}),
                                   {.name = "a snippet", .failure = Failure{}}}};
@@ -118,7 +131,7 @@ TEST(TableDiff, FindsWhatDiffersAndNothingElse) {
                                 form("untimed", 1, 1, 1), form("only a", 1, 1, 1)}};
   Recording b{.entries = {form("SAME x0,1", 3.1, 3, 0.51), form("swapped", 3, 1, 1),
                           form("wider", 1, 1, 0.111), form_entry("new", {}),
-                          form_entry("untimed", {{.test = "throughput"}}),
+                          form_entry("untimed", {{.title = "throughput"}}),
                           form("only b", 1, 1, 1)}};
   b.entries[3].failure = Failure{};
   const InstructionTable of_a = table_on(a);

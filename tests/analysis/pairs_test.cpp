@@ -25,7 +25,7 @@ struct MadeUpEvent {
 
 Entry made_up_pair(const std::string& name, const std::vector<MadeUpEvent>& events,
                    std::array<std::uint64_t, 2> cycles = {500, 500}) {
-  Entry entry{.kind = EntryKind::Pair, .name = name, .runs = 1};
+  Entry entry{.kind = PairEntry{}, .name = name, .tally = {.runs = 1}};
   for (const int side : {0, 1}) {
     Measurement measurement{.name = name + (side == 0 ? "/real" : "/fake"), .repetitions = 1000};
     measurement.counts.cycles = Samples(9, cycles[side]);
@@ -43,7 +43,7 @@ Entry made_up_pair(const std::string& name, const std::vector<MadeUpEvent>& even
 
 Entry made_up_control(const std::string& name, const std::vector<MadeUpEvent>& events) {
   Entry entry = made_up_pair(name, events, {3000, 1000});
-  entry.kind = EntryKind::Control;
+  entry.kind = ControlEntry{};
   for (Measurement& side : entry.measurements) side.control = name;
   return entry;
 }
@@ -230,7 +230,7 @@ TEST(Conflicts, AreNoneWhereTheTableIsRight) {
   Entry entry = made_up_pair("p", {{0xc5, 1000, 0, kFiveToSeven},
                                    {0xcb, 1000, 0, kFiveToSeven},
                                    {0x8d, 1000, 1000, kFiveToSeven}});
-  entry.events = {"branch_cond_mispred_nonspec"};
+  entry.as<PairEntry>().events = {"branch_cond_mispred_nonspec"};
   EXPECT_THAT(m1_conflicts(entry), IsEmpty());
 }
 
@@ -251,7 +251,7 @@ TEST(Pairs, KnowCyclesWithNoControlsWhateverTheLoopCosts) {
   const auto ticking = [&](std::uint64_t cycles, std::uint64_t ticks) {
     return Counts{Samples(9, cycles), {}, {{kTicks, 2, Samples(9, ticks)}}};
   };
-  Entry entry{.kind = EntryKind::Pair, .harness = {ticking(0, 200)}};
+  Entry entry{.kind = PairEntry{}, .harness = {ticking(0, 200)}};
   entry.measurements = {{.repetitions = 1000, .counts = ticking(2200, 2200)},
                         {.repetitions = 1000, .counts = ticking(1200, 1200)}};
   EXPECT_EQ(analyze_pairs({{}, {entry}}).at(0).findings.at(0).verdict, Verdict::Timing);

@@ -69,7 +69,8 @@ class ShuffledReadings {
   }
 
   void add(Entry entry) {
-    entry.name = entry.family = entry.text = "";
+    entry.name = entry.text = "";
+    if (!family_of(entry.kind).empty()) entry.kind = ReadingEntry{};
     shuffle(entry.harness);
     for (Measurement& measurement : entry.measurements) {
       measurement.name = measurement.text = "";

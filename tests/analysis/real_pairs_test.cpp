@@ -135,7 +135,7 @@ std::pair<int, int> hits_between_equal_code(const Recording& recording, const Ti
     for (std::size_t i = 1; i < page.measurements.size(); ++i) {
       const Measurement& a = page.measurements[i - 1];
       const Measurement& b = page.measurements[i];
-      if (a.text != b.text || a.test != b.test || a.loop.empty() || a.loop != b.loop) continue;
+      if (a.text != b.text || a.title != b.title || a.loop.empty() || a.loop != b.loop) continue;
       if (a.repetitions != b.repetitions || a.turns == b.turns) continue;
       // The side with fewer turns is the real one, since the loop's own instructions do count.
       const auto [real, fake] = a.turns < b.turns ? std::pair(&a, &b) : std::pair(&b, &a);
@@ -160,8 +160,8 @@ TEST(RealReadings, GiveThePublishedFiguresOfTheNoiseFilter) {
   std::map<std::string, int> verdicts;
   for (const Entry& page : firestorm.entries) {
     const std::optional<Located> test = find_measurement(firestorm, page.name);
-    const bool loads = page.family.starts_with("ld");
-    if (!test || !(loads || page.family.starts_with("st"))) continue;
+    const bool loads = family_of(page.kind).starts_with("ld");
+    if (!test || !(loads || family_of(page.kind).starts_with("st"))) continue;
     const PairResult result = compare_measurements(*test, nop, timing);
     const Finding* unit = result.find(loads ? EventId{0xa6} : EventId{0xa7});
     ++verdicts[unit != nullptr ? std::string(to_string(unit->verdict)) : "silent"];

@@ -66,8 +66,9 @@ TEST(RealTable, AgreesWithThePublishedOneOnEachCore) {
       if (!latency || !throughput || !uops_agree(row.uops, theirs))
         wrong.push_back(row.entry->name);
     }
-    RecordProperty(core.source.core, ::testing::PrintToString(wrong));
-    EXPECT_LE(wrong.size(), table.rows.size() / 50) << ::testing::PrintToString(wrong);
+    EXPECT_EQ(table.rows.size(), 2510U);
+    EXPECT_EQ(wrong.size(), core.source.core == "firestorm" ? 2U : 4U)
+        << ::testing::PrintToString(wrong);
   }
 }
 
@@ -83,7 +84,7 @@ TEST(RealTable, MixesOnFirestormShowWhichPipesAreShared) {
     for (const Measurement& test : page.measurements) {
       const std::string helper = test.text.substr(0, 4);
       const std::size_t helpers = split(test.text, '\n').size() - test.copies;
-      if (test.test != "throughput" || test.unroll > 100 || helpers == 0) continue;
+      if (test.title != "throughput" || test.unroll > 100 || helpers == 0) continue;
       if (helper != "ands" && helper != "fcmp") continue;
       const Blocker blocker{.width = units == "u1-3" ? 3 : 1,
                             .cycles = throughput_of(page).value().cycles};

@@ -41,10 +41,10 @@ TEST(Encoding, EveryWayOfSavingGivesTheSameText) {
             "name;instructions\na \u2013 b;1\u2019234\n");
 }
 
-TEST(Encoding, TextThatGivesNoSignOfItsEncodingIsRefusedAndNotGuessed) {
-  const Failure failure = failure_of([] { decode_text("x\xe9,1\n", "a.csv"); });
-  EXPECT_EQ(failure.file, "a.csv");
-  EXPECT_THAT(failure.message, testing::HasSubstr("as UTF-8"));
+TEST(Encoding, Windows1252NeedsNoWordsAroundIt) {
+  EXPECT_EQ(decode_text("x\xe9,1\n"), "x\u00e9,1\n");
+  EXPECT_EQ(decode_text("\xb5s;\xe8;\x80\r\n"), "\u00b5s;\u00e8;\u20ac\n");
+  EXPECT_EQ(decode_text("\u00b5s"), "\u00b5s");
 }
 
 TEST(File, AnEndlessFileIsRefusedAtTheLimit) {

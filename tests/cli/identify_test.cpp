@@ -223,11 +223,11 @@ TEST_F(IdentifyCommand, DecidesNothingFromANameACommentOrANote) {
     for (Entry& entry : sweep.entries) {
       entry.name = "reworded " + entry.name;
       entry.text = "// Something else.\n";
-      entry.warnings = entry.assumptions = {"this core lacks it"};
+      entry.ran.warnings = entry.ran.assumptions = {"this core lacks it"};
       for (Measurement& side : entry.measurements) {
         side.name = "reworded " + side.name;
         side.text = fmt::format("// mul: {}\n{}", side.name, side.text);
-        side.test = "Latency 1->2 roundtrip";
+        side.title = "Latency 1->2 roundtrip";
       }
       writer.append(entry);
     }

@@ -1,21 +1,71 @@
-// Release 1.0.0 made the recordings of tests/recording/version-1, on the simulator and from made-up
-// readings. The .json file beside each is what `analyze --json` showed of it then.
+// Release 1.0.0 made the recordings of tests/recording/version-1, and release 1.1.0 those of
+// version-2, on the simulator and from made-up readings. The .json files beside them are what
+// `analyze --json` showed of them then.
 
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "recording/file.h"
 #include "support/cli.h"
 #include "support/files.h"
 
 namespace m1pmu {
 namespace {
 
+struct StoredCase {
+  int version;
+  std::string recording;
+  std::string shown = recording;
+  std::vector<std::string> options;
+  int status = 0;
+
+  std::filesystem::path folder() const {
+    return source_folder() / ("tests/recording/version-" + std::to_string(version));
+  }
+  std::filesystem::path path() const { return folder() / (recording + ".jsonl"); }
+  CliResult analyze(const std::filesystem::path& file) const {
+    std::vector<std::string> arguments = {"analyze", file, "--json"};
+    arguments.insert(arguments.end(), options.begin(), options.end());
+    return run_cli(arguments);
+  }
+};
+
+void PrintTo(const StoredCase& one, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+  *out << one.version << '/' << one.shown;
+}
+
+std::vector<StoredCase> stored_cases() {
+  const std::vector<std::string> pairs = {
+      "--core", "p", "--pair", "MADE_LDR:MADE_NOP", "--pair", "made_random:made_regular"};
+  return {{1, "sweep"},
+          {1, "scan"},
+          {1, "timeline"},
+          {1, "measure"},
+          {1, "import", "import", pairs},
+          {2, "sweep"},
+          {2, "survey"},
+          {2, "scan"},
+          {2, "timeline"},
+          {.version = 2, .recording = "measure", .status = 1},
+          {.version = 2, .recording = "table", .status = 1},
+          {2, "table", "table-table", {"--table"}, 1},
+          {2, "stat"},
+          {2, "counts"},
+          {2, "import", "import", pairs},
+          {2, "import", "import-names", {"--core", "p"}},
+          {2, "import", "import-table", {"--core", "p", "--table"}}};
+}
+
+class StoredRecording : public testing::TestWithParam<StoredCase> {};
+
 // A later release may show more keys, but every value that was shown must still be.
-void expect_still_shown(const std::string& name, std::vector<std::string> arguments = {}) {
-  const std::string stored = source_folder() / "tests/recording/version-1" / name;
-  arguments.insert(arguments.begin(), {"analyze", stored + ".jsonl", "--json"});
-  const CliResult result = run_cli(arguments);
-  ASSERT_EQ(result.status, 0) << result.err;
-  const auto then = nlohmann::json::parse(read_bytes(stored + ".json", 1 << 20));
+TEST_P(StoredRecording, ShowsWhatItShowed) {
+  const StoredCase& stored = GetParam();
+  const CliResult result = stored.analyze(stored.path());
+  ASSERT_EQ(result.status, stored.status) << result.err;
+  const auto then =
+      nlohmann::json::parse(read_bytes(stored.folder() / (stored.shown + ".json"), 1 << 20));
   for (const nlohmann::json& change : nlohmann::json::diff(then, result.json())) {
     const bool adds_a_key =
         change["op"] == "add" && !change["path"].get<std::string>().ends_with("/-");
@@ -28,14 +78,55 @@ void expect_still_shown(const std::string& name, std::vector<std::string> argume
   }
 }
 
-TEST(StoredRecordings, ASweepShowsWhatItShowed) { expect_still_shown("sweep"); }
-TEST(StoredRecordings, AScanShowsWhatItShowed) { expect_still_shown("scan"); }
-TEST(StoredRecordings, ATimelineShowsWhatItShowed) { expect_still_shown("timeline"); }
-TEST(StoredRecordings, AMeasurementShowsWhatItShowed) { expect_still_shown("measure"); }
+constexpr std::string_view kOtherWords = "other words";
 
-TEST(StoredRecordings, AnImportShowsWhatItShowed) {
-  expect_still_shown("import", {"--core", "p", "--pair", "MADE_LDR:MADE_NOP", "--pair",
-                                "made_random:made_regular"});
+void reword(std::optional<Failure>& failure) {
+  if (failure) failure->message = kOtherWords;
+}
+
+void reword(Entry& entry) {
+  reword(entry.failure);
+  for (Measurement& one : entry.measurements) {
+    reword(one.failure);
+    if (!one.title.empty()) one.title = kOtherWords;
+  }
+  for (std::string& note : entry.ran.warnings) note = kOtherWords;
+  for (std::string& note : entry.ran.assumptions) note = kOtherWords;
+  if (entry.is<BlockersEntry>()) entry.name = kOtherWords;
+}
+
+// The recording is written again in today's format, which also shows that migrating loses nothing.
+TEST_P(StoredRecording, GivesTheSameResultsInOtherWords) {
+  const StoredCase& stored = GetParam();
+  const Scratch scratch;
+  {
+    RecordingWriter writer(scratch.path("reworded"), IfExists::Refuse);
+    for (Recording& part : read_recording(stored.path()).parts) {
+      writer.begin(part.source);
+      for (Entry& entry : part.entries) {
+        reword(entry);
+        writer.append(entry);
+      }
+    }
+  }
+  const CliResult result = stored.analyze(scratch.path("reworded"));
+  EXPECT_EQ(result.status, stored.status) << result.err;
+  for (const nlohmann::json& change :
+       nlohmann::json::diff(stored.analyze(stored.path()).json(), result.json())) {
+    EXPECT_EQ(change.value("value", nlohmann::json()), kOtherWords) << change;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, StoredRecording, testing::ValuesIn(stored_cases()));
+
+TEST(StoredRecordings, HoldEveryKindOfEntry) {
+  std::set<std::string_view> kinds;
+  for (const StoredCase& stored : stored_cases()) {
+    for (const Recording& part : read_recording(stored.path()).parts) {
+      for (const Entry& entry : part.entries) kinds.insert(name_of(entry.kind));
+    }
+  }
+  EXPECT_EQ(kinds.size(), std::variant_size_v<EntryKind>);
 }
 
 }  // namespace

@@ -114,6 +114,12 @@ TEST(TableCommand, AFormOfTheCatalogueThatTheCoreLacksIsNoFailure) {
   EXPECT_THAT(result.out, HasSubstr("this core lacks it"));
 }
 
+// One after another, failing exclusive stores are each replayed some 70 times.
+TEST(TableCommand, ReplaysAreNotUops) {
+  const CliResult result = run_table_on_sim({"stxr w0, w1, [x6]", "--no-pipes", "--json"});
+  EXPECT_EQ(result.json()["results"][0]["uops"]["memory"], 1) << result.out;
+}
+
 TEST(TableCommand, ResumesToTheSameRecording) {
   const Scratch scratch;
   const auto record = [&](std::vector<std::string> arguments) {

@@ -20,16 +20,17 @@ class TableOutput : public ::testing::Test {
     const std::filesystem::path path = scratch_.path(file);
     RecordingWriter writer(path, IfExists::Refuse);
     writer.begin({.backend = "sim", .chip = "unknown", .core = "unknown-p"});
-    writer.append({.name = text,
+    writer.append({.kind = FormEntry{"op"},
+                   .name = text,
                    .text = text,
-                   .family = "op",
                    .measurements = {{.name = "timed",
                                      .counts = {.cycles = {cycles}},
-                                     .test = "throughput",
-                                     .copies = 4}}});
-    writer.append({.name = "new",
+                                     .title = "throughput",
+                                     .copies = 4,
+                                     .purpose = TestPurpose{.role = TestRole::Throughput}}}});
+    writer.append({.kind = FormEntry{"new"},
+                   .name = "new",
                    .text = "new",
-                   .family = "new",
                    .failure = Failure{ErrorKind::Fault, "this core lacks it"}});
     return path.string();
   }

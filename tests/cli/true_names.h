@@ -70,7 +70,7 @@ inline Recording some_pairs_of(const Recording& sweep, std::size_t draw, std::si
   Recording part{.source = sweep.source};
   std::vector<const Entry*> pairs;
   for (const Entry& entry : sweep.entries) {
-    if (entry.kind == EntryKind::Pair) {
+    if (entry.is<PairEntry>()) {
       pairs.push_back(&entry);
     } else {
       part.entries.push_back(entry);

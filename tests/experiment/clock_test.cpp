@@ -42,14 +42,14 @@ Recording sampled_at(const std::vector<double>& gigahertz, const std::string& me
 TEST(ClockRate, WarnsWhenItMovesOnlyIfTheResultDependsOnMainMemory) {
   const std::vector<double> rising = {1, 1, 1, 1, 3, 3, 3, 3};
   const Recording recording = sampled_at(rising, "4194304");
-  EXPECT_EQ(recording.entries[0].clock, (ClockRate{2e9, 1e9, 3e9, 2, 4 * kMiB}));
+  EXPECT_EQ(recording.entries[0].tally.clock, (ClockRate{2e9, 1e9, 3e9, 2, 4 * kMiB}));
   EXPECT_THAT(run_warnings(recording), ElementsAre(HasSubstr("load (1.00 to 3.00 GHz)")));
   EXPECT_THAT(run_warnings(sampled_at(rising, "16384")), IsEmpty());
 }
 
 TEST(ClockRate, IsNotMovedByInterrupts) {
   const Recording recording = sampled_at({3, 1, 2, 3, 3, 3, 3, 0.5}, "4194304");
-  EXPECT_EQ(recording.entries[0].clock.value().lowest_hz, 3e9);
+  EXPECT_EQ(recording.entries[0].tally.clock.value().lowest_hz, 3e9);
   EXPECT_THAT(run_warnings(recording), IsEmpty());
 }
 
@@ -63,7 +63,7 @@ TEST(ClockRate, IsInTheJsonOfAMeasurementOnlyWhereItWasTimed) {
 
 TEST(PreemptedRuns, AreCountedAndNamedInAWarning) {
   const Recording recording = sampled_at({3, 0, 0, 3}, "16384");
-  EXPECT_EQ(recording.entries[0].kept_preempted, 2U);
+  EXPECT_EQ(recording.entries[0].tally.kept_preempted, 2U);
   EXPECT_THAT(run_warnings(recording), ElementsAre(HasSubstr("preempted, in load (2 runs)")));
 }
 

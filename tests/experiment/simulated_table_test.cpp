@@ -31,7 +31,7 @@ std::optional<std::string> instruction_of_page(const std::string& page) {
   const Entry entry =
       parse_applecpu_page(read_text(file, limits::kImportedFileBytes), page, file).entry;
   const auto uops = std::find_if(entry.measurements.begin(), entry.measurements.end(),
-                                 [](const Measurement& test) { return test.test == "uops"; });
+                                 [](const Measurement& test) { return test.title == "uops"; });
   const std::string& text = (uops != entry.measurements.end() ? *uops : entry.measurements[0]).text;
   const std::vector<std::string_view> lines = split(text, '\n');
   if (lines.size() > 1 && !lines[1].starts_with("nop")) return std::nullopt;

@@ -172,8 +172,8 @@ TEST(CountTableImport, AColumnIsTheNOfACurveAndFractionsAreKept) {
                                          {.columns = {{"size", "n"}, {"min", "cycles"}}})
                           .parts.at(0)
                           .entries.at(0);
-  EXPECT_EQ(curve.kind, EntryKind::Scan);
-  EXPECT_EQ(curve.parameter, "size");
+  EXPECT_TRUE(curve.is<ScanEntry>());
+  EXPECT_EQ(curve.as<ScanEntry>().parameter, "size");
   const Measurement& first = curve.measurements.at(0);
   EXPECT_EQ(first.at, 8);
   EXPECT_EQ(static_cast<double>(first.counts.cycles.at(0)) / first.repetitions, 115.25);

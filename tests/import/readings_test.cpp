@@ -41,13 +41,13 @@ constexpr const char* kMadeUpRun =
 TEST(ApplecpuPage, GivesEachTableItsTestsTextAndSize) {
   const Entry page = parse_applecpu_page(made_up_page(), "X_64", "f").entry;
   EXPECT_EQ(page.text, "X & Y");
-  EXPECT_EQ(page.family, "x");
+  EXPECT_EQ(family_of(page.kind), "x");
   ASSERT_EQ(page.measurements.size(), 2U);
   EXPECT_EQ(page.measurements[0].name, "X_64");
   EXPECT_THAT(page.measurements[0].counts.cycles, ElementsAre(3030, 3031));
   const Measurement& test = page.measurements[1];
   EXPECT_EQ(test.name, "X_64/2-100x50");
-  EXPECT_EQ(test.test, "Latency 1->2");
+  EXPECT_EQ(test.title, "Latency 1->2");
   EXPECT_EQ(test.text, "nop\nnop");
   EXPECT_EQ(test.setup, "mov x0, 1");
   EXPECT_EQ(test.repetitions, 5000);

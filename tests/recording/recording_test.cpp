@@ -20,7 +20,7 @@ Source sample_source(std::string core = "firestorm") {
 }
 
 Entry sample_entry(const std::string& name, std::uint64_t count = 5) {
-  Entry entry{.name = name, .runs = 3};
+  Entry entry{.name = name, .tally = {.runs = 3}};
   entry.measurements.push_back({.name = name + "/real", .counts = {.cycles = {count}}});
   return entry;
 }
@@ -28,27 +28,20 @@ Entry sample_entry(const std::string& name, std::uint64_t count = 5) {
 Entry entry_with_every_member() {
   const Counts counts{
       {1, 2}, {3}, {{{0x5b3}, 7, {0, UINT64_MAX}}, {{2}, {}, Samples(40, 9)}}, IdSet({1}, {0xff})};
-  const Failure failure{ErrorKind::Fault, "a \"bad\"\naddress", "a.s", 4};
-  const Measurement measurement{"n/real", "nop",  {0xd503201f, 0}, 1.5,     -3, failure, counts,
-                                "group",  "uops", "mov x0, 1",     "fused", 10, 8,       3,
-                                100};
-  return {EntryKind::Scan,
-          "n\u00a0\u00e9",
-          "text\r\n",
-          "family",
-          {{"N", -1}},
-          "N",
-          "bytes",
-          0.5,
-          {"cycles"},
-          9,
-          2,
-          failure,
-          {measurement},
-          {counts, true, {{-3, counts}}, counts, counts, {36}},
-          "0123abcd",
-          ClockRate{3e9, 2e9, 3.2e9, 7, 1 << 24},
-          1};
+  const Failure failure{ErrorKind::Fault, "a \"bad\"\naddress", "a.s", 4, FaultKind::Trap};
+  Measurement measurement{"n/real", "nop",       {0xd503201f, 0}, 1.5, -3, failure, counts, "group",
+                          "uops",   "mov x0, 1", "fused",         10,  8,  3,       100};
+  measurement.purpose = {TestRole::Mix, Values::NotTaken,     true, {2, "x1"}, {1, "x0"},
+                         true,          {"mul", 4, "add", 30}};
+  return {
+      ScanEntry{{{"cycles"}, {"ipc"}}, "N", "bytes", {"ipc"}},
+      "n\u00a0\u00e9",
+      "text\r\n",
+      {{{"N", -1}}, 0.5, "0123abcd", {{"flags", "-O2"}}, "f(1)", "zeros", "a call", {"w"}, {"a"}},
+      {9, 2, 1, ClockRate{3e9, 2e9, 3.2e9, 7, 1 << 24}},
+      failure,
+      {measurement},
+      {counts, true, {{-3, counts}}, counts, counts, {36}}};
 }
 
 std::string two_entry_text() {
@@ -175,13 +168,16 @@ TEST(Recording, NamesTheCauseOfWhatItCannotRead) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "empty"},
       {"hello\n", "not a recording"},
-      {R"({"m1pmu_recording":3,"backend":[]})", "format version 3, from a newer m1pmu"},
+      {R"({"m1pmu_recording":4,"backend":[]})", "format version 4, from a newer m1pmu"},
       {R"({"M1PMU_RECORDING":1})", "upper case"},
       {"{\n  \"source\": {}\n}\n", "indented"},
       {R"({"source":{},"results":[]})", "--json"},
       {header + std::string(100'000, '['), "nests deeper"},
       {header + R"({"kind":"pair","name":"a"})", "the real side and the fake one"},
-      {header + R"({"kind":"poem","name":"a"})", "\"kind\""},
+      {R"({"m1pmu_recording":2,"backend":"sim","chip":"m1","core":"firestorm"})"
+       "\n"
+       R"({"kind":"poem","name":"a"})",
+       "\"kind\" is 'poem'"},
       {header + R"({"kind":"single","name":"a","runs":-1})", "\"runs\""},
       {header + R"({"kind":"single","name":"a","expect":0})", "\"expect\""},
       {header + R"({"kind":"single","name":"a","measurements":[{"repetitions":0}]})",
@@ -189,6 +185,32 @@ TEST(Recording, NamesTheCauseOfWhatItCannotRead) {
       {header + R"({"kind":"single","name":"a","harness":{"cycles":"1*999999999"}})", "\"cycles\""},
   };
   for (const auto& [text, cause] : cases) EXPECT_THAT(refusal_of(text).message, HasSubstr(cause));
+}
+
+TEST(Recording, AFileWithoutEndIsRefusedLongBeforeTheLimitOnItsSize) {
+  EXPECT_THAT(failure_of([] { read_recording("/dev/zero"); }).message,
+              HasSubstr("a line is longer than the limit of 256 MiB"));
+  EXPECT_EQ(failure_of([] { read_recording("/dev/urandom"); }).kind, ErrorKind::Recording);
+}
+
+TEST(Recording, KeepsWhatEachKindOfEntryAloneHas) {
+  const AskedFor asked{{"cycles"}, {"ipc"}};
+  const ProgramEntry program{
+      {"ipc"}, {{"wall_time", "ns", {5}, 2, 1}}, {{1}, {2}, {3}, {4}, {{"sum", {5}}}}};
+  for (const EntryKind& kind : std::vector<EntryKind>{
+           SurveyEntry{}, ControlEntry{{"0x01-0x09"}}, PairEntry{asked}, SingleEntry{asked},
+           TimelineEntry{asked}, FormEntry{"add"}, BlockersEntry{}, ReadingEntry{"br"}, program}) {
+    const Entry entry{.kind = kind, .name = "a", .failure = Failure{}};
+    EXPECT_TRUE(std::get<Entry>(decode_line(encode_line(entry)).value()) == entry) << name_of(kind);
+  }
+}
+
+TEST(Recording, LeavesOutAKindThatALaterReleaseAdded) {
+  const std::string later = R"({"kind":"sonnet","name":"a","runs":[]})"
+                            "\n";
+  const RecordingFile file = parse_recording(two_entry_text() + later + later, "r");
+  EXPECT_THAT(entry_names(file.parts.at(0)), ElementsAre("a", "b"));
+  EXPECT_THAT(file.warnings, ElementsAre(HasSubstr("r:4: \"kind\" is 'sonnet'")));
 }
 
 TEST(Recording, IgnoresKeysThatItDoesNotKnow) {

@@ -22,7 +22,7 @@ std::vector<InstructionTest> generated_tests(const std::string& instruction) {
 std::vector<std::string> latency_titles(const std::string& instruction) {
   std::vector<std::string> titles;
   for (const InstructionTest& test : generated_tests(instruction)) {
-    if (test.kind == TestKind::Latency) titles.push_back(test.title());
+    if (test.purpose.role == TestRole::Latency) titles.push_back(test.title());
   }
   return titles;
 }

@@ -49,9 +49,9 @@ bool is_same_measurement(const Located& a, const Located& b, bool imported) {
   const std::vector<std::uint32_t>& one = a.measurement->code;
   const std::vector<std::uint32_t>& other = b.measurement->code;
   if (!one.empty() && !other.empty() && one != other) return false;
-  if (a.entry->parameters != b.entry->parameters) return false;
-  if (!a.entry->fingerprint.empty() && !b.entry->fingerprint.empty()) {
-    return a.entry->fingerprint == b.entry->fingerprint;
+  if (a.entry->ran.parameters != b.entry->ran.parameters) return false;
+  if (!a.entry->ran.fingerprint.empty() && !b.entry->ran.fingerprint.empty()) {
+    return a.entry->ran.fingerprint == b.entry->ran.fingerprint;
   }
   return imported || lines_that_matter(a.entry->text) == lines_that_matter(b.entry->text);
 }
@@ -60,7 +60,7 @@ bool is_same_measurement(const Located& a, const Located& b, bool imported) {
 IdSet ids_measured(const Recording& recording, const std::vector<Located>& rows) {
   IdSet ids;
   for (const Entry& entry : recording.entries) {
-    if (entry.kind != EntryKind::Survey) continue;
+    if (!entry.is<SurveyEntry>()) continue;
     for (const Measurement& survey : entry.measurements) ids.insert(survey.counts.swept);
   }
   for (const Located& row : rows) {

@@ -206,30 +206,31 @@ bool ScanResult::any_failure() const {
 
 ScanResult analyze_scan(const Entry& entry, const EventTable& table, const Source& source,
                         const ScanQuestions& asked) {
+  const auto& stored = entry.as<ScanEntry>();
   ScanResult scan{.name = entry.name,
                   .failure = entry.failure,
-                  .unit = entry.unit,
-                  .expect = entry.expect,
-                  .runs = entry.runs,
+                  .unit = stored.unit,
+                  .expect = entry.ran.expect,
+                  .runs = entry.tally.runs,
                   .entry = &entry};
-  if (!entry.parameter.empty()) scan.parameter = entry.parameter;
+  if (!stored.parameter.empty()) scan.parameter = stored.parameter;
   const bool as_recorded = asked.events.empty();
   scan.events = with_cycles(as_recorded ? asked_events(entry, table) : asked.events, table);
   const MetricEvaluator metrics(
-      table, source.core, as_recorded && asked.metrics.empty() ? entry.metrics : asked.metrics);
+      table, source.core, as_recorded && asked.metrics.empty() ? stored.metrics : asked.metrics);
   std::vector<RecordedPoint> recorded;
   for (const Measurement& point : entry.measurements) {
     if (point.at) recorded.push_back({*point.at, &point, &entry.harness.of(point)});
   }
   conclude_scan(scan, std::move(recorded), source, metrics,
-                as_recorded ? entry.plotted : asked.plotted);
+                as_recorded ? stored.plotted : asked.plotted);
   return scan;
 }
 
 ScanResult analyze_named_scan(const Recording& recording, const std::string& prefix,
                               const EventTable& table, const ScanQuestions& asked) {
   for (const Entry& entry : recording.entries) {
-    if (entry.kind == EntryKind::Scan && entry.name == prefix) {
+    if (entry.is<ScanEntry>() && entry.name == prefix) {
       return analyze_scan(entry, table, recording.source, asked);
     }
   }
@@ -238,7 +239,7 @@ ScanResult analyze_named_scan(const Recording& recording, const std::string& pre
   std::vector<RecordedPoint> recorded;
   std::set<std::string> other_prefixes;
   for (const Entry& entry : recording.entries) {
-    if (entry.kind == EntryKind::Timeline) continue;
+    if (entry.is<TimelineEntry>()) continue;
     const std::size_t points_before = recorded.size();
     for (const Measurement& measurement : entry.measurements) {
       std::optional<NumberedName> name = split_numbered_name(measurement.name);
@@ -250,7 +251,7 @@ ScanResult analyze_named_scan(const Recording& recording, const std::string& pre
         other_prefixes.emplace(name->prefix);
       }
     }
-    if (recorded.size() > points_before) scan.runs += entry.runs;
+    if (recorded.size() > points_before) scan.runs += entry.tally.runs;
   }
   if (recorded.empty()) {
     scan.failure = {

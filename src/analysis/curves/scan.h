@@ -30,7 +30,7 @@ struct ScanCurve {
 struct ScanQuestions {
   std::vector<Event> events;
   std::vector<std::string> metrics;
-  std::vector<std::string> plotted;  // as Entry::plotted, and only with `events`
+  std::vector<std::string> plotted;  // as ScanEntry::plotted, and only with `events`
 };
 
 struct ScanResult {

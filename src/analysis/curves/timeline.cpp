@@ -171,7 +171,7 @@ std::int64_t longest_run(const Samples& cycles) {
 }
 
 TimelineResult analyze_timeline(const Entry& entry, const EventTable& table, TimelineView view) {
-  TimelineResult timeline{entry.name, entry.failure, view, entry.runs};
+  TimelineResult timeline{entry.name, entry.failure, view, entry.tally.runs};
   timeline.entry = &entry;
   if (entry.failure) return timeline;
   if (!entry.measurements.empty()) timeline.repetitions = entry.measurements.back().repetitions;

@@ -95,7 +95,7 @@ const IdentifiedEvent* Identification::find(EventId id) const {
 Identification identify(const CoreParts& parts, const Meanings& meanings) {
   Identification found = name_events(Observations(parts, meanings));
   std::map<EventId, CounterMask> counters;
-  const auto is_pair = [](const Entry& entry) { return entry.kind == EntryKind::Pair; };
+  const auto is_pair = [](const Entry& entry) { return entry.is<PairEntry>(); };
   for (const Recording* part : parts) {
     if (std::any_of(part->entries.begin(), part->entries.end(), is_pair)) {
       counters.merge(measured_counters(*part));

@@ -31,7 +31,7 @@ std::vector<Located> telling_measurements(const CoreParts& parts) {
   std::vector<Located> rows;
   for (const Recording* part : parts) {
     for (const Located& row : whole_measurements(*part)) {
-      if (row.entry->kind != EntryKind::Scan) rows.push_back(row);
+      if (!row.entry->is<ScanEntry>()) rows.push_back(row);
     }
   }
   return rows;
@@ -41,7 +41,7 @@ std::vector<Located> telling_measurements(const CoreParts& parts) {
 std::optional<IdSet> surveyed_ids(const CoreParts& parts) {
   for (const Recording* part : parts) {
     for (const Entry& entry : part->entries) {
-      if (entry.kind != EntryKind::Survey || entry.failure) continue;
+      if (!entry.is<SurveyEntry>() || entry.failure) continue;
       IdSet found;
       for (const Measurement& measurement : entry.measurements) {
         for (const Series& series : measurement.counts.series) found.insert(series.event);
@@ -68,8 +68,8 @@ std::optional<std::uint64_t> stated_selector_bits(const CoreParts& parts) {
 bool every_sweep_was_narrowed(const std::vector<Located>& rows) {
   bool narrowed = false;
   for (const Located& row : rows) {
-    if (row.entry->kind != EntryKind::Control) continue;
-    if (row.entry->events.empty()) return false;
+    if (!row.entry->is<ControlEntry>()) continue;
+    if (row.entry->as<ControlEntry>().ids.empty()) return false;
     narrowed = true;
   }
   return narrowed;
@@ -216,10 +216,10 @@ Observations::Observations(const CoreParts& parts, const Meanings& meanings)
   IdSet read;
   for (std::size_t row = 0; row < rates.rows().size(); ++row) {
     finder.fill(rates.rows()[row], row);
-    const EntryKind kind = rates.rows()[row].entry->kind;
+    const Entry& entry = *rates.rows()[row].entry;
     const IdSet& swept = rates.rows()[row].measurement->counts.swept;
     read.insert(swept);
-    looked_at_all.push_back((kind == EntryKind::Pair || kind == EntryKind::Control) && surveyed &&
+    looked_at_all.push_back(entry.is<PairEntry, ControlEntry>() && surveyed &&
                             swept.intersection(*surveyed) == *surveyed);
   }
   warnings = finder.warnings();

@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "analysis/instructions/pipe_usage.h"
-#include "analysis/instructions/test_title.h"
 #include "analysis/rates/rate.h"
+#include "analysis/rates/thresholds.h"
 #include "base/text.h"
 
 namespace m1pmu {
@@ -17,8 +17,6 @@ namespace {
 
 // A loop and a window cost a test about this share, even after the baseline is taken off.
 constexpr double kLoopShare = 0.015;
-// A count of uops that is this near a whole number is that number. Replays add a few.
-constexpr double kUopSlack = 0.07;
 
 double to_decimals(double value, int decimals) {
   const double scale = std::pow(10, decimals);
@@ -40,7 +38,7 @@ double tidy_throughput(double cycles) {
 
 double tidy_uops(double uops) {
   const double whole = std::round(uops);
-  return std::max(0.0, std::abs(uops - whole) <= kUopSlack ? whole : to_decimals(uops, 2));
+  return std::max(0.0, std::abs(uops - whole) <= kWholeTolerance ? whole : to_decimals(uops, 2));
 }
 
 // Of one copy of the instruction, without its helpers.
@@ -72,9 +70,8 @@ PaddedCode split_padding(std::string text) {
 
 // Some instructions cannot run without others beside them, which are then counted alone too.
 const Measurement* helpers_alone(const Entry& entry) {
-  const auto found = std::ranges::find_if(entry.measurements, [](const Measurement& one) {
-    return parse_test_title(one.test).role == TestRole::UopsOfHelpers;
-  });
+  const auto found = std::ranges::find_if(
+      entry.measurements, [](const Measurement& one) { return one.is(TestRole::HelperUops); });
   return found == entry.measurements.end() ? nullptr : &*found;
 }
 
@@ -94,20 +91,37 @@ Uops uops_in(const Entry& entry, const Measurement& test, const UopEvents& event
           count(events.simd, 0), &test};
 }
 
+// Replays only add to the uops that reach the units, so of two tests the one with fewer counts.
+bool has_fewer_unit_uops(const Uops& a, const Uops& b) {
+  const auto excess = [&](std::optional<double> Uops::*unit) {
+    return a.*unit && b.*unit ? *(b.*unit) - *(a.*unit) : 0;
+  };
+  return excess(&Uops::integer) + excess(&Uops::memory) + excess(&Uops::simd) > kWholeTolerance;
+}
+
+std::string name_of_end(const PathEnd& end) {
+  return end.name.empty() ? std::to_string(end.operand) : end.name;
+}
+
 // One test may be run in several shapes of loop. The front end can only slow it, so the quickest
-// counts. Tests of one title with other code or other values stay apart.
-void add_latency(const TestTitle& title, const Measurement& test, double cycles,
+// counts. Tests of one path with other code or other values stay apart.
+void add_latency(const TestPurpose& purpose, const Measurement& test, double cycles,
                  InstructionRow& row) {
   constexpr double kBrokenChain = -0.25;
   if (cycles < kBrokenChain) {
     row.gaps.push_back({"it ran quicker than its helpers alone, so they formed no chain", &test});
     return;
   }
-  const Latency latency{title.from, title.to, tidy_latency(cycles), title.round_trip,
-                        title.note, &test,    title.operands};
+  const Latency latency{name_of_end(purpose.input),
+                        name_of_end(purpose.output),
+                        tidy_latency(cycles),
+                        purpose.round_trip,
+                        purpose.note(),
+                        &test,
+                        fmt::format("{}->{}", purpose.input.operand, purpose.output.operand)};
   const auto same = std::find_if(row.latencies.begin(), row.latencies.end(), [&](const auto& one) {
-    return std::tie(one.test->test, one.test->text, one.test->setup) ==
-           std::tie(test.test, test.text, test.setup);
+    return std::tie(one.test->purpose, one.test->text, one.test->setup) ==
+           std::tie(test.purpose, test.text, test.setup);
   });
   if (same == row.latencies.end()) {
     row.latencies.push_back(latency);
@@ -116,21 +130,22 @@ void add_latency(const TestTitle& title, const Measurement& test, double cycles,
   }
 }
 
-// The quickest test of each note, the quickest of all first.
+// The quickest test for each kind of values, the quickest of all first.
 std::vector<Throughput> throughputs_of(const Entry& entry) {
   std::vector<Throughput> all;
   for (const Measurement& test : entry.measurements) {
-    const TestTitle title = parse_test_title(test.test);
-    if (title.role != TestRole::Throughput) continue;
+    if (!test.is(TestRole::Throughput)) continue;
     const double cycles = cycles_of_copy(entry, test).value_or(0);
-    if (cycles > 0) all.push_back({tidy_throughput(cycles), title.note, &test});
+    if (cycles > 0) all.push_back({tidy_throughput(cycles), test.purpose->note(), &test});
   }
   std::stable_sort(all.begin(), all.end(),
                    [](const Throughput& a, const Throughput& b) { return a.cycles < b.cycles; });
   std::vector<Throughput> kept;
   for (const Throughput& one : all) {
-    const auto same_note = [&](const Throughput& other) { return other.note == one.note; };
-    if (std::none_of(kept.begin(), kept.end(), same_note)) kept.push_back(one);
+    const auto same_values = [&](const Throughput& other) {
+      return other.test->purpose == one.test->purpose;
+    };
+    if (std::none_of(kept.begin(), kept.end(), same_values)) kept.push_back(one);
   }
   return kept;
 }
@@ -138,21 +153,22 @@ std::vector<Throughput> throughputs_of(const Entry& entry) {
 InstructionRow instruction_row(const Entry& entry, const UopEvents& events, bool imported) {
   InstructionRow row{.entry = &entry};
   for (const Measurement& test : entry.measurements) {
-    const TestTitle title = parse_test_title(test.test);
-    if (title.role == TestRole::Uops && row.uops.test == nullptr) {
+    if (!test.purpose || test.is(TestRole::Mix) || test.is(TestRole::HelperLatency)) continue;
+    if (test.is(TestRole::Uops)) {
       const PaddedCode code = split_padding(test.text);
-      row.instruction = code.instruction;
-      row.uops = uops_in(entry, test, events, code.nops);
+      const Uops uops = uops_in(entry, test, events, code.nops);
+      if (row.uops.test == nullptr) row.instruction = code.instruction;
+      if (row.uops.test == nullptr || has_fewer_unit_uops(uops, row.uops)) row.uops = uops;
     }
-    if (title.role == TestRole::Other || entry.failure) continue;
+    if (entry.failure) continue;
     if (test.failure) {
       row.gaps.push_back({test.failure->message, &test});
-    } else if (title.role == TestRole::Latency || title.role == TestRole::Throughput) {
+    } else if (!test.purpose->counts_uops()) {
       const std::optional<double> cycles = cycles_of_copy(entry, test);
       if (!cycles) {
         row.gaps.push_back({"its cycles were not counted", &test});
-      } else if (title.role == TestRole::Latency) {
-        add_latency(title, test, *cycles, row);
+      } else if (test.is(TestRole::Latency)) {
+        add_latency(*test.purpose, test, *cycles, row);
       } else if (*cycles <= 0) {
         row.gaps.push_back({"it took no longer than the empty loop", &test});
       }
@@ -190,16 +206,8 @@ bool InstructionTable::any_failure() const {
 }
 
 bool core_lacks_form(const Entry& entry) {
-  return entry.failure && entry.failure->message.starts_with(kCoreLacksForm);
-}
-
-bool is_instruction_entry(const Entry& entry) {
-  if (entry.kind != EntryKind::Single) return false;
-  // A form that failed before any test ran has only its mnemonic to tell it from a snippet.
-  if (entry.failure && !entry.family.empty()) return true;
-  return std::any_of(entry.measurements.begin(), entry.measurements.end(), [](const auto& test) {
-    return parse_test_title(test.test).role != TestRole::Other;
-  });
+  return entry.is<FormEntry>() && entry.failure &&
+         entry.failure->fault == FaultKind::IllegalInstruction;
 }
 
 std::optional<Throughput> throughput_of(const Entry& entry) {
@@ -211,16 +219,15 @@ std::optional<Throughput> throughput_of(const Entry& entry) {
 InstructionTable analyze_instructions(const Recording& recording, const EventTable& events) {
   InstructionTable table{.uop_events = uop_events(events)};
   // Joined recordings are of one core, so any of their entries of blockers will do.
-  const auto blockers = std::ranges::find(recording.entries, kBlockersEntry, &Entry::name);
-  const PipeLayout layout =
-      blockers == recording.entries.end() ? PipeLayout{} : recorded_pipe_layout(*blockers);
+  const Entry* blockers = recording.first<BlockersEntry>();
+  const PipeLayout layout = blockers == nullptr ? PipeLayout{} : recorded_pipe_layout(*blockers);
   table.pipe_doubts = layout.doubts;
   for (const Blocker& one : layout.blockers) {
     const int cycles = static_cast<int>(std::lround(one.cycles * one.width));
     table.pipe_sets.push_back({one.pipes, cycles, one.name, true, one.test});
   }
   for (const Entry& entry : recording.entries) {
-    if (!is_instruction_entry(entry)) continue;
+    if (!entry.is<FormEntry>()) continue;
     table.rows.push_back(instruction_row(entry, table.uop_events, recording.source.imported()));
     add_pipes(layout, table.rows.back());
   }

@@ -85,14 +85,10 @@ struct InstructionTable {
   bool any_failure() const;
 };
 
-// Whether an entry holds the tests of one instruction.
-bool is_instruction_entry(const Entry& entry);
-
-// How the failure of a form starts if the core does not have the instruction.
-inline constexpr std::string_view kCoreLacksForm = "this core lacks it";
+// Whether an entry is a form that failed because the core does not run the instruction.
 bool core_lacks_form(const Entry& entry);
 
-// A row for each such entry.
+// A row for each form.
 InstructionTable analyze_instructions(const Recording& recording, const EventTable& events);
 
 // The quickest of an entry's throughput tests.

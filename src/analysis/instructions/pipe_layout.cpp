@@ -199,9 +199,10 @@ PipeLayout find_pipe_layout(const std::vector<std::string>& candidates, const Ti
 PipeLayout recorded_pipe_layout(const Entry& blockers) {
   std::vector<std::string> candidates;
   for (const Measurement& test : blockers.measurements) {
-    const std::optional<Mix> mix = parse_mix_title(test.test);
-    if (!mix || !mix->subject.empty() || mix->blocker == kFrontEndProbe) continue;
-    if (candidates.size() < kMostCandidates) candidates.push_back(mix->blocker);
+    if (!test.is(TestRole::Mix)) continue;
+    const Mix& mix = test.purpose->mix;
+    if (mix.copies != 0 || mix.blocker == kFrontEndProbe) continue;
+    if (candidates.size() < kMostCandidates) candidates.push_back(mix.blocker);
   }
   return find_pipe_layout(candidates, recorded_mixes(blockers));
 }

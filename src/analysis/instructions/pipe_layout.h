@@ -37,7 +37,7 @@ struct PipeLayout {
 // together say how many they share. The numbers of the pipes mean nothing on another core.
 PipeLayout find_pipe_layout(const std::vector<std::string>& candidates, const TimeMix& time);
 
-// The same from the entry kBlockersEntry.
+// The same from the blockers' entry.
 PipeLayout recorded_pipe_layout(const Entry& blockers);
 
 }  // namespace m1pmu

@@ -24,7 +24,7 @@ Mix mix_against(const Blocker& blocker, double throughput, double front_end) {
   const double span = std::max(cover * std::min(throughput, kQuickForm), kSlowCover * throughput);
   // With eight copies, one whose destination is also an input does not wait for itself.
   const double copies = std::clamp(std::round(2 / throughput), 1.0, 8.0);
-  return {std::string(kOwnForm), static_cast<unsigned>(copies), blocker.name,
+  return {"", static_cast<unsigned>(copies), blocker.name,
           static_cast<unsigned>(std::ceil(copies * span / blocker.cycles - 0.1))};
 }
 

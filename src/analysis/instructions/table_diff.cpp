@@ -5,39 +5,46 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 
+#include "analysis/rates/thresholds.h"
 #include "base/text.h"
 
 namespace m1pmu {
 namespace {
 
-// The nearest figures that are truly different are 1/8 and 1/9, or ten cycles and eleven.
 bool figures_differ(std::optional<double> a, std::optional<double> b) {
-  constexpr double kTolerance = 0.07;
   if (!a || !b) return false;
   const double gap = std::abs(*a - *b);
-  return gap >= 1 || gap > std::max(0.01, kTolerance * std::max(*a, *b));
+  return gap >= 1 || gap > std::max(0.01, kTimingTolerance * std::max(*a, *b));
 }
 
-// The least latency of each path. A bound and an exact figure are different paths.
-std::map<std::string, double> latencies_by_path(const InstructionRow& row) {
-  std::map<std::string, double> paths;
-  for (const Latency& one : row.latencies) {
-    const std::string path = one.operands + (one.at_most ? "<" : "=") + one.note;
-    double& least = paths.try_emplace(path, one.cycles).first->second;
-    least = std::min(least, one.cycles);
-  }
+// What a test times, whatever registers it names. A bound and an exact figure are not the same.
+using Timed = std::tuple<unsigned, unsigned, bool, Values, bool>;
+using LeastCycles = std::map<Timed, double>;
+
+void keep_least(const Measurement& test, double cycles, LeastCycles& timings) {
+  const TestPurpose purpose = test.purpose.value_or(TestPurpose{});
+  const Timed timed{purpose.input.operand, purpose.output.operand, purpose.round_trip,
+                    purpose.values, purpose.operands_assumed};
+  double& least = timings.try_emplace(timed, cycles).first->second;
+  least = std::min(least, cycles);
+}
+
+LeastCycles latencies_by_path(const InstructionRow& row) {
+  LeastCycles paths;
+  for (const Latency& one : row.latencies) keep_least(*one.test, one.cycles, paths);
   return paths;
 }
 
-std::map<std::string, double> throughputs_by_note(const InstructionRow& row) {
-  std::map<std::string, double> notes;
-  if (row.throughput) notes[row.throughput->note] = row.throughput->cycles;
-  for (const Throughput& one : row.other_throughputs) notes[one.note] = one.cycles;
-  return notes;
+LeastCycles throughputs_by_values(const InstructionRow& row) {
+  LeastCycles values;
+  if (row.throughput) keep_least(*row.throughput->test, row.throughput->cycles, values);
+  for (const Throughput& one : row.other_throughputs) keep_least(*one.test, one.cycles, values);
+  return values;
 }
 
-bool any_differs(const std::map<std::string, double>& a, const std::map<std::string, double>& b) {
+bool any_differs(const LeastCycles& a, const LeastCycles& b) {
   return std::ranges::any_of(a, [&](const auto& one) {
     return b.contains(one.first) && figures_differ(one.second, b.at(one.first));
   });
@@ -46,7 +53,7 @@ bool any_differs(const std::map<std::string, double>& a, const std::map<std::str
 bool throughputs_differ(const InstructionRow& a, const InstructionRow& b) {
   return a.throughput && b.throughput &&
          (figures_differ(a.throughput->cycles, b.throughput->cycles) ||
-          any_differs(throughputs_by_note(a), throughputs_by_note(b)));
+          any_differs(throughputs_by_values(a), throughputs_by_values(b)));
 }
 
 bool pipes_differ(const std::optional<PipeUsage>& a, const std::optional<PipeUsage>& b) {

@@ -44,7 +44,7 @@ std::vector<Located> example_measurements(const CatalogueEntry& entry, const Rec
   for (const Move& move : entry.moves) {
     if (examples.size() >= kMostExampleMeasurements) break;
     for (const Entry& pair : recording.entries) {
-      if (pair.kind != EntryKind::Pair || pair.name != move.pair->name) continue;
+      if (!pair.is<PairEntry>() || pair.name != move.pair->name) continue;
       for (const Measurement& side : pair.measurements) examples.push_back({&pair, &side});
     }
   }

@@ -82,11 +82,12 @@ std::vector<HeatMap> heat_maps(const Recording& recording, std::span<const PairR
   for (const Located& one : whole_measurements(recording)) {
     const Entry& entry = *one.entry;
     // A page's further tests add helper instructions of other classes.
-    if (entry.kind != EntryKind::Single || one.measurement != entry.measurements.data()) continue;
-    if (entry.family.empty()) {
+    if (!entry.stands_alone() || one.measurement != entry.measurements.data()) continue;
+    const std::string family = family_of(entry.kind);
+    if (family.empty()) {
       tests[{0, entry.name}].push_back(one);
     } else if (one.measurement->code.empty()) {
-      tests[{0, entry.family}].push_back(one);
+      tests[{0, family}].push_back(one);
     } else {
       classes[instruction_class_of(one.measurement->code.front())].push_back(one);
     }

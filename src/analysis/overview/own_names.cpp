@@ -5,7 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include "analysis/instructions/instruction_table.h"
 #include "analysis/rates/statistics.h"
 #include "chip/published.h"
 
@@ -36,8 +35,7 @@ double distance_from_fixed(const Recording& recording, EventId id, Counter fixed
 }  // namespace
 
 bool is_map(const Recording& recording) {
-  return std::ranges::count(recording.entries, EntryKind::Control, &Entry::kind) > 0 &&
-         std::ranges::any_of(recording.entries, is_instruction_entry);
+  return recording.has<ControlEntry>() && recording.has<FormEntry>();
 }
 
 void add_names_of_map(const Recording& recording, EventTable& table) {

@@ -13,9 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// Counts from other tools list their events, as `measure` does; published readings have them all.
 bool is_published_reading(const Recording& recording, const Entry& entry) {
-  return entry.kind == EntryKind::Single && recording.source.imported() && entry.events.empty();
+  return entry.is<ReadingEntry>() || (entry.is<FormEntry>() && recording.source.imported());
 }
 
 void add_every_result(const Recording& recording, const EventTable& table,
@@ -23,14 +22,14 @@ void add_every_result(const Recording& recording, const EventTable& table,
   for (const Entry& entry : recording.entries) {
     if (is_published_reading(recording, entry)) {
       results.readings.push_back(&entry);
-    } else if (entry.kind == EntryKind::Single) {
+    } else if (entry.stands_alone()) {
       results.measured.push_back({&entry,
                                   entry.failure ? Measured{} : find_measured(entry, table),
                                   {},
                                   recording.source.imported()});
-    } else if (entry.kind == EntryKind::Scan) {
+    } else if (entry.is<ScanEntry>()) {
       results.scans.push_back(analyze_scan(entry, table, recording.source, questions.of_scans()));
-    } else if (entry.kind == EntryKind::Timeline) {
+    } else if (entry.is<TimelineEntry>()) {
       results.timelines.push_back(analyze_timeline(entry, table, questions.view));
     }
   }
@@ -40,7 +39,7 @@ void add_metrics(const Recording& recording, const EventTable& table, const Ques
                  Results& results) {
   std::map<std::vector<std::string>, MetricEvaluator> evaluators;
   const auto names_for = [&](const Entry& entry) -> const std::vector<std::string>& {
-    return questions.metrics.empty() ? entry.metrics : questions.metrics;
+    return questions.metrics.empty() ? asked_for(entry.kind).metrics : questions.metrics;
   };
   const auto evaluator = [&](const Entry& entry) -> const MetricEvaluator& {
     const std::vector<std::string>& names = names_for(entry);
@@ -73,8 +72,8 @@ void add_metrics(const Recording& recording, const EventTable& table, const Ques
   }
   for (const Entry& entry : recording.entries) {
     // A scan draws its own metrics. Each point gets a result too when `analyze` asks for some.
-    const bool wanted = entry.kind == EntryKind::Pair ||
-                        (entry.kind == EntryKind::Scan && !questions.metrics.empty()) ||
+    const bool wanted = entry.is<PairEntry>() ||
+                        (entry.is<ScanEntry>() && !questions.metrics.empty()) ||
                         is_published_reading(recording, entry);
     if (!wanted || !has_metrics(entry)) continue;
     for (const Measurement& one : entry.measurements) {
@@ -99,7 +98,7 @@ void warn_of_guessed_counters(const Recording& recording, const EventTable& tabl
                               Results& results) {
   IdSet warned;
   for (const Entry& entry : recording.entries) {
-    if (entry.kind != EntryKind::Single && entry.kind != EntryKind::Scan) continue;
+    if (!entry.stands_alone() && !entry.is<ScanEntry>()) continue;
     for (const Event& event : asked_events(entry, table)) {
       if (event.counters_known || event.fixed_counter || warned.contains(event.id)) continue;
       warned.insert(event.id);
@@ -129,7 +128,7 @@ void add_pairs(const Recording& recording, const Questions& questions, Results& 
   results.pairs = analyze_named_pairs(recording, questions.pairs, timings);
   warn_of_unequal_sides(results);
   for (const Entry& entry : recording.entries) {
-    if (entry.kind == EntryKind::Pair && questions.pairs.empty()) {
+    if (entry.is<PairEntry>() && questions.pairs.empty()) {
       results.pairs.push_back(analyze_pair(entry, timings.of(entry)));
     }
   }

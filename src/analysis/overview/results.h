@@ -22,7 +22,7 @@ struct Questions {
   TimelineView view = TimelineView::Cumulative;
   // The shares and ratios to work out. If it is empty, each entry gets those that it asked for.
   std::vector<std::string> metrics;
-  std::vector<std::string> plotted;  // as Entry::plotted
+  std::vector<std::string> plotted;  // as ScanEntry::plotted
 
   bool asks_everything() const { return pairs.empty() && scans.empty(); }
   ScanQuestions of_scans() const { return {events, metrics, plotted}; }

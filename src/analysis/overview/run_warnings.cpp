@@ -20,16 +20,16 @@ std::vector<std::string> run_warnings(const Recording& recording) {
   std::vector<std::string> preempted;
   std::vector<std::string> warnings;
   for (const Entry& entry : recording.entries) {
-    for (const std::string& text : entry.warnings) warnings.push_back(entry.name + ": " + text);
-    const ClockRate clock = entry.clock.value_or(ClockRate{});
+    for (const std::string& text : entry.ran.warnings) warnings.push_back(entry.name + ": " + text);
+    const ClockRate clock = entry.tally.clock.value_or(ClockRate{});
     if (clock.memory_bytes > kMemoryThatStaysCached &&
         clock.highest_hz > kSteadyClockRatio * clock.lowest_hz) {
       moved.push_back(fmt::format("{} ({:.2f} to {:.2f} GHz)", entry.name, clock.lowest_hz / 1e9,
                                   clock.highest_hz / 1e9));
     }
-    if (entry.kept_preempted > 0) {
+    if (entry.tally.kept_preempted > 0) {
       preempted.push_back(
-          fmt::format("{} ({})", entry.name, count_of(entry.kept_preempted, "run")));
+          fmt::format("{} ({})", entry.name, count_of(entry.tally.kept_preempted, "run")));
     }
   }
   if (!moved.empty()) {

@@ -142,7 +142,7 @@ void sort_findings(std::vector<Finding>& findings, double expect) {
 
 // Published readings do not say how often they ran, but each id had runs of its own.
 std::uint64_t runs_behind(const Located& side) {
-  if (side.entry->runs > 0) return side.entry->runs;
+  if (side.entry->tally.runs > 0) return side.entry->tally.runs;
   const Counts& counts = side.measurement->counts;
   return counts.swept.size() * counts.cycles.size();
 }
@@ -223,12 +223,12 @@ const Finding* PairResult::find(EventId event) const {
 
 PairResult compare_measurements(const Located& real, const Located& fake, const Timing& timing) {
   PairResult result{.name = real.measurement->name + ':' + fake.measurement->name,
-                    .expect = real.entry->expect,
+                    .expect = real.entry->ran.expect,
                     .runs = runs_behind(real),
-                    .dropped = real.entry->dropped};
-  if (fake.entry != real.entry || real.entry->runs == 0) {
+                    .dropped = real.entry->tally.dropped};
+  if (fake.entry != real.entry || real.entry->tally.runs == 0) {
     result.runs += runs_behind(fake);
-    result.dropped += fake.entry->dropped;
+    result.dropped += fake.entry->tally.dropped;
   }
   const std::optional<double> real_instructions = instructions_in(real);
   const std::optional<double> fake_instructions = instructions_in(fake);
@@ -256,15 +256,16 @@ PairResult analyze_pair(const Entry& entry, const Timing& timing) {
   if (entry.failure)
     return {.name = entry.name,
             .failure = entry.failure,
-            .expect = entry.expect,
-            .runs = entry.runs,
-            .dropped = entry.dropped,
+            .expect = entry.ran.expect,
+            .runs = entry.tally.runs,
+            .dropped = entry.tally.dropped,
             .entry = &entry};
   PairResult result = compare_measurements({&entry, &entry.measurements.at(0)},
                                            {&entry, &entry.measurements.at(1)}, timing);
   result.name = entry.name;
   result.entry = &entry;
-  if (entry.kind == EntryKind::Pair && !entry.events.empty()) result.meant_for = entry.events[0];
+  const std::vector<std::string>& meant_for = asked_for(entry.kind).events;
+  if (!meant_for.empty()) result.meant_for = meant_for.front();
   return result;
 }
 
@@ -272,7 +273,7 @@ std::vector<PairResult> analyze_pairs(const Recording& recording) {
   const Timings timings(recording);
   std::vector<PairResult> results;
   for (const Entry& entry : recording.entries) {
-    if (entry.kind == EntryKind::Pair) results.push_back(analyze_pair(entry, timings.of(entry)));
+    if (entry.is<PairEntry>()) results.push_back(analyze_pair(entry, timings.of(entry)));
   }
   return results;
 }

@@ -151,7 +151,7 @@ Timing learn_from(const Source& source, const std::vector<const Entry*>& entries
     if (control.slow.cycles > kLeastSlowdown * control.fast.cycles) {
       ++timing.controls;
       vote(control, votes, timing.tested);
-    } else if (control.slow.entry->kind == EntryKind::Control) {
+    } else if (control.slow.entry->is<ControlEntry>()) {
       timing.dropped.emplace_back(name);
     }
   }

@@ -13,7 +13,7 @@ std::vector<std::string> pair_warnings(const Recording& recording, const Timings
   std::vector<std::string> warnings;
   std::set<const Timing*> used;
   for (const Entry& entry : recording.entries) {
-    if (entry.kind == EntryKind::Control && entry.failure) {
+    if (entry.is<ControlEntry>() && entry.failure) {
       warnings.push_back("a timing control failed: " + entry.failure->describe());
     }
     const Timing& timing = timings.of(entry);

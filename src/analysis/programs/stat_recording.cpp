@@ -69,13 +69,12 @@ Recording record_stat(const StatSamples& samples) {
   Recording recording{source_of_setting(samples.setting), {}};
   std::set<std::string> names;
   for (const CommandSamples& command : samples.commands) {
-    Entry& entry = recording.entries.emplace_back(Entry{.kind = EntryKind::Program,
-                                                        .name = command.command,
-                                                        .text = command.command,
-                                                        .runs = command.runs,
-                                                        .failure = command.failure,
-                                                        .metrics = samples.asked_metrics});
-    entry.conditions = command.conditions;
+    Entry& entry = recording.entries.emplace_back(
+        Entry{.kind = ProgramEntry{samples.asked_metrics, {}, command.conditions},
+              .name = command.command,
+              .text = command.command,
+              .tally = {command.runs},
+              .failure = command.failure});
     // Under one header, a second entry of one name would replace the first.
     for (int use = 2; !names.insert(entry.name).second; ++use) {
       entry.name = fmt::format("{}~{}", command.command, use);
@@ -83,7 +82,7 @@ Recording record_stat(const StatSamples& samples) {
     for (std::size_t i = 0; i < command.metrics.size(); ++i) {
       const Metric& about = samples.metrics[i];
       const MetricSamples& metric = command.metrics[i];
-      ProgramSeries& series = entry.program.emplace_back(ProgramSeries{
+      ProgramSeries& series = entry.as<ProgramEntry>().series.emplace_back(ProgramSeries{
           about.name, stored_unit(about.unit), {}, metric.time_wanted, metric.time_counted});
       for (const double value : metric.values) {
         series.samples.push_back(std::llround(value * stored_per_unit(about.unit)));
@@ -99,14 +98,15 @@ std::optional<StatSamples> recorded_stat(const Recording& recording) {
   // Recordings that were joined need not have counted the same things.
   std::map<std::string, std::size_t> places = {{samples.metrics.front().name, 0}};
   for (const Entry& entry : recording.entries) {
-    if (entry.kind != EntryKind::Program) continue;
+    const auto* program = std::get_if<ProgramEntry>(&entry.kind);
+    if (program == nullptr) continue;
     CommandSamples& command =
         samples.commands.emplace_back(CommandSamples{entry.text.empty() ? entry.name : entry.text,
                                                      entry.failure,
-                                                     entry.runs,
+                                                     entry.tally.runs,
                                                      {},
-                                                     entry.conditions});
-    for (const ProgramSeries& series : entry.program) {
+                                                     program->conditions});
+    for (const ProgramSeries& series : program->series) {
       const auto [place, fresh] = places.try_emplace(series.name, samples.metrics.size());
       const MetricUnit unit = unit_of_stored(series.unit);
       if (fresh) samples.metrics.push_back({series.name, unit});
@@ -118,7 +118,7 @@ std::optional<StatSamples> recorded_stat(const Recording& recording) {
       }
     }
     std::vector<std::string>& asked = samples.asked_metrics;
-    for (const std::string& name : entry.metrics) {
+    for (const std::string& name : program->metrics) {
       if (std::count(asked.begin(), asked.end(), name) == 0) asked.push_back(name);
     }
   }

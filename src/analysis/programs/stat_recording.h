@@ -7,7 +7,7 @@
 
 namespace m1pmu {
 
-// An entry of EntryKind::Program for each command.
+// A ProgramEntry for each command.
 Recording record_stat(const StatSamples& samples);
 // The reverse. Nothing if the recording holds no program.
 std::optional<StatSamples> recorded_stat(const Recording& recording);

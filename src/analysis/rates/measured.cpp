@@ -23,14 +23,15 @@ void tell_fixed_counters_apart(const std::vector<std::string>& labels, std::vect
 
 std::vector<Event> asked_events(const Entry& entry, const EventTable& table) {
   std::vector<Event> events;
-  for (const std::string& label : entry.events) {
+  const std::vector<std::string>& labels = asked_for(entry.kind).events;
+  for (const std::string& label : labels) {
     try {
       events.push_back(table.resolve(label));
     } catch (const Error&) {
       events.push_back({.name = label});  // named by a --db file that is not given now
     }
   }
-  tell_fixed_counters_apart(entry.events, events);
+  tell_fixed_counters_apart(labels, events);
   return events;
 }
 

@@ -29,7 +29,7 @@ std::vector<Event> asked_events(const Entry& entry, const EventTable& table);
 // Nothing unless the tool that counted the event scaled it up.
 std::optional<double> scaled_share(const Event& event, const Measurement& measurement);
 
-// For an entry of EntryKind::Single that did not fail.
+// For an entry that stands alone and did not fail.
 Measured find_measured(const Entry& entry, const EventTable& table);
 
 }  // namespace m1pmu

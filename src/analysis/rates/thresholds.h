@@ -20,6 +20,9 @@ inline constexpr double kRelativeTolerance = 0.03;
 // The share that takes its place where two counts each have their own scatter: two counters on a
 // single run, or an event and the cycles, which vary by 6% between runs on real cores.
 inline constexpr double kRoughTolerance = 0.1;
+// Two timings of an instruction agree within this share. The nearest that are truly different are
+// 1/8 and 1/9 of a cycle, or ten cycles and eleven.
+inline constexpr double kTimingTolerance = 0.07;
 
 // How far from `rate` another may be and still agree with it.
 template <std::floating_point Real>

@@ -11,8 +11,7 @@ namespace m1pmu {
 namespace {
 
 bool is_training_row(const Located& row) {
-  const EntryKind kind = row.entry->kind;
-  return kind == EntryKind::Pair || kind == EntryKind::Control ||
+  return row.entry->is<PairEntry, ControlEntry>() ||
          row.measurement == &row.entry->measurements.front();
 }
 
@@ -30,7 +29,7 @@ std::string leading_mnemonic(std::string_view statement) {
 // What an entry tests: the first mnemonic of a pair's real side that the fake one lacks, or else
 // the first of all. Entries that differ only in a number are variants of one test.
 std::string mnemonic_under_test(const Entry& entry) {
-  if (!entry.family.empty()) return to_lower(entry.family);
+  if (const std::string family = family_of(entry.kind); !family.empty()) return to_lower(family);
   const std::vector<std::string> real = instruction_texts(entry.measurements.front().text);
   if (real.empty()) return entry.name.substr(0, entry.name.find_first_of("0123456789"));
   const std::vector<std::string> fake = instruction_texts(entry.measurements.back().text);

@@ -78,11 +78,10 @@ void default_to_two_parts(DiffArguments& arguments) {
 
 // A run of `table` counts too few events to match them, unless it was asked for more.
 bool is_only_a_table(const Recording& recording) {
-  return !recording.source.imported() &&
-         std::ranges::any_of(recording.entries, is_instruction_entry) &&
+  return !recording.source.imported() && recording.has<FormEntry>() &&
          std::ranges::all_of(recording.entries, [&](const Entry& entry) {
-           if (entry.name.starts_with(kBlockersEntry)) return true;
-           return is_instruction_entry(entry) &&
+           if (entry.is<BlockersEntry>()) return true;
+           return entry.is<FormEntry>() &&
                   std::ranges::all_of(entry.measurements,
                                       [](const Measurement& one) { return one.control.empty(); });
          });

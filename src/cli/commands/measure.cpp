@@ -27,10 +27,9 @@ ExitStatus run_measure(const MeasureArguments& arguments) {
         [&](Snippet& snippet) { keep_side(snippet, arguments.measure.side); });
   // A slip in -e is the command line's, not each snippet's.
   if (arguments.measure.events) measuring.events.resolve_list(*arguments.measure.events);
-  measuring.batch.run(EntryKind::Single, measuring.snippets,
-                      [&](const Snippet& snippet, Entry& entry) {
-                        measure_snippet(measuring.context, arguments.measure, snippet, entry);
-                      });
+  measuring.batch.run(SingleEntry{}, measuring.snippets, [&](const Snippet& snippet, Entry& entry) {
+    measure_snippet(measuring.context, arguments.measure, snippet, entry);
+  });
   const Recording& recording = measuring.batch.recording();
   const Detail detail = arguments.measure.events ? Detail::Everything : Detail::Summary;
   show_results(recording.source, analyze_recording(recording, measuring.events), measuring.events,

@@ -41,7 +41,7 @@ ExitStatus run_scan(const ScanArguments& arguments) {
       measuring.console.progress(done, total, snippets.front().source.name);
     };
   }
-  measuring.batch.run(EntryKind::Scan, snippets, [&](const Snippet& snippet, Entry& entry) {
+  measuring.batch.run(ScanEntry{}, snippets, [&](const Snippet& snippet, Entry& entry) {
     scan_snippet(measuring.context, options, snippet, entry);
   });
 

@@ -93,7 +93,7 @@ ExitStatus status_of_table(const Recording& recording) {
 void warn_of_uncounted_ids(const Recording& recording, const IdSet& ids, Console& console) {
   const std::vector<EventId> wanted = ids.list();
   const auto lacks_ids = [&](const Entry& entry) {
-    return !entry.family.empty() && !entry.failure &&
+    return entry.is<FormEntry>() && !entry.failure &&
            std::any_of(wanted.begin(), wanted.end(),
                        [&](EventId id) { return !entry.measurements.front().counts.measured(id); });
   };
@@ -122,8 +122,7 @@ ExitStatus run_table_command(const TableArguments& arguments) {
   run_table(measuring.context, instructions, options, measuring.batch);
 
   const Recording& recording = measuring.batch.recording();
-  if (std::any_of(recording.entries.begin(), recording.entries.end(),
-                  [](const Entry& entry) { return !entry.family.empty(); })) {
+  if (recording.has<FormEntry>()) {
     show_table(recording, measuring.events, arguments.common.format, arguments.every_detail);
   }
   if (arguments.common.batch.resume) {

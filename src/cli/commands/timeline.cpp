@@ -41,7 +41,7 @@ ExitStatus run_timeline(const TimelineArguments& arguments) {
       measuring.console.progress(done, total, snippets.front().source.name);
     };
   }
-  measuring.batch.run(EntryKind::Timeline, snippets, [&](const Snippet& snippet, Entry& entry) {
+  measuring.batch.run(TimelineEntry{}, snippets, [&](const Snippet& snippet, Entry& entry) {
     if (no_freeze) throw Error(*no_freeze);
     time_snippet(measuring.context, options, snippet, entry);
   });

@@ -56,7 +56,7 @@ class ChipMapper {
     EventTable named = context_.events;
     add_inferred_names(identify(batch_.recording()), named);
     const RunContext context{context_.backend, named, context_.parameters, context_.timeout};
-    batch_.run(EntryKind::Scan, probes, [&](const Snippet& probe, Entry& entry) {
+    batch_.run(ScanEntry{}, probes, [&](const Snippet& probe, Entry& entry) {
       scan_snippet(context, {.sizes_only = true}, probe, entry);
     });
   }

@@ -79,7 +79,7 @@ void count_passes(SnippetRunner& runner, const std::vector<Pass>& passes, const 
 
 std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
                                  const Snippet& snippet, const std::vector<Event>& defaults,
-                                 Entry& entry) {
+                                 AskedFor& noted) {
   std::vector<Event> events = defaults;
   if (asked || snippet.events) {
     const std::string& list = asked ? *asked : snippet.events->text;
@@ -89,11 +89,9 @@ std::vector<Event> choose_events(const EventTable& table, const std::optional<st
       if (asked) throw;
       throw Error(ErrorKind::Syntax, error.failure().message, snippet.file, snippet.events->number);
     }
-    entry.metrics = metrics_in_list(table, list);
-    if (entry.kind == EntryKind::Scan && !entry.metrics.empty())
-      entry.plotted = labels_in_list(table, list);
+    noted.metrics = metrics_in_list(table, list);
   }
-  for (const Event& event : events) entry.events.push_back(event.label());
+  for (const Event& event : events) noted.events.push_back(event.label());
   return events;
 }
 
@@ -144,9 +142,10 @@ void measure_snippet(const RunContext& context, const MeasureOptions& options,
     asked =
         fmt::format("{},cycles,instructions,{}", asked.value_or(""), topdown_list(context.events));
   }
+  AskedFor& noted = entry.as<SingleEntry>();
   const std::vector<Event> events =
-      choose_events(context.events, asked, snippet, default_measure_events(context.events), entry);
-  if (options.topdown) entry.metrics = all_metric_groups();
+      choose_events(context.events, asked, snippet, default_measure_events(context.events), noted);
+  if (options.topdown) noted.metrics = all_metric_groups();
 
   Snippet one_side = snippet;
   keep_side(one_side, options.side);

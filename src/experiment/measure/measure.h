@@ -10,11 +10,11 @@
 
 namespace m1pmu {
 
-// The events of -e, or else of the snippet's `events` directive, or else `defaults`. It notes them
-// in the entry, with the metrics that the list names.
+// The events of -e, or else of the snippet's `events` directive, or else `defaults`. It adds them
+// to `noted`, with the metrics that the list names.
 std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
                                  const Snippet& snippet, const std::vector<Event>& defaults,
-                                 Entry& entry);
+                                 AskedFor& noted);
 
 // The events, each with the counters that it can use here. Where the table only guesses those, the
 // real side is run with the event on every counter, since a wrong counter reads zero.

@@ -56,9 +56,10 @@ Symbols parameters_of(const RunContext& context, const SnippetText& source) {
 
 // Equal text is not enough, since a file that the snippet includes may have changed.
 bool is_up_to_date(const Entry& entry, const RunContext& context, const SnippetText& source) {
-  if (entry.text != source.text || entry.parameters != parameters_of(context, source)) return false;
-  if (entry.fingerprint.empty()) return to_lower(entry.text).find(".inc") == std::string::npos;
-  return entry.fingerprint == current_fingerprint(context, source);
+  if (entry.text != source.text || entry.ran.parameters != parameters_of(context, source))
+    return false;
+  if (entry.ran.fingerprint.empty()) return to_lower(entry.text).find(".inc") == std::string::npos;
+  return entry.ran.fingerprint == current_fingerprint(context, source);
 }
 
 }  // namespace
@@ -95,10 +96,10 @@ void Batch::resume_from(const std::filesystem::path& path) {
   });
   if (part == file.parts.end())
     throw resume_mismatch(file.parts.at(0).source, recording_.source, path);
-  for (Entry& entry : part->entries) resumed_[{entry.kind, entry.name}] = std::move(entry);
+  for (Entry& entry : part->entries) resumed_[{name_of(entry.kind), entry.name}] = std::move(entry);
 }
 
-void Batch::run(EntryKind kind, const std::vector<FoundSnippet>& snippets,
+void Batch::run(const EntryKind& kind, const std::vector<FoundSnippet>& snippets,
                 const Experiment& experiment) {
   // Only now, so that a command line refused since the constructor replaces no file.
   if (!writer_ && (options_.output || options_.resume)) {
@@ -113,7 +114,7 @@ void Batch::run(EntryKind kind, const std::vector<FoundSnippet>& snippets,
       snippets.size(), context_.backend.most_threads(),
       [&](std::size_t index) -> std::optional<Entry> {
         const FoundSnippet& found = snippets[index];
-        const auto earlier = resumed_.find({kind, found.source.name});
+        const auto earlier = resumed_.find({name_of(kind), found.source.name});
         if (earlier == resumed_.end()) return run_one(kind, found, experiment);
         const Entry& kept = earlier->second;
         if (!kept.failure && is_up_to_date(kept, context_, found.source)) return std::nullopt;
@@ -130,7 +131,7 @@ void Batch::run(EntryKind kind, const std::vector<FoundSnippet>& snippets,
       console_.progress(done, snippets.size(), name);
       std::optional<Entry> fresh = tasks.next();
       const bool is_written = !fresh && appends();
-      recording_.entries.push_back(fresh ? std::move(*fresh) : resumed_.at({kind, name}));
+      recording_.entries.push_back(fresh ? std::move(*fresh) : resumed_.at({name_of(kind), name}));
       if (writer_ && !is_written) writer_->append(recording_.entries.back());
     }
   } catch (const Error& error) {
@@ -139,18 +140,19 @@ void Batch::run(EntryKind kind, const std::vector<FoundSnippet>& snippets,
   console_.clear_progress();
 }
 
-Entry Batch::run_one(EntryKind kind, const FoundSnippet& found, const Experiment& experiment) {
+Entry Batch::run_one(const EntryKind& kind, const FoundSnippet& found,
+                     const Experiment& experiment) {
   throw_if_interrupted();
   Entry entry{.kind = kind, .name = found.source.name, .text = found.source.text};
-  entry.parameters = parameters_of(context_, found.source);
+  entry.ran.parameters = parameters_of(context_, found.source);
   entry.failure = found.failure;
   if (found.failure) return entry;
   try {
     const Snippet snippet = parse_snippet(found.source);
-    entry.expect = snippet.expect;
+    entry.ran.expect = snippet.expect;
     experiment(snippet, entry);
     // Each point has code of its own, so the default N stands for them all, whatever the range.
-    if (kind == EntryKind::Scan) entry.fingerprint = current_fingerprint(context_, found.source);
+    if (entry.is<ScanEntry>()) entry.ran.fingerprint = current_fingerprint(context_, found.source);
   } catch (const Error& error) {
     if (stops_batch(error.kind())) throw;
     entry.failure = error.failure();

@@ -35,13 +35,14 @@ class Batch {
 
   // Adds an entry for each snippet, taking it from the resumed recording where that has it. On
   // Ctrl-C, lost access or a full disk it keeps what is done and sets stopped_by().
-  void run(EntryKind kind, const std::vector<FoundSnippet>& snippets, const Experiment& experiment);
+  void run(const EntryKind& kind, const std::vector<FoundSnippet>& snippets,
+           const Experiment& experiment);
 
   const Recording& recording() const { return recording_; }
   const std::optional<Failure>& stopped_by() const { return stopped_by_; }
 
  private:
-  Entry run_one(EntryKind kind, const FoundSnippet& found, const Experiment& experiment);
+  Entry run_one(const EntryKind& kind, const FoundSnippet& found, const Experiment& experiment);
   void resume_from(const std::filesystem::path& path);
   bool appends() const;
 
@@ -49,7 +50,7 @@ class Batch {
   BatchOptions options_;
   Console& console_;
   Recording recording_;
-  std::map<std::pair<EntryKind, std::string>, Entry> resumed_;
+  std::map<std::pair<std::string_view, std::string>, Entry> resumed_;  // by kind and name
   std::optional<RecordingWriter> writer_;
   std::optional<Failure> stopped_by_;
 };

@@ -11,7 +11,7 @@ BuildRequest first_request(const Snippet& snippet, const Symbols& parameters, co
 // Through the snippet's front end, if it has one, and the toolchain. Throws as they do.
 AssembledSnippet build_code(const Snippet& snippet, const BuildRequest& request);
 
-// The value of Entry::fingerprint. Recordings store it, so the way it is computed may not change.
+// The value of WhatRan::fingerprint. Recordings store it, so the way it is computed may not change.
 // `code` is that of the first request.
 std::string fingerprint_of(const Snippet& snippet, const AssembledSnippet& code);
 

@@ -77,7 +77,7 @@ SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, 
     : entry_(entry), deadline_(deadline), backend_(context.backend) {
   BuildRequest request = first_request(snippet, context.parameters, target);
   AssembledSnippet code = build(snippet, request);
-  entry.fingerprint = fingerprint_of(snippet, code);
+  entry.ran.fingerprint = fingerprint_of(snippet, code);
   if (code.snippet.real.call) {
     start_calls(snippet, std::move(code), request, context.events, target, counting);
     return;
@@ -120,16 +120,17 @@ AssembledSnippet SnippetRunner::build(const Snippet& snippet, const BuildRequest
   AssembledSnippet code = build_code(snippet, request);
   const Snippet& plain = code.snippet;
   const CodeNotes& notes = plain.notes;
-  entry_.compiler = notes.compiler;
-  entry_.memory = notes.memory;
-  entry_.repetition = notes.repetition.empty() ? std::string(kPlainRepetition) : notes.repetition;
-  entry_.warnings = notes.warnings;
-  entry_.assumptions = notes.assumptions;
+  entry_.ran.compiler = notes.compiler;
+  entry_.ran.memory = notes.memory;
+  entry_.ran.repetition =
+      notes.repetition.empty() ? std::string(kPlainRepetition) : notes.repetition;
+  entry_.ran.warnings = notes.warnings;
+  entry_.ran.assumptions = notes.assumptions;
   for (const ObjectCode& side : code.sides) {
-    if (side.linked) add_new(entry_.assumptions, side.linked->assumptions);
+    if (side.linked) add_new(entry_.ran.assumptions, side.linked->assumptions);
   }
   if (plain.real.call) {
-    entry_.call =
+    entry_.ran.call =
         plain.real.call->text + (plain.fake ? " against " + plain.fake->call.value().text : "");
     typed_call_ = plain.real.call->typed;
   }
@@ -179,7 +180,7 @@ void SnippetRunner::start_calls(const Snippet& snippet, AssembledSnippet code, B
     if (!failure) throw;
     request.runs_constructors = false;
     code = build(snippet, request);
-    entry_.warnings.push_back(
+    entry_.ran.warnings.push_back(
         "the file's constructors did not run, so the variables that they set are 0: " +
         failure->message);
     load(link_workload(code, target.window, single));
@@ -201,7 +202,7 @@ void SnippetRunner::start_calls(const Snippet& snippet, AssembledSnippet code, B
     }
     if (habit_ == CallHabit::Drifts) load(link_workload(code, target.window, single));
   }
-  if (habit_ != CallHabit::Steady) entry_.assumptions.push_back(describe(habit_));
+  if (habit_ != CallHabit::Steady) entry_.ran.assumptions.push_back(describe(habit_));
   if (habit_ < CallHabit::Drifts) return;
   // Counters that freeze cannot go on in another window.
   if (counting == Counting::WholeWindow) {
@@ -278,7 +279,7 @@ Reading SnippetRunner::run_calls_together(RunRequest request) {
 }
 
 Reading SnippetRunner::run_calls_alone(RunRequest request) {
-  const std::uint64_t runs = entry_.runs;
+  const std::uint64_t runs = entry_.tally.runs;
   Reading sum;
   for (std::uint64_t window = 0; window < windows_; ++window) {
     request.call.restores = habit_ == CallHabit::FollowsData ? next_data_++ : 0;
@@ -291,7 +292,7 @@ Reading SnippetRunner::run_calls_alone(RunRequest request) {
     }
     sum.preempted = sum.preempted || one.preempted;
   }
-  entry_.runs = runs + 1;
+  entry_.tally.runs = runs + 1;
   return sum;
 }
 
@@ -300,10 +301,10 @@ Reading SnippetRunner::run_window(const RunRequest& request) {
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     throw_if_interrupted();
     const Seconds allowed = deadline_.allow_run(workload_.file);
-    ++entry_.runs;
+    ++entry_.tally.runs;
     const Reading reading = session_->run(request, allowed);
     if (!reading.disturbed) return reading;
-    ++entry_.dropped;
+    ++entry_.tally.dropped;
   }
   throw Error(ErrorKind::Refused,
               fmt::format("{} runs in a row were preempted or had their counters overwritten; stop "
@@ -321,17 +322,17 @@ void SnippetRunner::record_clock(const Reading& reading) {
   if (recent_hz_.size() < kRunsAReading) return;
   const double hz = std::round(*std::max_element(recent_hz_.begin(), recent_hz_.end()));
   recent_hz_.clear();
-  ClockRate clock = entry_.clock.value_or(ClockRate{.lowest_hz = hz});
+  ClockRate clock = entry_.tally.clock.value_or(ClockRate{.lowest_hz = hz});
   clock.mean_hz += (hz - clock.mean_hz) / static_cast<double>(++clock.readings);
   clock.lowest_hz = std::min(clock.lowest_hz, hz);
   clock.highest_hz = std::max(clock.highest_hz, hz);
   clock.memory_bytes = std::max(clock.memory_bytes, workload_.memory.bytes);
-  entry_.clock = clock;
+  entry_.tally.clock = clock;
 }
 
 Reading SnippetRunner::sample(const RunRequest& request, Counts& counts) {
   const Reading reading = run(request);
-  if (reading.preempted) ++entry_.kept_preempted;
+  if (reading.preempted) ++entry_.tally.kept_preempted;
   record_clock(reading);
   for (Counter counter = 0; counter < kCounterCount; ++counter) {
     const std::optional<std::uint64_t> count = reading.counts[counter];

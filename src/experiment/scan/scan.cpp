@@ -62,13 +62,19 @@ std::set<std::int64_t> values_around_knees(const ScanResult& scan) {
 
 // An unknown chip has no event names, but the cycles of a probe show the same knee.
 std::vector<Event> choose_scan_events(const RunContext& context, const ScanOptions& options,
-                                      const Snippet& snippet, Entry& entry) {
+                                      const Snippet& snippet, ScanEntry& scan) {
   const std::vector<Event> cycles = {context.events.cycles()};
   try {
-    return choose_events(context.events, options.events, snippet, cycles, entry);
+    std::vector<Event> events =
+        choose_events(context.events, options.events, snippet, cycles, scan);
+    if (!scan.metrics.empty()) {
+      scan.plotted =
+          labels_in_list(context.events, options.events ? *options.events : snippet.events->text);
+    }
+    return events;
   } catch (const Error&) {
     if (options.events || find_structure(snippet.name) == nullptr) throw;
-    return choose_events(context.events, {}, {}, cycles, entry);
+    return choose_events(context.events, {}, {}, cycles, scan);
   }
 }
 
@@ -85,7 +91,7 @@ class Scanner {
       : context_(context),
         snippet_(snippet),
         entry_(entry),
-        events_(choose_scan_events(context, options, snippet, entry)),
+        events_(choose_scan_events(context, options, snippet, entry.as<ScanEntry>())),
         sampling_(scan_sampling(context, options)),
         shortens_runs_(options.sizes_only && context.backend.source().simulated()) {
     keep_side(snippet_, Side::Real);
@@ -113,14 +119,14 @@ class Scanner {
  private:
   // Each point has the whole of --timeout, so that an endless one does not fail the rest.
   void count(Measurement& point) {
-    context_.parameters[entry_.parameter] = *point.at;
-    const std::vector<std::string> warnings = entry_.warnings;
-    const std::vector<std::string> assumptions = entry_.assumptions;
+    context_.parameters[entry_.as<ScanEntry>().parameter] = *point.at;
+    const std::vector<std::string> warnings = entry_.ran.warnings;
+    const std::vector<std::string> assumptions = entry_.ran.assumptions;
     CountedCode counted = count_code(context_, snippet_, events_, sampling_, entry_);
     // The notes are of all the points.
-    add_new(entry_.warnings, warnings);
-    add_new(entry_.assumptions, assumptions);
-    entry_.call = counted.typed_call;
+    add_new(entry_.ran.warnings, warnings);
+    add_new(entry_.ran.assumptions, assumptions);
+    entry_.ran.call = counted.typed_call;
     point.repetitions = counted.measurement.repetitions;
     point.unroll = counted.measurement.unroll;
     point.turns = counted.measurement.turns;
@@ -156,9 +162,10 @@ class Scanner {
 void scan_snippet(const RunContext& context, const ScanOptions& options, const Snippet& snippet,
                   Entry& entry) {
   const ScanPlan plan = plan_scan(context, options, snippet);
-  entry.parameter = plan.parameter;
+  auto& scan = entry.as<ScanEntry>();
+  scan.parameter = plan.parameter;
   const Structure* structure = find_structure(snippet.name);
-  if (structure != nullptr && plan.parameter == kProbeParameter) entry.unit = structure->unit;
+  if (structure != nullptr && plan.parameter == kProbeParameter) scan.unit = structure->unit;
 
   Scanner scanner(context, options, snippet, entry);
   for (std::size_t i = 0; i < plan.values.size(); ++i) {

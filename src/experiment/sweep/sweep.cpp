@@ -13,10 +13,10 @@ constexpr std::string_view kSurveySnippet = "survey";
 constexpr int kNarrowSelectorBits = 8;
 
 // snippets/controls holds the survey's snippet too.
-std::vector<FoundSnippet> own_snippets(EntryKind kind) {
+std::vector<FoundSnippet> own_snippets(const EntryKind& kind) {
   std::vector<FoundSnippet> snippets = builtin_snippets(BuiltinKind::Control);
   std::erase_if(snippets, [&](const FoundSnippet& found) {
-    return (found.source.name == kSurveySnippet) != (kind == EntryKind::Survey);
+    return (found.source.name == kSurveySnippet) != std::holds_alternative<SurveyEntry>(kind);
   });
   return snippets;
 }
@@ -27,7 +27,7 @@ Candidates choose_candidates(const RunContext& context, const std::optional<IdSe
   const Chip& chip = context.backend.chip();
   if (chip.selector_bits <= kNarrowSelectorBits) return {all_ids(chip)};
 
-  batch.run(EntryKind::Survey, own_snippets(EntryKind::Survey),
+  batch.run(SurveyEntry{}, own_snippets(SurveyEntry{}),
             [&](const Snippet& snippet, Entry& entry) { survey_ids(context, snippet, entry); });
   if (batch.stopped_by()) return {};
   const Entry& survey = batch.recording().entries.back();
@@ -37,7 +37,6 @@ Candidates choose_candidates(const RunContext& context, const std::optional<IdSe
                           survey.failure->describe()));
 }
 
-// A control's events are the ids that its sweep was narrowed to.
 std::vector<std::string> narrowing_of(const std::optional<IdSet>& only) {
   if (!only) return {};
   return {to_string(*only)};
@@ -45,19 +44,19 @@ std::vector<std::string> narrowing_of(const std::optional<IdSet>& only) {
 
 void run_controls(const RunContext& context, const Candidates& candidates,
                   const std::vector<std::string>& narrowing, Batch& batch) {
-  batch.run(EntryKind::Control, own_snippets(EntryKind::Control),
+  batch.run(ControlEntry{narrowing}, own_snippets(ControlEntry{}),
             [&](const Snippet& snippet, Entry& entry) {
-              entry.events = narrowing;
               SnippetRunner runner(context, snippet, entry, Deadline(std::nullopt));
               sweep_pair(runner, candidates, Timing{}, entry);
               for (Measurement& side : entry.measurements) side.control = entry.name;
             });
   for (const Entry& entry : batch.recording().entries) {
-    if (entry.kind != EntryKind::Control || entry.events == narrowing) continue;
+    const auto* control = std::get_if<ControlEntry>(&entry.kind);
+    if (control == nullptr || control->ids == narrowing) continue;
     throw Error(
         ErrorKind::Usage,
         fmt::format("cannot resume: the recording swept {}; repeat the first run's --events",
-                    entry.events.empty() ? "every id" : quote(entry.events.front())));
+                    control->ids.empty() ? "every id" : quote(control->ids.front())));
   }
 }
 
@@ -70,7 +69,7 @@ void sweep_snippet(const RunContext& context, const Candidates& candidates, cons
   }
   if (snippet.events) {
     for (const std::string_view event : split(snippet.events->text, ',')) {
-      entry.events.emplace_back(trim(event));
+      entry.as<PairEntry>().events.emplace_back(trim(event));
     }
   }
   SnippetRunner runner(context, snippet, entry, Deadline(context.timeout));
@@ -112,8 +111,8 @@ std::span<const Entry> Sweep::add(std::vector<FoundSnippet> pairs,
                                   const std::vector<std::string>& metrics) {
   make_names_unique(pairs, name_uses_);
   const std::size_t first = batch_.recording().entries.size();
-  batch_.run(EntryKind::Pair, pairs, [&](const Snippet& snippet, Entry& entry) {
-    entry.metrics = metrics;
+  batch_.run(PairEntry{}, pairs, [&](const Snippet& snippet, Entry& entry) {
+    entry.as<PairEntry>().metrics = metrics;
     sweep_snippet(context_, candidates_, timing_, snippet, entry);
   });
   return std::span(batch_.recording().entries).subspan(first);

@@ -36,7 +36,7 @@ class PairSweeper {
     entry.measurements = {runner.measurement(Variant::Real, entry.name + "/real"),
                           runner.measurement(Variant::Fake, entry.name + "/fake")};
     // Half of what would be silent, so that scatter hides nothing that is not.
-    floor_ = kSilentShare / 2 * entry.expect * entry.measurements[0].repetitions;
+    floor_ = kSilentShare / 2 * entry.ran.expect * entry.measurements[0].repetitions;
   }
 
   void screen(const Candidates& candidates) {
@@ -203,7 +203,7 @@ class PairSweeper {
   bool needs_samples(const Finding& finding) const {
     if (finding.verdict == Verdict::Timing || finding.verdict == Verdict::Noise) return false;
     return finding.verdict == Verdict::Unstable || finding.samples < kSamplesASide ||
-           is_borderline(finding.real, finding.fake, entry_.expect);
+           is_borderline(finding.real, finding.fake, entry_.ran.expect);
   }
 
   SnippetRunner& runner_;
@@ -221,7 +221,7 @@ void sweep_pair(SnippetRunner& runner, const Candidates& candidates, const Timin
   sweeper.screen(candidates);
   sweeper.sample();
   sweeper.sample_doubtful();
-  if (entry.kind == EntryKind::Control) sweeper.sample_noise();
+  if (entry.is<ControlEntry>()) sweeper.sample_noise();
   sweeper.trim();
 }
 

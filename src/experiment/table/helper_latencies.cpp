@@ -16,7 +16,7 @@ double HelperLatencies::chain_cycles(const std::vector<std::string>& chain,
     Entry scratch;
     std::vector<Event> no_events;
     Measurement measurement = runner_.count(
-        {.kind = TestKind::Latency, .name = "helper", .body = chain}, no_events, scratch);
+        {.purpose = {.role = TestRole::HelperLatency}, .body = chain}, no_events, scratch);
     const std::optional<Rate> rate =
         rate_of(measurement.counts.cycles, scratch.harness.cycles, measurement.repetitions);
     if (!rate) throw Error(ErrorKind::Refused, "no cycles were counted; run 'm1pmu doctor'");

@@ -13,7 +13,7 @@ namespace m1pmu {
 IdSet survey_live_ids(const RunContext& context, Batch& batch) {
   std::vector<FoundSnippet> snippets = builtin_snippets(BuiltinKind::Control);
   std::erase_if(snippets, [](const FoundSnippet& found) { return found.source.name != "survey"; });
-  batch.run(EntryKind::Survey, snippets,
+  batch.run(SurveyEntry{}, snippets,
             [&](const Snippet& snippet, Entry& entry) { survey_ids(context, snippet, entry); });
   if (batch.stopped_by()) return {};
   const Entry& survey = batch.recording().entries.back();

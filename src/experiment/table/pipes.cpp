@@ -62,18 +62,16 @@ void PipeTests::find_blockers(Batch& batch) {
   }
   runner_.words().learn(lines);
 
-  const FoundSnippet listing{
-      {std::string(kBlockersEntry), {}, fmt::format("{}", fmt::join(texts, "\n"))}};
-  const std::vector<Entry>& entries = batch.recording().entries;
-  const auto recorded = [&] { return std::ranges::find(entries, kBlockersEntry, &Entry::name); };
+  const FoundSnippet listing{{"pipe blockers", {}, fmt::format("{}", fmt::join(texts, "\n"))}};
   // A map adds forms to its batch twice.
-  if (recorded() == entries.end()) {
-    batch.run(EntryKind::Single, {listing}, [&](const Snippet&, Entry& entry) {
+  if (!batch.recording().has<BlockersEntry>()) {
+    batch.run(BlockersEntry{}, {listing}, [&](const Snippet&, Entry& entry) {
       find_pipe_layout(names, live_mixes(nullptr, entry));
     });
   }
   // From the entry, which may have been resumed, and which is what the analysis will read.
-  if (!batch.stopped_by()) layout_ = recorded_pipe_layout(*recorded());
+  if (!batch.stopped_by())
+    layout_ = recorded_pipe_layout(*batch.recording().first<BlockersEntry>());
 }
 
 void PipeTests::add_mixes(const Form& form, Entry& entry) const {
@@ -94,10 +92,10 @@ TimeMix PipeTests::live_mixes(const Form* form, Entry& entry) const {
 Measurement PipeTests::run_mix(const Mix& mix, const Form* form, Entry& entry) const {
   const Form& blocker = blockers_.at(mix.blocker);
   if (form == nullptr) form = mix.subject.empty() ? &blocker : &blockers_.at(mix.subject);
-  InstructionTest test{.name = mix_title(mix)};
+  InstructionTest test{.purpose = {.role = TestRole::Mix, .mix = mix}};
   try {
     test = mixed_test(*form, mix.copies, blocker, mix.blocker_copies);
-    test.name = mix_title(mix);
+    test.purpose.mix = mix;
     test.shortening = 1;
     if (entry.harness.cycles.empty()) {
       std::vector<Event> no_events;
@@ -105,7 +103,7 @@ Measurement PipeTests::run_mix(const Mix& mix, const Form* form, Entry& entry) c
     }
     return runner_.time(test, entry, length_of_mix(test, runner_.length()));
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::Access || error.kind() == ErrorKind::Interrupted) throw;
+    if (stops_batch(error.kind())) throw;
     Measurement failed = describe_test(test);
     failed.failure = Failure{error.kind(), error.failure().message};
     return failed;

@@ -16,7 +16,7 @@ class PipeTests {
  public:
   explicit PipeTests(TestRunner& runner) : runner_(runner) {}
 
-  // Adds to the batch the entry kBlockersEntry, from which the core's pipes follow.
+  // Adds to the batch the blockers' entry, from which the core's pipes follow.
   void find_blockers(Batch& batch);
   // Adds its mixes to the entry of a form, which has its throughput. Threads may share the calls.
   void add_mixes(const Form& form, Entry& entry) const;

@@ -18,20 +18,14 @@ namespace {
 
 // The lines of a generated test mean nothing to someone who typed one instruction.
 Failure failure_of_form(const Error& error, const Form& form) {
-  Failure failure{error.kind(), error.failure().message};
-  if (error.kind() != ErrorKind::Fault ||
-      failure.message.find("this core lacks") == std::string::npos) {
-    return failure;
-  }
+  Failure failure{
+      .kind = error.kind(), .message = error.failure().message, .fault = error.failure().fault};
+  if (failure.fault != FaultKind::IllegalInstruction) return failure;
   const bool streams = is_sme(form.instruction.word) || is_sve(form.instruction.word);
   failure.message =
-      fmt::format("{}, or {}", kCoreLacksForm,
+      fmt::format("this core lacks it, or {}",
                   streams ? "has it only in streaming mode" : "keeps it from user code");
   return failure;
-}
-
-bool is_failure_of_test(const Error& error) {
-  return error.kind() != ErrorKind::Access && error.kind() != ErrorKind::Interrupted;
 }
 
 // A recording of a few hundred ids over every form would be mostly zeros.
@@ -63,7 +57,7 @@ class FormTable {
 
   void measure_form(Entry& entry) {
     const std::string mnemonic = mnemonic_of_text(entry.text);
-    entry.family = mnemonic.substr(0, mnemonic.find('.', 1));
+    entry.as<FormEntry>().mnemonic = mnemonic.substr(0, mnemonic.find('.', 1));
     const Form form = read_form(entry.text, runner_.words());
     try {
       run_tests(form, entry);
@@ -77,13 +71,11 @@ class FormTable {
   // The other ids are counted over one test of each kind. Those that hold nothing but the
   // instruction do the same work at different speeds, which shows the ids that follow time.
   bool counts_events(const InstructionTest& test, const Entry& entry) const {
-    if (test.kind == TestKind::Uops) return true;
+    if (test.purpose.counts_uops()) return true;
     if (ids_.empty() || test.body.size() != test.copies) return false;
-    const std::string kind = test.name.substr(0, test.name.find(' '));
-    return std::none_of(entry.measurements.begin(), entry.measurements.end(),
-                        [&](const Measurement& earlier) {
-                          return earlier.test.starts_with(kind) && !earlier.control.empty();
-                        });
+    return std::ranges::none_of(entry.measurements, [&](const Measurement& earlier) {
+      return earlier.is(test.purpose.role) && !earlier.control.empty();
+    });
   }
 
   Measurement run_test(InstructionTest test, std::vector<Event>& events,
@@ -93,7 +85,7 @@ class FormTable {
     for (const Helper helper : test.helpers) {
       const std::optional<double> cycles = helpers_.latency_of(helper, evidence);
       chain_cycles += cycles.value_or(0);
-      if (!cycles) test.round_trip = true;
+      if (!cycles) test.purpose.round_trip = true;
     }
     const bool counts = counts_events(test, entry);
     Measurement measurement =
@@ -101,7 +93,7 @@ class FormTable {
     measurement.chain_cycles = chain_cycles;
     if (counts && !ids_.empty()) {
       drop_silent_ids(ids_, measurement.counts);
-      if (test.kind != TestKind::Uops) measurement.control = entry.name;
+      if (!test.purpose.counts_uops()) measurement.control = entry.name;
     }
     return measurement;
   }
@@ -119,7 +111,7 @@ class FormTable {
         add(run_test(test, events, evidence, entry));
       } catch (const Error& error) {
         // If the instruction does not run by itself, no other test will.
-        if (entry.measurements.empty() || !is_failure_of_test(error)) throw;
+        if (entry.measurements.empty() || stops_batch(error.kind())) throw;
         add(describe_test(test));
         entry.measurements.back().failure = failure_of_form(error, form);
       }
@@ -147,8 +139,7 @@ void run_table(const RunContext& context, const std::vector<std::string>& instru
   std::vector<FoundSnippet> forms;
   forms.reserve(instructions.size());
   for (const std::string& text : instructions) forms.push_back({{text, {}, text}});
-  batch.run(EntryKind::Single, forms,
-            [&](const Snippet&, Entry& entry) { table.measure_form(entry); });
+  batch.run(FormEntry{}, forms, [&](const Snippet&, Entry& entry) { table.measure_form(entry); });
 }
 
 }  // namespace m1pmu

@@ -32,7 +32,7 @@ Measurement measurement_of_test(const InstructionTest& test, const Workload& wor
 // The end of a loop takes a few runs to be predicted. A chain hides that misprediction.
 void warm_up_test(SnippetRunner& runner, const InstructionTest& test) {
   constexpr int kRunsToLearnALoop = 3;
-  const bool exposed = test.kind == TestKind::Throughput && runner.workload().iterations > 1;
+  const bool exposed = !test.purpose.is_chain() && runner.workload().iterations > 1;
   for (int run = 0; run < (exposed ? kRunsToLearnALoop : 1); ++run) runner.run({Variant::Real});
 }
 
@@ -40,9 +40,10 @@ void warm_up_test(SnippetRunner& runner, const InstructionTest& test) {
 
 Measurement describe_test(const InstructionTest& test) {
   return {.text = fmt::format("{}", fmt::join(test.body, "\n")),
-          .test = test.title(),
+          .title = test.title(),
           .setup = fmt::format("{}", fmt::join(test.setup, "\n")),
-          .copies = test.copies};
+          .copies = test.copies,
+          .purpose = test.purpose};
 }
 
 TestRunner::TestRunner(const RunContext& context)

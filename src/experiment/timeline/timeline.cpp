@@ -117,8 +117,9 @@ Snippet real_side_once(Snippet snippet) {
 
 void time_snippet(const RunContext& context, const TimelineOptions& options, const Snippet& snippet,
                   Entry& entry) {
-  const std::vector<Event> events = choose_events(context.events, options.events, snippet,
-                                                  {context.events.instructions()}, entry);
+  const std::vector<Event> events =
+      choose_events(context.events, options.events, snippet, {context.events.instructions()},
+                    entry.as<TimelineEntry>());
 
   SnippetRunner runner(context, real_side_once(snippet), entry, Deadline(context.timeout),
                        Counting::UntilOverflow);

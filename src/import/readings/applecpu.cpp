@@ -60,7 +60,7 @@ void mark_page_controls(Entry& page) {
   const Measurement* previous = nullptr;
   for (Measurement& test : page.measurements) {
     const bool repeat =
-        previous != nullptr && previous->text == test.text && previous->test == test.test;
+        previous != nullptr && previous->text == test.text && previous->title == test.title;
     previous = &test;
     const std::vector<std::string> mnemonics = mnemonics_of(test.text);
     if (repeat || first.empty() || mnemonics.size() != test.copies) continue;

@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "import/readings/m1_readings.h"
+#include "recording/test_title.h"
 
 namespace m1pmu {
 namespace {
@@ -48,7 +49,7 @@ class PageParser {
   PageParser(std::string_view html, const std::string& name, const std::string& file)
       : html_(html), file_(file) {
     page_.entry.name = name;
-    page_.entry.family = to_lower(name.substr(0, name.find('_')));
+    page_.entry.kind = FormEntry{to_lower(name.substr(0, name.find('_')))};
   }
 
   ApplecpuPage parse() {
@@ -107,7 +108,8 @@ class PageParser {
 
   // "Test 2: Latency 1->2"
   void begin_test(std::string_view heading) {
-    test_ = {.test = unescape_html(trim(heading.substr(heading.find(':') + 1)))};
+    test_ = {.title = unescape_html(trim(heading.substr(heading.find(':') + 1)))};
+    test_.purpose = parse_test_title(test_.title);
     unrolls_ = 0;
     ++test_number_;
   }
@@ -186,7 +188,7 @@ class PageParser {
 
   std::string measurement_name() {
     const std::string& page = page_.entry.name;
-    if (to_lower(test_.test) == "uops" && names_.insert(page).second) return page;
+    if (test_.is(TestRole::Uops) && names_.insert(page).second) return page;
     std::string name = fmt::format("{}/{}-{}x{}", page, test_number_, unrolls_, turns_);
     if (!names_.insert(name).second) fail("a test has two tables of one size");
     return name;

@@ -10,7 +10,7 @@ namespace m1pmu {
 
 // An event as another tool's file spells it.
 struct SpeltEvent {
-  std::string label;             // for Entry::events: "cycles", "instructions" or an id
+  std::string label;             // for AskedFor::events: "cycles", "instructions" or an id
   std::optional<CoreType> core;  // if the spelling names perf's PMU
   bool user_only = false;        // perf's modifier u
 };

@@ -146,7 +146,7 @@ void GatheredCounts::add(const CountedCode& code, const std::string& spelling,
 }
 
 Entry GatheredCounts::entry_of(const Item& item, const std::string& parameter) const {
-  Entry entry{.name = item.name, .events = labels_};
+  Entry entry{SingleEntry{{labels_}}, item.name};
   if (item.points.size() > limits::kScanPoints) {
     throw Error(ErrorKind::Limit,
                 fmt::format("the curve {} has {} points, and the limit is {}", quote(item.name),
@@ -157,8 +157,7 @@ Entry GatheredCounts::entry_of(const Item& item, const std::string& parameter) c
     Measurement& measurement = entry.measurements.emplace_back(
         Measurement{.name = item.name, .repetitions = repetitions_for(point), .at = n});
     if (n) {
-      entry.kind = EntryKind::Scan;
-      entry.parameter = parameter;
+      entry.kind = ScanEntry{{labels_}, parameter};
       measurement.name += fmt::format("_{}", *n);
     }
     const std::vector<std::uint64_t>& first_runs = point.begin()->second.runs;
@@ -178,7 +177,7 @@ Entry GatheredCounts::entry_of(const Item& item, const std::string& parameter) c
       if (samples.share < 1) measurement.scaled[label] = samples.share;
       runs = std::max(runs, stored.size());
     }
-    entry.runs += runs;
+    entry.tally.runs += runs;
   }
   return entry;
 }

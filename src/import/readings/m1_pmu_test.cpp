@@ -111,7 +111,7 @@ std::string family_of_test(std::string_view name) {
 
 Entry entry_of_runs(const std::string& name, const std::vector<PmuTestRun>& runs,
                     std::size_t column) {
-  Entry entry{.name = name, .family = family_of_test(name)};
+  Entry entry{ReadingEntry{family_of_test(name)}, name};
   Measurement measurement{.name = name, .control = control_of_test(name), .loop = "compiled"};
   // The shortest loop is subtracted as the baseline, so its turns are subtracted too.
   measurement.turns = runs.front().most_turns - runs.front().fewest_turns;

@@ -146,17 +146,15 @@ Json atlas_snippets(const Recording& recording, const Results& results) {
   }
   Json list = Json::array();
   for (const Entry& entry : recording.entries) {
-    if (entry.kind == EntryKind::Survey || entry.kind == EntryKind::Control) continue;
-    if (entry.kind == EntryKind::Program || is_instruction_entry(entry)) continue;
-    if (entry.name == kBlockersEntry) continue;
+    if (entry.is<SurveyEntry, ControlEntry, ProgramEntry, FormEntry, BlockersEntry>()) continue;
     const bool cut = entry.text.size() > kAtlasSourceBytes;
     list.push_back({{"name", entry.name},
-                    {"kind", to_string(entry.kind)},
+                    {"kind", name_of(entry.kind)},
                     {"text", entry.text.substr(0, kAtlasSourceBytes) + (cut ? "\n[cut]" : "")},
                     {"result", printed[&entry]},
                     {"ran", code_notes_text(&entry)},
-                    {"runs", entry.runs},
-                    {"dropped", entry.dropped},
+                    {"runs", entry.tally.runs},
+                    {"dropped", entry.tally.dropped},
                     {"error", entry.failure ? Json(entry.failure->message) : Json()}});
   }
   return list;

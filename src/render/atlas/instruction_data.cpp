@@ -123,7 +123,7 @@ class RowFigures {
     Json list = Json::array();
     for (const Measurement* test : tests_) {
       list.push_back(Json::array(
-          {texts.index_of(test->test),
+          {texts.index_of(test->title),
            texts.index_of(test->text.empty() ? row_.instruction : test->text),
            texts.index_of(test->setup), texts.index_of(test->loop), json_number(test->repetitions),
            test->copies, json_number(test->chain_cycles),

@@ -27,6 +27,5 @@ std::string wrapped_ids(const std::vector<EventId>& ids) {
   return text;
 }
 
-Json json_ids(const std::vector<EventId>& ids) { return json_of(id_cells(ids)); }
 
 }  // namespace m1pmu

@@ -13,6 +13,5 @@ std::string id_list(const std::vector<EventId>& ids);
 std::string labelled_ids(const std::vector<EventId>& ids, const EventTable& table);
 // Indented lines of ids.
 std::string wrapped_ids(const std::vector<EventId>& ids);
-Json json_ids(const std::vector<EventId>& ids);
 
 }  // namespace m1pmu

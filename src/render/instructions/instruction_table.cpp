@@ -19,14 +19,14 @@ bool any_row(const InstructionTable& table, Test test) {
   return std::any_of(table.rows.begin(), table.rows.end(), test);
 }
 
-std::string gap_text(const Gap& gap) { return fmt::format("{}: {}", gap.test->test, gap.reason); }
+std::string gap_text(const Gap& gap) { return fmt::format("{}: {}", gap.test->title, gap.reason); }
 
 // What a row's figures leave out, a sentence each.
 std::vector<std::string> row_remarks(const InstructionRow& row) {
   std::vector<std::string> remarks;
   remarks.reserve(row.other_throughputs.size() + row.gaps.size() + 1);
   for (const Throughput& one : row.other_throughputs) {
-    remarks.push_back(fmt::format("{}: {}", one.test->test, format_figure(one.cycles)));
+    remarks.push_back(fmt::format("{}: {}", one.test->title, format_figure(one.cycles)));
   }
   for (const Gap& gap : row.gaps) remarks.push_back(gap_text(gap));
   if (row.pipes && !row.pipes->doubt.empty()) remarks.push_back("pipes: " + row.pipes->doubt);
@@ -163,7 +163,7 @@ Row throughput_row(const Throughput& one) {
 }
 
 Row gap_row(const Gap& gap) {
-  return {{"title", gap.test->test}, {"reason", gap.reason}, {"test", test_name(gap.test)}};
+  return {{"title", gap.test->title}, {"reason", gap.reason}, {"test", test_name(gap.test)}};
 }
 
 // CSV has one line for an instruction, and so sums up its lists.

@@ -59,9 +59,11 @@ std::string measure_text(const MeasureResult& result, bool every_event) {
     summary +=
         format_rate(*measured.cycles) + (result.imported ? " cycles, " : " cycles a repetition, ");
   if (measured.ipc) summary += fmt::format("IPC {}, ", format_rate(*measured.ipc));
-  summary += count_of(entry.runs, "run");
-  if (entry.dropped > 0) summary += fmt::format(" ({} disturbed and taken again)", entry.dropped);
-  if (entry.clock) summary += fmt::format(", at {:.2f} GHz", entry.clock->mean_hz / 1e9);
+  summary += count_of(entry.tally.runs, "run");
+  if (entry.tally.dropped > 0)
+    summary += fmt::format(" ({} disturbed and taken again)", entry.tally.dropped);
+  if (entry.tally.clock)
+    summary += fmt::format(", at {:.2f} GHz", entry.tally.clock->mean_hz / 1e9);
   std::string body = rows.empty() ? "" : rows.text(2);
   if (result.metrics) body += (body.empty() ? "" : "\n") + metrics_text(*result.metrics);
   return fmt::format("{}: {}\n{}", printable(entry.name), summary, body);
@@ -71,8 +73,8 @@ Row measure_row(const MeasureResult& result) {
   const Entry& entry = *result.entry;
   Row row = result_fields(entry.name, entry.failure);
   if (entry.failure) return row;
-  row = row + Row{{"runs", entry.runs}, {"dropped", entry.dropped}};
-  if (entry.clock) row.push_back({"clock_hz", entry.clock->mean_hz});
+  row = row + Row{{"runs", entry.tally.runs}, {"dropped", entry.tally.dropped}};
+  if (entry.tally.clock) row.push_back({"clock_hz", entry.tally.clock->mean_hz});
   return row +
          Row{{"cycles", result.measured.cycles},
              {"ipc", result.measured.ipc},

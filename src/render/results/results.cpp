@@ -29,7 +29,7 @@ std::vector<std::string> measurement_names(const std::vector<const Entry*>& entr
 std::string readings_text(const std::vector<const Entry*>& readings, Detail detail) {
   constexpr std::size_t kMostNames = 3;
   std::map<std::string, std::vector<const Entry*>> families;
-  for (const Entry* entry : readings) families[entry->family].push_back(entry);
+  for (const Entry* entry : readings) families[family_of(entry->kind)].push_back(entry);
 
   Table rows({{"family"}, {"names"}});
   for (const auto& [family, entries] : families) {
@@ -128,9 +128,10 @@ std::string results_json(const Source& source, const Results& results, const Eve
 
 Row reading_row(const Entry* entry) {
   const auto test = [](const Measurement& one) {
-    return Row{{"measurement", one.name}, {"test", one.test}};
+    return Row{{"measurement", one.name}, {"test", one.title}};
   };
-  return {{"family", entry->family}, {"tests", Cell::lines(each_of(entry->measurements, test))}};
+  return {{"family", family_of(entry->kind)},
+          {"tests", Cell::lines(each_of(entry->measurements, test))}};
 }
 
 std::vector<Row> metric_report_rows(const Results& results) {

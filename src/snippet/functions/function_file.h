@@ -10,7 +10,7 @@ enum class Language { Assembly, C, Cpp, Object };
 struct BuiltObject {
   ObjectFile file;
   ElfObject elf;
-  std::map<std::string, std::string> compiler;  // as Entry::compiler
+  std::map<std::string, std::string> compiler;  // as WhatRan::compiler
 };
 
 // A file whose functions are called. Its assembly, if it is that, is in the syntax of GNU as.

@@ -21,25 +21,50 @@ TestLoop loop_of(const InstructionTest& test, const TestLength& length) {
                                      test.most_repetitions);
   };
   // A loop's instructions would be counted among the uops.
-  if (test.kind == TestKind::Uops) return {repetitions_for(length.uops), 1};
+  if (test.purpose.counts_uops()) return {repetitions_for(length.uops), 1};
   const std::uint64_t repetitions =
-      repetitions_for(test.kind == TestKind::Latency ? length.latency : length.throughput);
+      repetitions_for(test.purpose.is_chain() ? length.latency : length.throughput);
   // A chain hides the loop's instructions, so its loop can be shorter.
   constexpr std::uint64_t kChainedInstructions = 100;
   const std::uint64_t room =
-      test.kind == TestKind::Latency ? kChainedInstructions : length.loop_instructions;
+      test.purpose.is_chain() ? kChainedInstructions : length.loop_instructions;
   const std::uint64_t unroll =
       std::clamp<std::uint64_t>(room / test.shortening / test.body.size(), 1, repetitions);
   return {unroll, repetitions / unroll};
 }
 
+std::string role_text(const TestPurpose& purpose) {
+  const Mix& mix = purpose.mix;
+  switch (purpose.role) {
+    case TestRole::Uops:
+      return "uops";
+    case TestRole::HelperUops:
+      return "uops helpers";
+    case TestRole::Latency:
+      return fmt::format("Latency {}->{}", purpose.output.operand, purpose.input.operand);
+    case TestRole::HelperLatency:
+      return "helper";
+    case TestRole::Throughput:
+      return "throughput";
+    case TestRole::Mix:
+      break;
+  }
+  if (mix.copies == 0) return fmt::format("pipes: {} {}", mix.blocker_copies, mix.blocker);
+  return fmt::format("pipes: {} {} with {} {}", mix.copies,
+                     mix.subject.empty() ? "form" : mix.subject, mix.blocker_copies, mix.blocker);
+}
+
 }  // namespace
 
 std::string InstructionTest::title() const {
-  std::string title = name;
-  if (round_trip) title += " roundtrip";
-  if (!note.empty()) title += fmt::format(" ({})", note);
-  if (!path.empty()) title += ": " + path;
+  std::string title = role_text(purpose);
+  if (purpose.round_trip && remark.empty()) title += " roundtrip";
+  for (const std::string& note : {purpose.note(), remark}) {
+    if (!note.empty()) title += fmt::format(" ({})", note);
+  }
+  if (purpose.role == TestRole::Latency) {
+    title += fmt::format(": {} to {}", purpose.input.name, purpose.output.name);
+  }
   return title;
 }
 
@@ -66,7 +91,8 @@ std::string snippet_text(const InstructionTest& test, const TestLength& length,
 
 Workload build_test(const InstructionTest& test, const TestLength& length, WordCache& words,
                     const Target& target) {
-  AssembledSnippet code{parse_plain_snippet({test.name, {}, snippet_text(test, length, "A test")})};
+  AssembledSnippet code{
+      parse_plain_snippet({test.title(), {}, snippet_text(test, length, "A test")})};
   ObjectCode& real = code.sides.front();
   real[Piece::Body].words = words.words_of(test.body);
   real[Piece::Setup].words = words.words_of(test.setup);

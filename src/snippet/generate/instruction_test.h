@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "recording/test_purpose.h"
 #include "snippet/generate/word_cache.h"
 #include "snippet/harness/workload.h"
 
@@ -21,15 +22,10 @@ enum class Helper : std::uint8_t {
   VectorToFlags,   // fcmp
 };
 
-enum class TestKind : std::uint8_t { Uops, Latency, Throughput };
-
 // Code that measures one property of an instruction. Each line is one instruction.
 struct InstructionTest {
-  TestKind kind = TestKind::Throughput;
-  std::string name;                // "uops", "Latency 1->2", "throughput"
-  bool round_trip = false;         // a helper whose latency cannot be measured stays in the figure
-  std::string note;                // "slow"
-  std::string path;                // "x1 to x0"
+  TestPurpose purpose;
+  std::string remark;  // for the title, on how the code is arranged: "destinations renewed"
   std::optional<std::string> gap;  // why there is no such code
 
   std::vector<std::string> setup;
@@ -43,7 +39,7 @@ struct InstructionTest {
   std::uint64_t most_repetitions = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t shortening = 1;  // a run of a slow instruction is this many times shorter
 
-  // For Measurement::test: "Latency 1->2 roundtrip (slow): d1 to x0".
+  // For people: "Latency 1->2 roundtrip (slow): d1 to x0".
   std::string title() const;
 };
 

@@ -36,10 +36,11 @@ class ChainWriter {
         input_(input),
         to_(form.operands[output]),
         from_(form.operands[input]),
-        test_{.kind = TestKind::Latency,
-              .name = fmt::format("Latency {}->{}", output + 1, input + 1),
-              .note = form.guessed() ? "operands assumed" : note_of(values),
-              .path = fmt::format("{} to {}", from_.name, to_.name)},
+        test_{.purpose = {.role = TestRole::Latency,
+                          .values = values,
+                          .operands_assumed = form.guessed(),
+                          .input = {static_cast<unsigned>(input + 1), from_.name},
+                          .output = {static_cast<unsigned>(output + 1), to_.name}}},
         writer_(form, values, kWholePool, test_),
         binding_(writer_.bind(1).front()) {}
 
@@ -100,7 +101,7 @@ class ChainWriter {
   // No move between the register files can be timed without one that goes the other way.
   void add_crossing(const std::string& line) {
     test_.body.push_back(line);
-    test_.round_trip = true;
+    test_.purpose.round_trip = true;
   }
 
   void add_xor(RegisterFile file, unsigned result, unsigned first, unsigned second) {
@@ -156,7 +157,10 @@ class ChainWriter {
     const Instruction& instruction = form_.instruction;
     const bool loaded = from_.is_address() && to_.place != Place::Base;
     // A core may hand a loaded value to another load sooner than to the helpers.
-    if (loaded && !test_.round_trip && !form_.guessed()) test_.note = "with chain penalty";
+    if (loaded && !test_.purpose.round_trip && !form_.guessed()) {
+      test_.purpose.round_trip = true;
+      test_.remark = "with chain penalty";
+    }
     if (loaded && instruction.kind == Kind::Load && !instruction.authenticates &&
         from_.named != Register::sp()) {
       scatter_address(result);

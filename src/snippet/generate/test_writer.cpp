@@ -61,11 +61,6 @@ std::optional<std::size_t> signed_operand_of(const Form& form) {
 
 }  // namespace
 
-std::string note_of(Values values) {
-  constexpr std::array kNotes = {"", "fast", "slow", "taken", "not taken"};
-  return kNotes.at(static_cast<std::size_t>(values));
-}
-
 std::string integer_name(unsigned number) {
   return number == Register::kStackPointer ? "sp" : fmt::format("x{}", number);
 }

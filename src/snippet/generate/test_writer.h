@@ -21,11 +21,6 @@ inline constexpr RegisterPool kWholePool{0x03ffffff, 0xffffffff};
 inline constexpr RegisterPool kFirstHalfPool{0x00001fff, 0x00ff00ff};
 inline constexpr RegisterPool kSecondHalfPool{0x03ffe000, 0xff00ff00};
 
-// What the inputs hold, where that changes the time.
-enum class Values : std::uint8_t { Usual, Fast, Slow, Taken, NotTaken };
-
-// For InstructionTest::note.
-std::string note_of(Values values);
 // The first is the one to count uops with.
 std::vector<Values> values_worth_timing(const Form& form);
 

@@ -73,10 +73,10 @@ std::vector<Lines> independent_copies(const Form& form, Values values, RegisterP
 }
 
 InstructionTest throughput_test(const Form& form, Values values, Independence independence) {
-  InstructionTest test{.name = "throughput", .note = note_of(values)};
-  if (independence == Independence::Renewed) test.note = "destinations renewed";
-  if (independence == Independence::IntegerCompare) test.note = "flags renewed by tst";
-  if (independence == Independence::FloatCompare) test.note = "flags renewed by fcmp";
+  InstructionTest test{.purpose = {.role = TestRole::Throughput, .values = values}};
+  if (independence == Independence::Renewed) test.remark = "destinations renewed";
+  if (independence == Independence::IntegerCompare) test.remark = "flags renewed by tst";
+  if (independence == Independence::FloatCompare) test.remark = "flags renewed by fcmp";
   const bool waits = form.guessed() || accumulates_in(form, RegisterFile::Integer) ||
                      accumulates_in(form, RegisterFile::Vector);
   const std::size_t copies =
@@ -91,7 +91,8 @@ InstructionTest throughput_test(const Form& form, Values values, Independence in
 // Whatever frees the copies takes some room itself, so there are several ways, and the best counts.
 void add_throughput_tests(const Form& form, std::vector<InstructionTest>& tests) {
   if (form.instruction.branch == BranchKind::Return) {
-    tests.push_back({.name = "throughput", .gap = "a return can be timed only with its call"});
+    tests.push_back({.purpose = {.role = TestRole::Throughput},
+                     .gap = "a return can be timed only with its call"});
     return;
   }
   for (const Values values : values_worth_timing(form)) {
@@ -112,15 +113,32 @@ void add_throughput_tests(const Form& form, std::vector<InstructionTest>& tests)
 }
 
 void add_uops_tests(const Form& form, std::vector<InstructionTest>& tests) {
-  InstructionTest test{.kind = TestKind::Uops, .name = "uops"};
+  InstructionTest test{.purpose = {.role = TestRole::Uops}};
   TestWriter writer(form, values_worth_timing(form).front(), kWholePool, test);
   const Binding binding = writer.bind(1).front();
   writer.set_up(binding);
   test.body = writer.copy(binding);
   tests.push_back(test);
-  test.name = "uops helpers";
+  test.purpose.role = TestRole::HelperUops;
   test.body = writer.companions(binding);
   if (!test.body.empty()) tests.push_back(test);
+}
+
+// Accesses that follow each other closely are replayed, and each replay counts in its unit.
+InstructionTest padded_uops_test(const Form& form, InstructionTest test) {
+  constexpr std::size_t kNops = 60;
+  // An exclusive store or a compare-and-swap that fails discards what was mapped after it. In
+  // applecpu's readings that is 157 instructions, and later cores are wider.
+  constexpr std::size_t kNopsPastAFlush = 300;
+  constexpr std::uint64_t kShortening = 5;
+  const Instruction& instruction = form.instruction;
+  const bool may_fail =
+      instruction.operation == Operation::CompareAndSwap ||
+      (instruction.kind == Kind::Store && instruction.memory && instruction.memory->exclusive);
+  test.body.insert(test.body.end(), may_fail ? kNopsPastAFlush : kNops, "nop");
+  test.shortening = std::max(test.shortening, kShortening);
+  test.remark = "padded";
+  return test;
 }
 
 std::vector<Lines> copies_to_mix(const Form& form, RegisterPool pool, unsigned copies,
@@ -138,12 +156,13 @@ std::vector<InstructionTest> tests_of(const Form& form) {
   add_uops_tests(form, tests);
   for (InstructionTest& test : latency_tests_of(form)) tests.push_back(std::move(test));
   add_throughput_tests(form, tests);
+  if (form.instruction.memory) tests.push_back(padded_uops_test(form, tests.front()));
   return tests;
 }
 
 InstructionTest mixed_test(const Form& form, unsigned copies, const Form& blocker,
                            unsigned blocker_copies) {
-  InstructionTest test{.name = "mixed", .copies = std::max(copies, 1U)};
+  InstructionTest test{.purpose = {.role = TestRole::Mix}, .copies = std::max(copies, 1U)};
   std::vector<Lines> own = copies_to_mix(form, kFirstHalfPool, copies, test);
   // The blocker must not wait for the form's flags, so they are set again in the other unit.
   if (blocker_copies != 0 && form.instruction.writes.contains(Register::flags()) &&

@@ -9,7 +9,8 @@
 namespace m1pmu {
 
 // Every test of a form: "uops" first, then a latency for each result and each input that it
-// depends on, then the throughput. Throws Refused if no test can be written.
+// depends on, then the throughput. An access to memory has its uops counted again at the end, with
+// nops between the copies. Throws Refused if no test can be written.
 std::vector<InstructionTest> tests_of(const Form& form);
 
 // The latency tests alone.

@@ -59,7 +59,7 @@ std::vector<Measurement> published_tests(const std::string& core) {
     const ApplecpuPage page = parse_applecpu_page(read_text(file, 16 * kMiB), file.stem(), file);
     const Measurement* previous = nullptr;
     for (const Measurement& table : page.entry.measurements) {
-      if (previous == nullptr || previous->text != table.text || previous->test != table.test) {
+      if (previous == nullptr || previous->text != table.text || previous->title != table.title) {
         tests.push_back(table);
       }
       previous = &table;
@@ -117,7 +117,7 @@ class Agreement {
     ++tests_;
     agreed_ += agrees ? 1 : 0;
     if (!agrees && chosen_pages() == "studied") {
-      fmt::print("{}: {} ({}): {}\n", name_, test.name, test.test, detail);
+      fmt::print("{}: {} ({}): {}\n", name_, test.name, test.title, detail);
     }
   }
 
@@ -196,7 +196,7 @@ void compare_topdown(const Measurement& test, const SimulatedRates& simulated,
   agreement.add(test, differences.empty(), differences);
 }
 
-bool is_uops_test(const Measurement& test) { return to_lower(test.test) == "uops"; }
+bool is_uops_test(const Measurement& test) { return to_lower(test.title) == "uops"; }
 
 class RealCore : public testing::TestWithParam<std::string> {};
 
@@ -240,7 +240,7 @@ TEST_P(RealCore, TakesTheSameCyclesAndStallsAsMuch) {
   Agreement throughput_stalls("MAP_STALL in throughput tests");
   const bool has_stalls = GetParam() == "firestorm";  // they were not read on Icestorm
   for (std::size_t index = 0; index < tests.size(); ++index) {
-    const bool is_latency = to_lower(tests[index].test).starts_with("latency");
+    const bool is_latency = tests[index].is(TestRole::Latency);
     compare_cycles(tests[index], simulated[index], is_latency ? latency : throughput);
     if (has_stalls) {
       compare_stalls(tests[index], simulated[index],

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+// The kinds of entry, each with what it alone has. Their names are part of the format.
+namespace m1pmu {
+
+// Raw counts, one a run.
+using Samples = std::vector<std::uint64_t>;
+
+// What the user asked to have counted.
+struct AskedFor {
+  std::vector<std::string> events;   // Event::label() of each, in order
+  std::vector<std::string> metrics;  // by name
+
+  bool operator==(const AskedFor&) const = default;
+};
+
+// Which ids of a 16-bit selector count anything.
+struct SurveyEntry {
+  static constexpr std::string_view kName = "survey";
+
+  bool operator==(const SurveyEntry&) const = default;
+};
+
+// The same work at two speeds.
+struct ControlEntry {
+  static constexpr std::string_view kName = "control";
+  std::vector<std::string> ids;  // those that the sweep was narrowed to; empty if it had them all
+
+  bool operator==(const ControlEntry&) const = default;
+};
+
+// The real side, then the fake one. Its events are those that its snippet is meant to raise.
+struct PairEntry : AskedFor {
+  static constexpr std::string_view kName = "pair";
+
+  bool operator==(const PairEntry&) const = default;
+};
+
+// One measurement, from `measure` or from another tool.
+struct SingleEntry : AskedFor {
+  static constexpr std::string_view kName = "single";
+
+  bool operator==(const SingleEntry&) const = default;
+};
+
+// A measurement for each N.
+struct ScanEntry : AskedFor {
+  static constexpr std::string_view kName = "scan";
+  std::string parameter;  // the one that varies
+  std::string unit;       // of that parameter: "bytes", "entries"; may be empty
+  // Its events and metrics in the order asked for, without the events that only a metric needs. It
+  // is empty if there is no metric.
+  std::vector<std::string> plotted;
+
+  bool operator==(const ScanEntry&) const = default;
+};
+
+// A measurement for each cycle.
+struct TimelineEntry : AskedFor {
+  static constexpr std::string_view kName = "timeline";
+
+  bool operator==(const TimelineEntry&) const = default;
+};
+
+// The tests of one instruction, from `table` or from an imported page.
+struct FormEntry {
+  static constexpr std::string_view kName = "form";
+  std::string mnemonic;
+
+  bool operator==(const FormEntry&) const = default;
+};
+
+// Mixes of the instructions that each keep some pipes busy.
+struct BlockersEntry {
+  static constexpr std::string_view kName = "blockers";
+
+  bool operator==(const BlockersEntry&) const = default;
+};
+
+// A published measurement of every event.
+struct ReadingEntry {
+  static constexpr std::string_view kName = "reading";
+  std::string family;  // shared by the variants of one test
+
+  bool operator==(const ReadingEntry&) const = default;
+};
+
+// One thing that `stat` measured over the runs of a program.
+struct ProgramSeries {
+  std::string name;  // "wall_time", or an event as it was asked for
+  std::string unit;  // "ns" or "bytes"; empty for a count
+  Samples samples;
+  double time_wanted = 0;   // for an event: the nanoseconds for which the program ran,
+  double time_counted = 0;  // and those in which the event was counted
+
+  bool operator==(const ProgramSeries&) const = default;
+};
+
+// What lets a program's runs be compared with those of another occasion. Each series has a value
+// for each run, and times are in nanoseconds. It is empty in the recordings of 1.1.0.
+struct RunConditions {
+  Samples asleep;    // how long none of its tasks could run, as far as sampling saw
+  Samples awake;     // how long any was running or waiting for a CPU
+  Samples runnable;  // the same, times the number of CPUs that they could have used
+  Samples wakeups;   // how often its tasks went to sleep
+  std::map<std::string, Samples> reference;  // the CPU time of each fixed workload, after the run
+
+  bool operator==(const RunConditions&) const = default;
+};
+
+// A command of `stat`. It has no measurements.
+struct ProgramEntry {
+  static constexpr std::string_view kName = "program";
+  std::vector<std::string> metrics;
+  std::vector<ProgramSeries> series;
+  RunConditions conditions;
+
+  bool operator==(const ProgramEntry&) const = default;
+};
+
+using EntryKind = std::variant<SingleEntry, SurveyEntry, ControlEntry, PairEntry, ScanEntry,
+                               TimelineEntry, FormEntry, BlockersEntry, ReadingEntry, ProgramEntry>;
+
+std::string_view name_of(const EntryKind& kind);
+std::optional<EntryKind> entry_kind_named(std::string_view name);
+
+// Empty for a kind that takes no such list.
+const AskedFor& asked_for(const EntryKind& kind);
+// A form's mnemonic or a reading's family. Empty for any other kind.
+std::string family_of(const EntryKind& kind);
+
+}  // namespace m1pmu
