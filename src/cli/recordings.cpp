@@ -39,7 +39,8 @@ bool fits_options(const Source& source, const CommonOptions& options) {
 
 // Published readings list no events, and are known to be of both cores.
 bool lists_imported_events(const Recording& part) {
-  return part.source.imported() && !part.entries.empty() && !asked_for(part.entries.front().kind).events.empty();
+  return part.source.imported() && !part.entries.empty() &&
+         !asked_for(part.entries.front().kind).events.empty();
 }
 
 struct PickedParts {

@@ -51,12 +51,6 @@ std::string csv_text(const Row& document, std::string_view header) {
   return fmt::format("{}\n{}", header, csv_lines(document, split(header, ','), {}));
 }
 
-std::string Table::csv() const {
-  std::string text;
-  for (const auto& line : cells(csv_cell)) text += fmt::format("{}\n", fmt::join(line, ","));
-  return text;
-}
-
 std::string Table::tsv() const {
   std::string text;
   for (const auto& line : cells(tsv_cell)) text += fmt::format("{}\n", fmt::join(line, "\t"));

@@ -27,5 +27,4 @@ std::string wrapped_ids(const std::vector<EventId>& ids) {
   return text;
 }
 
-
 }  // namespace m1pmu

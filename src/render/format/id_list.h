@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "render/format/json.h"
+#include "render/format/fields.h"
 
 namespace m1pmu {
 

@@ -23,7 +23,7 @@ struct Column {
   std::string if_empty;
 };
 
-// Rows of cells, for people, as CSV or as Markdown. Whatever a cell holds stays text in each.
+// Rows of cells, for people, as TSV or as Markdown. Whatever a cell holds stays text in each.
 class Table {
  public:
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
@@ -33,7 +33,6 @@ class Table {
   bool empty() const { return rows_.empty(); }
 
   std::string text(int indent = 0) const;
-  std::string csv() const;
   std::string tsv() const;
   std::string markdown() const;
 

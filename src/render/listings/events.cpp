@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "render/format/csv.h"
-#include "render/format/json.h"
+#include "render/format/fields.h"
 #include "render/metrics/definitions.h"
 
 namespace m1pmu {
@@ -63,17 +62,16 @@ std::string counters_text(const Event& event) {
 
 std::string render_events(const Chip& chip, std::span<const Event> events,
                           std::span<const MetricDefinition> metrics, Format format) {
-  const Row document = {{"chip", chip.name},
-                        {"events", Cell::lines(each_of(events, listed_event_row))}};
-  if (format == Format::Json) {
-    Json json = json_of(document);
-    json["metrics"] = metric_list_json(metrics);
-    return json_text(json);
-  }
-  if (format == Format::Csv) {
-    return events.empty() && !metrics.empty()
-               ? metric_list_csv(chip, metrics)
-               : csv_text(document, "chip,id,name,counters,description,guess");
+  if (format != Format::Text) {
+    // CSV is one table: of the events, or else of the metrics.
+    const bool of_metrics = events.empty() && !metrics.empty();
+    const std::vector<Row> defined = each_of(metrics, metric_definition_row);
+    return data_text({{"chip", chip.name},
+                      {"events", Cell::lines(each_of(events, listed_event_row))},
+                      {"metrics", of_metrics ? Cell::lines(defined) : Cell(defined)}},
+                     format,
+                     of_metrics ? "chip,metric,group,description,formula,source,checked"
+                                : "chip,id,name,counters,description,guess");
   }
   return event_list_text(chip, events) + (events.empty() || metrics.empty() ? "" : "\n") +
          metric_list_text(chip, metrics);

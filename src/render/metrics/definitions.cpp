@@ -73,29 +73,11 @@ std::string metric_list_text(const Chip& chip, std::span<const MetricDefinition>
                      table.text(), legend);
 }
 
-Json metric_list_json(std::span<const MetricDefinition> metrics) {
-  Json list = Json::array();
-  for (const MetricDefinition& metric : metrics) {
-    list.push_back({{"name", metric.name},
-                    {"group", metric.group},
-                    {"description", metric.description},
-                    {"formula", metric.formula},
-                    {"events", metric.events},
-                    {"source", metric.source},
-                    {"checked", metric.checked}});
-  }
-  return list;
-}
-
-std::string metric_list_csv(const Chip& chip, std::span<const MetricDefinition> metrics) {
-  Table table(
-      {{"chip"}, {"metric"}, {"group"}, {"description"}, {"formula"}, {"source"}, {"checked"}});
-  for (const MetricDefinition& metric : metrics) {
-    table.add({std::string(chip.name), std::string(metric.name), std::string(metric.group),
-               std::string(metric.description), metric.formula, std::string(metric.source),
-               fmt::to_string(metric.checked)});
-  }
-  return table.csv();
+Row metric_definition_row(const MetricDefinition& metric) {
+  return {{"name", metric.name, "metric"},     {"group", metric.group},
+          {"description", metric.description}, {"formula", metric.formula},
+          {"events", metric.events},           {"source", metric.source},
+          {"checked", metric.checked}};
 }
 
 std::string export_perf_metrics(const EventTable& table, std::span<const MetricsPmu> pmus) {

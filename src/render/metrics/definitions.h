@@ -10,8 +10,7 @@ namespace m1pmu {
 
 // For `events`. One metric alone is shown with its formula.
 std::string metric_list_text(const Chip& chip, std::span<const MetricDefinition> metrics);
-Json metric_list_json(std::span<const MetricDefinition> metrics);
-std::string metric_list_csv(const Chip& chip, std::span<const MetricDefinition> metrics);
+Row metric_definition_row(const MetricDefinition& metric);
 
 struct MetricsPmu {
   CoreType core;
