@@ -187,6 +187,7 @@ EventTable load_events(const Chip& chip, const Source& source, const CommonOptio
     keep_rows_of_core(list, source, path);
     merge_with_warnings(table, std::move(list), path);
   }
+  announce_stand_ins(table);
   return table;
 }
 

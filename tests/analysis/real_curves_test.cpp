@@ -91,7 +91,7 @@ ScanResult dense_scan(const DenseCurve& curve, const std::vector<std::string>& r
   std::string header;
   std::getline(file, header);
   const auto columns = split(header, ',');
-  Entry entry;
+  Entry entry{ScanEntry{}};
   for (std::string line; std::getline(file, line);) {
     const auto cells = split(line, ',');
     std::map<std::string, std::string> row;

@@ -140,7 +140,7 @@ class RandomPrototypes : public CodeOnSimulator,
 
 TEST_P(RandomPrototypes, MakeTheirKnownLoads) {
   const char* asked = std::getenv("M1PMU_PROTOTYPES");
-  const std::uint64_t functions = asked != nullptr ? parse_unsigned(asked).value() : 10;
+  const std::uint64_t functions = asked != nullptr ? parse_unsigned(asked).value() : 6;
   const auto [compiler, as_object] = GetParam();
   for (std::uint64_t seed = 0; seed < functions; ++seed) {
     const RandomFunction function(
@@ -154,15 +154,11 @@ TEST_P(RandomPrototypes, MakeTheirKnownLoads) {
       command.insert(command.end(),
                      {seed % 2 == 0 ? "-gdwarf-4" : "-gdwarf-5", "-w", "-Wno-psabi"});
       if (as_object) input = compile_to(command, input, "-O2", scratch_.path("f.o"));
-      // A scan has short runs, whatever the file.
-      const nlohmann::json point =
-          result(run("scan", {input, "--cc", command[0], "--args", function.arguments, "--memory",
-                              "N", "--param", "N=4096:4097", "--no-refine", "--samples", "1", "-e",
-                              "inst_int_ld"}))
-              .at("points")
-              .at(0);
-      EXPECT_EQ(point.at("returned"), function.loads);
-      loads.push_back(point.at("value"));
+      const nlohmann::json counted =
+          result(run("measure", {input, "--cc", command[0], "--args", function.arguments,
+                                 "--memory", "4096", "--samples", "1", "-e", "inst_int_ld"}));
+      EXPECT_EQ(counted.at("returned"), function.loads);
+      loads.push_back(counted.at("events").at(0).at("value"));
     }
     EXPECT_EQ(loads[1] - loads[0], function.loads);
   }

@@ -55,7 +55,7 @@ double probe_knee(const Snippet& probe, const BackendOptions& options, const Cor
                   const Symbols& parameters = {}) {
   const auto backend = open_sim_backend(options, core);
   const EventTable events(find_chip(backend->source().chip));
-  Entry entry;
+  Entry entry{ScanEntry{}};
   scan_snippet({*backend, events, parameters}, {.sizes_only = true}, probe, entry);
   const ScanResult scan = analyze_scan(entry, events, backend->source());
   EXPECT_FALSE(scan.any_failure());

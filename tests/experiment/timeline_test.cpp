@@ -98,7 +98,7 @@ TimelineResult timeline_on(Backend& backend, const std::string& text,
                            const TimelineOptions& options,
                            TimelineView view = TimelineView::Cumulative) {
   const EventTable events(find_chip(backend.source().chip));
-  Entry entry;
+  Entry entry{TimelineEntry{}};
   time_snippet({backend, events}, options, parse_snippet({"t", "t.s", text}), entry);
   return analyze_timeline(entry, events, view);
 }

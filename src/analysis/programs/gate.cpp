@@ -26,7 +26,8 @@ GateFigure figure_of_ratio(GateMeasure measure, const TimeRatio& ratio) {
 GateFigure choose_figure(const CommandSummary& command, double limit) {
   if (const std::optional<OccasionChange>& change = command.since_stored) {
     const Interval& wall = change->wall.range;
-    const bool wall_decides = wall.low > 1 + limit || (wall.high <= 1 + limit && change->more_parallel);
+    const bool wall_decides =
+        wall.low > 1 + limit || (wall.high <= 1 + limit && change->more_parallel);
     return wall_decides || !change->cpu_and_sleep
                ? figure_of_ratio(GateMeasure::WallTime, change->wall)
                : figure_of_ratio(GateMeasure::CpuAndSleep, *change->cpu_and_sleep);

@@ -48,7 +48,8 @@ std::optional<TimeRatio> time_ratio(std::vector<double> then, std::vector<double
 // A machine that is slow for part of the time moves the mean of a short workload, as it moves the
 // time of a longer command, and may leave the median where it was. Interrupts are capped.
 double capped_mean(Samples times) {
-  const auto cap = static_cast<std::uint64_t>(kLongestReference * median({times.begin(), times.end()}));
+  const auto cap =
+      static_cast<std::uint64_t>(kLongestReference * median({times.begin(), times.end()}));
   for (std::uint64_t& time : times) time = std::min(time, cap);
   return mean_of_runs(times);
 }
@@ -64,7 +65,8 @@ std::optional<TimeRatio> measure_drift(const RunConditions& then, const RunCondi
         {before.begin(), before.end()}, {after->second.begin(), after->second.end()}, risk);
     if (!ratio) continue;
     values.push_back(ratio->value);
-    ends.insert(ends.end(), {ratio->range.low, ratio->range.high, capped_mean(after->second) / capped_mean(before)});
+    ends.insert(ends.end(), {ratio->range.low, ratio->range.high,
+                             capped_mean(after->second) / capped_mean(before)});
   }
   if (values.empty()) return std::nullopt;
   return TimeRatio{median(values), {quantile(ends, 0), quantile(ends, 1)}};

@@ -52,8 +52,8 @@ CrowdingMeter::CpuTotals CrowdingMeter::read_totals() const {
   return totals;
 }
 
-// A task waits only while other work, or a hypervisor, has a CPU. The number of runnable tasks would
-// give a closer figure, but no bound, since their priorities differ.
+// A task waits only while other work, or a hypervisor, has a CPU. The number of runnable tasks
+// would give a closer figure, but no bound, since their priorities differ.
 double CrowdingMeter::read(Seconds commands_time) const {
   const CpuTotals now = read_totals();
   const Seconds rounding = 2 * clock_tick();

@@ -27,7 +27,7 @@ class CrowdingMeter {
  private:
   struct CpuTotals {
     Seconds idle{};
-    Seconds own{};     // of the calling thread
+    Seconds own{};  // of the calling thread
     std::chrono::steady_clock::time_point at;
   };
   CpuTotals read_totals() const;
