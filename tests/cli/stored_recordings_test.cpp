@@ -39,6 +39,7 @@ std::vector<StoredCase> stored_cases() {
   const std::vector<std::string> pairs = {
       "--core", "p", "--pair", "MADE_LDR:MADE_NOP", "--pair", "made_random:made_regular"};
   return {{1, "sweep"},
+          {1, "survey"},
           {1, "scan"},
           {1, "timeline"},
           {1, "measure"},

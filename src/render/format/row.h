@@ -32,6 +32,7 @@ class Cell {
   using Value =
       std::variant<NotMeasured, double, std::int64_t, bool, std::string, Numeral, List, Row>;
 
+  // Constructors are defined below Field, which Clang needs to be complete for them.
   Cell();
   Cell(double number);  // not measured unless it is finite
   Cell(std::string text);
@@ -40,13 +41,11 @@ class Cell {
   Cell(Numeral numeral);
   Cell(Row row);
   template <std::integral T>  // a flag or a count
-  Cell(T whole) : value_(std::conditional_t<std::same_as<T, bool>, bool, std::int64_t>(whole)) {}
+  Cell(T whole);
   template <typename T>
-  Cell(const std::optional<T>& known) : Cell(known ? Cell(*known) : Cell()) {}
+  Cell(const std::optional<T>& known);
   template <typename T>
-  Cell(std::vector<T> items, std::string_view separator = " ")
-      : value_(List{{std::move_iterator(items.begin()), std::move_iterator(items.end())},
-                    separator}) {}
+  Cell(std::vector<T> items, std::string_view separator = " ");
 
   // A list whose rows each become a line of CSV. A line also has the columns of the rows around it.
   static Cell lines(std::vector<Row> rows);
@@ -67,6 +66,18 @@ struct Field {
   Cell cell;
   std::string column = key;  // its name in CSV and in a Table
 };
+
+template <std::integral T>
+Cell::Cell(T whole)
+    : value_(std::conditional_t<std::same_as<T, bool>, bool, std::int64_t>(whole)) {}
+
+template <typename T>
+Cell::Cell(const std::optional<T>& known) : Cell(known ? Cell(*known) : Cell()) {}
+
+template <typename T>
+Cell::Cell(std::vector<T> items, std::string_view separator)
+    : value_(
+          List{{std::move_iterator(items.begin()), std::move_iterator(items.end())}, separator}) {}
 
 Row operator+(Row row, Row more);
 // The same fields, left out of JSON.
