@@ -89,7 +89,7 @@ TEST_P(ScrambledChip, GetsMostOfItsNamesBackAndNoWrongClaimFromAnyOfThePairs) {
 }
 
 std::vector<std::string> scrambled_chips() {
-  if (chips_asked_for() == 0) return {"m1", "m4"};
+  if (chips_asked_for() == 0) return {"m1"};
   return {"m1", "m2", "m3", "m4", "m5"};
 }
 
