@@ -17,10 +17,20 @@ std::string check_seed(const std::string& text) {
   return parse_unsigned(text) ? "" : quote(text) + " is not a whole number of 64 bits";
 }
 
-void merge_with_warnings(EventTable& table, EventList list, const std::string& file) {
-  for (const std::string& warning : merge_event_list(table, std::move(list), file)) {
-    Console().warning(warning);
+// `narrow` leaves in a list of --db only the rows that apply, or returns false to pass it over.
+EventTable events_with_databases(
+    const Chip& chip, const CommonOptions& options,
+    const std::function<bool(EventList&, const std::string& file)>& narrow) {
+  EventTable table(chip);
+  for (const std::filesystem::path& path : options.databases) {
+    EventList list = read_event_list(path);
+    if (!narrow(list, path)) continue;
+    for (const std::string& warning : merge_event_list(table, std::move(list), path)) {
+      Console().warning(warning);
+    }
   }
+  announce_stand_ins(table);
+  return table;
 }
 
 }  // namespace
@@ -179,27 +189,19 @@ EventTable load_events(const Source& source, const CommonOptions& options,
 
 EventTable load_events(const Chip& chip, const Source& source, const CommonOptions& options,
                        std::span<const Source> beside) {
-  EventTable table(chip);
-  for (const std::filesystem::path& path : options.databases) {
-    EventList list = read_event_list(path);
+  return events_with_databases(chip, options, [&](EventList& list, const std::string& file) {
     const auto described = [&](const Source& one) { return describes_core(list, one); };
-    if (!described(source) && std::ranges::any_of(beside, described)) continue;
-    keep_rows_of_core(list, source, path);
-    merge_with_warnings(table, std::move(list), path);
-  }
-  announce_stand_ins(table);
-  return table;
+    if (!described(source) && std::ranges::any_of(beside, described)) return false;
+    keep_rows_of_core(list, source, file);
+    return true;
+  });
 }
 
 EventTable load_events(const Chip& chip, const CommonOptions& options) {
-  EventTable table(chip);
-  for (const std::filesystem::path& path : options.databases) {
-    EventList list = read_event_list(path);
-    keep_rows_of_core(list, chip, options.backend.core, path);
-    merge_with_warnings(table, std::move(list), path);
-  }
-  announce_stand_ins(table);
-  return table;
+  return events_with_databases(chip, options, [&](EventList& list, const std::string& file) {
+    keep_rows_of_core(list, chip, options.backend.core, file);
+    return true;
+  });
 }
 
 const Chip& default_chip(const CommonOptions& options) {

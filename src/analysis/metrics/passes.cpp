@@ -36,8 +36,7 @@ std::optional<double> median_of_runs(const CountsByRun& by_run) {
   std::vector<double> values;
   values.reserve(by_run.size());
   for (const auto& [run, value] : by_run) values.push_back(value);
-  std::sort(values.begin(), values.end());
-  return sorted_quantile(values, 0.5);
+  return median(std::move(values));
 }
 
 CountsByRun relative_to(const CountsByRun& counts, const CountsByRun& work) {

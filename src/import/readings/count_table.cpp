@@ -33,8 +33,7 @@ Titles column_meanings(Titles titles, const ImportOptions& options) {
 // A heading may have a word such as "cycles" in it, so the row that the table starts with is the
 // one that knows most. Failing that, any row of several words will do for the message.
 bool find_count_titles(Spreadsheet& sheet, const ImportOptions& options) {
-  const EventTable table =
-      options.load_events(find_chip(options.chip.value_or(options.usual_chip)));
+  const EventTable table = options.assumed_events();
   const auto known = [&](const std::string& title) {
     return title == "name" || title == "chip" || title == "core" || title == "n" ||
            title.starts_with("apple_") || read_spelling(title, table);
@@ -179,7 +178,7 @@ class CountTableReader {
       throw Error(ErrorKind::Usage, fmt::format("--column: no column has the title {}.{}",
                                                 quote(title), did_you_mean(title, titles)));
     }
-    tables_.push_back(options_.load_events(find_chip(options_.chip.value_or(options_.usual_chip))));
+    tables_.push_back(options_.assumed_events());
     for (const Chip& chip : known_chips()) tables_.emplace_back(chip);
     std::size_t first = 0;
     if (first == chips_.column()) ++first;

@@ -61,8 +61,7 @@ std::vector<std::string> spellings_of_busy_pmus(const std::vector<PerfRun>& runs
     return true;
   });
   // Where no known event is left, the error is that none was counted.
-  const EventTable table =
-      options.load_events(find_chip(options.chip.value_or(options.usual_chip)));
+  const EventTable table = options.assumed_events();
   const auto is_known = [&](const std::string& one) {
     return pmu_of_spelling(one) || read_spelling(one, table);
   };
@@ -146,8 +145,7 @@ void read_perf_runs(const std::vector<PerfRun>& runs, bool named_by_command,
 
 bool detect_perf_stat(std::string_view text, const ImportOptions& options) {
   if (text.find(kPerfTitle) != std::string_view::npos) return true;
-  const EventTable table =
-      options.load_events(find_chip(options.chip.value_or(options.usual_chip)));
+  const EventTable table = options.assumed_events();
   int counts_as_prose = 0;
   for (const std::string_view line : split(text, '\n')) {
     const std::optional<PerfLine> separated = parse_separated_perf_line(line);

@@ -30,6 +30,9 @@ struct ImportOptions {
   // For a table: "name", "chip", "core", "n", "key", "run" or an event, by the title of a column.
   // All in lower case.
   std::map<std::string, std::string> columns;
+
+  // The events to go by before a file has said which chip it is of.
+  EventTable assumed_events() const { return load_events(find_chip(chip.value_or(usual_chip))); }
   std::optional<DecimalMark> decimal_mark;
 };
 
