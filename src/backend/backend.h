@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/limits.h"
 #include "chip/chip.h"
@@ -56,6 +58,8 @@ class Session {
   // Throws Fault (with the snippet's file, and its line where there is one), Timeout once the run
   // has taken `timeout` (see timeout_error()), Access or Interrupted. The session is then spent.
   virtual Reading run(const RunRequest& request, Seconds timeout) = 0;
+  // What the counts of the runs so far rest on, beyond the code: sentences for the result.
+  virtual std::vector<std::string> assumptions() const { return {}; }
 };
 
 enum class Counting { WholeWindow, UntilOverflow };

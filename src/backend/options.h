@@ -9,6 +9,8 @@
 
 namespace m1pmu {
 
+struct CoreModel;
+
 enum class BackendKind { Auto, Native, Perf, Sim };
 
 struct BackendOptions {
@@ -17,8 +19,9 @@ struct BackendOptions {
   std::optional<CoreType> core;     // by default that of `cpu`, or else a performance core
   std::optional<int> cpu;
   std::uint64_t seed = 1;
-  std::optional<std::uint64_t> scramble;  // the sim only
-  double noise = 0;                       // the sim only; 1 is the level of published readings
+  std::optional<std::uint64_t> scramble;   // the sim only
+  double noise = 0;                        // the sim only; 1 is the level of published readings
+  std::shared_ptr<const CoreModel> model;  // the sim only; null for the chip's built-in core
 };
 
 // Each backend's own entry. Those for hardware check access before they return.

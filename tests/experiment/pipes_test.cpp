@@ -16,6 +16,7 @@
 #include "sim/model/prepared.h"
 #include "snippet/generate/catalogue.h"
 #include "snippet/generate/word_cache.h"
+#include "support/cores.h"
 #include "support/corpus.h"
 #include "support/published_table.h"
 
@@ -70,13 +71,10 @@ PipeExpectations simulated_pipes(const CoreConfig& core) {
   words.learn(catalogue_forms());
   PipeExpectations all;
   for (const std::string& form : catalogue_forms()) {
-    const Prepared prepared = prepare(core.design, decode(words.word_of(form).value()));
+    const Prepared prepared = prepare(core.costs, decode(words.word_of(form).value()));
     if (prepared.uops.size() != 1 || prepared.retired_uops != 1) continue;
     const UopCost& cost = prepared.uops[0].cost;
-    const auto moved = core.moved_pipes.find(cost.pipes);
-    all[form] = {
-        moved == core.moved_pipes.end() ? pipe_mask(core.design, cost.pipes) : moved->second,
-        cost.busy};
+    all[form] = {cost.pipes, cost.busy};
   }
   return all;
 }
@@ -180,13 +178,10 @@ INSTANTIATE_TEST_SUITE_P(Pipes, PipesOfACore,
                          ::testing::Values(CoreType::Performance, CoreType::Efficiency));
 
 TEST(Pipes, FollowWhenTheSimulatorsMove) {
-  CoreConfig core = firestorm();
-  core.moved_pipes = {{Pipes::Alu, 0b011111},      {Pipes::Flags, 0b011110},
-                      {Pipes::Branch, 0b010000},   {Pipes::Multiply, 0b000111},
-                      {Pipes::Divide, 0b000001},   {Pipes::Complex, 0b000110},
-                      {Pipes::Load, 0b0011 << 6},  {Pipes::Store, 0b1100 << 6},
-                      {Pipes::Simd, 0b1110 << 10}, {Pipes::SimdComplex, 0b0010 << 10}};
-  expect_simulated_pipes({}, core);
+  expect_simulated_pipes({}, core_named("firestorm",
+                                        "pipes alu=i1-5 flags=i2-5 branch=i5 multiply=i1-3\n"
+                                        "pipes divide=i1 complex=i2-3 load=m1-2 store=m3-4\n"
+                                        "pipes simd=v2-4 simd_complex=v2"));
 }
 
 TEST(Pipes, SayWhatTheTimingsDoNotSettle) {

@@ -8,6 +8,7 @@
 #include "experiment/scan/scan.h"
 #include "sim/machine/sim.h"
 #include "snippet/input/front_ends.h"
+#include "support/cores.h"
 
 namespace m1pmu {
 namespace {

@@ -12,6 +12,7 @@
 
 #include "sim/machine/sim.h"
 #include "snippet/input/front_ends.h"
+#include "support/cores.h"
 
 namespace m1pmu {
 namespace {

@@ -11,6 +11,8 @@
 #include "backend/window.h"
 #include "base/text.h"
 #include "host/affinity.h"
+#include "model/figures.h"
+#include "model/file.h"
 #include "pmu/driver.h"
 #include "sim/machine/emulator.h"
 #include "sim/machine/runner.h"
@@ -191,12 +193,8 @@ class SimBackend final : public Backend {
 }  // namespace
 
 CoreConfig simulated_core(const BackendOptions& options) {
-  const bool performance = simulated_core_type(options) == CoreType::Performance;
-  const std::string_view chip = simulated_chip(options).name;
-  if (chip == "m1") return performance ? firestorm() : icestorm();
-  if (chip == "m2") return performance ? avalanche() : blizzard();
-  if (chip == "m3") return performance ? everest() : blizzard();
-  return performance ? m4_performance() : m4_efficiency();
+  if (options.model) return config_of(*options.model);
+  return config_of(built_in_core(simulated_chip(options).core_name(simulated_core_type(options))));
 }
 
 Wiring simulated_wiring(const BackendOptions& options) {

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "backend/options.h"
+#include "model/config.h"
 #include "sim/machine/wiring.h"
-#include "sim/model/config.h"
 
 namespace m1pmu {
 

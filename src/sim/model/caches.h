@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/model/config.h"
+#include "model/config.h"
 #include "sim/model/tally.h"
 
 namespace m1pmu {

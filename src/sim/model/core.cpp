@@ -4,10 +4,8 @@
 
 namespace m1pmu {
 
-Core::Core(const CoreConfig& config, std::uint64_t seed) {
-  validate(config);
-  pipeline_ = std::make_unique<Pipeline>(config, seed);
-}
+Core::Core(const CoreConfig& config, std::uint64_t seed)
+    : pipeline_(std::make_unique<Pipeline>(config, seed)) {}
 
 Core::Core(Core&& other) noexcept = default;
 Core& Core::operator=(Core&& other) noexcept = default;

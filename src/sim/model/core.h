@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "model/config.h"
 #include "sim/model/activity.h"
-#include "sim/model/config.h"
 #include "sim/model/prepared.h"
 
 namespace m1pmu {
@@ -41,7 +41,6 @@ class Pipeline;
 // Caches, TLBs and predictors last as long as the core does. The same seed gives the same counts.
 class Core {
  public:
-  // Throws Error if a size in `config` is zero or otherwise unusable.
   Core(const CoreConfig& config, std::uint64_t seed);
   Core(Core&& other) noexcept;
   Core& operator=(Core&& other) noexcept;

@@ -202,7 +202,7 @@ void MemorySystem::access_line(const DataAccess& access, std::uint64_t line, Cyc
   }
   held->dirty |= access.store;
   // A store retires without waiting for its line.
-  const Cycle done = access.store ? start + 1 : std::max(start + config_.l1_latency, held->arrives);
+  const Cycle done = access.store ? start + 1 : std::max(start + access.hit_latency, held->arrives);
   result.done = std::max(result.done, done);
 }
 

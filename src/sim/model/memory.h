@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "base/random.h"
+#include "model/config.h"
 #include "sim/model/caches.h"
-#include "sim/model/config.h"
 #include "sim/model/tally.h"
 
 namespace m1pmu {
@@ -16,8 +16,9 @@ struct DataAccess {
   Cycle issue = 0;
   bool store = false;
   bool non_temporal = false;
-  bool prefetch = false;  // a prfm
-  bool atomic = false;    // or exclusive; neither is ever part of a stream
+  bool prefetch = false;     // a prfm
+  bool atomic = false;       // or exclusive; neither is ever part of a stream
+  unsigned hit_latency = 0;  // of a load
 };
 
 struct DataResult {

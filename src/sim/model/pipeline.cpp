@@ -28,7 +28,6 @@ Pipeline::Pipeline(const CoreConfig& config, std::uint64_t seed)
     : config_(config),
       memory_(config, seed, tally_),
       branches_(config),
-      pipes_(config),
       pools_{InOrderPool(config.renames), InOrderPool(config.integer_registers),
              InOrderPool(config.fp_registers), InOrderPool(config.flag_registers)},
       reorder_groups_(config.reorder_groups),
@@ -44,7 +43,7 @@ const Prepared& Pipeline::prepare(std::uint32_t word) {
   if (known != prepared_.end()) {
     return known->second;
   }
-  return prepared_.emplace(word, m1pmu::prepare(config_.design, decode(word))).first->second;
+  return prepared_.emplace(word, m1pmu::prepare(config_.costs, decode(word))).first->second;
 }
 
 // A cycle that the front end only partly fills is no bubble.
@@ -100,15 +99,19 @@ inline bool Pipeline::wait_for_room(const Prepared& prepared) {
 }
 
 inline bool Pipeline::fuses(const Prepared& prepared) const {
-  if (prepared.ends == Fusion::None || previous_ == nullptr || previous_->starts != prepared.ends) {
-    return false;
-  }
-  return prepared.ends == Fusion::FlagsThenBranch ||
-         previous_->instruction.writes[0] == prepared.instruction.writes[0];
+  if (previous_ == nullptr || previous_->fuses_with.empty()) return false;
+  const auto follows = [&](const Selector& each) { return each.matches(prepared.selector); };
+  if (std::ranges::none_of(previous_->fuses_with, follows)) return false;
+  if (previous_->uops.size() != 1 || prepared.uops.size() != 1) return false;
+  // The pair has one result, so the second must overwrite the first's if it has any.
+  const RegisterList& writes = prepared.instruction.writes;
+  return std::ranges::any_of(previous_->instruction.writes, [&](Register result) {
+    return prepared.instruction.reads.contains(result) && (writes.empty() || writes[0] == result);
+  });
 }
 
 inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {
-  const IssueUnit unit = unit_of(cost.pipes);
+  const IssueUnit unit = cost.unit;
   Scheduler& scheduler = schedulers_[static_cast<std::size_t>(unit)];
   // A uop that lacks only a pipe waits in the dispatch queue, which the scheduler's counts leave
   // out.
@@ -124,7 +127,7 @@ inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {
     ready = std::max(ready, load_store_scheduler_.has_room_at());
   }
   const Cycle earliest = map_.cycle + kMapToIssue;
-  const Cycle cycle = pipes_.first_free(cost.pipes, ready, earliest);
+  const Cycle cycle = pipes_.first_free(cost, ready, earliest);
   take_pipe(uop, cost,
             lacks_input || unit == IssueUnit::LoadStore ? map_.cycle : cycle - kMapToIssue, cycle);
   if (cycle > earliest) {
@@ -161,7 +164,8 @@ Cycle Pipeline::run_access(const Prepared& prepared, const Uop& uop, const Outco
                        .store = uop.role == UopRole::Store,
                        .non_temporal = memory && memory->non_temporal,
                        .prefetch = uop.role == UopRole::Prefetch,
-                       .atomic = prepared.instruction.kind == Kind::Atomic || prepared.can_fail};
+                       .atomic = prepared.instruction.kind == Kind::Atomic || prepared.can_fail,
+                       .hit_latency = uop.cost.latency};
   if (access.prefetch) {
     const DataResult result =
         outcome.succeeded ? memory_.access(access) : memory_.prefetch_unmapped(issued);
@@ -220,7 +224,7 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
   for (const Uop& uop : prepared.uops) {
     const bool ordered = prepared.ordering.interval != 0 && &uop == prepared.uops.data();
     const UopCost cost = uop.role == UopRole::Divide
-                             ? division_cost(config_.design, outcome.quotient_bits)
+                             ? config_.divider.cost(uop.cost, outcome.quotient_bits)
                              : uop.cost;
     Cycle ready = inputs_ready(uop, ready_);
     // An access that finds its queue full waits in the scheduler, so the mapper carries on.

@@ -103,12 +103,12 @@ class Pipeline {
 
   // Gives a pipe to a uop that has been waiting in its scheduler since `waits_from`.
   void take_pipe(const Uop& uop, const UopCost& cost, Cycle waits_from, Cycle cycle) {
-    const IssueUnit unit = unit_of(cost.pipes);
+    const IssueUnit unit = cost.unit;
     tally_.add(Activity::IssueCycle, cycle, pipes_.take(cost, cycle) ? 1 : 0);
     tally_.add(activities_of(unit).issued, cycle, uop.issues);
     tally_.add_cycles(activities_of(unit).occupancy, waits_from, cycle);
     tally_.add(activities_of(unit).occupancy, cycle, kIssueToRelease);
-    if (cost.pipes == Pipes::Branch) {
+    if (is_branch_unit_uop(uop)) {
       tally_.add(Activity::IssuedBranchUop, cycle);
       return;
     }

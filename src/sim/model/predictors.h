@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/model/config.h"
+#include "model/config.h"
 #include "sim/model/prepared.h"
 #include "sim/model/tally.h"
 

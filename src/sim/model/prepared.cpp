@@ -1,7 +1,7 @@
 #include "sim/model/prepared.h"
 
-#include "isa/encoding.h"
-#include "sim/model/cracking.h"
+#include <algorithm>
+#include <array>
 
 namespace m1pmu {
 namespace {
@@ -78,10 +78,11 @@ void count_retired_uops(Prepared& prepared) {
   counts.add(Activity::RetiredUop, prepared.retired_uops);
   counts.add(Activity::RetiredLongInstruction, prepared.retired_uops >= kLongInstructionUops);
   for (const Uop& uop : prepared.uops) {
-    const IssueUnit unit = unit_of(uop.cost.pipes);
+    const IssueUnit unit = uop.cost.unit;
+    const bool crosses = uop.selector.uop_class == class_of(Operation::MoveToInteger) ||
+                         uop.selector.uop_class == class_of(Operation::FloatSelect);
     counts.add(Activity::RetiredLoadStoreUop, unit == IssueUnit::LoadStore);
-    counts.add(Activity::RetiredSimdResult,
-               unit == IssueUnit::Simd && uop.cost.pipes != Pipes::SimdToInteger);
+    counts.add(Activity::RetiredSimdResult, unit == IssueUnit::Simd && !crosses);
   }
   counts.add(Activity::RetiredSimdResult, instruction.kind == Kind::Simd && prepared.uops.empty());
   // An atomic update, a comparison and an extr each have one more result, between their uops.
@@ -109,43 +110,33 @@ void list_resources(Prepared& prepared) {
   }
 }
 
-Fusion fusion_started_by(const Instruction& instruction) {
-  switch (instruction.operation) {
-    case Operation::Add:
-    case Operation::Logic:
-      return instruction.modifier == Modifier::None &&
-                     instruction.writes.contains(Register::flags())
-                 ? Fusion::FlagsThenBranch
-                 : Fusion::None;
-    case Operation::Aes:
-      return Fusion::AesThenMix;
-    case Operation::PolynomialMultiply:
-      return Fusion::MultiplyThenEor;
-    default:
-      return Fusion::None;
+void count_mapped_uops(Prepared& prepared) {
+  using enum Activity;
+  constexpr std::array kMapped = {MappedIntegerUop, MappedLoadStoreUop, MappedSimdUop};
+  constexpr std::array kDispatched = {DispatchedIntegerUop, DispatchedLoadStoreUop,
+                                      DispatchedSimdUop};
+  constexpr std::array kInputs = {IntegerInput, LoadStoreInput, SimdInput};
+  ActivityAmounts& counts = prepared.at_map;
+  for (std::size_t unit = 0; unit < kIssueUnitCount; ++unit) {
+    counts.add(kMapped.at(unit), prepared.mapped_uops.at(unit));
   }
-}
-
-Fusion fusion_ended_by(const Instruction& instruction) {
-  constexpr encoding::Pattern kVectorEor = "0.1 01110 00 1 ..... 00011 1";
-  if (instruction.branch == BranchKind::OnFlags) {
-    return Fusion::FlagsThenBranch;
+  for (const Uop& uop : prepared.uops) {
+    const auto unit = static_cast<std::size_t>(uop.cost.unit);
+    counts.add(kDispatched.at(unit));
+    counts.add(kInputs.at(unit), uop.inputs.size() - std::ranges::count(uop.inputs, kNoInput) +
+                                     (uop.late_input != kNoInput ? 1 : 0));
+    // An access counts where it reaches the cache. Moves and barriers never get there.
+    if (uop.cost.unit == IssueUnit::LoadStore && uop.bytes == 0) {
+      counts.add(prepared.instruction.kind == Kind::Simd ? LoadUnitUop : StoreUnitUop);
+    }
   }
-  if (instruction.writes.empty() || !instruction.reads.contains(instruction.writes[0])) {
-    return Fusion::None;
-  }
-  if (instruction.operation == Operation::AesMix) {
-    return Fusion::AesThenMix;
-  }
-  return kVectorEor.matches(encoding::Word(instruction.word)) ? Fusion::MultiplyThenEor
-                                                              : Fusion::None;
 }
 
 }  // namespace
 
-Prepared prepare(CoreDesign design, const Instruction& instruction) {
-  Prepared prepared{.instruction = instruction};
-  crack(design, prepared);
+Prepared prepare(const CostTable& costs, const Instruction& instruction) {
+  Prepared prepared{crack(costs, instruction), selector_of(instruction)};
+  count_mapped_uops(prepared);
   list_resources(prepared);
 
   prepared.at_map.add(Activity::MappedUop, prepared.retired_uops);
@@ -154,10 +145,6 @@ Prepared prepare(CoreDesign design, const Instruction& instruction) {
   count_retired_uops(prepared);
   count_classes(instruction, prepared.at_retire);
 
-  prepared.starts = fusion_started_by(instruction);
-  prepared.ends = fusion_ended_by(instruction);
-  prepared.ordering = ordering_cost(design, instruction);
-  prepared.serial_cycles = serial_cycles(design, instruction);
   prepared.flushes = instruction.operation == Operation::InstructionBarrier ||
                      instruction.operation == Operation::Exception;
   prepared.can_fail =

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/model/costs.h"
+#include "model/costs.h"
 #include "sim/model/tally.h"
 
 namespace m1pmu {
@@ -66,21 +66,12 @@ class Scheduler {
 // Which pipes are taken in each of the coming cycles.
 class PipeReservations {
  public:
-  explicit PipeReservations(const CoreConfig& config) {
-    for (std::size_t pipes = 0; pipes < kPipeClassCount; ++pipes) {
-      masks_.at(pipes) = pipe_mask(config.design, static_cast<Pipes>(pipes));
-    }
-    for (const auto& [pipes, mask] : config.moved_pipes) {
-      masks_.at(static_cast<std::size_t>(pipes)) = mask;
-    }
-  }
-
   // The first cycle from `ready` with a free pipe. No later uop can be ready before `floor`.
-  Cycle first_free(Pipes pipes, Cycle ready, Cycle floor) {
-    const auto index = static_cast<std::size_t>(pipes);
+  Cycle first_free(const UopCost& cost, Cycle ready, Cycle floor) {
+    const std::size_t index = cost.group;
     const Cycle full_until = std::max(full_until_[index], floor);
     Cycle cycle = std::max(ready, full_until);
-    while ((masks_[index] & ~taken_in(cycle)) == 0) {
+    while ((cost.pipes & ~taken_in(cycle)) == 0) {
       ++cycle;
     }
     if (ready <= full_until) {
@@ -92,10 +83,10 @@ class PipeReservations {
   // `cycle` must have come from first_free. Returns whether every pipe was idle in it.
   bool take(const UopCost& cost, Cycle cycle) {
     const PipeMask taken = taken_in(cycle);
-    const unsigned free = masks_[static_cast<std::size_t>(cost.pipes)] & ~taken;
+    const unsigned free = cost.pipes & ~taken;
     const unsigned lowest = free & -free;
     for (Cycle each = cycle; each < cycle + cost.busy; ++each) {
-      cycles_[each % kHorizon] = each << kMaskBits | taken_in(each) | lowest;
+      cycles_[each % kHorizon] = each / kHorizon << kMaskBits | taken_in(each) | lowest;
     }
     return taken == 0;
   }
@@ -104,16 +95,16 @@ class PipeReservations {
   // Reservations further apart than this overwrite each other. Only uops behind a chain of misses
   // are that far ahead, and they are too few to compete for pipes.
   static constexpr std::size_t kHorizon = 2048;
-  static constexpr unsigned kMaskBits = 16;
+  static constexpr unsigned kMaskBits = 32;
 
   [[nodiscard]] PipeMask taken_in(Cycle cycle) const {
     const std::uint64_t entry = cycles_[cycle % kHorizon];
-    return entry >> kMaskBits == cycle ? static_cast<PipeMask>(entry) : 0;
+    return entry >> kMaskBits == cycle / kHorizon ? static_cast<PipeMask>(entry) : 0;
   }
 
-  std::array<PipeMask, kPipeClassCount> masks_{};
-  std::array<Cycle, kPipeClassCount> full_until_{};  // where a search for a free pipe can start
-  std::array<std::uint64_t, kHorizon> cycles_{};  // a cycle in the high bits, a PipeMask in the low
+  std::array<Cycle, kMostPipeGroups> full_until_{};  // where a search for a free pipe can start
+  // The high bits say which turn of the ring a cycle is in, and the low bits are a PipeMask.
+  std::array<std::uint64_t, kHorizon> cycles_{};
 };
 
 }  // namespace m1pmu

@@ -22,7 +22,7 @@ void Pipeline::run_wrong_uop(const Prepared& prepared, const Uop& uop, std::uint
   const bool address_known = !path.overwritten[uop.inputs[0]] && !path.overwritten[uop.inputs[1]];
   const Cycle ready = std::max(inputs_ready(uop, path.ready), path.clock.cycle + kMapToIssue);
   const Cycle issued =
-      ready < path.end ? pipes_.first_free(uop.cost.pipes, ready, map_.cycle + kMapToIssue) : ready;
+      ready < path.end ? pipes_.first_free(uop.cost, ready, map_.cycle + kMapToIssue) : ready;
   Cycle done = issued + uop.cost.latency;
 
   if (issued < path.end) {
@@ -39,14 +39,17 @@ void Pipeline::run_wrong_uop(const Prepared& prepared, const Uop& uop, std::uint
           tally_.add(Activity::DataTlbAccess, issued);
         }
       } else if (address) {
-        done =
-            memory_.access({*address + uop.offset, uop.bytes, issued, false, memory->non_temporal})
-                .done;
+        done = memory_
+                   .access({.address = *address + uop.offset,
+                            .bytes = uop.bytes,
+                            .issue = issued,
+                            .non_temporal = memory->non_temporal,
+                            .hit_latency = uop.cost.latency})
+                   .done;
       } else {
         tally_.add(Activity::LoadUnitUop, issued);
         tally_.add(Activity::CacheLoad, issued);
         tally_.add(Activity::DataTlbAccess, issued);
-        done = issued + config_.l1_latency;
       }
     }
   }
@@ -120,8 +123,8 @@ void Pipeline::run_past_atomic(std::uint64_t pc, Cycle until) {
       tally_.add(entry.thing, cycle, entry.amount * mapped);
     }
     for (const Uop& uop : prepared->uops) {
-      tally_.add(activities_of(unit_of(uop.cost.pipes)).issued, cycle, issued);
-      tally_.add(Activity::IssuedBranchUop, cycle, uop.cost.pipes == Pipes::Branch ? issued : 0);
+      tally_.add(activities_of(uop.cost.unit).issued, cycle, issued);
+      tally_.add(Activity::IssuedBranchUop, cycle, is_branch_unit_uop(uop) ? issued : 0);
       if (uop.bytes != 0) {
         const bool store = uop.role == UopRole::Store;
         tally_.add(store ? Activity::StoreUnitUop : Activity::LoadUnitUop, cycle, issued);

@@ -7,6 +7,7 @@
 
 #include "isa/assembled.h"
 #include "sim/model/core.h"
+#include "support/cores.h"
 
 namespace m1pmu {
 

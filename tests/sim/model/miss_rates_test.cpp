@@ -14,7 +14,7 @@ namespace {
 constexpr double kRateTolerance = 0.03;
 constexpr unsigned kAccesses = 40'000;
 
-class MissRates : public testing::TestWithParam<CoreDesign> {
+class MissRates : public testing::TestWithParam<CoreType> {
  protected:
   // Of one instruction, whose address in a warmed buffer comes from `offset`.
   Bench::Rates accesses(const std::string& line, std::uint64_t bytes,
@@ -74,14 +74,14 @@ class MissRates : public testing::TestWithParam<CoreDesign> {
     return 1 - static_cast<double>(config.l1d.bytes) / static_cast<double>(bytes);
   }
 
-  bool performance = GetParam() == CoreDesign::Performance;
+  bool performance = GetParam() == CoreType::Performance;
   CoreConfig config = performance ? firestorm() : icestorm();
   Bench bench{config};
   Random random{7};
 };
 
 INSTANTIATE_TEST_SUITE_P(M1, MissRates,
-                         testing::Values(CoreDesign::Performance, CoreDesign::Efficiency),
+                         testing::Values(CoreType::Performance, CoreType::Efficiency),
                          [](const auto& test) {
                            return test.index == 0 ? "Firestorm" : "Icestorm";
                          });

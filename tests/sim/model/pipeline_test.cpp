@@ -13,7 +13,7 @@ double cycles_of(const std::vector<std::string>& lines, const CoreConfig& config
 TEST(Pipeline, WidthAndPipesBoundIndependentWork) {
   EXPECT_NEAR(cycles_of({"nop"}), 1.0 / 8, 0.01);
   EXPECT_NEAR(cycles_of({"nop"}, icestorm()), 1.0 / 4, 0.01);
-  EXPECT_NEAR(cycles_of({"nop"}, blizzard()), 1.0 / 5, 0.01);
+  EXPECT_NEAR(cycles_of({"nop"}, core_named("blizzard")), 1.0 / 5, 0.01);
   EXPECT_NEAR(cycles_of({"add x0, x1, x2"}), 1.0 / 6, 0.01);
   EXPECT_NEAR(cycles_of({"add x0, x1, x2, lsl 1"}), 2.0 / 6, 0.01);
   EXPECT_NEAR(cycles_of({"ldr x0, [x1]"}), 1.0 / 3, 0.01);

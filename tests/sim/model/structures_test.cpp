@@ -41,7 +41,8 @@ TEST(Window, EachStructureLimitsOverlapAtItsSizeAndFollowsAChange) {
       {"mov x2, x3", &CoreConfig::renames},
       {"ldr x2, [x3]", &CoreConfig::load_queue},
   };
-  for (const CoreConfig& stock : {firestorm(), icestorm(), avalanche(), blizzard()}) {
+  for (const CoreConfig& stock :
+       {firestorm(), icestorm(), core_named("avalanche"), core_named("blizzard")}) {
     for (const WindowCase& each : cases) {
       CoreConfig config = stock;
       EXPECT_NEAR(fillers_that_fit(config, each.filler), config.*each.size, 2) << each.filler;
@@ -138,17 +139,6 @@ TEST(Capacity, MissesBeginJustPastEachCacheAndTlb) {
     expect_knee(Activity::DataTlbMiss, config.dtlb.entries, kBenchPage);
     expect_knee(Activity::DataL2TlbMiss, config.l2_tlb.entries, kBenchPage);
   }
-}
-
-TEST(CoreConfig, AnUnusableSizeIsRefusedByName) {
-  CoreConfig config = firestorm();
-  config.store_queue = 0;
-  EXPECT_EQ(failure_of([&] { Core(config, 1); }).message,
-            "the simulated core's store_queue is 0; make it at least 5");
-  config = firestorm();
-  config.l2.line_bytes = 96;
-  EXPECT_EQ(failure_of([&] { Core(config, 1); }).message,
-            "the simulated core's l2.line_bytes is 96; make it a power of two");
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
-#include "sim/model/cracking.h"
+#include "model/cracking.h"
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 namespace m1pmu {
@@ -11,21 +12,6 @@ using Slots = std::vector<Slot>;
 
 // The most that one load or store uop moves.
 constexpr unsigned kBeatBytes = 16;
-
-struct UnitActivities {
-  Activity mapped;
-  Activity dispatched;
-  Activity input;
-};
-constexpr std::array<UnitActivities, kIssueUnitCount> kUnitActivities = {{
-    {Activity::MappedIntegerUop, Activity::DispatchedIntegerUop, Activity::IntegerInput},
-    {Activity::MappedLoadStoreUop, Activity::DispatchedLoadStoreUop, Activity::LoadStoreInput},
-    {Activity::MappedSimdUop, Activity::DispatchedSimdUop, Activity::SimdInput},
-}};
-
-const UnitActivities& activities_of(IssueUnit unit) {
-  return kUnitActivities.at(static_cast<std::size_t>(unit));
-}
 
 Slot temporary(unsigned index = 0) { return kFirstTemporary + index; }
 
@@ -53,140 +39,108 @@ Slots joined(Slots first, const Slots& second) {
 
 class Cracker {
  public:
-  Cracker(CoreDesign design, Prepared& prepared)
-      : design_(design),
-        prepared_(prepared),
-        instruction_(prepared.instruction),
-        reads_(slots_of(instruction_.reads)),
-        writes_(slots_of(instruction_.writes)) {}
+  Cracker(const CostTable& costs, const Instruction& instruction)
+      : costs_(costs),
+        instruction_(instruction),
+        selector_(selector_of(instruction)),
+        own_(costs.of(selector_)),
+        reads_(slots_of(instruction.reads)),
+        writes_(slots_of(instruction.writes)),
+        cracked_{.instruction = instruction,
+                 .ordering = own_.ordering,
+                 .serial_cycles = own_.alone,
+                 .fuses_with = own_.fuses} {}
 
-  void crack() {
+  Cracked crack() {
     if (instruction_.memory) {
       crack_access(*instruction_.memory);
-    } else if (is_eliminated()) {
-      eliminate();
+    } else if (own_.uop.pipes == 0) {
+      never_issue();
+    } else if (instruction_.operation == Operation::VectorTable) {
+      crack_table_lookup();
     } else {
-      crack_operation();
+      crack_steps();
     }
+    return std::move(cracked_);
   }
 
  private:
   // A uop that retires without issuing.
   void add_mapped(IssueUnit unit) {
-    ++prepared_.retired_uops;
-    prepared_.at_map.add(activities_of(unit).mapped);
+    ++cracked_.retired_uops;
+    ++cracked_.mapped_uops.at(static_cast<std::size_t>(unit));
   }
 
   // A uop that issues, and retires as a part of another.
-  Uop& add_issued(UopCost cost, const Slots& inputs, const Slots& outputs) {
-    Uop uop{.cost = cost};
+  Uop& add_issued(const Selector& selector, const Slots& inputs, const Slots& outputs) {
+    const ClassCost cost = costs_.of(selector);
+    Uop uop{.cost = cost.uop, .selector = selector, .issues = cost.issues};
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       uop.inputs.at(index) = inputs[index];
     }
     for (std::size_t index = 0; index < outputs.size(); ++index) {
       uop.outputs.at(index) = outputs[index];
     }
-    const UnitActivities& activities = activities_of(unit_of(cost.pipes));
-    prepared_.at_map.add(activities.dispatched);
-    prepared_.at_map.add(activities.input, inputs.size());
-    return prepared_.uops.emplace_back(uop);
+    return cracked_.uops.emplace_back(uop);
   }
 
-  Uop& add(UopCost cost, const Slots& inputs, const Slots& outputs) {
-    add_mapped(unit_of(cost.pipes));
-    return add_issued(cost, inputs, outputs);
-  }
-
-  [[nodiscard]] UopCost cost(Operation operation) const { return cost_of(design_, operation); }
-
-  [[nodiscard]] bool is_eliminated() const {
-    switch (instruction_.operation) {
-      case Operation::Move:
-        return instruction_.register_bits == 64 || reads_.empty();
-      case Operation::VectorMove:
-        return instruction_.register_bits == 128;
-      case Operation::MoveImmediate:
-      case Operation::VectorZero:
-        return true;
-      default:
-        return false;
+  // However many uops of a class retire, the mapper gives its unit only the one that issues.
+  Uop& add(const Selector& selector, const Slots& inputs, const Slots& outputs) {
+    Uop& uop = add_issued(selector, inputs, outputs);
+    if (const unsigned retired = costs_.of(selector).retired_uops; retired != 0) {
+      add_mapped(uop.cost.unit);
+      cracked_.retired_uops += retired - 1;
     }
+    return uop;
   }
 
-  void eliminate() {
-    if (instruction_.operation == Operation::VectorZero) {
-      prepared_.retired_uops = 1;  // on a real M1 it is no unit's uop, though a move is
-    } else {
-      add_mapped(instruction_.kind == Kind::Simd ? IssueUnit::Simd : IssueUnit::Integer);
-    }
-    prepared_.copy_from = reads_.empty() ? kNoInput : reads_.front();
-    prepared_.copy_to = writes_.empty() ? kNoOutput : writes_.front();
+  // For a uop that does a part of the work, to which the instruction's traits do not apply.
+  static Selector plain(Operation operation) { return {class_of(operation)}; }
+
+  void never_issue() {
+    cracked_.retired_uops = own_.retired_uops;
+    if (instruction_.kind != Kind::Integer && instruction_.kind != Kind::Simd) return;
+    cracked_.copy_from = reads_.empty() ? kNoInput : reads_.front();
+    cracked_.copy_to = writes_.empty() ? kNoOutput : writes_.front();
+    // On a real M1 a removed move is its unit's uop, but the zeroing of a vector is not.
+    if (instruction_.operation == Operation::VectorZero) return;
+    const IssueUnit unit = instruction_.kind == Kind::Simd ? IssueUnit::Simd : IssueUnit::Integer;
+    cracked_.mapped_uops.at(static_cast<std::size_t>(unit)) = 1;
   }
 
-  void crack_operation() {
-    constexpr std::uint8_t kFlushUops = 4;
-    switch (instruction_.operation) {
-      case Operation::Unknown:
-      case Operation::Nop:
-      case Operation::WriteSystem:
-      case Operation::Exception:
-        prepared_.retired_uops = 1;
-        break;
-      case Operation::InstructionBarrier:
-        prepared_.retired_uops = kFlushUops;
-        break;
-      case Operation::SpeculationBarrier:
-        add_barrier();
-        prepared_.retired_uops = kFlushUops;
-        break;
-      case Operation::MemoryBarrier:
-      case Operation::SyncBarrier:
-      case Operation::ClearExclusive:
-      case Operation::CacheMaintenance:
-        add_barrier();
-        break;
-      case Operation::Extract:
-        add(cost(Operation::Extract), slice(reads_, 1, 1), {temporary()});
-        add(cost(Operation::Logic), joined(slice(reads_, 0, 1), {temporary()}), writes_);
-        break;
-      case Operation::VectorTable:
-        crack_table_lookup();
-        break;
-      case Operation::MoveToVector:
-      case Operation::InsertToVector:
-      case Operation::ConvertToVector:
-        crack_move_to_vector();
-        break;
-      case Operation::MoveToInteger:
-      case Operation::ConvertToInteger:
-        crack_move_to_integer();
-        break;
-      default:
-        add_single_uop();
-    }
+  // The input that only the last of several uops needs: what the result is merged with.
+  Slots take_merged_input(Slots& inputs) const {
+    const bool extracts = instruction_.operation == Operation::Extract;
+    if (inputs.empty() || !(extracts || instruction_.accumulator)) return {};
+    const auto place = extracts ? inputs.begin() : inputs.end() - 1;
+    Slots merged = {*place};
+    inputs.erase(place);
+    return merged;
   }
 
-  void add_single_uop() {
-    if (instruction_.branch == BranchKind::Jump) {
-      prepared_.retired_uops = 1;  // the front end has done all that there is to do
-      return;
+  // Its own uop, between those that the model puts before and after it.
+  void crack_steps() {
+    std::vector<UopClass> steps = own_.first;
+    steps.push_back(selector_.uop_class);
+    steps.insert(steps.end(), own_.then.begin(), own_.then.end());
+    Slots inputs = reads_;
+    const Slots merged = steps.size() > 1 ? take_merged_input(inputs) : Slots{};
+    for (const UopClass& step : steps) {
+      const bool last = &step == &steps.back();
+      Uop& uop = add({step, selector_.traits}, last ? joined(inputs, merged) : inputs,
+                     last ? writes_ : Slots{temporary()});
+      if (step == class_of(Operation::Divide)) uop.role = UopRole::Divide;
+      inputs = {temporary()};
     }
-    Uop& uop = add(cost_of(design_, instruction_), reads_, writes_);
-    uop.role = instruction_.operation == Operation::Divide ? UopRole::Divide : UopRole::Compute;
-    uop.issues = instruction_.modifier == Modifier::None ? 1 : 2;
-    if (uop.cost.accumulator_lead != 0 && instruction_.accumulator) {
+    Uop& uop = cracked_.uops.back();
+    if (steps.size() == 1 && uop.cost.accumulator_lead != 0 && instruction_.accumulator) {
       uop.late_input = std::exchange(uop.inputs.at(reads_.size() - 1), kNoInput);
     }
   }
 
-  void add_barrier() {
-    add({Pipes::Store}, reads_, {});
-    prepared_.at_map.add(Activity::StoreUnitUop);
-  }
-
   // A SIMD uop has three inputs: the indices, and either two tables or one and the result so far.
   void crack_table_lookup() {
-    const UopCost step = cost(Operation::VectorTable);
+    const Selector& step = selector_;
     const Slot indices = reads_.at(1);
     const bool merges = instruction_.accumulator.has_value();
     const Slots tables = joined({reads_.front()}, slice(reads_, merges ? 3 : 2, reads_.size()));
@@ -210,33 +164,6 @@ class Cracker {
     }
   }
 
-  // Integers reach the vector registers through a load pipe.
-  void crack_move_to_vector() {
-    const bool only_moves = instruction_.operation == Operation::MoveToVector;
-    const bool converts = instruction_.operation == Operation::ConvertToVector;
-    const Slots source = slice(reads_, 0, instruction_.reads.count(RegisterFile::Integer));
-    add(cost(Operation::MoveToVector), source, only_moves ? writes_ : Slots{temporary()});
-    prepared_.at_map.add(Activity::LoadUnitUop);
-    if (!only_moves) {
-      add(cost(converts ? Operation::FloatConvert : Operation::VectorPermute),
-          joined({temporary()}, slice(reads_, source.size(), 1)), writes_);
-    }
-  }
-
-  void crack_move_to_integer() {
-    Slots source = reads_;
-    if (instruction_.operation == Operation::ConvertToInteger) {
-      add(cost(Operation::FloatConvert), source, {temporary()});
-      source = {temporary()};
-    }
-    UopCost crossing = cost(Operation::MoveToInteger);
-    if (instruction_.writes.contains(Register::flags())) {
-      crossing.busy = 2;  // for two results
-    }
-    add({Pipes::SimdToInteger, 2}, source, {temporary()});
-    add_issued(crossing, {temporary()}, writes_);
-  }
-
   void crack_access(const MemoryAccess& access) {
     if (access.addressing != Addressing::Literal) {
       address_ = {access.base.id};
@@ -246,15 +173,15 @@ class Cracker {
     }
     if (access.index && access.index_shift == 4) {
       // The address adder shifts by three at most.
-      add(cost(Operation::Shift), {access.index->id}, {temporary()});
+      add(plain(Operation::Shift), {access.index->id}, {temporary()});
       address_.back() = temporary();
     }
     if (instruction_.authenticates) {
-      add(cost(Operation::PointerAuthenticate), address_, {temporary()});
+      add(plain(Operation::PointerAuthenticate), address_, {temporary()});
       address_ = {temporary()};
     }
     if (instruction_.kind == Kind::Prefetch) {
-      Uop& uop = add(cost(Operation::Prefetch), address_, {});
+      Uop& uop = add(selector_, address_, {});
       uop.role = UopRole::Prefetch;
       uop.bytes = 1;
     } else if (instruction_.kind == Kind::Atomic) {
@@ -275,8 +202,9 @@ class Cracker {
 
   void add_beat(const MemoryAccess& access, UopRole role, unsigned beat, const Slots& data,
                 const Slots& outputs) {
-    Uop& uop =
-        add({role == UopRole::Load ? Pipes::Load : Pipes::Store}, joined(address_, data), outputs);
+    // An atomic's own class is that of its load.
+    const bool own = role == UopRole::Load || instruction_.kind != Kind::Atomic;
+    Uop& uop = add(own ? selector_ : plain(Operation::Store), joined(address_, data), outputs);
     uop.role = role;
     uop.offset = beat * kBeatBytes;
     uop.bytes = std::min(access.bytes - beat * kBeatBytes, kBeatBytes);
@@ -306,7 +234,7 @@ class Cracker {
       parts.push_back(temporary(beat));
       add_beat(access, UopRole::Load, beat, {}, {parts.back()});
     }
-    const UopCost shuffle = cost(Operation::VectorPermute);
+    const Selector shuffle = plain(Operation::VectorPermute);
     for (const Slot target : loaded) {
       if (beats == 4) {
         add(shuffle, slice(parts, 0, 2), {target});
@@ -327,7 +255,7 @@ class Cracker {
     const unsigned beats = beats_of(access);
     const unsigned per_beat = (access.registers + beats - 1) / beats;
     const bool interleaves = access.layout == Layout::Multiple && access.interleave > 1;
-    const UopCost shuffle = cost(Operation::VectorPermute);
+    const Selector shuffle = plain(Operation::VectorPermute);
     for (unsigned beat = 0; beat < beats; ++beat) {
       // A store reads one vector register, so anything else is gathered into one first.
       Slots data = interleaves ? stored : slice(stored, beat * per_beat, per_beat);
@@ -346,14 +274,14 @@ class Cracker {
   void crack_atomic(const MemoryAccess& access) {
     const Slots stored = slots_of(access.stored);
     add_beat(access, UopRole::Load, 0, {}, writes_.empty() ? Slots{temporary()} : writes_);
-    const Slot old_value = prepared_.uops.front().outputs.front();
+    const Slot old_value = cracked_.uops.front().outputs.front();
     if (instruction_.operation == Operation::CompareAndSwap) {
       // The core predicts success, so the result does not wait for the comparison.
       add_beat(access, UopRole::Store, 0, slice(stored, 0, 2), {});
       add_beat(access, UopRole::Store, 0, slice(stored, 2, 2), {});
       add_mapped(IssueUnit::Integer);
     } else if (instruction_.operation == Operation::AtomicUpdate) {
-      add(cost(Operation::Add), joined(stored, {old_value}), {temporary(1)});
+      add(plain(Operation::Add), joined(stored, {old_value}), {temporary(1)});
       add_beat(access, UopRole::Store, 0, {temporary(1)}, {});
     } else {
       add_beat(access, UopRole::Store, 0, stored, {});
@@ -369,23 +297,27 @@ class Cracker {
     if (access.index) {
       inputs.push_back(access.index->id);
     }
-    add_issued(cost(Operation::Add), inputs, {access.base.id});
+    add_issued(plain(Operation::Add), inputs, {access.base.id});
     // Other accesses have an integer result to spare.
     if (instruction_.kind == Kind::Load && !access.vector) {
       add_mapped(IssueUnit::Integer);
     }
   }
 
-  CoreDesign design_;
-  Prepared& prepared_;
+  const CostTable& costs_;
   const Instruction& instruction_;
+  Selector selector_;
+  ClassCost own_;
   Slots reads_;
   Slots writes_;
   Slots address_;
+  Cracked cracked_;
 };
 
 }  // namespace
 
-void crack(CoreDesign design, Prepared& prepared) { Cracker(design, prepared).crack(); }
+Cracked crack(const CostTable& costs, const Instruction& instruction) {
+  return Cracker(costs, instruction).crack();
+}
 
 }  // namespace m1pmu

@@ -1,15 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+
+#include "model/costs.h"
 
 namespace m1pmu {
-
-// Which table of pipes and latencies a core uses.
-enum class CoreDesign : std::uint8_t { Performance, Efficiency };
-
-enum class Pipes : std::uint8_t;
-using PipeMask = std::uint16_t;
 
 struct CacheConfig {
   std::uint64_t bytes = 0;
@@ -22,12 +17,12 @@ struct TlbConfig {
   unsigned ways = 0;
 };
 
-// The sizes of a simulated core. Any of them may be changed; none need be a power of two unless it
+// The figures of a CoreModel, as the simulator uses them. None need be a power of two unless it
 // says so. Times are in cycles.
 struct CoreConfig {
-  CoreDesign design = CoreDesign::Performance;
-  unsigned width = 0;                     // uops mapped in a cycle
-  std::map<Pipes, PipeMask> moved_pipes;  // classes of uop that differ from the design
+  unsigned width = 0;  // uops mapped in a cycle
+  CostTable costs;
+  Divider divider;
 
   unsigned reorder_groups = 0;  // the reorder buffer holds reorder_groups * group_uops nops
   unsigned group_uops = 0;
@@ -54,8 +49,7 @@ struct CoreConfig {
   TlbConfig l2_tlb;
   unsigned page_bytes = 0;  // a power of two
 
-  // From a load's issue to its use.
-  unsigned l1_latency = 0;
+  // From the issue of a load that misses L1D to its use.
   unsigned l2_latency = 0;
   unsigned memory_latency = 0;
   // Added to the above.
@@ -74,16 +68,5 @@ struct CoreConfig {
   // The cost of the flush after a compare-and-swap or store-exclusive fails; 0 for no flush.
   unsigned failed_atomic_penalty = 0;
 };
-
-// Throws Error if a size is unusable.
-void validate(const CoreConfig& config);
-
-CoreConfig firestorm();  // M1
-CoreConfig icestorm();
-CoreConfig avalanche();  // M2
-CoreConfig blizzard();
-CoreConfig everest();  // M3, whose efficiency core is simulated as Blizzard
-CoreConfig m4_performance();
-CoreConfig m4_efficiency();
 
 }  // namespace m1pmu

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "isa/instruction.h"
+#include "model/costs.h"
+
+namespace m1pmu {
+
+// Where a uop finds or leaves a value: a Register's id, or one of these.
+using Slot = std::uint8_t;
+inline constexpr Slot kFirstTemporary = Register::kCount;  // of four, between an instruction's uops
+inline constexpr Slot kNoInput = kFirstTemporary + 4;      // always ready
+inline constexpr Slot kNoOutput = kNoInput + 1;            // never read
+inline constexpr std::size_t kSlotCount = kNoOutput + 1;
+
+enum class UopRole : std::uint8_t { Compute, Divide, Load, Store, Prefetch };
+
+struct Uop {
+  UopCost cost;
+  Selector selector;  // by which its cost was looked up
+  UopRole role = UopRole::Compute;
+  std::uint8_t issues = 1;
+  std::array<Slot, 4> inputs = {kNoInput, kNoInput, kNoInput, kNoInput};
+  Slot late_input = kNoInput;  // see UopCost::accumulator_lead
+  std::array<Slot, 2> outputs = {kNoOutput, kNoOutput};
+  // Its part of the instruction's memory access.
+  std::uint8_t offset = 0;
+  std::uint8_t bytes = 0;
+};
+
+// An instruction as one core runs it.
+struct Cracked {
+  Instruction instruction;
+
+  std::vector<Uop> uops;  // those that issue; none for a nop or an eliminated move
+  std::uint8_t retired_uops = 0;
+  // Those of the retired uops that are some unit's, by IssueUnit.
+  std::array<std::uint8_t, kIssueUnitCount> mapped_uops{};
+  // An eliminated move makes its destination ready when its source is.
+  Slot copy_from = kNoInput;
+  Slot copy_to = kNoOutput;
+
+  OrderingCost ordering;
+  std::uint8_t serial_cycles = 0;  // if it runs with nothing else in flight
+  // The instructions that issue as one uop with it, if they come next and use its result.
+  std::vector<Selector> fuses_with;
+};
+
+Cracked crack(const CostTable& costs, const Instruction& instruction);
+
+}  // namespace m1pmu
