@@ -144,6 +144,15 @@ void add_measuring_options(CLI::App& command, CommonOptions& options) {
   command.add_option("--noise", backend.noise, "Simulate noise; 1 is that of published readings")
       ->type_name("LEVEL")
       ->check(number_between(0, 100));
+  add_model_option(command, options);
+}
+
+CLI::Option* add_model_option(CLI::App& command, CommonOptions& options) {
+  return command
+      .add_option_function<std::string>(
+          "--model", [&options](const std::string& path) { options.model = path; },
+          "The core to simulate: a model file, a map's folder, or a recording with a table")
+      ->type_name("PATH");
 }
 
 void add_resume_option(CLI::App& command, CommonOptions& options) {

@@ -24,6 +24,7 @@ struct CommonOptions {
   bool quiet = false;
   BackendOptions backend;  // with --chip, --core, --cpu and --seed
   std::vector<std::filesystem::path> databases;
+  std::optional<std::filesystem::path> model;  // --model, which load_model() makes backend.model of
   std::optional<std::string> recorded_backend;  // --backend, where it picks from a recording
   std::optional<std::size_t> part;              // --part, from 1
   std::optional<double> timeout;
@@ -40,8 +41,9 @@ void add_quiet_option(CLI::App& command, CommonOptions& options);       // -q al
 void add_chip_options(CLI::App& command, CommonOptions& options);       // --chip --core --db
 void add_recording_options(CLI::App& command, CommonOptions& options);  // with --backend --part
 void add_output_options(CLI::App& command, CommonOptions& options, const std::string& what);
-// All of the above, and --backend --cpu --seed --timeout --param --scramble --noise.
+// All of the above, and --backend --cpu --seed --timeout --param --scramble --noise --model.
 void add_measuring_options(CLI::App& command, CommonOptions& options);
+CLI::Option* add_model_option(CLI::App& command, CommonOptions& options);
 void add_resume_option(CLI::App& command, CommonOptions& options);  // after add_measuring_options()
 void add_plot_options(CLI::App& command, CommonOptions& options);   // --svg --log
 // -e and --events, which may be repeated; `list` gets them joined by commas.

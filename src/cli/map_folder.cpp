@@ -16,7 +16,7 @@ std::string map_checksum(std::string_view bytes) {
 }  // namespace
 
 MapFolder::MapFolder(const std::filesystem::path& folder, bool afresh)
-    : recording(folder / "recording.jsonl"),
+    : recording(folder / kMapRecordingName),
       events(folder / "events.tsv"),
       instructions(folder / "instructions.csv"),
       atlas(folder / "atlas.html"),

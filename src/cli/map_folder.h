@@ -9,6 +9,9 @@
 
 namespace m1pmu {
 
+inline constexpr std::string_view kMapRecordingName = "recording.jsonl";
+inline constexpr std::string_view kMapModelName = "core.model";
+
 // The folder of a map. It admits one map at a time, and keeps what a user has changed in it.
 class MapFolder {
  public:

@@ -7,6 +7,7 @@
 
 #include "analysis/overview/run_warnings.h"
 #include "base/interrupt.h"
+#include "cli/models.h"
 #include "cli/outputs.h"
 #include "experiment/runner/fingerprint.h"
 #include "snippet/input/front_ends.h"
@@ -72,6 +73,17 @@ Symbols first_values(const std::vector<std::string>& settings, const Backend& ba
   }
 }
 
+BackendOptions with_model(const CommonOptions& options, Console& console) {
+  BackendOptions backend = options.backend;
+  if (!options.model) return backend;
+  // These are for the run, and say nothing of the recording that the model is built from.
+  CommonOptions reading = options;
+  reading.backend.scramble.reset();
+  reading.databases.clear();
+  backend.model = std::make_shared<CoreModel>(load_model(*options.model, reading, console));
+  return backend;
+}
+
 // A scrambled chip keeps the counters of the chip that it is made from, but not its event names.
 Chip named_chip(const Backend& backend) {
   Chip chip = backend.chip();
@@ -103,7 +115,8 @@ const BatchOptions& checked_batch_options(const CommonOptions& options,
 MeasuringCommand::MeasuringCommand(const CommonOptions& options,
                                    const std::vector<FoundSnippet>& found, Ranges ranges)
     : console(options.quiet),
-      backend(open_backend(options.backend, [&](const std::string& text) { console.note(text); })),
+      backend(open_backend(with_model(options, console),
+                           [&](const std::string& text) { console.note(text); })),
       chip(named_chip(*backend)),
       events(load_events(chip, backend->source(), options)),
       context{*backend, events, fixed_parameters(options.parameters, *backend),

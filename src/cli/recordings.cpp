@@ -6,6 +6,7 @@
 
 #include "analysis/overview/own_names.h"
 #include "analysis/overview/run_warnings.h"
+#include "model/provenance.h"
 #include "recording/file.h"
 
 namespace m1pmu {
@@ -20,6 +21,9 @@ std::string describe_parts(const std::vector<Recording>& parts) {
                         source.backend);
     for (const char* key : kChipIdentityKeys) {
       if (source.machine.contains(key)) text += fmt::format(", {} {}", key, source.machine.at(key));
+    }
+    if (const auto model = model_used(source.machine); model && !model->file.empty()) {
+      text += ", model " + model->file;
     }
     text += ')';
   }

@@ -2,6 +2,7 @@
 // format. config_of() in model/figures.h turns it into what the simulator runs.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -18,6 +19,13 @@ enum class Evidence : std::uint8_t {
   Simulated,  // measured on the simulator
   Guessed,
 };
+
+// In the order of Evidence, as a model file has them.
+inline constexpr std::array<std::string_view, 4> kEvidenceWords = {"published", "measured",
+                                                                   "simulated", "guessed"};
+inline std::string_view to_string(Evidence evidence) {
+  return kEvidenceWords.at(static_cast<std::size_t>(evidence));
+}
 
 struct Origin {
   Evidence evidence = Evidence::Guessed;
@@ -56,20 +64,5 @@ struct CoreModel {
   // Whether a figure is that of another core, and not just that of the built-in model of this one.
   [[nodiscard]] bool is_foreign(const Figure& figure) const;
 };
-
-// How many of a model's figures have each kind of origin.
-struct Provenance {
-  std::size_t published = 0;
-  std::size_t measured = 0;
-  std::size_t simulated = 0;
-  std::size_t guessed = 0;
-  std::size_t taken_over = 0;
-  std::vector<std::string> taken_from;  // those cores, by how many each gave
-
-  // "240 figures: 200 measured, 40 taken over from firestorm"
-  [[nodiscard]] std::string describe() const;
-};
-
-Provenance provenance_of(const CoreModel& model);
 
 }  // namespace m1pmu

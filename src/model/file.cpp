@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "model/figures.h"
+#include "model/provenance.h"
 
 namespace m1pmu {
 
@@ -22,16 +23,12 @@ constexpr std::uint64_t kModelFormat = 1;
 constexpr std::size_t kMostFigures = 4000;
 constexpr std::string_view kCoreSuffix = ".model";
 constexpr std::string_view kTakenOver = "taken over from ";
-// In the order of Evidence.
-constexpr std::array<std::string_view, 4> kEvidenceWords = {"published", "measured", "simulated",
-                                                            "guessed"};
 
 std::string heading_of(const Origin& origin) {
   return fmt::format(
       "[{}{}{}{}]",
       origin.taken_from.empty() ? "" : fmt::format("{}{}, ", kTakenOver, origin.taken_from),
-      kEvidenceWords.at(static_cast<std::size_t>(origin.evidence)), origin.by.empty() ? "" : ": ",
-      printable(origin.by));
+      to_string(origin.evidence), origin.by.empty() ? "" : ": ", printable(origin.by));
 }
 
 class ModelParser {
@@ -207,13 +204,21 @@ CoreModel parse_model(std::string_view text, const std::string& file) {
   return model;
 }
 
+bool looks_like_model(std::string_view text) {
+  for (const std::string_view line : split(text, '\n')) {
+    const std::vector<std::string_view> words = split_words(line.substr(0, line.find('#')));
+    if (!words.empty()) return words.front() == "core";
+  }
+  return false;
+}
+
 std::string model_text(const CoreModel& model) {
   std::string text = fmt::format(
       "# A model of a core, for m1pmu --model. It has {}.\ncore name={} chip={} type={}",
       provenance_of(model).describe(), model.name, model.chip, to_string(model.type));
   // A later release may have more figures, and then a root's come from its built-in namesake.
-  text += fmt::format(" base={} format={}\n", model.base.empty() ? model.name : model.base,
-                      kModelFormat);
+  const std::string& base = model.base.empty() && model.file.empty() ? model.name : model.base;
+  text += fmt::format("{}{} format={}\n", base.empty() ? "" : " base=", base, kModelFormat);
   std::vector<Origin> origins;
   for (const Figure& figure : model.figures) {
     if (std::ranges::count(origins, figure.origin) == 0) origins.push_back(figure.origin);

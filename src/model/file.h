@@ -13,6 +13,8 @@ inline constexpr std::uint64_t kModelFileBytes = 256 * 1024;
 
 // Throws Syntax, with the line, for anything that config_of() could not use.
 CoreModel parse_model(std::string_view text, const std::string& file);
+// Whether a text starts as a model file does.
+bool looks_like_model(std::string_view text);
 // Every figure, under its origin.
 std::string model_text(const CoreModel& model);
 

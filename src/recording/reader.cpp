@@ -23,6 +23,8 @@ std::vector<std::string> part_key(const Source& source) {
     const auto found = source.machine.find(name);
     key.push_back(found == source.machine.end() ? "" : found->second);
   }
+  // The counts of two models of one core are no more alike than those of two cores.
+  key.push_back(source.machine.contains("model") ? source.machine.at("model") : "");
   return key;
 }
 

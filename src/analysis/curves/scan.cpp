@@ -217,7 +217,7 @@ ScanResult analyze_scan(const Entry& entry, const EventTable& table, const Sourc
   const bool as_recorded = asked.events.empty();
   scan.events = with_cycles(as_recorded ? asked_events(entry, table) : asked.events, table);
   const MetricEvaluator metrics(
-      table, source.core, as_recorded && asked.metrics.empty() ? stored.metrics : asked.metrics);
+      table, source, as_recorded && asked.metrics.empty() ? stored.metrics : asked.metrics);
   std::vector<RecordedPoint> recorded;
   for (const Measurement& point : entry.measurements) {
     if (point.at) recorded.push_back({*point.at, &point, &entry.harness.of(point)});

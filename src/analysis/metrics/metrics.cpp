@@ -10,6 +10,7 @@
 #include "analysis/metrics/passes.h"
 #include "analysis/metrics/possible.h"
 #include "analysis/rates/measured.h"
+#include "model/provenance.h"
 
 namespace m1pmu {
 namespace {
@@ -82,6 +83,12 @@ MetricEvaluator::MetricEvaluator(const EventTable& table, std::string_view core,
     }
     metrics_.push_back(std::make_shared<const MetricDefinition>(std::move(metric)));
   }
+}
+
+MetricEvaluator::MetricEvaluator(const EventTable& table, const Source& source,
+                                 const std::vector<std::string>& names)
+    : MetricEvaluator(table, source.core, names) {
+  if (const std::optional<ModelUsed> model = model_used(source.machine)) width_ = model->width;
 }
 
 MetricReport MetricEvaluator::evaluate(const Lookup& count_of_event) const {

@@ -58,6 +58,9 @@ class MetricEvaluator {
   // `names` are of metrics or groups; `core` is as Source::core.
   MetricEvaluator(const EventTable& table, std::string_view core,
                   const std::vector<std::string>& names);
+  // The same, with the width of the model where the counts were predicted by one.
+  MetricEvaluator(const EventTable& table, const Source& source,
+                  const std::vector<std::string>& names);
 
   const std::vector<std::shared_ptr<const MetricDefinition>>& metrics() const { return metrics_; }
   // Whether a formula has the event.

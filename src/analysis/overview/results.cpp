@@ -43,7 +43,7 @@ void add_metrics(const Recording& recording, const EventTable& table, const Ques
   };
   const auto evaluator = [&](const Entry& entry) -> const MetricEvaluator& {
     const std::vector<std::string>& names = names_for(entry);
-    return evaluators.try_emplace(names, table, recording.source.core, names).first->second;
+    return evaluators.try_emplace(names, table, recording.source, names).first->second;
   };
   const auto evaluate = [&](const Entry& entry, const Measurement& measurement) {
     return evaluator(entry).evaluate(measurement, entry.harness.of(measurement));
@@ -51,7 +51,7 @@ void add_metrics(const Recording& recording, const EventTable& table, const Ques
   const auto has_metrics = [&](const Entry& entry) {
     return !entry.failure && !names_for(entry).empty();
   };
-  const MetricEvaluator ipc(table, recording.source.core, {"ipc"});
+  const MetricEvaluator ipc(table, recording.source, {"ipc"});
   for (MeasureResult& result : results.measured) {
     const Entry& entry = *result.entry;
     if (entry.failure || entry.measurements.empty()) continue;

@@ -6,12 +6,14 @@
 #include <set>
 
 #include "analysis/instructions/mix.h"
+#include "cli/models.h"
 #include "cli/outputs.h"
 #include "cli/recordings.h"
 #include "cli/show_table.h"
 #include "cli/write_suggestions.h"
 #include "recording/file.h"
 #include "render/instructions/table_diff.h"
+#include "render/model/model_diff.h"
 
 namespace m1pmu {
 namespace {
@@ -24,7 +26,7 @@ struct DiffOperand {
   std::vector<std::filesystem::path> databases;
 
   void add_to(CLI::App& command, const std::string& side) {
-    command.add_option(side, path, "A recording")->type_name("")->required();
+    command.add_option(side, path, "A recording or a model")->type_name("")->required();
     add_core_option(command, "--core-" + to_lower(side), core, "--core, for " + side + " alone");
     command.add_option("--chip-" + to_lower(side), chip, "--chip, for " + side + " alone")
         ->type_name("CHIP")
@@ -87,7 +89,20 @@ bool is_only_a_table(const Recording& recording) {
          });
 }
 
+ExitStatus run_model_diff(const DiffArguments& arguments) {
+  if (arguments.same_ids || arguments.common.batch.output) {
+    throw Error(ErrorKind::Usage, "--same-ids and -o are about events, and a model has none");
+  }
+  Console console(arguments.common.quiet);
+  const CoreModel a = load_model(arguments.a.path, arguments.a.options(arguments.common), console);
+  const CoreModel b = load_model(arguments.b.path, arguments.b.options(arguments.common), console);
+  print_result(render_model_diff(a, b, diff_models(a, b), arguments.common.format));
+  return ExitStatus::Done;
+}
+
 ExitStatus run_diff(DiffArguments arguments) {
+  if (names_model(arguments.a.path) || names_model(arguments.b.path))
+    return run_model_diff(arguments);
   default_to_two_parts(arguments);
   const CommonOptions for_a = arguments.a.options(arguments.common);
   const CommonOptions for_b = arguments.b.options(arguments.common);

@@ -1,22 +1,30 @@
 #include "render/events/export.h"
 
 #include <algorithm>
+#include <variant>
 
 #include "analysis/overview/own_names.h"
+#include "cli/models.h"
 #include "cli/outputs.h"
 #include "cli/recordings.h"
 #include "host/perf_probe.h"
 #include "host/topology.h"
+#include "model/file.h"
 #include "render/metrics/definitions.h"
 
 namespace m1pmu {
 namespace {
 
+// What is no table of events: the chip's metrics, and the model of a core.
+struct PerfMetricsFormat {};
+enum class ModelFormat { Model };
+using ExportChoice = std::variant<ExportFormat, PerfMetricsFormat, ModelFormat>;
+
 struct ExportArguments {
   CommonOptions common;
   std::filesystem::path recording;
-  // Nothing for the metrics, which are facts of the chip and no table of its events.
-  std::optional<ExportFormat> format;
+  ExportChoice format;
+  std::optional<std::string> base;
 };
 
 // The PMUs of this machine if it has the chip, and otherwise those that Linux's driver would name.
@@ -46,20 +54,20 @@ std::string export_table(const ExportArguments& arguments, Console& console) {
   const CommonOptions& common = arguments.common;
   const EventTable table = load_events(default_chip(common), common);
   check_outputs(common);
-  if (!arguments.format) {
+  const auto* format = std::get_if<ExportFormat>(&arguments.format);
+  if (format == nullptr) {
     return export_metrics(table, common.backend.core.value_or(CoreType::Performance), console);
   }
   if (table.events().empty()) {
     throw Error(ErrorKind::Usage,
                 "an unknown chip has no built-in events; give a RECORDING of it, or --db");
   }
-  if (arguments.format == ExportFormat::Tsv &&
-      std::ranges::any_of(table.events(), &Event::name_inferred)) {
+  if (*format == ExportFormat::Tsv && std::ranges::any_of(table.events(), &Event::name_inferred)) {
     throw Error(
         ErrorKind::Usage,
         "a table of inferred names must say which core it is of; give that core's RECORDING");
   }
-  return render_export(table, *arguments.format);
+  return render_export(table, *format);
 }
 
 std::string export_recording(const ExportArguments& arguments, Console& console) {
@@ -70,24 +78,51 @@ std::string export_recording(const ExportArguments& arguments, Console& console)
   const bool infers = is_map(recording) || table.chip() == unknown_chip();
   const Identification found = infers ? identify(recording) : Identification();
   add_inferred_names(names_alone(found), table);
-  if (!arguments.format) {
+  const auto* format = std::get_if<ExportFormat>(&arguments.format);
+  if (format == nullptr) {
     const std::optional<CoreType> core = core_type_of(recording.source.core);
     return export_metrics(table, core.value_or(CoreType::Performance), console);
   }
   const std::vector<PairResult> pairs = analyze_pairs(recording);
   std::vector<CatalogueEntry> catalogue =
       catalogue_events(recording, pairs, explain_with_progress(recording, console), table);
-  if (arguments.format == ExportFormat::Linux) {
+  if (*format == ExportFormat::Linux) {
     name_fixed_candidates(catalogue, table, found, recording);
   }
-  return render_export(catalogue, recording.source, *arguments.format);
+  return render_export(catalogue, recording.source, *format);
+}
+
+CoreModel chosen_model(const ExportArguments& arguments, Console& console) {
+  const CommonOptions& common = arguments.common;
+  const std::filesystem::path path = common.model.value_or(arguments.recording);
+  if (!path.empty()) return load_model(path, common, console, arguments.base);
+  const Chip& chip = default_chip(common);
+  if (arguments.base || chip == unknown_chip()) {
+    throw Error(ErrorKind::Usage, "give the map or the RECORDING to build a model from");
+  }
+  return built_in_core(chip.core_name(common.backend.core.value_or(CoreType::Performance)));
+}
+
+std::string export_model(const ExportArguments& arguments, Console& console) {
+  const CoreModel model = chosen_model(arguments, console);
+  check_outputs(arguments.common);
+  console.note(fmt::format("the model of {} has {}", model.name, provenance_of(model).describe()));
+  return model_text(model);
+}
+
+std::string export_text(const ExportArguments& arguments, Console& console) {
+  if (std::holds_alternative<ModelFormat>(arguments.format))
+    return export_model(arguments, console);
+  if (arguments.common.model || arguments.base) {
+    throw Error(ErrorKind::Usage, "--model and --base go with --format model or llvm");
+  }
+  return (arguments.recording.empty() ? export_table : export_recording)(arguments, console);
 }
 
 ExitStatus run_export(const ExportArguments& arguments) {
   const CommonOptions& common = arguments.common;
   Console console(common.quiet);
-  const std::string text =
-      (arguments.recording.empty() ? export_table : export_recording)(arguments, console);
+  const std::string text = export_text(arguments, console);
   if (common.batch.output) {
     write_file(*common.batch.output, text, if_exists(common));
   } else {
@@ -104,17 +139,25 @@ Action setup_export(CLI::App& command) {
       .add_option("RECORDING", arguments->recording,
                   "A map, a sweep or imported readings (default: the chip's built-in table)")
       ->type_name("");
-  add_choice<std::optional<ExportFormat>>(
+  add_choice<ExportChoice>(
       command, "--format", arguments->format,
       {{"linux", ExportFormat::Linux},
        {"perf-json", ExportFormat::PerfJson},
-       {"perf-metrics", std::nullopt},
+       {"perf-metrics", PerfMetricsFormat()},
        {"markdown", ExportFormat::Markdown},
-       {"tsv", ExportFormat::Tsv}},
+       {"tsv", ExportFormat::Tsv},
+       {"model", ModelFormat::Model}},
       "C in the shape of Linux's driver, pmu-events JSON of events or of metrics, a wiki's table, "
-      "or what --db reads")
+      "what --db reads, or what --model reads")
       ->required();
-  add_output_options(command, arguments->common, "the table");
+  add_model_option(command, arguments->common)
+      ->description("The same as RECORDING, for a model")
+      ->excludes("RECORDING");
+  command
+      .add_option("--base", arguments->base,
+                  "The built-in core that fills a model's gaps (default: the nearest)")
+      ->type_name("CORE");
+  add_output_options(command, arguments->common, "the result");
   add_recording_options(command, arguments->common);
   add_quiet_option(command, arguments->common);
   return [arguments] { return run_export(*arguments); };

@@ -79,7 +79,7 @@ ExitStatus run_map(const MapArguments& arguments) {
   Console console(options.quiet);
   const BackendKind kind = options.backend.kind;
   const bool on_hardware =
-      kind == BackendKind::Auto ? is_apple_silicon() : kind != BackendKind::Sim;
+      kind == BackendKind::Auto ? is_apple_silicon() && !options.model : kind != BackendKind::Sim;
   MapSteps steps((on_hardware ? 1 : 0) + kMeasuringSteps + 1, console);
   if (on_hardware) {
     steps.run("the checks of this machine",

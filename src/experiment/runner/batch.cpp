@@ -21,7 +21,7 @@ std::map<std::string, std::string> resume_identity(const Source& source) {
                                                  {"chip", source.chip},
                                                  {"core", source.core},
                                                  {"seed", std::to_string(source.seed)}};
-  for (const char* key : {"midr", "scramble", "noise"}) {
+  for (const char* key : {"midr", "scramble", "noise", "model"}) {
     identity[key] = source.machine.contains(key) ? source.machine.at(key) : "none";
   }
   return identity;

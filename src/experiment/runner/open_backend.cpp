@@ -52,8 +52,11 @@ std::unique_ptr<Backend> open_best_hardware(const BackendOptions& options,
 std::unique_ptr<Backend> open_backend(const BackendOptions& options,
                                       const std::function<void(const std::string&)>& note) {
   const bool automatic = options.kind == BackendKind::Auto;
-  if (options.kind == BackendKind::Sim || (automatic && !is_apple_silicon())) {
+  if (options.kind == BackendKind::Sim || (automatic && (options.model || !is_apple_silicon()))) {
     return open_simulator(options);
+  }
+  if (options.model) {
+    throw Error(ErrorKind::Usage, "--model predicts with the simulator; leave out --backend");
   }
   if (options.scramble || options.noise != 0) {
     throw Error(ErrorKind::Usage, "--scramble and --noise shape the simulator; add --backend sim");

@@ -1,6 +1,17 @@
 #include "render/format/fields.h"
 
 namespace m1pmu {
+namespace {
+
+Row plain_source_row(const Source& source) {
+  return {{"backend", source.backend},
+          {"chip", source.chip},
+          {"core", source.core},
+          {"simulated", source.simulated()},
+          {"credit", text_or_none(source.credit)}};
+}
+
+}  // namespace
 
 Row event_fields(const Event& event) {
   return Row{{"id", event.id ? Cell(to_string(event.id)) : Cell()},
@@ -26,16 +37,27 @@ Row rate_fields(const std::optional<Rate>& rate, std::size_t fewest_runs) {
   return Row{{"value", rate ? Cell(rate->value) : Cell()}} + interval_fields(rate, fewest_runs);
 }
 
+Row provenance_fields(const Provenance& provenance) {
+  return {{"simulated", provenance.simulated != 0},
+          {"figures", Row{{"measured", provenance.measured},
+                          {"simulated", provenance.simulated},
+                          {"published", provenance.published},
+                          {"guessed", provenance.guessed},
+                          {"taken_over", provenance.taken_over}}},
+          {"taken_from", provenance.taken_from}};
+}
+
 Row source_row(const Source& source) {
-  return {{"backend", source.backend},
-          {"chip", source.chip},
-          {"core", source.core},
-          {"simulated", source.simulated()},
-          {"credit", text_or_none(source.credit)}};
+  Row row = plain_source_row(source);
+  if (const std::optional<ModelUsed> model = model_used(source.machine)) {
+    row.push_back({"model", Row{{"name", model->name}, {"file", text_or_none(model->file)}} +
+                                provenance_fields(model->provenance)});
+  }
+  return row;
 }
 
 Row source_fields(const Source& source) {
-  return Row{{"source", source_row(source)}} + table_only(source_row(source));
+  return Row{{"source", source_row(source)}} + table_only(plain_source_row(source));
 }
 
 Row source_fields(const Source& a, const Source& b) {

@@ -4,6 +4,7 @@
 
 #include "analysis/rates/rate.h"
 #include "chip/events.h"
+#include "model/provenance.h"
 #include "recording/recording.h"
 #include "render/format/row.h"
 
@@ -18,6 +19,8 @@ Row interval_fields(const std::optional<Rate>& rate, std::size_t fewest_runs = k
 // "value" and its interval.
 Row rate_fields(const std::optional<Rate>& rate, std::size_t fewest_runs = kFewestForInterval);
 
+// "simulated", "figures" and "taken_from".
+Row provenance_fields(const Provenance& provenance);
 Row source_row(const Source& source);
 // "source" in JSON, and "backend", "chip" and "core" in tables.
 Row source_fields(const Source& source);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/provenance.h"
 #include "render/format/csv.h"
 #include "render/format/json.h"
 #include "render/format/markup.h"
@@ -105,12 +106,25 @@ double round_for_export(double value) {
 std::string describe_source(const Source& source) {
   const std::string core = fmt::format("{} {}", source.chip, source.core);
   if (source.simulated()) {
-    return printable(fmt::format("SIMULATED {} (backend sim): not measured on a chip", core));
+    const std::optional<ModelUsed> model = model_used(source.machine);
+    const std::string prediction = model && !model->file.empty()
+                                       ? fmt::format("predicted by the model {}, ", model->file)
+                                       : "";
+    return printable(
+        fmt::format("SIMULATED {} (backend sim): {}not measured on a chip", core, prediction));
   }
   if (source.backend == "import") {
     return printable(fmt::format("{} (backend import): readings by {}", core, source.credit));
   }
   return printable(fmt::format("{} (backend {})", core, source.backend));
+}
+
+std::string source_heading(const Source& source) {
+  const std::optional<ModelUsed> model = model_used(source.machine);
+  if (!model) return describe_source(source);
+  return fmt::format(
+      "{}\n{}", describe_source(source),
+      printable(fmt::format("The model of {} has {}", model->name, model->provenance.describe())));
 }
 
 std::string describe_failure(const std::string& name, const Failure& failure) {

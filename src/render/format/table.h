@@ -56,6 +56,8 @@ double round_for_export(double value);
 
 // The first line of any text output: backend, chip and core, and plainly whether it is simulated.
 std::string describe_source(const Source& source);
+// The same, with a second line if the counts rest on a model that is not all the chip's own.
+std::string source_heading(const Source& source);
 // "name: error: file:line: message"
 std::string describe_failure(const std::string& name, const Failure& failure);
 

@@ -109,7 +109,7 @@ std::vector<std::string> table_legend(const InstructionTable& table, bool detail
 }
 
 std::string instructions_text(const Source& source, const InstructionTable& table, bool detailed) {
-  std::string text = describe_source(source) + "\n\n" + instruction_summary(table).text();
+  std::string text = source_heading(source) + "\n\n" + instruction_summary(table).text();
   for (const InstructionRow& row : table.rows) {
     const std::vector<std::string> lines = row_details(row);
     if (!detailed || lines.empty()) continue;

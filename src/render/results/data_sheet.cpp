@@ -92,7 +92,7 @@ std::string sheet_text(const Source& source, const std::vector<SheetRow>& rows) 
   if (source.simulated()) {
     notes += "The simulator was given its sizes: this tests the probes, not the figures.\n";
   }
-  return fmt::format("{}\n\n{}\n{}", describe_source(source), table.text(), notes);
+  return fmt::format("{}\n\n{}\n{}", source_heading(source), table.text(), notes);
 }
 
 Row structure_row(const SheetRow& row) {

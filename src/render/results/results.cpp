@@ -58,7 +58,7 @@ std::string disagreement_text(const ScanResult& scan) {
 
 std::string results_text(const Source& source, const Results& results, const EventTable& table,
                          const ResultsStyle& style) {
-  std::string text = describe_source(source) + '\n';
+  std::string text = source_heading(source) + '\n';
   for (const PairResult& pair : results.pairs)
     text += '\n' + pair_text(pair, table, style.detail) + code_notes_text(pair.entry);
   text += map_text(results, table, style.detail);

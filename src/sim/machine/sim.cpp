@@ -12,8 +12,9 @@
 #include "base/text.h"
 #include "host/affinity.h"
 #include "model/figures.h"
-#include "model/file.h"
+#include "model/provenance.h"
 #include "pmu/driver.h"
+#include "sim/machine/chosen_core.h"
 #include "sim/machine/emulator.h"
 #include "sim/machine/runner.h"
 #include "sim/machine/simulated_pmu.h"
@@ -26,23 +27,8 @@ constexpr std::uint64_t kSimulatedRepetitions = 700;
 // Enough for a walk from line to line to cover 1 MiB, and so to leave L1D.
 constexpr std::uint64_t kSimulatedLongRepetitions = 20'000;
 constexpr std::uint64_t kSimulatedUnroll = 100;
-constexpr double kGreatestNoise = 1000;
 // Sessions with more memory than this take turns, so that many host cores need no more than one.
 constexpr std::uint64_t kLargeMemory = 256 * kMiB;
-
-const Chip& simulated_chip(const BackendOptions& options) {
-  const std::string name = options.chip.value_or("m1");
-  const Chip& chip = find_chip(name);
-  if (&chip == &unknown_chip()) {
-    throw Error(ErrorKind::Usage,
-                fmt::format("there is no simulated chip {}: choose one of m1 to m5", quote(name)));
-  }
-  return chip;
-}
-
-CoreType simulated_core_type(const BackendOptions& options) {
-  return options.core.value_or(CoreType::Performance);
-}
 
 // The parts of a simulated machine that every session shares.
 struct SimulatedMachine {
@@ -137,26 +123,12 @@ class SimSession final : public Session {
   std::map<Variant, Runner> runners_;
 };
 
-Source simulated_source(const BackendOptions& options) {
-  const Chip& chip = simulated_chip(options);
-  const Chip& shown = options.scramble ? unknown_chip() : chip;
-  Source source{.backend = "sim",
-                .chip = std::string(shown.name),
-                .core = std::string(shown.core_name(simulated_core_type(options))),
-                .seed = options.seed};
-  if (options.scramble) {
-    source.machine["scramble"] = fmt::format("{} of {}", *options.scramble, chip.name);
-  }
-  if (options.noise != 0) source.machine["noise"] = fmt::format("{}", options.noise);
-  return source;
-}
-
 class SimBackend final : public Backend {
  public:
-  SimBackend(const BackendOptions& options, const CoreConfig& core)
-      : machine_{simulated_chip(options), simulated_core_type(options), core,
-                 simulated_wiring(options), options.noise},
-        source_(simulated_source(options)),
+  SimBackend(const BackendOptions& options, ChosenCore chosen, const CoreConfig& core)
+      : machine_{*chosen.chip, chosen.type, core, simulated_wiring(options), options.noise},
+        source_(simulated_source(options, chosen)),
+        model_(std::move(chosen.model)),
         shown_chip_(machine_.chip) {
     if (!options.scramble) return;
     shown_chip_ = unknown_chip();
@@ -180,6 +152,13 @@ class SimBackend final : public Backend {
             .unroll = kSimulatedUnroll};
   }
 
+  std::vector<std::string> assumptions(const Program& program) const override {
+    Words code = program.body;
+    code.insert(code.end(), program.linked->text.words.begin(), program.linked->text.words.end());
+    const std::optional<std::string> sentence = timings_taken_over(model_, code);
+    return sentence ? std::vector{*sentence} : std::vector<std::string>();
+  }
+
   std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {
     return std::make_unique<SimSession>(machine_, workload, seed);
   }
@@ -187,14 +166,14 @@ class SimBackend final : public Backend {
  private:
   SimulatedMachine machine_;
   Source source_;
+  CoreModel model_;
   Chip shown_chip_;
 };
 
 }  // namespace
 
 CoreConfig simulated_core(const BackendOptions& options) {
-  if (options.model) return config_of(*options.model);
-  return config_of(built_in_core(simulated_chip(options).core_name(simulated_core_type(options))));
+  return config_of(choose_core(options).model);
 }
 
 Wiring simulated_wiring(const BackendOptions& options) {
@@ -203,17 +182,13 @@ Wiring simulated_wiring(const BackendOptions& options) {
 }
 
 std::unique_ptr<Backend> open_sim_backend(const BackendOptions& options, const CoreConfig& core) {
-  if (!std::isfinite(options.noise) || options.noise < 0 || options.noise > kGreatestNoise) {
-    throw Error(ErrorKind::Usage,
-                fmt::format("--noise {} is out of range: give a level from 0 to {}, where 1 is "
-                            "that of real readings",
-                            options.noise, kGreatestNoise));
-  }
-  return std::make_unique<SimBackend>(options, core);
+  return std::make_unique<SimBackend>(options, choose_core(options), core);
 }
 
 std::unique_ptr<Backend> open_sim_backend(const BackendOptions& options) {
-  return open_sim_backend(options, simulated_core(options));
+  ChosenCore chosen = choose_core(options);
+  const CoreConfig core = config_of(chosen.model);
+  return std::make_unique<SimBackend>(options, std::move(chosen), core);
 }
 
 }  // namespace m1pmu

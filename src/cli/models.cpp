@@ -1,0 +1,94 @@
+#include "cli/models.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "cli/map_folder.h"
+#include "cli/recordings.h"
+#include "model/file.h"
+
+namespace m1pmu {
+namespace {
+
+bool names_built_in_core(const std::filesystem::path& path) {
+  std::error_code absent;
+  return !exists(path, absent) && std::ranges::count(built_in_core_names(), path.string()) != 0;
+}
+
+// A pipe can be read only once, so only an ordinary file is looked into.
+bool holds_model(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (!is_regular_file(path, absent) || file_size(path) > kModelFileBytes) return false;
+  try {
+    return looks_like_model(read_text(path, kModelFileBytes));
+  } catch (const Error&) {
+    return false;  // whoever reads it next says what is wrong
+  }
+}
+
+// Each line of a recording is a JSON object, and no model file has a brace so near its start.
+bool holds_recording(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (!is_regular_file(path, absent) || holds_model(path)) return false;
+  std::string start(16, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start.find('{') != std::string::npos;
+}
+
+CoreModel model_of_recording(const std::filesystem::path& path, const CommonOptions& options,
+                             Console& console, const std::optional<std::string>& base) {
+  (void)options, (void)console, (void)base;
+  throw Error(ErrorKind::Recording, "no model can be built from a recording yet", path);
+}
+
+CoreModel find_model(const std::filesystem::path& path, const CommonOptions& options,
+                     Console& console, const std::optional<std::string>& base) {
+  std::error_code absent;
+  if (is_directory(path, absent)) {
+    if (!base && exists(path / kMapModelName))
+      return find_model(path / kMapModelName, options, console, {});
+    if (exists(path / kMapRecordingName)) {
+      return model_of_recording(path / kMapRecordingName, options, console, base);
+    }
+    throw Error(
+        ErrorKind::Usage,
+        fmt::format(
+            "this folder is no map: it has neither {} nor {}. `m1pmu map -o FOLDER` makes one",
+            kMapModelName, kMapRecordingName),
+        path);
+  }
+  if (holds_recording(path)) return model_of_recording(path, options, console, base);
+  if (base) {
+    throw Error(ErrorKind::Usage,
+                "a model names its base in its line `core`; --base is for a recording", path);
+  }
+  if (names_built_in_core(path)) return built_in_core(path.string());
+  return parse_model(read_text(path, kModelFileBytes), path);
+}
+
+}  // namespace
+
+bool names_model(const std::filesystem::path& path) {
+  std::error_code absent;
+  return names_built_in_core(path) || holds_model(path) ||
+         (is_directory(path, absent) &&
+          (exists(path / kMapModelName) || exists(path / kMapRecordingName)));
+}
+
+CoreModel load_model(const std::filesystem::path& path, const CommonOptions& options,
+                     Console& console, const std::optional<std::string>& base) {
+  CoreModel model = find_model(path, options, console, base);
+  model.file = path;
+  if (options.backend.core.value_or(model.type) != model.type) {
+    throw Error(ErrorKind::Usage,
+                fmt::format("this is a model of the {} core, not of the {} core; map that one too, "
+                            "or leave out --core",
+                            to_string(model.type), to_string(*options.backend.core)),
+                path);
+  }
+  return model;
+}
+
+}  // namespace m1pmu

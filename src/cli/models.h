@@ -1,0 +1,19 @@
+// Finds the model that a path stands for.
+#pragma once
+
+#include <filesystem>
+
+#include "cli/common.h"
+#include "model/core_model.h"
+
+namespace m1pmu {
+
+// Whether it is a model file, a map's folder or the name of a built-in core.
+bool names_model(const std::filesystem::path& path);
+
+// The model of one of those, or of a recording, where `options` pick the core. `base` names the
+// built-in core that gives what the recording did not measure.
+CoreModel load_model(const std::filesystem::path& path, const CommonOptions& options,
+                     Console& console, const std::optional<std::string>& base = {});
+
+}  // namespace m1pmu
