@@ -1,0 +1,145 @@
+#include "analysis/model/estimate.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <map>
+#include <set>
+
+#include "model/cracking.h"
+
+namespace m1pmu {
+namespace {
+
+using CrackedCode = std::vector<const Cracked*>;
+
+// How much later the slowest chain is with each repetition.
+double chain_cycles_of(const CrackedCode& code) {
+  constexpr int kRepetitions = 2;
+  std::array<int, kSlotCount> ready{};
+  Slot loaded = kNoOutput;
+  const auto repeat = [&] {
+    for (const Cracked* instruction : code) {
+      for (const Uop& uop : instruction->uops) {
+        int start = ready[uop.late_input] - uop.cost.accumulator_lead;
+        for (const Slot input : uop.inputs) start = std::max(start, ready[input]);
+        // A loaded pointer reaches the next load a cycle early.
+        const bool loads = uop.role == UopRole::Load;
+        if (loads && uop.inputs[0] == loaded && uop.inputs[1] == kNoInput) --start;
+        for (const Slot output : uop.outputs) ready[output] = start + uop.cost.latency;
+        if (loads || uop.outputs[0] == loaded) loaded = loads ? uop.outputs[0] : kNoOutput;
+      }
+      ready[instruction->copy_to] = ready[instruction->copy_from];
+    }
+  };
+  for (int each = 0; each < kRepetitions; ++each) repeat();
+  const std::array<int, kSlotCount> before = ready;
+  for (int each = 0; each < kRepetitions; ++each) repeat();
+  int most = 0;
+  for (Slot slot = 0; slot < kFirstTemporary; ++slot)
+    most = std::max(most, ready[slot] - before[slot]);
+  return static_cast<double>(most) / kRepetitions;
+}
+
+// Atomics and barriers issue in order, and some instructions run with nothing else in flight.
+double ordered_cycles_of(const CrackedCode& code, const CoreConfig& core) {
+  std::set<unsigned> bases;
+  for (const Cracked* each : code) {
+    if (each->ordering.interval != 0 && each->instruction.memory) {
+      bases.insert(each->instruction.memory->base.id);
+    }
+  }
+  const bool one_address =
+      bases.size() == 1 && std::ranges::none_of(code, [&](const Cracked* each) {
+        return each->instruction.writes.contains(Register::x(*bases.begin()));
+      });
+  unsigned cycles = 0;
+  for (const Cracked* each : code) {
+    const Instruction& instruction = each->instruction;
+    // No test has the load-exclusive that a store-exclusive needs to succeed.
+    const bool fails =
+        instruction.kind == Kind::Store && instruction.memory && instruction.memory->exclusive;
+    cycles += std::max<unsigned>(
+        {each->serial_cycles, fails ? core.failed_atomic_penalty : 0,
+         one_address ? each->ordering.same_address_interval : each->ordering.interval});
+  }
+  return cycles;
+}
+
+double front_end_cycles_of(const CrackedCode& code, bool taken, unsigned width) {
+  unsigned slots = 0;
+  unsigned taken_branches = 0;
+  bool aligns = false;
+  const auto finish_cycle = [&] { slots = (slots + width - 1) / width * width; };
+  for (const Cracked* each : code) {
+    if (each->retired_uops >= 4) {
+      finish_cycle();
+      aligns = true;
+    }
+    slots += each->retired_uops;
+    const Instruction& instruction = each->instruction;
+    if (instruction.kind == Kind::Branch && (taken || !instruction.is_conditional_branch())) {
+      ++taken_branches;
+    }
+  }
+  if (aligns) finish_cycle();
+  return std::max<double>(static_cast<double>(slots) / width, taken_branches);
+}
+
+}  // namespace
+
+// The work of any groups together must fit in the pipes that they have between them.
+double Demand::on(std::span<const PipeGroup> groups) const {
+  constexpr std::size_t kMostGroups = 8;
+  const std::size_t count = std::min(cycles.size(), kMostGroups);
+  double most = least;
+  for (unsigned chosen = 1; chosen < 1U << count; ++chosen) {
+    PipeMask pipes = 0;
+    unsigned work = 0;
+    for (std::size_t index = 0; index < count; ++index) {
+      if ((chosen >> index & 1) == 0) continue;
+      pipes |= groups[cycles[index].first].pipes;
+      work += cycles[index].second;
+    }
+    most = std::max(most, static_cast<double>(work) / std::popcount(pipes));
+  }
+  return most;
+}
+
+Demand demand_of(const Trial& trial, const CoreConfig& core) {
+  std::vector<Cracked> cracked;
+  cracked.reserve(trial.instructions.size());
+  for (const Instruction& instruction : trial.instructions) {
+    for (Uop& uop : cracked.emplace_back(crack(core.costs, instruction)).uops) {
+      if (uop.role == UopRole::Divide) uop.cost = core.divider.cost(uop.cost, trial.quotient_bits);
+    }
+  }
+  CrackedCode code;
+  std::map<std::uint8_t, unsigned> work;
+  double retired = 0;
+  double issued = 0;
+  for (const std::uint16_t index : trial.code) {
+    code.push_back(&cracked[index]);
+    retired += cracked[index].retired_uops;
+    for (const Uop& uop : cracked[index].uops) {
+      work[uop.cost.group] += uop.cost.busy;
+      issued += uop.issues;
+    }
+  }
+  if (trial.kind == TrialKind::RetiredUops) return {retired};
+  if (trial.kind == TrialKind::IssuedUops) return {issued};
+  return {std::max({chain_cycles_of(code), ordered_cycles_of(code, core),
+                    front_end_cycles_of(code, trial.taken, core.width)}),
+          {work.begin(), work.end()}};
+}
+
+std::vector<Selector> selectors_in(const Trial& trial, const CostTable& costs) {
+  std::set<Selector> selectors;
+  for (const Instruction& instruction : trial.instructions) {
+    selectors.insert(selector_of(instruction));
+    for (const Uop& uop : crack(costs, instruction).uops) selectors.insert(uop.selector);
+  }
+  return {selectors.begin(), selectors.end()};
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,123 @@
+#include "analysis/model/fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/model/cost_search.h"
+#include "analysis/model/origins.h"
+#include "analysis/model/pipe_search.h"
+#include "base/error.h"
+#include "model/figures.h"
+#include "model/file.h"
+#include "model/provenance.h"
+
+namespace m1pmu {
+namespace {
+
+// The share of the timings and the share of the sizes that a core gets wrong, added.
+double unlikeness(const CoreConfig& core, const std::vector<Trial>& trials,
+                  const ProbeKnees& knees) {
+  double votes = 0;
+  double against = 0;
+  for (const Trial& trial : trials) {
+    if (trial.kind != TrialKind::Latency && trial.kind != TrialKind::Throughput) continue;
+    votes += trial.votes();
+    against += trial.misfit(estimate_for(trial, core));
+  }
+  const std::vector<FittedSize> sizes = sizes_from(knees, core);
+  const auto differing = static_cast<double>(std::ranges::count_if(sizes, &FittedSize::differs));
+  return against / std::max(votes, 1.0) + differing / std::max<double>(sizes.size(), 1);
+}
+
+CoreModel nearest_built_in(const Source& source, const std::vector<Trial>& trials,
+                           const ProbeKnees& knees) {
+  const std::vector<std::string> names = built_in_core_names();
+  if (std::ranges::count(names, source.core) != 0) return built_in_core(source.core);
+  // Of two cores that fit alike, the one with more figures of its own is the better known.
+  std::map<std::pair<double, std::size_t>, CoreModel> ranked;
+  for (const std::string& name : names) {
+    CoreModel core = built_in_core(name);
+    const std::pair rank(unlikeness(config_of(core), trials, knees),
+                         provenance_of(core).taken_over);
+    ranked.emplace(rank, std::move(core));
+  }
+  return ranked.begin()->second;
+}
+
+// Each step rests on the others, so they take turns while any of them gains.
+void search_figures(Ballot& ballot, std::size_t trials) {
+  constexpr int kMostRounds = 5;
+  const auto misfit = [&] {
+    double sum = 0;
+    for (std::size_t index = 0; index < trials; ++index) sum += ballot.misfit(index);
+    return sum;
+  };
+  fit_width(ballot);
+  fit_plain_latencies(ballot);
+  for (int round = 0; round < kMostRounds; ++round) {
+    const double before = misfit();
+    fit_failure_penalty(ballot);
+    fit_divider(ballot);
+    fit_groups(ballot);
+    regroup_classes(ballot);
+    fit_classes(ballot);
+    if (before - misfit() < kLeastGain) break;
+  }
+}
+
+void list_forms(const Ballot& ballot, const std::vector<Trial>& trials,
+                const InstructionTable& table, ModelFit& fit) {
+  constexpr double kTolerance = 0.1;
+  std::set<std::size_t> used;
+  std::set<std::size_t> missed;
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    const double estimate = ballot.estimate_of(index);
+    for (const TestReading& reading : trials[index].readings) {
+      if (reading.form >= table.rows.size()) continue;
+      used.insert(reading.form);
+      if (trials[index].kind > TrialKind::Throughput || reading.agrees_with(estimate)) continue;
+      if (std::abs(estimate - reading.value) > kTolerance * reading.value)
+        missed.insert(reading.form);
+    }
+  }
+  fit.forms = used.size();
+  for (const std::size_t form : missed) fit.unexplained.push_back(table.rows[form].entry->name);
+}
+
+}  // namespace
+
+ModelFit fit_model(const Recording& recording, const EventTable& events, const CoreModel* base) {
+  const Source& source = recording.source;
+  const InstructionTable table = analyze_instructions(recording, events);
+  const std::vector<Trial> trials = trials_of(
+      recording, table, config_of(base != nullptr ? *base : built_in_core("firestorm")).costs);
+  if (table.rows.empty() || trials.empty()) {
+    throw Error(
+        ErrorKind::Recording,
+        std::string(table.rows.empty() ? "the recording holds no instruction table"
+                                       : "no form of the recording's instruction table was timed") +
+            ", so no model can be built from it; make one with `m1pmu map -o DIR` or "
+            "`m1pmu table -o FILE`");
+  }
+  const ProbeKnees knees = probe_knees(recording, events);
+  const CoreModel start = base != nullptr ? *base : nearest_built_in(source, trials, knees);
+  const CoreConfig start_config = config_of(start);
+  Ballot ballot(trials, start_config);
+  search_figures(ballot, trials.size());
+
+  ModelFit fit;
+  CoreModel& model = fit.model;
+  model.take_over(start);
+  // A model file can name only a built-in core as its base.
+  if (!start.file.empty() && !start.base.empty()) model.base = start.base;
+  model.name = source.core;
+  model.chip = source.chip;
+  model.type = core_type_of(source.core).value_or(start.type);
+  state_figures(ballot, sizes_from(knees, start_config), source, model);
+  config_of(model);
+  list_forms(ballot, trials, table, fit);
+  return fit;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "analysis/instructions/instruction_table.h"
+#include "isa/instruction.h"
+#include "model/costs.h"
+
+namespace m1pmu {
+
+enum class TrialKind : std::uint8_t { Latency, Throughput, Mix, RetiredUops, IssuedUops };
+
+// What one test gave for one repetition, in cycles or uops.
+struct TestReading {
+  std::size_t form = 0;  // the index of its row; a mix of two blockers has one past the last row
+  double value = 0;
+  // How far above and below a right estimate it may lie. Most disturbances only add time.
+  double slack_above = 0;
+  double slack_below = 0;
+  double weight = 1;  // the tests of one form and kind share one vote
+
+  [[nodiscard]] bool agrees_with(double estimate) const {
+    return value - estimate <= slack_above && estimate - value <= slack_below;
+  }
+};
+
+// The tests whose code no model can tell apart, such as those of `add` and of `sub`.
+struct Trial {
+  TrialKind kind = TrialKind::Latency;
+  std::vector<Instruction> instructions;  // each once
+  std::vector<std::uint16_t> code;        // one repetition, as indexes of those
+  double copies = 1;                      // of the instruction under test
+  unsigned quotient_bits = 0;             // of its divisions
+  bool taken = false;                     // whether its conditional branches are
+  std::vector<TestReading> readings;
+
+  // The votes against an estimate. A reading that is far off has no more say than one twice its
+  // slack away.
+  [[nodiscard]] double misfit(double estimate) const;
+  [[nodiscard]] double votes() const;
+  [[nodiscard]] bool tests_pipes() const {
+    return kind == TrialKind::Throughput || kind == TrialKind::Mix;
+  }
+};
+
+// A change to a model must win this many votes more than it loses.
+inline constexpr double kLeastGain = 0.2;
+
+// The tests behind a table that have machine code which the decoder knows. `costs` says only how
+// instructions are cracked.
+std::vector<Trial> trials_of(const Recording& recording, const InstructionTable& table,
+                             const CostTable& costs);
+
+}  // namespace m1pmu
