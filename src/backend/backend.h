@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,12 +24,16 @@ struct CallRequest {
   bool skips_setup = false;  // the user's set-up function is not called
   bool skips_body = false;
   bool digests_arguments = false;
+
+  bool operator==(const CallRequest&) const = default;
 };
 
 struct CallOutcome {
   std::uint64_t x0 = 0;  // as the last call left them
   std::uint64_t d0 = 0;
   std::uint64_t arguments_digest = 0;  // of the memory that they point to, if that was asked for
+
+  bool operator==(const CallOutcome&) const = default;
 };
 
 struct RunRequest {
@@ -51,6 +56,10 @@ struct Reading {
   CallOutcome call;
 };
 
+// Reads a run that has been taken as if other events had been selected. It may not outlive its
+// session.
+using Recount = std::function<Reading(const Selection&)>;
+
 // One workload, loaded. Its memory, caches and predictors persist from run to run.
 class Session {
  public:
@@ -58,6 +67,8 @@ class Session {
   // Throws Fault (with the snippet's file, and its line where there is one), Timeout once the run
   // has taken `timeout` (see timeout_error()), Access or Interrupted. The session is then spent.
   virtual Reading run(const RunRequest& request, Seconds timeout) = 0;
+  // For the last run. Empty unless the backend saw every event in it, as the simulator does.
+  virtual Recount recount() { return {}; }
 };
 
 enum class Counting { WholeWindow, UntilOverflow };

@@ -22,7 +22,7 @@ void Inputs::add(std::span<std::byte> mapping, const DataSegment* contents, bool
 void Inputs::add_region(std::span<std::byte> mapping) {
   const MemoryPlan& memory = workload_.memory;
   memory.write(mapping, seed_ + regions_++);
-  if (!workload_.calls_function) return;
+  if (!workload_.calls_function && !workload_.has_assumed_memory) return;
   DataSegment& contents = region_contents_.emplace_back();
   if (memory.fill == MemoryFill::Chain) {
     contents.start.assign(reinterpret_cast<const char*>(mapping.data()), mapping.size());

@@ -54,10 +54,12 @@ struct BlindScore {
       const bool doubted = got != nullptr && got->verdict == Verdict::Unstable;
       const std::string what = fmt::format("{} in {}: {} for {}", to_string(wire.original),
                                            truth.name, describe(got), describe(expected));
+      // Work on wrong paths varies without noise too, so either sweep may leave it undecided.
+      if (is_hit && doubted && expected->real.interval.width() > kWholeTolerance * truth.expect)
+        continue;
       true_hits += is_hit ? 1 : 0;
       found += is_hit && claimed ? 1 : 0;
       unstable += is_hit && doubted ? 1 : 0;
-      // Work on wrong paths varies without noise too, so the reference may be left undecided.
       const bool is_allowed =
           claimed && expected != nullptr && expected->verdict == Verdict::Unstable &&
           std::abs(expected->real.value - got->real.value) <= kWholeTolerance * truth.expect;

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "analysis/rates/rate.h"
+#include "chip/planner.h"
 #include "experiment/measure/measure.h"
 #include "snippet/input/front_ends.h"
 #include "tampered_backend.h"
@@ -48,6 +50,27 @@ TEST(CountCode, StopsEarlyOnlyOnceMostRunsAreAlike) {
   EXPECT_THAT(turns_of_each_run(*backend, 5, until_steady).size(),
               testing::AllOf(testing::Ge(7U), testing::Lt(15U)));
   EXPECT_EQ(turns_of_each_run(*backend, 99, until_steady).size(), kMeasureSamples);
+}
+
+TEST(CountCode, PassesShareSimulatedRunsButNoEventReadsOneTwice) {
+  const auto backend = open_sim_backend({});
+  const EventTable table(backend->chip());
+  // These need the same counter. Each run takes one more branch than the last.
+  const std::vector<Event> events = table.resolve_list("INST_SIMD_ALU,INST_INT_ALU");
+  ASSERT_EQ(plan_passes(events).size(), 2U);
+  const std::string text =
+      "//@ unroll 1\n//@ iterations 1\n//@ setup\nldr x1, [x28]\nadd x1, x1, #1\nstr x1, [x28]\n"
+      "//@ real\n1: sub x1, x1, #1\ncbnz x1, 1b\n";
+  Entry entry;
+  const Counts counts =
+      count_code({*backend, table}, parse_snippet({"aging", "aging.s", text}), events, {4}, entry)
+          .measurement.counts;
+  const std::uint64_t all = counts.instructions.at(0);
+  EXPECT_THAT(counts.instructions, testing::ElementsAre(all, all + 2, all + 4, all + 6));
+  EXPECT_THAT(raw_counts_of(events[0], counts), testing::ElementsAre(0, 0, 0, 0));
+  const Samples subtractions = raw_counts_of(events[1], counts);
+  const std::uint64_t first = subtractions.at(0);
+  EXPECT_THAT(subtractions, testing::ElementsAre(first, first + 1, first + 2, first + 3));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -50,6 +51,17 @@ std::uint64_t most_windows(const MemoryPlan& memory, CallHabit habit) {
   return habit == CallHabit::FollowsData
              ? std::min(kMostWindows, kMostNewBytes / (memory.bytes * memory.regions))
              : kMostWindows;
+}
+
+// A sweep's search through the ids is also its warm-up. Code that picks its addresses at random
+// needs a million instructions or so to bring them into the caches, so its short runs are not
+// shared.
+std::uint64_t most_looks(const Program& program, const Reading& reading) {
+  constexpr std::uint64_t kMostLooks = 8;
+  constexpr std::uint64_t kInstructionsALook = 7000;
+  if (!program.takes_random_input) return kMostLooks;
+  return std::clamp<std::uint64_t>(
+      reading.counts[kInstructionCounter].value_or(0) / kInstructionsALook, 1, kMostLooks);
 }
 
 }  // namespace
@@ -219,6 +231,7 @@ void SnippetRunner::reload() {
 }
 
 void SnippetRunner::load(Workload workload) {
+  shared_.clear();
   session_.reset();
   workload_ = std::move(workload);
   // The seed comes from the code and not from its place in the batch, so that a resumed batch
@@ -256,8 +269,31 @@ Measurement SnippetRunner::measurement(Variant variant, std::string name) const 
 }
 
 Reading SnippetRunner::run(const RunRequest& request) {
-  if (!workload_.calls_function) return run_window(request);
-  return habit_ < CallHabit::Drifts ? run_calls_together(request) : run_calls_alone(request);
+  const std::optional<Reading> shared = read_shared(request, SharedRun::Use::Look);
+  return shared ? *shared : run_anew(request, SharedRun::Use::Look);
+}
+
+// It counts as a run, since hardware would take one.
+std::optional<Reading> SnippetRunner::read_shared(const RunRequest& request, SharedRun::Use use) {
+  std::optional<Reading> reading = shared_[request.variant].read(request, use);
+  if (reading) ++entry_.tally.runs;
+  return reading;
+}
+
+Reading SnippetRunner::run_anew(const RunRequest& request, SharedRun::Use use) {
+  std::vector<Recount> windows;
+  Reading reading;
+  if (habit_ >= CallHabit::Drifts) {
+    reading = run_calls_alone(request, windows);
+  } else {
+    reading = workload_.calls_function ? run_calls_together(request) : run_window(request);
+    windows.push_back(session_->recount());
+  }
+  const std::uint64_t readings = use == SharedRun::Use::Look
+                                     ? most_looks(workload_.program(request.variant), reading)
+                                     : std::numeric_limits<std::uint64_t>::max();
+  shared_[request.variant] = {request, use, std::move(windows), readings};
+  return reading;
 }
 
 // A change may show only after many runs, as when a buffer fills. Such a run is taken again from
@@ -278,22 +314,16 @@ Reading SnippetRunner::run_calls_together(RunRequest request) {
   return run_window(request);
 }
 
-Reading SnippetRunner::run_calls_alone(RunRequest request) {
+Reading SnippetRunner::run_calls_alone(RunRequest request, std::vector<Recount>& windows) {
   const std::uint64_t runs = entry_.tally.runs;
-  Reading sum;
+  std::vector<Reading> readings;
   for (std::uint64_t window = 0; window < windows_; ++window) {
     request.call.restores = habit_ == CallHabit::FollowsData ? next_data_++ : 0;
-    const Reading one = run_window(request);
-    for (Counter counter = 0; counter < kCounterCount; ++counter) {
-      const bool counted = one.counts[counter] && (window == 0 || sum.counts[counter]);
-      sum.counts[counter] =
-          counted ? std::optional(sum.counts[counter].value_or(0) + one.counts[counter].value_or(0))
-                  : std::nullopt;
-    }
-    sum.preempted = sum.preempted || one.preempted;
+    readings.push_back(run_window(request));
+    windows.push_back(session_->recount());
   }
   entry_.tally.runs = runs + 1;
-  return sum;
+  return sum_of_windows(readings);
 }
 
 Reading SnippetRunner::run_window(const RunRequest& request) {
@@ -331,10 +361,12 @@ void SnippetRunner::record_clock(const Reading& reading) {
 }
 
 Reading SnippetRunner::sample(const RunRequest& request, Counts& counts) {
-  const Reading reading = run(request);
+  const std::optional<Reading> shared = read_shared(request, SharedRun::Use::Sample);
+  const Reading reading = shared ? *shared : run_anew(request, SharedRun::Use::Sample);
   if (reading.preempted) ++entry_.tally.kept_preempted;
   record_clock(reading);
-  for (Counter counter = 0; counter < kCounterCount; ++counter) {
+  // A shared run's cycles and instructions are there already. Copies would narrow their intervals.
+  for (Counter counter = shared ? kFirstProgrammable : 0; counter < kCounterCount; ++counter) {
     const std::optional<std::uint64_t> count = reading.counts[counter];
     if (!count) continue;
     if (counter == kCycleCounter) {

@@ -9,6 +9,7 @@
 #include "backend/backend.h"
 #include "chip/events.h"
 #include "experiment/runner/call_trial.h"
+#include "experiment/runner/shared_run.h"
 #include "recording/recording.h"
 #include "snippet/source/snippet.h"
 
@@ -37,6 +38,7 @@ class Deadline {
 // One snippet, built, loaded and warmed up with one run of each side. Unless the snippet sets
 // `iterations`, the length of a run follows from its `expect` and from a trial of one repetition.
 // If a function's calls cannot follow each other, a run is several windows of one call each.
+// On the simulator, requests for different events share a run: see SharedRun.
 // Runs are counted in the entry as they happen, so that the count survives a failure.
 class SnippetRunner {
  public:
@@ -74,8 +76,10 @@ class SnippetRunner {
   std::optional<Failure> constructors_failure();
   std::uint64_t affordable_repetitions(const Target& target, std::uint64_t cost) const;
   std::uint64_t cost_of(const Reading& reading) const;
+  std::optional<Reading> read_shared(const RunRequest& request, SharedRun::Use use);
+  Reading run_anew(const RunRequest& request, SharedRun::Use use);
   Reading run_window(const RunRequest& request);
-  Reading run_calls_alone(RunRequest request);
+  Reading run_calls_alone(RunRequest request, std::vector<Recount>& windows);
   Reading run_calls_together(RunRequest request);
 
   Entry& entry_;
@@ -83,6 +87,7 @@ class SnippetRunner {
   Backend& backend_;
   Workload workload_;
   std::unique_ptr<Session> session_;
+  std::map<Variant, SharedRun> shared_;  // the last run of each program
   std::vector<double> recent_hz_;
 
   CallHabit habit_ = CallHabit::Steady;

@@ -57,7 +57,7 @@ class PairSweeper {
     split_by_difference(differing, others);
     std::vector<Selection> passes = pack(differing);
     std::erase_if(others, [&](const Event& event) { return take_spare_counter(passes, event); });
-    for (const Selection& pass : passes) sample_pass(pass, 1);
+    sample_passes(passes, 1);
     // The baseline of events that follow time takes runs of its own, so they share few passes.
     std::erase_if(others,
                   [&](const Event& event) { return timing_.follows_time.contains(event.id); });
@@ -81,7 +81,7 @@ class PairSweeper {
         doubtful.push_back({.id = finding.event, .counters = placed_.at(finding.event)});
       }
       if (doubtful.empty()) return;
-      for (const Selection& pass : pack(doubtful)) sample_pass(pass, times);
+      sample_passes(pack(doubtful), times);
     }
   }
 
@@ -168,14 +168,19 @@ class PairSweeper {
     return false;
   }
 
-  void sample_pass(const Selection& pass, int times) {
+  // Passes take turns, so that drift affects all events alike and the simulator can share its runs.
+  void sample_passes(const std::vector<Selection>& passes, int times) {
     for (int sample = 0; sample < times * kSamplesASide; ++sample) {
-      for (const Variant side : kPairSides) runner_.sample({side, pass}, counts(side));
+      for (const Selection& pass : passes) {
+        for (const Variant side : kPairSides) runner_.sample({side, pass}, counts(side));
+      }
     }
-    sample_harness(pass, times);
-    // Further samples must lengthen these series, and not start others.
-    for (const Counter counter : kProgrammableCounters.list()) {
-      if (pass[counter]) placed_[pass[counter]] = CounterMask::of(counter);
+    for (const Selection& pass : passes) {
+      sample_harness(pass, times);
+      // Further samples must lengthen these series, and not start others.
+      for (const Counter counter : kProgrammableCounters.list()) {
+        if (pass[counter]) placed_[pass[counter]] = CounterMask::of(counter);
+      }
     }
   }
 

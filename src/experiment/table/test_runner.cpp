@@ -74,7 +74,7 @@ Measurement TestRunner::count(const InstructionTest& test, std::vector<Event>& e
     for (int run = 0; run < counted_runs_; ++run) {
       for (const Pass& pass : passes) runner.sample({variant, selection_of(pass)}, counts);
     }
-    for (auto runs = counted_runs_ * std::ssize(passes); runs < timed_runs_; ++runs) {
+    for (auto runs = std::ssize(counts.cycles); runs < timed_runs_; ++runs) {
       runner.sample({variant}, counts);
     }
   };

@@ -8,6 +8,7 @@
 #include "isa/encoding.h"
 #include "isa/words.h"
 #include "sim/machine/features.h"
+#include "sim/model/digest.h"
 
 namespace m1pmu {
 namespace {
@@ -19,6 +20,7 @@ constexpr std::uint64_t kStepsPerTimerTick = 128;
 constexpr Address kUntaggedBits = low_bits(56);  // Linux ignores an address's top byte
 constexpr std::uint64_t kStackAlignment = 16;
 constexpr std::uint64_t kAtomicGranule = 16;
+constexpr std::uint64_t kHashedBytes = sizeof(std::uint64_t);
 constexpr std::uint32_t kFibonacciHash = 0x9e3779b9;
 
 }  // namespace
@@ -42,6 +44,10 @@ void Runner::run(Seconds timeout) {
   timeout_ = timeout;
   start_ = std::chrono::steady_clock::now();
   previous_ = nullptr;
+  stored_ = {};
+  memory_change_ = 0;
+  read_timer_ = false;
+  core_.set_runs_are_random(program_.takes_random_input);
   core_.set_wrong_path_source(this);
   auto crash = emulator_.call(program_.entry, *this);
   if (!crash) return;
@@ -138,6 +144,10 @@ void Runner::finish_previous(Address next_pc) {
   if (instruction.kind == Kind::Store && instruction.memory && instruction.memory->exclusive) {
     outcome_.succeeded = read_general(encoding::Word(instruction.word).rm()) == 0;
   }
+  if (!stored_.empty()) {
+    memory_change_ += hash_of_stored();
+    stored_ = {};
+  }
   core_.execute(*previous_, outcome_);
 }
 
@@ -168,12 +178,37 @@ void Runner::before_memory(const Instruction& instruction) {
   if (indivisible && at % kAtomicGranule + access.bytes > kAtomicGranule) {
     fault(FaultKind::Misaligned, at);
   }
+  if (instruction.kind != Kind::Load) before_store(instruction);
   if (instruction.operation == Operation::CompareAndSwap) {
     outcome_.succeeded = comparison_holds(instruction);
   } else if (previous_->predictable) {
     const std::byte* loaded = emulator_.peek(at, access.bytes);
     if (loaded != nullptr) std::memcpy(&outcome_.value, loaded, access.bytes);
   }
+}
+
+void Runner::before_store(const Instruction& instruction) {
+  const std::uint64_t bytes = instruction.memory ? instruction.memory->bytes : 0;
+  const Address at = outcome_.address;
+  if (at - layout::kMailbox < sizeof(Mailbox)) return;
+  const bool whole_block = instruction.operation == Operation::ZeroBlock;
+  const Address first = at & -(whole_block ? bytes : kHashedBytes);
+  const std::uint64_t covered = whole_block ? bytes : round_up(at + bytes - first, kHashedBytes);
+  const std::byte* memory = emulator_.peek(first, covered);
+  if (memory == nullptr) return;  // it is about to fault
+  stored_ = {memory, covered};
+  memory_change_ -= hash_of_stored();
+}
+
+// A sum over words, so that the hashes of a word's values between its first and its last cancel.
+std::uint64_t Runner::hash_of_stored() const {
+  std::uint64_t sum = 0;
+  for (std::size_t offset = 0; offset < stored_.size(); offset += kHashedBytes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &stored_[offset], kHashedBytes);
+    sum += hash_of(reinterpret_cast<std::uintptr_t>(&stored_[offset]), word);
+  }
+  return sum;
 }
 
 bool Runner::comparison_holds(const Instruction& instruction) const {
@@ -203,7 +238,8 @@ void Runner::before_system(const Instruction& instruction) {
   if (const auto access = decode_register_access(word)) {
     access_pmu(*access);
   } else if (reads_timer(word)) {
-    write_general(target, steps_ / kStepsPerTimerTick);  // the same in every run
+    write_general(target, steps_ / kStepsPerTimerTick);
+    read_timer_ = true;
   } else if (accesses_dit_or_ssbs(word)) {
     // Unicorn lacks both, and neither changes what code computes.
     if (instruction.operation == Operation::ReadSystem) write_general(target, 0);

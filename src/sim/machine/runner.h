@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +26,11 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
 
   // Throws Fault, Refused, Timeout or Interrupted.
   void run(Seconds timeout);
+
+  // A hash of the memory after the last run, less that of the memory before it, so zero if the run
+  // put back all that it overwrote. The mailbox is left out.
+  std::uint64_t memory_change() const { return memory_change_; }
+  bool read_timer() const { return read_timer_; }
 
  private:
   // What must be done before an instruction runs.
@@ -50,6 +56,8 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   void check_time() const;
 
   void before_memory(const Instruction& instruction);
+  void before_store(const Instruction& instruction);
+  std::uint64_t hash_of_stored() const;
   bool comparison_holds(const Instruction& instruction) const;
   void before_branch(const Instruction& instruction);
   void before_system(const Instruction& instruction);
@@ -75,6 +83,11 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   const Prepared* previous_ = nullptr;
   Address last_accessed_ = 0;  // with its tag
   Outcome outcome_;
+  // The aligned words that it may overwrite.
+  std::span<const std::byte> stored_;
+
+  std::uint64_t memory_change_ = 0;
+  bool read_timer_ = false;
 
   std::uint64_t steps_ = 0;
   Seconds timeout_{};

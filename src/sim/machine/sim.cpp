@@ -16,6 +16,7 @@
 #include "pmu/driver.h"
 #include "sim/machine/chosen_core.h"
 #include "sim/machine/emulator.h"
+#include "sim/machine/replay.h"
 #include "sim/machine/runner.h"
 #include "sim/machine/simulated_pmu.h"
 
@@ -68,24 +69,81 @@ class SimSession final : public Session {
     }
   }
 
-  Reading run(const RunRequest& request, Seconds timeout) override {
+  Reading run(const RunRequest& asked, Seconds timeout) override {
+    const RunRequest request = as_simulated(asked);
+    last_ = lane_of(request.variant).runs.repeats(request);
+    return last_ ? replay(*last_, request.selection) : simulate(request, timeout);
+  }
+
+  Recount recount() override {
+    if (!last_) return {};
+    return [this, record = last_](const Selection& events) { return replay(*record, events); };
+  }
+
+ private:
+  // A core, and the runs that it has had.
+  struct Lane {
+    std::optional<Core> core;
+    SteadyRuns runs;
+  };
+
+  // A pasted loop finds the assumed values in every run, so that its runs repeat even if it updates
+  // its memory in place. The harness's own programs have no memory to restore.
+  RunRequest as_simulated(RunRequest request) const {
+    if (workload_.has_assumed_memory) request.call.restores = 0;
+    if (request.variant > Variant::Fake) request.call.restores.reset();
+    return request;
+  }
+
+  Reading simulate(const RunRequest& request, Seconds timeout) {
     pmu_.noise().start_run(!runners_.contains(request.variant));
     Runner& runner = runner_for(request.variant);
     Mailbox mailbox{};
     inputs_.before_run(request, mailbox);
+    const bool is_random = workload_.program(request.variant).takes_random_input;
+    if (!is_random) {
+      // A function saves these on its stack, which would then differ from run to run.
+      mailbox.seed = seed_;
+      mailbox.chain_offset = 0;
+    }
     std::memcpy(mailbox_, &mailbox, sizeof mailbox);
 
     driver_.prepare(request.selection, request.freeze_after);
     runner.run(timeout);
     std::memcpy(&mailbox, mailbox_, sizeof mailbox);
-    const auto counts =
-        driver_.collect(request.freeze_after ? std::optional(mailbox.window_result) : std::nullopt);
-    return {.counts = counts.value_or(CounterValues{}),
-            .disturbed = !counts,
-            .call = inputs_.after_run(request, mailbox)};
+    RunRecord record{
+        {}, request.freeze_after, mailbox.window_result, inputs_.after_run(request, mailbox)};
+    const Reading reading = collect(record);
+
+    if (std::optional<PmuTape> tape = pmu_.take_tape()) {
+      record.tape = std::move(*tape);
+      last_ = std::make_shared<RunRecord>(std::move(record));
+    }
+    Lane& lane = lane_of(request.variant);
+    if (runner.memory_change() != 0 || request.call.restores) {
+      (&lane == &real_ ? fake_ : real_).runs = {};
+    }
+    if (last_ && !is_random && !runner.read_timer()) {
+      lane.runs.add(request, last_, {runner.memory_change(), core_for(request.variant).learnt()});
+    } else {
+      lane.runs = {};
+    }
+    return reading;
   }
 
- private:
+  Reading replay(const RunRecord& record, const Selection& selection) {
+    pmu_.noise().start_run(false);
+    driver_.prepare(selection, record.freeze_after);
+    pmu_.play(record.tape);
+    return collect(record);
+  }
+
+  Reading collect(const RunRecord& record) {
+    const auto counts =
+        driver_.collect(record.freeze_after ? std::optional(record.window_result) : std::nullopt);
+    return {.counts = counts.value_or(CounterValues{}), .disturbed = !counts, .call = record.call};
+  }
+
   Runner& runner_for(Variant variant) {
     if (const auto found = runners_.find(variant); found != runners_.end()) return found->second;
     return runners_
@@ -95,9 +153,12 @@ class SimSession final : public Session {
 
   // What one side leaves in the caches hardly affects the other side's long run on hardware, but it
   // would dominate a short simulated run. So for short runs the fake side has a core of its own.
+  Lane& lane_of(Variant variant) {
+    return variant == Variant::Fake && !workload_.sets_iterations ? fake_ : real_;
+  }
+
   Core& core_for(Variant variant) {
-    const bool apart = variant == Variant::Fake && !workload_.sets_iterations;
-    std::optional<Core>& core = apart ? fake_core_ : core_;
+    std::optional<Core>& core = lane_of(variant).core;
     if (!core) {
       core.emplace(machine_.core, derive_seed(seed_, "core"));
       for (std::uint64_t region = 0; region < workload_.memory.regions; ++region) {
@@ -118,9 +179,10 @@ class SimSession final : public Session {
   Emulator emulator_;
   std::byte* mailbox_;
   std::uint64_t memory_bytes_;
-  std::optional<Core> core_;
-  std::optional<Core> fake_core_;
+  Lane real_;
+  Lane fake_;
   std::map<Variant, Runner> runners_;
+  std::shared_ptr<const RunRecord> last_;  // null if the last run cannot be read again
 };
 
 class SimBackend final : public Backend {

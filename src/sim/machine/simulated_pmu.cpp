@@ -11,20 +11,35 @@ SimulatedPmu::SimulatedPmu(const Chip& chip, const Wiring& wiring, const Noise& 
       }) {}
 
 std::uint64_t SimulatedPmu::read(PmuRegister which, Core& core) {
-  catch_up(core);
+  record({core.drain(), which});
   arm_freeze(core);
   return registers_.read(which);
 }
 
 void SimulatedPmu::write(PmuRegister which, std::uint64_t value, Core& core) {
-  catch_up(core);
-  registers_.write(which, value);
+  record({core.drain(), which, value});
   arm_freeze(core);
 }
 
-void SimulatedPmu::catch_up(Core& core) {
-  ActivityCounts counts = core.drain();
-  if (!registers_.running()) return;
+void SimulatedPmu::play(const PmuTape& tape) {
+  for (const PmuAccess& access : tape) apply(access);
+}
+
+void SimulatedPmu::record(const PmuAccess& access) {
+  apply(access);
+  // A harness makes three accesses at most, all to PMCR0.
+  constexpr std::size_t kLongestTape = 3;
+  if (!tape_) return;
+  tape_->push_back(access);
+  if (access.which != PmuRegister::Pmcr0 || tape_->size() > kLongestTape) tape_.reset();
+}
+
+void SimulatedPmu::apply(const PmuAccess& access) {
+  if (registers_.running()) count(access.before);
+  if (access.written) registers_.write(access.which, *access.written);
+}
+
+void SimulatedPmu::count(ActivityCounts counts) {
   const std::uint64_t exact_cycles = counts[Activity::Cycle];
   noise_.add_to(counts);
 

@@ -1,11 +1,25 @@
 #pragma once
 
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "pmu/mock_registers.h"
 #include "sim/machine/noise.h"
 #include "sim/machine/wiring.h"
 #include "sim/model/core.h"
 
 namespace m1pmu {
+
+// An MRS or MSR of the PMU, with what the core did since the one before.
+struct PmuAccess {
+  ActivityCounts before;
+  PmuRegister which;
+  std::optional<std::uint64_t> written;
+
+  bool operator==(const PmuAccess&) const = default;
+};
+using PmuTape = std::vector<PmuAccess>;
 
 // The mock registers, counting what a core did.
 class SimulatedPmu {
@@ -20,13 +34,22 @@ class SimulatedPmu {
   std::uint64_t read(PmuRegister which, Core& core);
   void write(PmuRegister which, std::uint64_t value, Core& core);
 
+  // The accesses since the last call. Nothing if the code read what depends on the selected events
+  // or on noise, since it might then have run differently.
+  std::optional<PmuTape> take_tape() { return std::exchange(tape_, PmuTape{}); }
+  // Counts a run again, with no core.
+  void play(const PmuTape& tape);
+
  private:
-  void catch_up(Core& core);
+  void record(const PmuAccess& access);
+  void apply(const PmuAccess& access);
+  void count(ActivityCounts counts);
   void arm_freeze(Core& core) const;
 
   const Wiring& wiring_;
   Noise noise_;
   MockRegisters registers_;
+  std::optional<PmuTape> tape_ = PmuTape{};
 };
 
 }  // namespace m1pmu

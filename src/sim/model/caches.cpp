@@ -92,7 +92,7 @@ void DataCache::replace(Line& line, std::uint64_t tag) {
 
 DataCache::Line& DataCache::fill(std::uint64_t address, bool& wrote_back) {
   const std::uint64_t tag = tag_of(address);
-  Line* victim = victim_in(set_of(tag), tag, kOnMiss);
+  Line* victim = victim_in(set_of(tag), tag, on_miss_);
   Line& line = victim != nullptr ? *victim : buffers_[next_buffer_++ % kFillBuffers];
   wrote_back = line.dirty;
   replace(line, tag);
@@ -105,7 +105,7 @@ bool DataCache::keep_streamed(std::uint64_t address) {
   if (find_in(allowed, tag) != nullptr) {
     return true;
   }
-  Line* victim = victim_in(allowed, tag, kOnStream);
+  Line* victim = victim_in(allowed, tag, kAtOnce);
   Line* elsewhere = find(address);
   if (elsewhere != nullptr) {
     *elsewhere = {};

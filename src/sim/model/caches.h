@@ -55,7 +55,7 @@ class LruCache {
 
 // L1D. Apple's replacement policy is not published, but the real cache keeps its share of a cycle
 // that is too large for it, where LRU would keep nothing. This one does too: a line displaces
-// another only if its own previous use was far more recent (after LIRS; Jiang and Zhang, 2002).
+// another only if its own previous use was more recent (after LIRS; Jiang and Zhang, 2002).
 // Other lines pass through a few fill buffers.
 class DataCache {
  public:
@@ -78,6 +78,9 @@ class DataCache {
   // As if each line of [begin, end) were read in order.
   void touch_range(std::uint64_t begin, std::uint64_t end);
 
+  // See Core::set_runs_are_random.
+  void set_runs_are_random(bool random) { on_miss_ = random ? kPatient : kAtOnce; }
+
  private:
   static constexpr std::size_t kFillBuffers = 16;
   static constexpr std::size_t kRememberedLines = 1U << 16;
@@ -88,10 +91,10 @@ class DataCache {
     std::uint32_t margin;
     std::uint8_t wins;
   };
-  // Short runs over a long chain overlap now and then. If that were enough, the cache would come
-  // to hold whole stretches of the chain, and a run would hit always or never.
-  static constexpr Admission kOnMiss = {16, 6};
-  static constexpr Admission kOnStream = {1, 1};
+  // Short runs from random places in a long chain overlap now and then. If that were enough, the
+  // cache would come to hold whole stretches of the chain, and a run would hit always or never.
+  static constexpr Admission kPatient = {16, 6};
+  static constexpr Admission kAtOnce = {1, 1};
 
   [[nodiscard]] std::uint64_t tag_of(std::uint64_t address) const {
     return (address >> line_shift_) + 1;
@@ -108,6 +111,7 @@ class DataCache {
   std::array<Line, kFillBuffers> buffers_{};
   std::size_t next_buffer_ = 0;
   std::uint32_t uses_ = 0;
+  Admission on_miss_ = kPatient;
   std::vector<std::uint32_t> last_uses_;  // of lines that are not here, by tag; 0 if never used
   std::vector<std::uint8_t> wins_;        // by tag too
 };

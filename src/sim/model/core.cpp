@@ -27,4 +27,8 @@ ActivityCounts Core::drain() { return pipeline_->drain(); }
 
 void Core::freeze_after(std::uint64_t cycles) { pipeline_->freeze_after(cycles); }
 
+void Core::set_runs_are_random(bool random) { pipeline_->set_runs_are_random(random); }
+
+std::uint64_t Core::learnt() const { return pipeline_->learnt(); }
+
 }  // namespace m1pmu

@@ -68,6 +68,14 @@ class Core {
   // than `cycles` if the code ended sooner.
   void freeze_after(std::uint64_t cycles);
 
+  // Whether each run is a short, random part of a longer pattern, as is assumed at first. If so,
+  // L1D wants a line to come back many times before it keeps it, which takes twenty runs or more.
+  void set_runs_are_random(bool random);
+
+  // A digest of the state that may change for several runs before any count does, such as a
+  // predictor's confidence. The caches are not part of it, since their changes show as misses.
+  std::uint64_t learnt() const;
+
  private:
   std::unique_ptr<Pipeline> pipeline_;
 };

@@ -44,6 +44,10 @@ class MemorySystem {
 
   DataResult access(const DataAccess& access);
 
+  void set_runs_are_random(bool random) { l1d_.set_runs_are_random(random); }
+  // See Core::learnt. It changes with every random choice.
+  [[nodiscard]] std::uint64_t learnt() const { return Random(random_).next(); }
+
   // Lines that are still on their way at `end` count no further.
   void end_window(Cycle end) {
     tally_.trim(Activity::DataMissCycle, data_missing_until_, end);

@@ -25,6 +25,10 @@ class Pipeline {
   void execute(const Prepared& prepared, const Outcome& outcome);
   ActivityCounts drain();
   void freeze_after(std::uint64_t cycles);
+  void set_runs_are_random(bool random) { memory_.set_runs_are_random(random); }
+  std::uint64_t learnt() const {
+    return memory_.learnt() + branches_.learnt() + store_loads_.learnt() + loads_.learnt();
+  }
 
  private:
   static constexpr Cycle kMapToIssue = 2;

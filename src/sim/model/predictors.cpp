@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/model/digest.h"
+
 namespace m1pmu {
 namespace {
 
@@ -81,25 +83,36 @@ std::uint32_t PathPredictor::guess(std::uint64_t pc, const PathHistory& history)
   return entries_[longest_match(pc, history).index].guess;
 }
 
+void PathPredictor::set(std::size_t index, Entry entry) {
+  const auto term = [index](Entry one) {
+    return hash_of(index, std::bit_cast<std::uint64_t>(one));
+  };
+  digest_ += term(entry) - term(entries_[index]);
+  entries_[index] = entry;
+}
+
 std::uint32_t PathPredictor::learn(std::uint64_t pc, const PathHistory& history,
                                    std::uint32_t outcome) {
   const Place place = longest_match(pc, history);
   const std::uint32_t guessed = entries_[place.index].guess;
-  const auto train = [&](Entry& entry) {
+  const auto train = [&](std::size_t index) {
+    Entry entry = entries_[index];
     if (entry.guess == outcome) {
-      entry.confidence += entry.confidence < kFullConfidence ? 1 : 0;
+      if (entry.confidence == kFullConfidence) return;
+      ++entry.confidence;
     } else if (entry.confidence > 0) {
       --entry.confidence;
     } else {
       entry.guess = outcome;
     }
+    set(index, entry);
   };
-  train(entries_[place.index]);
+  train(place.index);
   // Wrong paths mostly fall back on the table of no history, so it must not keep a stale guess.
-  if (place.length > 0) train(entries_[place_of(pc, history, 0).index]);
+  if (place.length > 0) train(place_of(pc, history, 0).index);
   if (guessed != outcome && place.length + 1 < PathHistory::kLengths) {
     const Place longer = place_of(pc, history, place.length + 1);
-    entries_[longer.index] = {outcome, longer.tag, 0};
+    set(longer.index, {outcome, longer.tag, 0});
   }
   return guessed;
 }
@@ -205,6 +218,12 @@ bool StoreLoadPredictor::waits(std::uint64_t pc) {
   return false;
 }
 
+std::uint64_t StoreLoadPredictor::learnt() const {
+  std::uint64_t digest = cautious_loads_;
+  for (const std::uint64_t pc : learnt_loads_) digest = digest * kPathMultiplier + pc;
+  return digest;
+}
+
 bool LoadPredictor::Streak::predicts(std::uint64_t next) {
   // A guess. It is low so that the warm-up of a short simulated run is enough to train it.
   constexpr unsigned kTrustedRepeats = 4;
@@ -216,10 +235,16 @@ bool LoadPredictor::Streak::predicts(std::uint64_t next) {
 LoadPredictor::Guessed LoadPredictor::learn(std::uint64_t pc, std::uint64_t address,
                                             std::uint64_t value) {
   Entry& entry = entries_[pc % entries_.size()];
+  const auto term = [&entry] {
+    return hash_of(entry.pc, std::uint64_t{entry.address.repeats} << 32 | entry.value.repeats);
+  };
+  digest_ -= term();
   if (entry.pc != pc) {
     entry = {.pc = pc};
   }
-  return {.address = entry.address.predicts(address), .value = entry.value.predicts(value)};
+  const Guessed guessed = {entry.address.predicts(address), entry.value.predicts(value)};
+  digest_ += term();
+  return guessed;
 }
 
 }  // namespace m1pmu

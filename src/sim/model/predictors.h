@@ -43,6 +43,7 @@ class PathPredictor {
   [[nodiscard]] std::uint32_t guess(std::uint64_t pc, const PathHistory& history) const;
   // Returns the guess that it would have made.
   std::uint32_t learn(std::uint64_t pc, const PathHistory& history, std::uint32_t outcome);
+  [[nodiscard]] std::uint64_t learnt() const { return digest_; }
 
  private:
   struct Entry {
@@ -59,8 +60,10 @@ class PathPredictor {
   [[nodiscard]] Place place_of(std::uint64_t pc, const PathHistory& history,
                                std::size_t length) const;
   [[nodiscard]] Place longest_match(std::uint64_t pc, const PathHistory& history) const;
+  void set(std::size_t index, Entry entry);
 
   unsigned index_bits_;
+  std::uint64_t digest_ = 0;
   std::vector<Entry> entries_;  // a table for each length of history
 };
 
@@ -79,6 +82,9 @@ class BranchPredictor {
   // Where fetch goes after an instruction on the wrong path, without training the predictors.
   [[nodiscard]] std::optional<std::uint64_t> follow(const Instruction& instruction,
                                                     std::uint64_t pc) const;
+
+  // See Core::learnt, as for the other predictors.
+  [[nodiscard]] std::uint64_t learnt() const { return directions_.learnt() - targets_.learnt(); }
 
  private:
   std::optional<std::uint64_t> pop_return();
@@ -103,6 +109,7 @@ class LoadPredictor {
 
   // Says what it would have guessed correctly, and then learns from this load.
   Guessed learn(std::uint64_t pc, std::uint64_t address, std::uint64_t value);
+  [[nodiscard]] std::uint64_t learnt() const { return digest_; }
 
  private:
   struct Streak {
@@ -118,6 +125,7 @@ class LoadPredictor {
   };
 
   std::array<Entry, 1021> entries_{};
+  std::uint64_t digest_ = 0;
 };
 
 // Decides whether a load waits for an older store to the same bytes, or runs ahead and is replayed.
@@ -130,6 +138,7 @@ class StoreLoadPredictor {
 
   // Whether a load that is ready before its store waits. One that does not will wait next time.
   bool waits(std::uint64_t pc);
+  [[nodiscard]] std::uint64_t learnt() const;
 
  private:
   static constexpr unsigned kGranuleBytes = 8;

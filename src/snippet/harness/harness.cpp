@@ -16,8 +16,6 @@ constexpr SystemRegister kFpsr{3, 3, 4, 4, 1};
 constexpr SystemRegister kThreadPointer{3, 3, 13, 0, 2};
 
 constexpr int kMailboxRegister = 16;
-constexpr int kChainRegister = 26;
-constexpr int kSeedRegister = 27;
 constexpr int kMemoryRegister = 28;
 
 enum class CallerState { Save, Restore };

@@ -73,6 +73,9 @@ Workload link_workload(const AssembledSnippet& code, const Window& window,
                     iterations};
   workload.sets_iterations = length.single || (snippet.iterations && !snippet.fitted);
   workload.calls_function = snippet.real.call.has_value();
+  workload.has_assumed_memory = snippet.fitted && workload.memory.fill == MemoryFill::Zero;
+  const std::uint32_t random_registers =
+      1U << kSeedRegister | (workload.memory.fill == MemoryFill::Chain ? 1U << kChainRegister : 0);
 
   const int counter = find_free_register(code.sides, iterations == 1, snippet.file);
   const LoopShape loop{window(counter), counter,      unroll,
@@ -81,6 +84,7 @@ Workload link_workload(const AssembledSnippet& code, const Window& window,
     const Address base = layout::kCode + workload.programs.size() * layout::kCodeStride;
     Program& program =
         workload.programs.emplace_back(build_program(side, shape, base, snippet.file));
+    program.takes_random_input = (registers_taken_from_harness(side) & random_registers) != 0;
     for (const SourceLine& line : source.body)
       program.body_text += fmt::format("{}\n", trim(line.text));
     if (source.call) {

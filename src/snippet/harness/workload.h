@@ -16,6 +16,9 @@
 
 namespace m1pmu {
 
+inline constexpr int kChainRegister = 26;
+inline constexpr int kSeedRegister = 27;
+
 // For a snippet whose body is a call.
 struct CallSlots {
   std::uint64_t skips_setup;  // in: the side's own set-up is left out
@@ -51,6 +54,7 @@ struct Program {
   Address entry = 0;
   Words body;  // one repetition
   std::string body_text;
+  bool takes_random_input = true;  // it may read what Mailbox::start_run draws
 
   struct LineSpan {
     Address begin;
@@ -83,7 +87,8 @@ struct Workload {
   std::uint64_t iterations = 1;
   bool sets_iterations = false;  // the snippet chose the length of a run
   bool calls_function = false;
-  std::vector<Program> programs;  // by Variant; a snippet with no fake has an empty one there
+  bool has_assumed_memory = false;  // a pasted loop's, which holds no data of the user's
+  std::vector<Program> programs;    // by Variant; a snippet with no fake has an empty one there
 
   std::uint64_t repetitions() const { return unroll * iterations; }
   const Program& program(Variant variant) const {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <set>
 
@@ -119,6 +120,19 @@ int find_free_register(std::span<const ObjectCode> sides, bool one_turn, const s
   if ((live & kAll) != kAll) return std::countr_one(live);
   throw Error(ErrorKind::Refused,
               "the snippet uses all of x0 to x30; leave one unnamed for the loop's counter", file);
+}
+
+std::uint32_t registers_taken_from_harness(const ObjectCode& code) {
+  Words in_order;
+  for (const Piece piece : {Piece::Setup, Piece::SideSetup, Piece::Body}) {
+    in_order.insert(in_order.end(), code[piece].words.begin(), code[piece].words.end());
+  }
+  std::uint32_t taken = registers_read_first(in_order);
+  // Support code may be called at any point. Most of a large one is padding.
+  Words support;
+  std::ranges::unique_copy(code[Piece::Support].words, std::back_inserter(support));
+  for (const std::uint32_t word : support) taken |= integer_registers_used(word);
+  return taken;
 }
 
 }  // namespace m1pmu

@@ -19,4 +19,8 @@ void withhold_unsafe_code(LinkedCode& code, const std::string& file);
 // there it may be one that the body writes before it reads it. Throws Refused if there is none.
 int find_free_register(std::span<const ObjectCode> sides, bool one_turn, const std::string& file);
 
+// Bit n is set if the snippet's own code may read what the harness put in xn. The calling
+// convention keeps linked code from doing so.
+std::uint32_t registers_taken_from_harness(const ObjectCode& code);
+
 }  // namespace m1pmu
