@@ -22,7 +22,7 @@ function(room_tests name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-foreach(room IN ITEMS base chip recording host pmu snippet backend render import)
+foreach(room IN ITEMS base chip model recording host pmu snippet backend render import)
   room_tests(${room} ${room})
 endforeach()
 room_tests(isa isa snippet)

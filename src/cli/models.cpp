@@ -65,6 +65,10 @@ CoreModel find_model(const std::filesystem::path& path, const CommonOptions& opt
                 "a model names its base in its line `core`; --base is for a recording", path);
   }
   if (names_built_in_core(path)) return built_in_core(path.string());
+  if (!exists(path, absent) && !path.has_parent_path() && !path.has_extension()) {
+    throw Error(ErrorKind::Usage,
+                "there is no such file, folder or built-in core." + did_you_mean(path.string(), built_in_core_names()), path);
+  }
   return parse_model(read_text(path, kModelFileBytes), path);
 }
 

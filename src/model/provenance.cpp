@@ -60,7 +60,9 @@ std::string Provenance::describe() const {
   add(simulated, "from SIMULATED counts");
   add(published, "published by the maker");
   add(guessed, "guessed");
-  add(taken_over, "taken over from " + join_names(taken_from));
+  const std::string from = "taken over from " + join_names(taken_from);
+  if (parts.empty()) return fmt::format("{} figures: all {}", taken_over, from);
+  add(taken_over, from);
   return fmt::format("{} figures: {}", published + measured + simulated + guessed + taken_over,
                      fmt::join(parts, ", "));
 }
@@ -87,9 +89,8 @@ std::optional<std::string> timings_taken_over(const CoreModel& model,
     }
   }
   if (classes.empty()) return std::nullopt;
-  return fmt::format("{} runs {} as {} does, since the model has no figures of its own for that",
-                     model.name, join_names({classes.begin(), classes.end()}),
-                     fmt::join(cores, " or "));
+  return fmt::format("the timing of {} is taken over from {}", join_names({classes.begin(), classes.end()}),
+                     join_names({cores.begin(), cores.end()}));
 }
 
 void note_model(const CoreModel& model, MachineFacts& facts) {
