@@ -19,12 +19,13 @@ MapFolder::MapFolder(const std::filesystem::path& folder, bool afresh)
     : recording(folder / kMapRecordingName),
       events(folder / "events.tsv"),
       instructions(folder / "instructions.csv"),
+      model(folder / kMapModelName),
       atlas(folder / "atlas.html"),
       afresh_(afresh),
       lock_(open_output_folder(folder)),
       checksum_file_(folder / ".checksums") {
   if (!afresh && !exists(recording)) {
-    for (const auto& file : {events, instructions, atlas}) refuse_existing(file);
+    for (const auto& file : {events, instructions, model, atlas}) refuse_existing(file);
   }
   if (!is_regular_file(checksum_file_)) return;
   const std::string text = read_text(checksum_file_, limits::kSnippetBytes);

@@ -27,6 +27,7 @@ class MapFolder {
   const std::filesystem::path recording;
   const std::filesystem::path events;
   const std::filesystem::path instructions;
+  const std::filesystem::path model;
   const std::filesystem::path atlas;
 
  private:

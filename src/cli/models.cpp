@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "analysis/model/fit.h"
 #include "cli/map_folder.h"
 #include "cli/recordings.h"
 #include "model/file.h"
@@ -39,8 +40,16 @@ bool holds_recording(const std::filesystem::path& path) {
 
 CoreModel model_of_recording(const std::filesystem::path& path, const CommonOptions& options,
                              Console& console, const std::optional<std::string>& base) {
-  (void)options, (void)console, (void)base;
-  throw Error(ErrorKind::Recording, "no model can be built from a recording yet", path);
+  const std::optional<CoreModel> start = base ? std::optional(built_in_core(*base)) : std::nullopt;
+  const Recording recording = load_recording(path, options, console);
+  try {
+    return fit_and_report(recording, load_events_of(recording, options), start ? &*start : nullptr,
+                          console);
+  } catch (const Error& error) {
+    Failure failure = error.failure();
+    if (failure.file.empty()) failure.file = path;
+    throw Error(failure);
+  }
 }
 
 CoreModel find_model(const std::filesystem::path& path, const CommonOptions& options,
@@ -67,12 +76,25 @@ CoreModel find_model(const std::filesystem::path& path, const CommonOptions& opt
   if (names_built_in_core(path)) return built_in_core(path.string());
   if (!exists(path, absent) && !path.has_parent_path() && !path.has_extension()) {
     throw Error(ErrorKind::Usage,
-                "there is no such file, folder or built-in core." + did_you_mean(path.string(), built_in_core_names()), path);
+                "there is no such file, folder or built-in core." +
+                    did_you_mean(path.string(), built_in_core_names()),
+                path);
   }
   return parse_model(read_text(path, kModelFileBytes), path);
 }
 
 }  // namespace
+
+CoreModel fit_and_report(const Recording& recording, const EventTable& events,
+                         const CoreModel* base, Console& console) {
+  ModelFit fit = fit_model(recording, events, base);
+  if (!fit.unexplained.empty()) {
+    console.note(fmt::format("the model does not reproduce the readings of {} of {}: {}",
+                             fit.unexplained.size(), count_of(fit.forms, "form"),
+                             first_few(each_of(fit.unexplained, quote))));
+  }
+  return std::move(fit.model);
+}
 
 bool names_model(const std::filesystem::path& path) {
   std::error_code absent;

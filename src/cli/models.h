@@ -8,6 +8,10 @@
 
 namespace m1pmu {
 
+// fit_model(), with a note on the readings that the model does not reproduce.
+CoreModel fit_and_report(const Recording& recording, const EventTable& events,
+                         const CoreModel* base, Console& console);
+
 // Whether it is a model file, a map's folder or the name of a built-in core.
 bool names_model(const std::filesystem::path& path);
 

@@ -217,7 +217,8 @@ std::string model_text(const CoreModel& model) {
       "# A model of a core, for m1pmu --model. It has {}.\ncore name={} chip={} type={}",
       provenance_of(model).describe(), model.name, model.chip, to_string(model.type));
   // A later release may have more figures, and then a root's come from its built-in namesake.
-  const std::string& base = model.base.empty() && model.file.empty() ? model.name : model.base;
+  const bool built_in = std::ranges::count(built_in_core_names(), model.name) != 0;
+  const std::string& base = model.base.empty() && built_in ? model.name : model.base;
   text += fmt::format("{}{} format={}\n", base.empty() ? "" : " base=", base, kModelFormat);
   std::vector<Origin> origins;
   for (const Figure& figure : model.figures) {

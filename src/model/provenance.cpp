@@ -89,7 +89,8 @@ std::optional<std::string> timings_taken_over(const CoreModel& model,
     }
   }
   if (classes.empty()) return std::nullopt;
-  return fmt::format("the timing of {} is taken over from {}", join_names({classes.begin(), classes.end()}),
+  return fmt::format("the timing of {} is taken over from {}",
+                     join_names({classes.begin(), classes.end()}),
                      join_names({cores.begin(), cores.end()}));
 }
 

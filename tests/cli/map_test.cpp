@@ -12,8 +12,8 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr std::array kMapFiles = {"recording.jsonl", "events.tsv", "instructions.csv",
-                                  "atlas.html"};
+constexpr std::array kMapFiles = {"recording.jsonl", "events.tsv", "instructions.csv", "atlas.html",
+                                  "core.model"};
 
 class MapCommand : public testing::Test {
  protected:
@@ -43,7 +43,7 @@ TEST_F(MapCommand, TakesAScrambledChipToNamesThatMeasureCanUse) {
   ASSERT_EQ(result.status, 0) << result.err;
   const nlohmann::json summary = result.json();
   EXPECT_THAT(keys_of(summary), testing::ElementsAre("events", "failures", "files", "forms",
-                                                     "known_names", "sizes", "source"));
+                                                     "known_names", "model", "sizes", "source"));
   EXPECT_GE(summary["events"]["with_rule"], full ? 30 : 10);
   EXPECT_GE(summary["forms"]["measured"], full ? 450 : 15);
   EXPECT_TRUE(summary["known_names"].is_null());

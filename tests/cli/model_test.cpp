@@ -66,8 +66,8 @@ TEST_F(ModelOption, AChipWithoutFiguresOfItsOwnSaysWhoseItHas) {
 TEST_F(ModelOption, ATableBecomesAModelThatStaysMarkedAsSimulated) {
   const std::string folder = scratch_.path("map");
   ASSERT_EQ(run_cli({"map", "-o", folder, "--model",
-                     changed("odd.model", "multiply latency=5\nbranches return_stack=24"), "--pairs",
-                     "nop", "--forms", "mul", "--probes", "return-stack"})
+                     changed("odd.model", "multiply latency=5\nbranches return_stack=24"),
+                     "--pairs", "nop", "--forms", "mul", "--probes", "return-stack"})
                 .status,
             0);
   const std::string recording = folder + "/recording.jsonl";

@@ -17,10 +17,10 @@ TEST(MapSummary, CountsEachIdOnceAndNoTwinAsNamed) {
       {.id = {4}, .candidates = {"D"}, .meaning = "Ours"},
       {.id = {5}, .untested = {"D"}}};
   EXPECT_THAT(
-      render_map_summary(part, {}, {}, Format::Text),
+      render_map_summary(part, {}, {}, {}, Format::Text),
       testing::ContainsRegex("5 ids count, 1 get one of Apple's names,\\s+2 are twins "
                              "with two names in either order,\\s+1 have candidates,\\s+0 get"));
-  const auto totals = nlohmann::json::parse(render_map_summary(part, {}, {}, Format::Json));
+  const auto totals = nlohmann::json::parse(render_map_summary(part, {}, {}, {}, Format::Json));
   EXPECT_EQ(totals["events"], nlohmann::json({{"counting", 5},
                                               {"named", 1},
                                               {"twins", 2},

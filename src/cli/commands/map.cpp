@@ -4,10 +4,12 @@
 
 #include "cli/map_folder.h"
 #include "cli/measuring.h"
+#include "cli/models.h"
 #include "cli/recordings.h"
 #include "cli/write_atlas.h"
 #include "experiment/doctor/doctor.h"
 #include "host/topology.h"
+#include "model/file.h"
 #include "render/events/event_table.h"
 #include "render/instructions/instruction_table.h"
 #include "render/map/summary.h"
@@ -59,7 +61,7 @@ void check_machine_for_map(const BackendOptions& backend, Console& console) {
 void measure_map(const CommonOptions& options, const MapPlan& plan, const MapFolder& folder,
                  MapSteps& steps) {
   MeasuringCommand measuring(options, plan.pairs);
-  for (const auto& file : {folder.events, folder.instructions, folder.atlas}) {
+  for (const auto& file : {folder.events, folder.instructions, folder.model, folder.atlas}) {
     refuse_replacing_input(file);
   }
   try {
@@ -80,7 +82,7 @@ ExitStatus run_map(const MapArguments& arguments) {
   const BackendKind kind = options.backend.kind;
   const bool on_hardware =
       kind == BackendKind::Auto ? is_apple_silicon() && !options.model : kind != BackendKind::Sim;
-  MapSteps steps((on_hardware ? 1 : 0) + kMeasuringSteps + 1, console);
+  MapSteps steps((on_hardware ? 1 : 0) + kMeasuringSteps + 2, console);
   if (on_hardware) {
     steps.run("the checks of this machine",
               [&] { check_machine_for_map(options.backend, console); });
@@ -108,7 +110,13 @@ ExitStatus run_map(const MapArguments& arguments) {
           render_instructions(recording.source, found.instructions, Format::Csv));
     write(folder.atlas, render_atlas(parts));
   });
-  print_result(render_map_summary(found, written, steps.failures(), options.format));
+  std::optional<Provenance> model;
+  steps.run("the model", [&] {
+    const CoreModel fitted = fit_and_report(recording, found.table, nullptr, console);
+    write(folder.model, model_text(fitted));
+    model = provenance_of(fitted);
+  });
+  print_result(render_map_summary(found, model, written, steps.failures(), options.format));
   const bool failed = !steps.failures().empty() || found.results.any_failure();
   return failed ? ExitStatus::SomeFailed : ExitStatus::Done;
 }
@@ -119,7 +127,7 @@ Action setup_map(CLI::App& command) {
   const auto arguments = std::make_shared<MapArguments>();
   add_measuring_options(command, arguments->common);
   command.get_option("--output")
-      ->description("Write the recording, the tables and the atlas to this folder")
+      ->description("Write the recording, the tables, the atlas and the model to this folder")
       ->type_name("DIR")
       ->required();
   command.get_option("--force")->description("Start afresh, and replace the folder's files");

@@ -25,6 +25,7 @@ struct MapFigures {
   std::size_t forms = 0;
   std::size_t forms_not_run = 0;
   std::vector<FoundSize> sizes;
+  std::optional<Provenance> model;
   std::vector<std::string> failures;  // of pairs and probes
 
   explicit MapFigures(const AtlasPart& found) {
@@ -118,13 +119,17 @@ std::string map_summary_text(const AtlasPart& found, const MapFigures& figures,
   std::vector<std::string> forms = {count_of(figures.forms, "form") + " measured"};
   if (figures.forms_not_run > 0)
     forms.push_back(fmt::format("{} did not run", figures.forms_not_run));
+  std::vector<std::string> model;
+  const std::string origins = figures.model ? figures.model->describe() : "not built";
+  for (const std::string_view part : split(origins, ',')) model.emplace_back(trim(part));
   return describe_source(found.recording->source) + "\n\n" + events_text(found.identification) +
          table_checks_text(found) +
          titled_items("Rules",
                       {fmt::format("for {}", count_of(figures.with_rule, "id")),
                        fmt::format("{} of them different", found.explanations.distinct_rules())}) +
          titled_items("Instructions", forms) + titled_items("Sizes", sizes) +
-         titled_lines("Failed", figures.failures) + titled_items("Files", files) +
+         titled_items("Model", model) + titled_lines("Failed", figures.failures) +
+         titled_items("Files", files) +
          "\nNames and rules are inferred from counts. The atlas shows the evidence for each.\n";
 }
 
@@ -156,15 +161,18 @@ std::string map_summary_json(const AtlasPart& found, const MapFigures& figures,
                     {"known_names", found.table_checks.empty() ? Json() : known},
                     {"forms", {{"measured", figures.forms}, {"not_run", figures.forms_not_run}}},
                     {"sizes", sizes},
+                    {"model", figures.model ? json_of(provenance_fields(*figures.model)) : Json()},
                     {"failures", figures.failures},
                     {"files", files}});
 }
 
 }  // namespace
 
-std::string render_map_summary(const AtlasPart& found, std::span<const std::filesystem::path> files,
+std::string render_map_summary(const AtlasPart& found, const std::optional<Provenance>& model,
+                               std::span<const std::filesystem::path> files,
                                std::span<const std::string> failed_steps, Format format) {
   MapFigures figures(found);
+  figures.model = model;
   figures.failures.insert(figures.failures.begin(), failed_steps.begin(), failed_steps.end());
   const std::vector<std::string> names(files.begin(), files.end());
   return format == Format::Json ? map_summary_json(found, figures, names)
