@@ -20,7 +20,8 @@ struct TlbConfig {
 // The figures of a CoreModel, as the simulator uses them. None need be a power of two unless it
 // says so. Times are in cycles.
 struct CoreConfig {
-  unsigned width = 0;  // uops mapped in a cycle
+  unsigned width = 0;              // uops mapped in a cycle
+  unsigned removed_constants = 0;  // moves of a constant that need no pipe, among `width` in a row
   CostTable costs;
   Divider divider;
 
@@ -36,8 +37,12 @@ struct CoreConfig {
   unsigned load_store_scheduler = 0;
   unsigned load_store_dispatch = 0;  // uops that can queue for a place in that scheduler
   unsigned simd_scheduler = 0;
+  // Each pipe has a part of its unit's scheduler, so fewer uops can wait if only one can run them.
+  unsigned integer_pipe_scheduler = 0;
+  unsigned simd_pipe_scheduler = 0;
 
   unsigned return_stack = 0;
+  unsigned target_buffer = 0;       // taken branches that the predictor's first stage knows
   unsigned branch_history = 0;      // taken branches
   unsigned mispredict_penalty = 0;  // from the branch's result to the next uop's mapping
 
@@ -56,6 +61,13 @@ struct CoreConfig {
   unsigned dtlb_miss_penalty = 0;
   unsigned table_walk_penalty = 0;
 
+  // The most that one core can draw from each.
+  unsigned l2_bytes_per_cycle = 0;
+  unsigned memory_bytes_per_cycle = 0;
+  unsigned memory_misses = 0;  // in flight at once, apart from those of the prefetcher
+  // How much sooner than its latency a load's result can be the base of the next load.
+  unsigned pointer_lead = 0;
+
   // Whether a load that keeps reading one address, or one value, stops waiting for its inputs.
   bool predicts_load_addresses = false;
   bool predicts_load_values = false;
@@ -65,6 +77,7 @@ struct CoreConfig {
   bool streams_stores = false;
   // After an L1I miss, how often fetch also asks for the next line before it is redirected.
   double fetch_run_on = 0;
+  unsigned fetch_line_cycles = 0;  // for each line of straight-line code that comes from L2
   // The cost of the flush after a compare-and-swap or store-exclusive fails; 0 for no flush.
   unsigned failed_atomic_penalty = 0;
 };

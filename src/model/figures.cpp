@@ -62,6 +62,7 @@ std::vector<FigureKey> core_keys(CoreConfig& core) {
   };
   std::vector<FigureKey> keys = {
       {"mapper", "width", Whole{&core.width, 1, 32}},
+      {"mapper", "constants", Whole{&core.removed_constants, 1, 32}},
       {"reorder_buffer", "groups", entries(core.reorder_groups)},
       {"reorder_buffer", "group_uops", Whole{&core.group_uops, 1, 32}},
       {"registers", "renames", entries(core.renames, kMostEntriesAtOnce)},
@@ -74,7 +75,10 @@ std::vector<FigureKey> core_keys(CoreConfig& core) {
       {"schedulers", "load_store", entries(core.load_store_scheduler)},
       {"schedulers", "load_store_dispatch", entries(core.load_store_dispatch, 0)},
       {"schedulers", "simd", entries(core.simd_scheduler)},
+      {"schedulers", "integer_pipe", entries(core.integer_pipe_scheduler)},
+      {"schedulers", "simd_pipe", entries(core.simd_pipe_scheduler)},
       {"branches", "return_stack", entries(core.return_stack)},
+      {"branches", "target_buffer", entries(core.target_buffer)},
       {"branches", "history", entries(core.branch_history)},
       {"branches", "mispredict_penalty", wait(core.mispredict_penalty)},
       {"divider", "free_bits", Whole{&core.divider.free_bits, 0, 64}},
@@ -82,13 +86,18 @@ std::vector<FigureKey> core_keys(CoreConfig& core) {
       {"divider", "pipelined", &core.divider.pipelined},
       {"l2", "latency", wait(core.l2_latency, 1)},
       {"memory", "latency", wait(core.memory_latency, 1)},
+      {"l2", "bytes_per_cycle", Whole{&core.l2_bytes_per_cycle, 1, 1024}},
+      {"memory", "bytes_per_cycle", Whole{&core.memory_bytes_per_cycle, 1, 1024}},
+      {"memory", "misses", Whole{&core.memory_misses, 1, 1024}},
       {"memory", "page_bytes", PowerOfTwo{&core.page_bytes, 4 * kKiB, 64 * kKiB}},
       {"dtlb", "miss_penalty", wait(core.dtlb_miss_penalty)},
       {"l2_tlb", "miss_penalty", wait(core.table_walk_penalty)},
       {"loads", "predicts_addresses", &core.predicts_load_addresses},
       {"loads", "predicts_values", &core.predicts_load_values},
+      {"loads", "pointer_lead", Whole{&core.pointer_lead, 0, kLongestUop}},
       {"stores", "streams", &core.streams_stores},
       {"fetch", "run_on", &core.fetch_run_on},
+      {"fetch", "line_cycles", wait(core.fetch_line_cycles)},
       {"atomics", "failure_penalty", wait(core.failed_atomic_penalty)},
   };
   for (const auto& [name, cache] :
@@ -335,9 +344,9 @@ class ConsistencyCheck {
 
   static bool may_never_issue(const Selector& selector) {
     using enum Operation;
-    constexpr std::array kClasses = {Unknown,    Move,      MoveImmediate,   VectorMove,
-                                     VectorZero, FloatMove, VectorImmediate, Branch,
-                                     Nop,        Exception, WriteSystem,     InstructionBarrier};
+    constexpr std::array kClasses = {
+        Unknown, Move, MoveImmediate, VectorMove,  VectorZero,         FloatMove, VectorImmediate,
+        Branch,  Nop,  Exception,     WriteSystem, InstructionBarrier, Address};
     return std::ranges::find(kClasses, selector.uop_class, class_of) != kClasses.end();
   }
 

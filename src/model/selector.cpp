@@ -16,6 +16,8 @@ struct TraitRow {
 };
 
 constexpr encoding::Pattern kVectorEor = "0.1 01110 00 1 ..... 00011 1";
+constexpr encoding::Pattern kAesEncrypt = "01001110 00 10100 001.0 10";  // aese, aesmc
+constexpr encoding::Pattern kAesDecrypt = "01001110 00 10100 001.1 10";  // aesd, aesimc
 
 using In = const Instruction&;
 // clang-format off
@@ -34,6 +36,8 @@ constexpr auto kTraits = std::to_array<TraitRow>({
     {"shifted",   [](In in) { return !in.memory && in.modifier == Modifier::Shift; }},
     {"extended",  [](In in) { return !in.memory && in.modifier == Modifier::Extend; }},
     {"eor",       [](In in) { return kVectorEor.matches(encoding::Word(in.word)); }},
+    {"encrypt",   [](In in) { return kAesEncrypt.matches(encoding::Word(in.word)); }},
+    {"decrypt",   [](In in) { return kAesDecrypt.matches(encoding::Word(in.word)); }},
     {"jump",      [](In in) { return in.branch == BranchKind::Jump; }},
     {"on_flags",  [](In in) { return in.branch == BranchKind::OnFlags; }},
     {"on_zero",   [](In in) { return in.branch == BranchKind::OnZero; }},

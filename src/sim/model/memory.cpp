@@ -7,8 +7,6 @@
 namespace m1pmu {
 namespace {
 
-// Straight-line code arrives from L2 at a line in this many cycles.
-constexpr unsigned kCodePrefetchCycles = 7;
 // Adjacent stores become a stream after this many bytes.
 constexpr std::uint64_t kStreamThresholdBytes = 256;
 
@@ -23,7 +21,10 @@ MemorySystem::MemorySystem(const CoreConfig& config, std::uint64_t seed, Activit
       l2_(config.l2),
       itlb_(config.itlb, config.page_bytes),
       dtlb_(config.dtlb, config.page_bytes),
-      l2_tlb_(config.l2_tlb, config.page_bytes) {}
+      l2_tlb_(config.l2_tlb, config.page_bytes),
+      l2_link_(config.l1d.line_bytes, config.l2_bytes_per_cycle),
+      memory_link_(config.l2.line_bytes, config.memory_bytes_per_cycle),
+      memory_misses_(config.memory_latency, config.memory_misses) {}
 
 // The lines are left clean: their write-backs would vanish in a run of real length, but not in a
 // short simulated one.
@@ -58,7 +59,7 @@ unsigned MemorySystem::fetch_missing_line(std::uint64_t line, bool follows, Cycl
   tally_.add(Activity::InstructionL2Miss, now, in_l2 ? 0 : 1);
   // The prefetcher runs on to the end of a page.
   if (follows && line % config_.page_bytes != 0) {
-    return kCodePrefetchCycles;
+    return config_.fetch_line_cycles;
   }
   tally_.add(Activity::InstructionCacheMiss, now);
   if (!follows && !l1i_.contains(line + config_.l1i.line_bytes) &&
@@ -137,6 +138,17 @@ bool MemorySystem::bypasses_l1(const DataAccess& access, std::uint64_t line) {
   return stream_.bypasses;
 }
 
+// When the bandwidth of L2, and of memory, lets a line move. One that is read from memory to be
+// written has to go back there as well.
+Cycle MemorySystem::transfer(Cycle start, bool in_l2, bool dirtied) {
+  Cycle turn = l2_link_.reserve(start);
+  if (!in_l2) {
+    turn = std::max(turn, memory_link_.reserve(start));
+    if (dirtied) memory_link_.reserve(start);
+  }
+  return turn;
+}
+
 DataCache::Line& MemorySystem::fill_line(const DataAccess& access, std::uint64_t line, Cycle start,
                                          DataResult& result) {
   using enum Activity;
@@ -144,17 +156,24 @@ DataCache::Line& MemorySystem::fill_line(const DataAccess& access, std::uint64_t
   DataCache::Line& held = l1d_.fill(line, wrote_back);
   const bool in_l2 = l2_.touch(line);
   tally_.add(WriteBack, start, wrote_back ? 1 : 0);
+  auto turn = transfer(start, in_l2, access.store);
   if (!(access.store && config_.streams_stores) && was_prefetched(line)) {
     // A prefetch counts as a load that misses and never retires.
     for (const Activity each : {StridePrefetch, LoadUnitUop, DataTlbAccess, CacheLoad, LoadMiss}) {
       tally_.add(each, start);
     }
     tally_.add(L2PrefetchMiss, start, in_l2 ? 0 : 1);
+    held.arrives = turn;
+    result.done = std::max(result.done, turn);
     return held;
   }
   result.cache_miss = true;
   result.l2_miss |= !in_l2;
-  held.arrives = start + (in_l2 ? config_.l2_latency : config_.memory_latency);
+  const unsigned latency = in_l2 ? config_.l2_latency : config_.memory_latency;
+  if (!in_l2) turn = std::max(turn, memory_misses_.reserve_until(start));
+  held.arrives = std::max(start + latency, turn);
+  // Even an access that does not wait for its line waits until it can ask for it.
+  result.done = std::max(result.done, held.arrives - latency);
   tally_.cover(DataMissCycle, data_missing_until_, start, held.arrives);
   if (access.store) {
     tally_.add(StoreMiss, start);
@@ -190,10 +209,13 @@ void MemorySystem::access_line(const DataAccess& access, std::uint64_t line, Cyc
                                DataResult& result) {
   if (access.store && bypasses_l1(access, line)) {
     tally_.add(Activity::StoreMiss, start);
-    tally_.add(Activity::BypassedLine, start, std::exchange(bypassed_line_, line) != line ? 1 : 0);
+    const bool in_l2 = l2_.touch(line);
+    if (std::exchange(bypassed_line_, line) != line) {
+      tally_.add(Activity::BypassedLine, start);
+      start = transfer(start, in_l2, false);
+    }
     result.cache_miss = true;
     result.done = std::max(result.done, start + 1);
-    l2_.touch(line);
     return;
   }
   DataCache::Line* held = l1d_.find(line);
@@ -201,8 +223,10 @@ void MemorySystem::access_line(const DataAccess& access, std::uint64_t line, Cyc
     held = &fill_line(access, line, start, result);
   }
   held->dirty |= access.store;
-  // A store retires without waiting for its line.
-  const Cycle done = access.store ? start + 1 : std::max(start + access.hit_latency, held->arrives);
+  // A store or a prfm retires without waiting for its line.
+  const Cycle done = access.store || access.prefetch
+                         ? start + 1
+                         : std::max(start + access.hit_latency, held->arrives);
   result.done = std::max(result.done, done);
 }
 

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "model/config.h"
 #include "sim/model/caches.h"
+#include "sim/model/resources.h"
 #include "sim/model/tally.h"
 
 namespace m1pmu {
@@ -35,7 +36,7 @@ struct FetchDelay {
   unsigned line = 0;
 };
 
-// Caches, TLBs and prefetchers. Addresses are not translated, and misses overlap without limit.
+// Caches, TLBs and prefetchers. Addresses are not translated.
 class MemorySystem {
  public:
   MemorySystem(const CoreConfig& config, std::uint64_t seed, ActivityTally& tally);
@@ -92,6 +93,7 @@ class MemorySystem {
                        DataResult& result);
   DataCache::Line& fill_line(const DataAccess& access, std::uint64_t line, Cycle start,
                              DataResult& result);
+  Cycle transfer(Cycle start, bool in_l2, bool dirtied);
   bool streams() const;
   void access_line(const DataAccess& access, std::uint64_t line, Cycle start, DataResult& result);
   bool bypasses_l1(const DataAccess& access, std::uint64_t line);
@@ -106,6 +108,9 @@ class MemorySystem {
   LruCache itlb_;
   LruCache dtlb_;
   LruCache l2_tlb_;
+  Link l2_link_;
+  Link memory_link_;
+  Link memory_misses_;  // so many in flight are so many in the time that one takes
   std::uint64_t fetch_line_ = ~std::uint64_t{0};
   std::array<MissPattern, 16> miss_patterns_{};
   StoreStream stream_;

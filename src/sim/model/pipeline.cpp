@@ -28,6 +28,7 @@ Pipeline::Pipeline(const CoreConfig& config, std::uint64_t seed)
     : config_(config),
       memory_(config, seed, tally_),
       branches_(config),
+      pipes_(config.costs.groups),
       pools_{InOrderPool(config.renames), InOrderPool(config.integer_registers),
              InOrderPool(config.fp_registers), InOrderPool(config.flag_registers)},
       reorder_groups_(config.reorder_groups),
@@ -36,7 +37,11 @@ Pipeline::Pipeline(const CoreConfig& config, std::uint64_t seed)
       schedulers_{Scheduler(config.integer_scheduler),
                   Scheduler(config.load_store_scheduler + config.load_store_dispatch),
                   Scheduler(config.simd_scheduler)},
-      load_store_scheduler_(config.load_store_scheduler) {}
+      load_store_scheduler_(config.load_store_scheduler),
+      group_schedulers_(config),
+      removed_constants_(config.removed_constants),
+      target_index_(config.target_buffer),
+      recent_targets_(config.target_buffer) {}
 
 const Prepared& Pipeline::prepare(std::uint32_t word) {
   const auto known = prepared_.find(word);
@@ -85,17 +90,16 @@ inline bool Pipeline::wait_for_room(const Prepared& prepared) {
   const bool opens_group = prepared.retired_uops > group_room_;
   Cycle room = opens_group ? reorder_groups_.has_room_at(1) : 0;
   for (const auto need : prepared.resources) {
-    const Cycle free = pool(need.thing).has_room_at(need.amount);
-    if (need.thing == Resource::FlagRegister) {
-      // On a real M1 such code shows a dispatch stall: only half of the integer pipes set flags,
-      // and their schedulers fill first.
-      tally_.add_cycles(Activity::IntegerSchedulerFullCycle, map_.cycle, free);
-      stall(map_, free, Activity::MapDispatchStallCycle);
-    }
-    room = std::max(room, free);
+    room = std::max(room, pool(need.thing).has_room_at(need.amount));
   }
   stall(map_, room, Activity::MapWindowStallCycle);
   return opens_group;
+}
+
+const Prepared& Pipeline::after_removal(const Prepared& constant) {
+  if (removed_constants_.has_room_at(1) > executed_) return *constant.if_not_removed;
+  removed_constants_.take(1, executed_ + config_.width);
+  return constant;
 }
 
 inline bool Pipeline::fuses(const Prepared& prepared) const {
@@ -115,7 +119,8 @@ inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {
   Scheduler& scheduler = schedulers_[static_cast<std::size_t>(unit)];
   // A uop that lacks only a pipe waits in the dispatch queue, which the scheduler's counts leave
   // out.
-  const Cycle room = scheduler.has_room_at();
+  Scheduler* const part = group_schedulers_.of(cost.group);
+  const Cycle room = std::max(scheduler.has_room_at(), part != nullptr ? part->has_room_at() : 0);
   const bool lacks_input = ready > map_.cycle + kMapToIssue;
   if (room > map_.cycle) {
     if (lacks_input) {
@@ -134,10 +139,13 @@ inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {
     scheduler.hold(cycle);
     if (unit == IssueUnit::LoadStore) {
       load_store_scheduler_.hold(cycle);
+    } else if (part != nullptr) {
+      part->hold(cycle);
     }
   }
   tally_.add_cycles(Activity::SchedulerEmptyCycle, issued_until_, map_.cycle);
   issued_until_ = std::max(issued_until_, cycle + 1);
+  last_issue_ = cycle;
   return cycle;
 }
 
@@ -170,7 +178,7 @@ Cycle Pipeline::run_access(const Prepared& prepared, const Uop& uop, const Outco
     const DataResult result =
         outcome.succeeded ? memory_.access(access) : memory_.prefetch_unmapped(issued);
     progress.tlb_misses += result.tlb_miss ? 1 : 0;
-    return issued + 1;
+    return result.done;
   }
   if (access.store) {
     store_loads_.record_store(access.address, access.bytes, issued);
@@ -185,9 +193,9 @@ Cycle Pipeline::run_access(const Prepared& prepared, const Uop& uop, const Outco
 // A load that would pass a store to its bytes either waits, or causes a flush and is replayed.
 inline Cycle Pipeline::load_start(const Uop& uop, const Outcome& outcome, Cycle ready,
                                   Progress& progress) {
-  // A loaded pointer goes straight to the next load, a cycle before anything else can have it.
+  // A loaded pointer goes straight to the next load, before anything else can have it.
   if (uop.inputs[0] == last_load_.slot && uop.inputs[1] == kNoInput && ready == last_load_.ready) {
-    --ready;
+    ready -= std::min(config_.pointer_lead, uop.cost.latency - 1U);
   }
   const Cycle store = store_loads_.store_issue(outcome.address + uop.offset, uop.bytes);
   const Cycle earliest = std::max(ready, map_.cycle + kMapToIssue);
@@ -263,14 +271,29 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
   }
 }
 
-// The second instruction of a fused pair takes no pipe, and no time beyond that of the first.
+// The first instruction of a fused pair has just issued alone. The pair takes its place, with the
+// inputs of both, and takes no longer than the first. A pair that branches needs a branch's pipe.
 void Pipeline::run_fused(const Uop& uop, Progress& progress) {
   const Uop& first = previous_->uops.front();
+  Cycle ready = last_issue_;
   for (const Slot input : uop.inputs) {
     const bool from_first = input == first.outputs[0] || input == first.outputs[1];
-    progress.done = std::max(progress.done, ready_[input] + (from_first ? 0 : first.cost.latency));
+    ready = std::max(ready, from_first ? 0 : ready_[input]);
   }
-  ready_[uop.outputs[0]] = progress.done;
+  UopCost cost = is_branch_unit_uop(uop) ? uop.cost : first.cost;
+  cost.busy = 1;
+  pipes_.give_back(first.cost, last_issue_);
+  const Cycle issued = pipes_.first_free(cost, ready, std::min(ready, map_.cycle + kMapToIssue));
+  pipes_.take(cost, issued);
+  if (Scheduler* const part = group_schedulers_.of(cost.group);
+      part != nullptr && cost.group != first.cost.group && issued > map_.cycle + kMapToIssue) {
+    stall(map_, part->has_room_at(), Activity::MapDispatchStallCycle);
+    part->hold(issued);
+  }
+  issued_until_ = std::max(issued_until_, issued + 1);
+  const Cycle done = ready_[first.outputs[0]] + (issued - last_issue_);
+  ready_[first.outputs[0]] = ready_[first.outputs[1]] = ready_[uop.outputs[0]] = done;
+  progress.done = std::max(progress.done, done);
 }
 
 void Pipeline::count_retired_misses(const Progress& progress, Cycle waits_from, Cycle cycle) {
@@ -336,14 +359,16 @@ void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome, 
   }
   // A later stage of the predictor corrects the first one. The return stack is a first stage too.
   const std::uint64_t key = outcome.pc ^ std::rotl(outcome.target, 32);
-  std::uint64_t& known = recent_targets_[outcome.pc / kInstructionBytes % recent_targets_.size()];
+  std::uint64_t& known = recent_targets_[target_index_.of(outcome.pc / kInstructionBytes)];
   if (branch.branch != BranchKind::Return && std::exchange(known, key) != key) {
     tally_.add(Activity::TargetBufferMiss, fetched_);
     tally_.add(Activity::FetchRestart, fetched_);
   }
 }
 
-void Pipeline::execute(const Prepared& prepared, const Outcome& outcome) {
+void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
+  const Prepared& prepared = decoded.if_not_removed ? after_removal(decoded) : decoded;
+  ++executed_;
   fetch(outcome.pc);
   if (prepared.maps_first) {
     map_.finish_cycle();
@@ -353,11 +378,12 @@ void Pipeline::execute(const Prepared& prepared, const Outcome& outcome) {
   Progress progress{.done = map_.cycle + kMapToIssue};
   if (fuses(prepared)) {
     run_fused(prepared.uops.front(), progress);
+    previous_ = nullptr;
   } else {
     run_uops(prepared, outcome, progress);
+    previous_ = &prepared;
   }
   ready_[prepared.copy_to] = ready_[prepared.copy_from];
-  previous_ = &prepared;
 
   const Cycle mapped = map_.cycle;
   if (prepared.instruction.memory && prepared.instruction.memory->vector) {
@@ -392,6 +418,7 @@ ActivityCounts Pipeline::drain() {
   }
   memory_.end_window(end);
   previous_ = nullptr;
+  executed_ += config_.width;
 
   return with_totals(tally_.take(), config_.width);
 }

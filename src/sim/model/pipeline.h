@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "sim/model/core.h"
 #include "sim/model/memory.h"
@@ -22,7 +23,7 @@ class Pipeline {
   const Prepared& prepare(std::uint32_t word);
   void set_wrong_path_source(WrongPathSource* source) { wrong_path_source_ = source; }
   void warm(std::uint64_t address, std::uint64_t bytes) { memory_.warm(address, bytes); }
-  void execute(const Prepared& prepared, const Outcome& outcome);
+  void execute(const Prepared& decoded, const Outcome& outcome);
   ActivityCounts drain();
   void freeze_after(std::uint64_t cycles);
   void set_runs_are_random(bool random) { memory_.set_runs_are_random(random); }
@@ -140,6 +141,7 @@ class Pipeline {
   void bubble();
   void stall(MapClock& clock, Cycle until, Activity reason = Activity::MapStallCycle);
   bool wait_for_room(const Prepared& prepared);
+  const Prepared& after_removal(const Prepared& constant);
   bool fuses(const Prepared& prepared) const;
   void run_uops(const Prepared& prepared, const Outcome& outcome, Progress& progress);
   Cycle ordered_start(const Prepared& prepared, const Outcome& outcome);
@@ -182,6 +184,8 @@ class Pipeline {
   // dispatch queue, from which a uop cannot issue until the scheduler itself has room.
   std::array<Scheduler, kIssueUnitCount> schedulers_;
   Scheduler load_store_scheduler_;
+  GroupSchedulers group_schedulers_;
+  InOrderPool removed_constants_;  // its clock is `executed_`
   std::unordered_map<std::uint32_t, Prepared> prepared_;
   WrongPathSource* wrong_path_source_ = nullptr;
 
@@ -196,9 +200,12 @@ class Pipeline {
   Cycle queues_held_until_ = 0;
   unsigned group_room_ = 0;  // uops that the newest group of the reorder buffer can still take
   const Prepared* previous_ = nullptr;
+  Cycle last_issue_ = 0;
+  std::uint64_t executed_ = 0;  // instructions
   std::array<Cycle, kIssueUnitCount> awake_until_{};
   // The first-level branch target buffer: a hash of each recent taken branch and its target.
-  std::array<std::uint64_t, 1024> recent_targets_{};
+  SetIndex target_index_;
+  std::vector<std::uint64_t> recent_targets_;
 
   struct {
     Cycle next = 0;

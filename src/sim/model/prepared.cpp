@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/encoding.h"
+
 namespace m1pmu {
 namespace {
 
@@ -14,6 +16,14 @@ bool is_plain_integer_load(const Instruction& instruction) {
   const std::optional<MemoryAccess>& access = instruction.memory;
   return instruction.kind == Kind::Load && access && access->layout == Layout::Single &&
          !access->vector && !access->exclusive && !access->acquire;
+}
+
+// Zero is not one of them: it has a register of its own.
+bool makes_constant(const Instruction& instruction) {
+  constexpr encoding::Pattern kMoveZero = ".10 100101 .. 0000000000000000";
+  return instruction.operation == Operation::Address ||
+         (instruction.operation == Operation::MoveImmediate &&
+          !kMoveZero.matches(encoding::Word(instruction.word)));
 }
 
 void count_branch_classes(const Instruction& instruction, ActivityAmounts& counts) {
@@ -154,6 +164,11 @@ Prepared prepare(const CostTable& costs, const Instruction& instruction) {
   prepared.ends_group = instruction.memory.has_value() || instruction.kind == Kind::Branch;
   prepared.maps_first = prepared.retired_uops >= kLongInstructionUops;
   prepared.predictable = is_plain_integer_load(instruction);
+  if (prepared.uops.empty() && makes_constant(instruction)) {
+    Instruction issued = instruction;
+    issued.operation = Operation::MoveKeep;
+    prepared.if_not_removed = std::make_shared<Prepared>(prepare(costs, issued));
+  }
   return prepared;
 }
 

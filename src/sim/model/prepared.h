@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "model/cracking.h"
 #include "sim/model/tally.h"
@@ -24,6 +25,8 @@ struct Prepared : Cracked {
   bool ends_group = false;   // of the reorder buffer
   bool maps_first = false;   // it can only be the first instruction that is mapped in a cycle
   bool predictable = false;  // a plain load of one integer register
+  // The mapper can remove only so many constants. This is how one runs when they come too close.
+  std::shared_ptr<const Prepared> if_not_removed;
 
   Amounts<Resource, kResourceCount> resources;
   ActivityAmounts at_map;

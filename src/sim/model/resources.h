@@ -7,9 +7,11 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <limits>
+#include <utility>
 #include <vector>
 
-#include "model/costs.h"
+#include "model/config.h"
 #include "sim/model/tally.h"
 
 namespace m1pmu {
@@ -63,48 +65,117 @@ class Scheduler {
   std::vector<Cycle> issues_;
 };
 
-// Which pipes are taken in each of the coming cycles.
+// A unit's scheduler is made of a part for each pipe, so a uop that only some of the pipes can run
+// has less of it. Jiajie Chen's readings of M1 and M4 lie near a straight line from the room for
+// one pipe to the room for all.
+class GroupSchedulers {
+ public:
+  explicit GroupSchedulers(const CoreConfig& config);
+
+  // Null if the group has all of its unit's scheduler.
+  Scheduler* of(std::uint8_t group) {
+    return places_[group] == 0 ? nullptr : &schedulers_[places_[group] - 1];
+  }
+
+ private:
+  std::array<std::uint8_t, kMostPipeGroups>
+      places_{};  // from 1; groups of the same pipes share one
+  std::vector<Scheduler> schedulers_;
+};
+
+// A path that carries one transfer at a time. Transfers are asked for in the program's order, which
+// is not that of time, so it keeps the spans in which it is busy and fills the gaps between them.
+class Link {
+ public:
+  // One transfer takes `cycles / transfers` cycles.
+  Link(unsigned cycles, unsigned transfers)
+      : duration_((Time{cycles} << kFractionBits) / transfers) {}
+
+  // When a transfer that is asked for at `cycle` gets its turn.
+  Cycle reserve(Cycle cycle);
+  // The same for when it is over.
+  Cycle reserve_until(Cycle cycle) { return reserve(cycle) + (duration_ >> kFractionBits); }
+
+ private:
+  using Time = std::uint64_t;
+  static constexpr unsigned kFractionBits = 8;
+  static constexpr std::size_t kRememberedSpans = 64;
+
+  struct Span {
+    Time begin;
+    Time end;
+  };
+
+  Time duration_;
+  std::vector<Span> busy_;  // in order, and apart
+};
+
+// Which pipes are taken in each of the coming cycles. A uop has room in a cycle if it and the older
+// uops of that cycle can each be given a pipe, so the pipes' numbers make no difference.
 class PipeReservations {
  public:
+  explicit PipeReservations(const std::vector<PipeGroup>& groups);
+
   // The first cycle from `ready` with a free pipe. No later uop can be ready before `floor`.
   Cycle first_free(const UopCost& cost, Cycle ready, Cycle floor) {
-    const std::size_t index = cost.group;
-    const Cycle full_until = std::max(full_until_[index], floor);
-    Cycle cycle = std::max(ready, full_until);
-    while ((cost.pipes & ~taken_in(cycle)) == 0) {
-      ++cycle;
-    }
+    Cycle& known_full = full_until_[cost.group];
+    const Cycle full_until = std::max(known_full, floor);
+    const Cycle cycle = next_free(cost.pipes, std::max(ready, full_until));
     if (ready <= full_until) {
-      full_until_[index] = cycle;
+      known_full = cycle;
     }
     return cycle;
   }
 
-  // `cycle` must have come from first_free. Returns whether every pipe was idle in it.
+  // `cycle` must have just come from first_free. Returns whether every pipe was idle in it.
   bool take(const UopCost& cost, Cycle cycle) {
-    const PipeMask taken = taken_in(cycle);
-    const unsigned free = cost.pipes & ~taken;
-    const unsigned lowest = free & -free;
-    for (Cycle each = cycle; each < cycle + cost.busy; ++each) {
-      cycles_[each % kHorizon] = each / kHorizon << kMaskBits | taken_in(each) | lowest;
+    const bool idle = place(cost.group, cost.pipes, cycle);
+    for (unsigned more = cost.busy; more > 1; --more) {
+      cycle = next_free(cost.pipes, cycle + 1);
+      place(cost.group, cost.pipes, cycle);
     }
-    return taken == 0;
+    return idle;
   }
+
+  // Undoes the first cycle of the last take.
+  void give_back(const UopCost& cost, Cycle cycle);
 
  private:
   // Reservations further apart than this overwrite each other. Only uops behind a chain of misses
   // are that far ahead, and they are too few to compete for pipes.
   static constexpr std::size_t kHorizon = 2048;
-  static constexpr unsigned kMaskBits = 32;
 
-  [[nodiscard]] PipeMask taken_in(Cycle cycle) const {
-    const std::uint64_t entry = cycles_[cycle % kHorizon];
-    return entry >> kMaskBits == cycle / kHorizon ? static_cast<PipeMask>(entry) : 0;
+  struct Taken {
+    Cycle cycle = kNever;
+    PipeMask pipes = 0;
+    PipeMask settled = 0;  // those whose uops are known to have nowhere else to go
+  };
+
+  Cycle next_free(PipeMask pipes, Cycle cycle) {
+    for (;; ++cycle) {
+      const Taken& taken = cycles_[cycle % kHorizon];
+      if (taken.cycle != cycle || (pipes & ~taken.pipes) != 0) return cycle;
+      if ((pipes & ~taken.settled) != 0 && make_room(pipes, cycle)) return cycle;
+    }
   }
 
+  bool place(std::uint8_t group, PipeMask pipes, Cycle cycle) {
+    Taken& taken = cycles_[cycle % kHorizon];
+    if (taken.cycle != cycle) taken = {cycle};
+    const int pipe = std::countr_zero(pipes & ~taken.pipes);
+    groups_on_[cycle % kHorizon][pipe] = group;
+    return std::exchange(taken.pipes, taken.pipes | PipeMask{1} << pipe) == 0;
+  }
+
+  bool make_room(PipeMask pipes, Cycle cycle);
+  bool vacate(PipeMask pipes, Cycle cycle, PipeMask& seen);
+
+  std::array<PipeMask, kMostPipeGroups> group_pipes_{};
   std::array<Cycle, kMostPipeGroups> full_until_{};  // where a search for a free pipe can start
-  // The high bits say which turn of the ring a cycle is in, and the low bits are a PipeMask.
-  std::array<std::uint64_t, kHorizon> cycles_{};
+  std::array<Taken, kHorizon> cycles_{};
+  // The group of the uop on each pipe that is taken.
+  std::array<std::array<std::uint8_t, std::numeric_limits<PipeMask>::digits>, kHorizon>
+      groups_on_{};
 };
 
 }  // namespace m1pmu

@@ -167,10 +167,26 @@ TEST_P(MissRates, SequentialLoadsArePrefetched) {
   EXPECT_NEAR(rates[Activity::LoadMiss], 0.06, 0.01);
 }
 
+// The real loop takes six cycles to make each random address.
 TEST_P(MissRates, OnlyDependentLoadsAreSlowedByL2) {
-  const double hits = random_lines("ldr x0, [x1]", 16 << 10)[Activity::Cycle];
-  EXPECT_NEAR(random_lines("ldr x0, [x1]", 1 << 20)[Activity::Cycle], hits, 0.3 * hits);
+  constexpr std::uint64_t kBytes = 1 << 20;
+  bench.core.warm(kBenchData, kBytes);
+  const Prepared& step = bench.prepare("mul x1, x1, x2");
+  const Prepared& load = bench.prepare("ldr x0, [x1]");
+  const Bench::Rates independent = bench.rates(kAccesses, [&] {
+    bench.repeat(step, 2);
+    bench.run(load, {.address = kBenchData + random.below(kBytes / kBenchLine) * kBenchLine});
+  });
+  EXPECT_NEAR(independent[Activity::Cycle], 6, 0.1);
   EXPECT_NEAR(chain(512 << 10)[Activity::Cycle], 13, 1);
+}
+
+TEST_P(MissRates, RandomAccessesToMemoryOverlapAsFarAsOnTheRealCore) {
+  EXPECT_NEAR(random_lines("str x0, [x1]", 56 << 20)[Activity::Cycle], performance ? 12.9 : 23.5,
+              1.3);
+  if (performance) {
+    EXPECT_NEAR(random_lines("ldr x0, [x1]", 56 << 20)[Activity::Cycle], 13.6, 1.3);
+  }
 }
 
 TEST_P(MissRates, ANonTemporalStoreAlwaysMisses) {

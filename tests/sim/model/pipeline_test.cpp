@@ -72,6 +72,66 @@ TEST(Pipeline, AFusedPairIssuesOnceAndRetiresTwice) {
   EXPECT_EQ(rates[Activity::RetiredUop], 2);
 }
 
+TEST(Pipeline, FusesThePublishedPairsAndNoOthers) {
+  const auto issued = [](const std::string& first, const std::string& second) {
+    return Bench(firestorm()).rates({first, second})[Activity::IssuedUop];
+  };
+  EXPECT_EQ(issued("tst x0, x1", "b.eq ."), 1);
+  EXPECT_EQ(issued("sub x0, x1, #1", "cbnz x0, ."), 1);
+  EXPECT_EQ(issued("eor w0, w1, w2", "cbz w0, ."), 1);
+  EXPECT_EQ(issued("aesd v0.16b, v1.16b", "aesimc v0.16b, v0.16b"), 1);
+  EXPECT_EQ(issued("aese v0.16b, v1.16b", "eor v0.16b, v0.16b, v2.16b"), 1);
+  EXPECT_EQ(issued("pmull v0.1q, v1.1d, v2.1d", "eor v0.16b, v3.16b, v0.16b"), 1);
+
+  EXPECT_EQ(issued("adcs x0, x1, x2", "b.eq ."), 2);
+  EXPECT_EQ(issued("sub x0, x1, #1", "cbnz x1, ."), 2);
+  EXPECT_EQ(issued("sub x0, x1, #1", "tbz x0, #3, ."), 2);
+  EXPECT_EQ(issued("add x0, x1, x2, lsl 1", "cbz x0, ."), 3);  // the add issues twice
+  EXPECT_EQ(issued("aese v0.16b, v1.16b", "aesimc v0.16b, v0.16b"), 2);
+  EXPECT_EQ(issued("aese v0.16b, v1.16b", "eor v3.16b, v0.16b, v2.16b"), 2);
+  EXPECT_EQ(issued("mul x0, x1, x2", "umulh x3, x1, x2"), 2);
+}
+
+TEST(Pipeline, AFusedBranchNeedsOneOfTheTwoBranchPipes) {
+  EXPECT_NEAR(cycles_of({"sub x0, x1, #1", "cbnz x0, ."}), 0.5, 0.01);
+  EXPECT_NEAR(cycles_of({"cmp x0, x1", "b.eq ."}), 0.5, 0.01);
+}
+
+TEST(Pipeline, RemovesTwoConstantsInEachWidthOfInstructionsAndEveryZero) {
+  const auto issued = [](const std::vector<std::string>& lines, const CoreConfig& config) {
+    return Bench(config).rates(lines)[Activity::IssuedUop];
+  };
+  EXPECT_EQ(issued({"mov x0, #5"}, firestorm()), 0.75);
+  EXPECT_EQ(issued({"mov x0, #5"}, icestorm()), 0.5);
+  EXPECT_EQ(issued({"mov x0, #5", "nop", "nop", "nop"}, firestorm()), 0);
+  EXPECT_EQ(issued({"mov x0, #0", "mov w1, wzr"}, firestorm()), 0);
+}
+
+TEST(Pipeline, HowThePipesAreNumberedMakesNoDifference) {
+  const std::vector<std::uint32_t> words =
+      words_of({"add x0, x1, x2", "add x1, x3, #1", "adds x2, x4, x5", "mul x3, x0, x6",
+                "crc32x w4, w7, x1", "csel x5, x6, x7, eq", "udiv x6, x8, x9", "b.ne .",
+                "add x7, x8, x9, lsl 2", "fmov x8, d0", "fadd d0, d1, d2", "fdiv d1, d3, d4"});
+  const auto counts = [&](const std::string& pipes) {
+    Bench bench(core_named("firestorm", pipes));
+    Random random(1);
+    for (int step = 0; step < 5000; ++step) {
+      bench.run(bench.core.prepare(words[random.below(words.size())]));
+    }
+    return bench.core.drain();
+  };
+  EXPECT_EQ(counts(""), counts("pipes flags=i1-3 branch=i1-2 multiply=i4-5 divide=i5 complex=i4 "
+                               "from_simd=i3,6 simd_to_integer=v1-2 simd_complex=v1"));
+}
+
+TEST(Pipeline, M3HasTheAddersOfM4AndTheMultipliersOfM2) {
+  const CoreConfig everest = core_named("everest");
+  EXPECT_NEAR(cycles_of({"add x0, x1, x2"}, everest), 1.0 / 8, 0.005);
+  EXPECT_NEAR(cycles_of({"adds x0, x1, x2"}, everest), 1.0 / 4, 0.005);
+  EXPECT_NEAR(cycles_of({"adc x0, x1, x2"}, everest), 1.0 / 4, 0.005);
+  EXPECT_NEAR(cycles_of({"mul x0, x1, x2", "add x3, x1, x2"}, everest), 1.0 / 2, 0.005);
+}
+
 TEST(Pipeline, DivisionTakesLongerForALongerQuotient) {
   Bench bench(icestorm());
   const Prepared& divide = bench.prepare("udiv x0, x0, x1");

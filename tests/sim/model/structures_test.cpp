@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "base/random.h"
 #include "sim/model/bench.h"
 #include "support/errors.h"
 
@@ -90,6 +91,56 @@ TEST(Window, TheReorderBufferHoldsThePublishedNumberOfNops) {
 
 TEST(Window, UopsThatWaitFillTheirScheduler) {
   EXPECT_NEAR(fillers_that_fit(firestorm(), "add x2, x0, #1"), firestorm().integer_scheduler, 2);
+}
+
+// The real figures are Jiajie Chen's.
+TEST(Window, AUopThatFewerPipesCanRunHasLessOfItsScheduler) {
+  const CoreConfig m4 = core_named("m4-p", "loads predicts_addresses=no predicts_values=no");
+  for (const auto& [filler, on_m1, on_m4] : {std::tuple{"crc32x w2, w3, x0", 40, 36},
+                                             {"cbz x0, .", 62, 60},
+                                             {"csel x2, x0, x3, eq", 76, 98}}) {
+    EXPECT_NEAR(fillers_that_fit(firestorm(), filler), on_m1, 0.15 * on_m1) << filler;
+    EXPECT_NEAR(fillers_that_fit(m4, filler), on_m4, 0.15 * on_m4) << filler;
+  }
+}
+
+// Of one access of 16 bytes, which goes through a buffer in order.
+double streamed_bytes_per_cycle(const CoreConfig& config, const std::string& line,
+                                std::uint64_t bytes) {
+  Bench bench(config);
+  bench.core.warm(kBenchData, bytes);
+  const Prepared& access = bench.prepare(line);
+  std::uint64_t next = 0;
+  return 16 / bench.rates(1 << 16, [&] {
+    bench.run(access, {.address = kBenchData + next++ * 16 % bytes});
+  })[Activity::Cycle];
+}
+
+TEST(Bandwidth, AStreamRunsAtTheRateOfTheLevelThatHoldsIt) {
+  const CoreConfig config =
+      core_named("firestorm", "l2 bytes_per_cycle=10\nmemory bytes_per_cycle=3");
+  EXPECT_NEAR(streamed_bytes_per_cycle(config, "ldr q0, [x1]", 8 << 10), 48, 0.5);
+  EXPECT_NEAR(streamed_bytes_per_cycle(config, "str q0, [x1]", 8 << 10), 32, 0.5);
+  for (const char* line : {"ldr q0, [x1]", "str q0, [x1]"}) {
+    EXPECT_NEAR(streamed_bytes_per_cycle(config, line, 8 << 20), 10, 1) << line;
+    EXPECT_NEAR(streamed_bytes_per_cycle(config, line, 64 << 20), 3, 0.3) << line;
+  }
+}
+
+TEST(Bandwidth, ALaterChainOfMissesRunsInTheGapsOfAnEarlierOne) {
+  constexpr unsigned kLinks = 20;
+  const auto cycles = [](const std::vector<std::string>& chains) {
+    Bench bench(firestorm());
+    Random random(1);
+    for (const std::string& line : chains) {
+      const Prepared& load = bench.prepare(line);
+      for (unsigned link = 0; link < kLinks; ++link) {
+        bench.run(load, {.address = kBenchData + random.below(1 << 20) * kBenchLine});
+      }
+    }
+    return bench.core.drain()[Activity::Cycle];
+  };
+  EXPECT_NEAR(cycles({"ldr x0, [x1, x0]", "ldr x2, [x1, x2]"}), cycles({"ldr x0, [x1, x0]"}), 50);
 }
 
 TEST(ReturnStack, EachCallBeyondItsDepthMispredictsAReturn) {
