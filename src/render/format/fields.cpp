@@ -3,10 +3,12 @@
 namespace m1pmu {
 namespace {
 
+// A model borrows the events of a known core, but its results are not that core's.
 Row plain_source_row(const Source& source) {
+  const std::optional<ModelUsed> model = model_used(source.machine);
   return {{"backend", source.backend},
           {"chip", source.chip},
-          {"core", source.core},
+          {"core", model ? model->name : source.core},
           {"simulated", source.simulated()},
           {"credit", text_or_none(source.credit)}};
 }

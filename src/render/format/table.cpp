@@ -107,11 +107,11 @@ std::string describe_source(const Source& source) {
   const std::string core = fmt::format("{} {}", source.chip, source.core);
   if (source.simulated()) {
     const std::optional<ModelUsed> model = model_used(source.machine);
-    const std::string prediction = model && !model->file.empty()
-                                       ? fmt::format("predicted by the model {}, ", model->file)
-                                       : "";
-    return printable(
-        fmt::format("SIMULATED {} (backend sim): {}not measured on a chip", core, prediction));
+    if (!model || model->file.empty()) {
+      return printable(fmt::format("SIMULATED {} (backend sim): not measured on a chip", core));
+    }
+    return printable(fmt::format("SIMULATED {} (backend sim): predicted by the model {}, not measured on a chip",
+        model->name == source.core ? core : fmt::format("{} with the events of {}", model->name, find_chip(source.chip).phrase()), model->file));
   }
   if (source.backend == "import") {
     return printable(fmt::format("{} (backend import): readings by {}", core, source.credit));
