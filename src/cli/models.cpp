@@ -80,6 +80,12 @@ CoreModel find_model(const std::filesystem::path& path, const CommonOptions& opt
                     did_you_mean(path.string(), built_in_core_names()),
                 path);
   }
+  if (is_regular_file(path, absent) && file_size(path) > kModelFileBytes) {
+    throw Error(ErrorKind::Limit,
+                fmt::format("this is no recording, and a model file has at most {}",
+                            format_bytes(kModelFileBytes)),
+                path);
+  }
   return parse_model(read_text(path, kModelFileBytes), path);
 }
 

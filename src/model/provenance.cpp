@@ -81,8 +81,9 @@ std::optional<std::string> timings_taken_over(const CoreModel& model,
         selector.uop_class == class_of(Operation::Exception)) {
       continue;
     }
-    for (const char* key : {"pipes", "latency"}) {
-      const Figure* figure = deciding_figure(model, to_string(selector), key);
+    const Figure* pipes = deciding_figure(model, to_string(selector), "pipes");
+    for (const Figure* figure : {pipes, model.find("pipes", pipes->value),
+                                 deciding_figure(model, to_string(selector), "latency")}) {
       if (figure == nullptr || !model.is_foreign(*figure)) continue;
       classes.emplace(name_of(selector.uop_class));
       cores.insert(figure->origin.taken_from);

@@ -110,8 +110,12 @@ std::string describe_source(const Source& source) {
     if (!model || model->file.empty()) {
       return printable(fmt::format("SIMULATED {} (backend sim): not measured on a chip", core));
     }
-    return printable(fmt::format("SIMULATED {} (backend sim): predicted by the model {}, not measured on a chip",
-        model->name == source.core ? core : fmt::format("{} with the events of {}", model->name, find_chip(source.chip).phrase()), model->file));
+    return printable(fmt::format(
+        "SIMULATED {} (backend sim): predicted by the model {}, not measured on a chip",
+        model->name == source.core
+            ? core
+            : fmt::format("{} with the events of {}", model->name, find_chip(source.chip).phrase()),
+        model->file));
   }
   if (source.backend == "import") {
     return printable(fmt::format("{} (backend import): readings by {}", core, source.credit));
