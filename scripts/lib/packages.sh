@@ -23,6 +23,7 @@ build   unicode/ucsdet.h     libicu-dev          libicu-devel        icu
 test    gtest/gtest.h        libgtest-dev        gtest-devel         gtest
 test    gmock/gmock.h        libgmock-dev        gmock-devel         gtest
 test    clang                clang               clang               clang
+test    llvm-mc              llvm                llvm                llvm
 module  make                 make                make                make
 lint    clang-format         clang-format        clang-tools-extra   clang
 lint    clang-tidy           clang-tidy          clang-tools-extra   clang

@@ -16,6 +16,10 @@ inline constexpr Slot kNoInput = kFirstTemporary + 4;      // always ready
 inline constexpr Slot kNoOutput = kNoInput + 1;            // never read
 inline constexpr std::size_t kSlotCount = kNoOutput + 1;
 
+// On real M1s no instruction of this many uops runs more than once a cycle, even where the pipes
+// would allow it (ld1 of four D registers, ld3r), and MAP_STALL stays at zero meanwhile.
+inline constexpr unsigned kLongInstructionUops = 4;
+
 enum class UopRole : std::uint8_t { Compute, Divide, Load, Store, Prefetch };
 
 struct Uop {

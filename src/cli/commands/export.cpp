@@ -9,15 +9,18 @@
 #include "cli/recordings.h"
 #include "host/perf_probe.h"
 #include "host/topology.h"
+#include "import/llvm/llvm_mc.h"
+#include "model/figures.h"
 #include "model/file.h"
 #include "render/metrics/definitions.h"
+#include "render/model/tablegen.h"
 
 namespace m1pmu {
 namespace {
 
 // What is no table of events: the chip's metrics, and the model of a core.
 struct PerfMetricsFormat {};
-enum class ModelFormat { Model };
+enum class ModelFormat { Model, Llvm };
 using ExportChoice = std::variant<ExportFormat, PerfMetricsFormat, ModelFormat>;
 
 struct ExportArguments {
@@ -107,7 +110,12 @@ std::string export_model(const ExportArguments& arguments, Console& console) {
   const CoreModel model = chosen_model(arguments, console);
   check_outputs(arguments.common);
   console.note(fmt::format("the model of {} has {}", model.name, provenance_of(model).describe()));
-  return model_text(model);
+  if (std::get<ModelFormat>(arguments.format) == ModelFormat::Model) return model_text(model);
+  const LlvmOpcodes opcodes = read_llvm_opcodes(find_llvm_mc());
+  std::string text = render_tablegen(model, llvm_schedule(config_of(model), opcodes));
+  console.note(fmt::format("it defines -mcpu={}, over {} opcodes of LLVM {}", llvm_cpu_name(model),
+                           opcodes.by_name.size(), opcodes.version));
+  return text;
 }
 
 std::string export_text(const ExportArguments& arguments, Console& console) {
@@ -146,9 +154,10 @@ Action setup_export(CLI::App& command) {
        {"perf-metrics", PerfMetricsFormat()},
        {"markdown", ExportFormat::Markdown},
        {"tsv", ExportFormat::Tsv},
-       {"model", ModelFormat::Model}},
+       {"model", ModelFormat::Model},
+       {"llvm", ModelFormat::Llvm}},
       "C in the shape of Linux's driver, pmu-events JSON of events or of metrics, a wiki's table, "
-      "what --db reads, or what --model reads")
+      "what --db reads, what --model reads, or a scheduling model for LLVM")
       ->required();
   add_model_option(command, arguments->common)
       ->description("The same as RECORDING, for a model")

@@ -8,10 +8,6 @@
 namespace m1pmu {
 namespace {
 
-// On real M1s no instruction of this many uops runs more than once a cycle, even where the pipes
-// would allow it (ld1 of four D registers, ld3r), and MAP_STALL stays at zero meanwhile.
-constexpr unsigned kLongInstructionUops = 4;
-
 bool is_plain_integer_load(const Instruction& instruction) {
   const std::optional<MemoryAccess>& access = instruction.memory;
   return instruction.kind == Kind::Load && access && access->layout == Layout::Single &&

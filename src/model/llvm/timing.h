@@ -1,0 +1,42 @@
+// An instruction's uops, reduced to what a scheduling class of LLVM can say.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "model/config.h"
+#include "model/llvm/opcodes.h"
+
+namespace m1pmu {
+
+struct LlvmWrite {
+  unsigned latency = 0;
+  bool loads_pointer = false;  // an integer that comes straight from memory
+
+  bool operator==(const LlvmWrite&) const = default;
+};
+
+struct LlvmRead {
+  unsigned advance = 0;        // it is needed this many cycles after the instruction issues
+  bool takes_pointer = false;  // it can have a loaded pointer before anything else can
+
+  bool operator==(const LlvmRead&) const = default;
+};
+
+// LLVM takes the latency from an input to a result to be the write's latency less the read's
+// advance, and has an instruction take all its pipes in the cycle in which it issues.
+struct LlvmTiming {
+  std::vector<LlvmWrite> writes;  // in LLVM's order of results; at least one
+  std::vector<LlvmRead> reads;    // in its order of inputs, up to the last that is special
+  std::map<PipeMask, unsigned> pipe_cycles;
+  unsigned ordering_cycles = 0;  // until the next barrier or atomic may issue
+  unsigned uops = 1;
+  bool maps_first = false;  // in its cycle
+  bool maps_last = false;
+
+  bool operator==(const LlvmTiming&) const = default;
+};
+
+LlvmTiming llvm_timing(const CoreConfig& config, const LlvmOpcode& opcode, std::uint32_t word);
+
+}  // namespace m1pmu
