@@ -18,13 +18,20 @@ enum class TestRole : std::uint8_t {
 };
 
 // What the inputs hold, where that changes the time.
-enum class Values : std::uint8_t { Usual, Fast, Slow, Taken, NotTaken };
+enum class Values : std::uint8_t {
+  Usual,
+  Fast,
+  Slow,
+  Taken,
+  NotTaken,
+  Chased,  // an address that comes straight from another load
+};
 
 // The names are part of the format.
 inline constexpr std::array<std::string_view, 6> kTestRoleNames = {
     "uops", "helper-uops", "latency", "helper-latency", "throughput", "mix"};
-inline constexpr std::array<std::string_view, 5> kValuesNames = {"usual", "fast", "slow", "taken",
-                                                                 "not taken"};
+inline constexpr std::array<std::string_view, 6> kValuesNames = {
+    "usual", "fast", "slow", "taken", "not taken", "pointer chase"};
 
 // One end of the path whose latency is timed.
 struct PathEnd {

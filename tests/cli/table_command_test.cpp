@@ -42,9 +42,9 @@ TEST(TableCommand, GivesTheFiguresOfEachKindOfOperand) {
   EXPECT_EQ(latencies("fcsel d0, d1, d2, eq"),
             (Latencies{{"d1 d0", 2}, {"d2 d0", 2}, {"flags d0", 2}}));
   EXPECT_EQ(latencies("cinc x0, x1, eq"), (Latencies{{"x1 x0", 1}, {"flags x0", 1}}));
-  EXPECT_EQ(latencies("fcvtzs x0, d1"), (Latencies{{"<=d1 x0", 13}}));
+  EXPECT_EQ(latencies("fcvtzs x0, d1"), (Latencies{{"d1 x0", 8}}));
   EXPECT_EQ(latencies("mov x0, x1"), (Latencies{{"x1 x0", 0}}));
-  EXPECT_EQ(latencies("ldr x0, [x1], #-256"), (Latencies{{"<=x1 x0", 4}, {"x1 x1", 1}}));
+  EXPECT_EQ(latencies("ldr x0, [x1], #-256"), (Latencies{{"x1 x0", 4}, {"x1 x1", 1}}));
   EXPECT_EQ(row("udiv x0, x1, x2").at("latency").front().at("cycles"), 7);
   EXPECT_EQ(row("udiv x0, x1, x2").at("latency").back().at("cycles"), 9);
   EXPECT_EQ(row("fmla v0.8h, v1.8h, v2.h[1]").at("throughput"), 0.25);
@@ -56,7 +56,7 @@ TEST(TableCommand, GivesTheFiguresOfEachKindOfOperand) {
 TEST(TableCommand, NumbersTheOperandsThatShareAName) {
   const CliResult result = run_table_on_sim({"--no-pipes", "ld1 {v0.16b}, [x0], x0"});
   EXPECT_THAT(result.out,
-              HasSubstr("x0->v0: <=9; x0->x0 (operands 2->2): 1; x0->x0 (operands 3->2): 1\n"));
+              HasSubstr("x0->v0: 4; x0->x0 (operands 2->2): 1; x0->x0 (operands 3->2): 1\n"));
 }
 
 TEST(TableCommand, ArithmeticOnSpIsAChainOnOnePipe) {

@@ -43,16 +43,33 @@ bool is_near_published(std::optional<double> found, const std::string& published
   return found && std::abs(*found - figure) <= 0.1 * figure;
 }
 
+constexpr const char* kMoveToInteger = "fmov x0, d0";
+constexpr const char* kMoveToVector = "fmov d0, x0";
+
+// The published figure of a path between the register files includes the move that leads back.
+double as_published(const Latency& latency, const InstructionTable& table) {
+  for (const std::string_view move : {kMoveToInteger, kMoveToVector}) {
+    const std::string way_back = fmt::format("\n{}", move.substr(0, move.find('0')));
+    if (latency.at_most || latency.test->text.find(way_back) == std::string::npos) continue;
+    return latency.cycles + std::ranges::find(table.rows, move, &InstructionRow::instruction)
+                                ->latencies.at(0)
+                                .cycles;
+  }
+  return latency.cycles;
+}
+
 // Several pages may share an instruction and differ in its values, as those of a fast and a slow
 // division do. So each published figure has to be one of the row's.
-std::string differences_from_published(const InstructionRow& row, const PublishedRow& published) {
+std::string differences_from_published(const InstructionTable& table, const InstructionRow& row,
+                                       const PublishedRow& published) {
   if (row.entry->failure) return " " + row.entry->failure->message;
   std::string differences;
   static const std::regex kFigure("[0-9.]+");
   const std::string& latency = published.at("latency");
   for (std::sregex_iterator it(latency.begin(), latency.end(), kFigure), end; it != end; ++it) {
     const auto agrees = [&](const Latency& one) {
-      return is_near_published(one.cycles, it->str());
+      return one.test->purpose->values != Values::Chased &&
+             is_near_published(as_published(one, table), it->str());
     };
     if (std::any_of(row.latencies.begin(), row.latencies.end(), agrees)) continue;
     differences += fmt::format(" latency {}:", it->str());
@@ -83,7 +100,7 @@ TEST(SimulatedTable, AgreesWithThePublishedRowsOfMostMnemonics) {
   const std::map<std::string, PublishedRow> published = published_table("firestorm");
   std::map<std::string, std::size_t> numbers;
   std::map<std::string, std::string> instructions;
-  std::string list;
+  std::string list = fmt::format("{}\n{}\n", kMoveToInteger, kMoveToVector);
   for (const auto& [page, row] : published) {
     const std::size_t number =
         numbers.emplace(mnemonic_of_page(page), numbers.size()).first->second;
@@ -108,7 +125,7 @@ TEST(SimulatedTable, AgreesWithThePublishedRowsOfMostMnemonics) {
                                   [&](const auto& one) { return one.instruction == page.second; });
     const std::string differences =
         row == table.rows.end() ? " no row"
-                                : differences_from_published(*row, published.at(page.first));
+                                : differences_from_published(table, *row, published.at(page.first));
     agrees.emplace(mnemonic_of_page(page.first), true).first->second &= differences.empty();
     agreeing_pages += differences.empty() ? 1 : 0;
     if (choice == "studied" && !differences.empty()) {

@@ -49,12 +49,22 @@ TEST(GeneratedTests, ChainEachResultToEachInput) {
               ElementsAre("Latency 1->2: x0 to x0", "Latency 1->3: x1 to x0",
                           "Latency 1->4: flags to x0", "Latency 4->2: x0 to flags",
                           "Latency 4->3: x1 to flags", "Latency 4->4: flags to flags"));
-  EXPECT_THAT(latency_titles("ld1 {v3.16b}, [sp], x9"),
-              ElementsAre("Latency 1->2 roundtrip: sp to v3", "Latency 2->2: sp to sp",
-                          "Latency 2->3: x9 to sp"));
+  EXPECT_THAT(
+      latency_titles("ld1 {v3.16b}, [sp], x9"),
+      ElementsAre("Latency 1->2: sp to v3", "Latency 2->2: sp to sp", "Latency 2->3: x9 to sp"));
   EXPECT_THAT(latency_titles("str x0, [x1, #8]!"), ElementsAre("Latency 2->2: x1 to x1"));
   EXPECT_THAT(latency_titles("paciaz"), ElementsAre("Latency 1->1: x30 to x30"));
   EXPECT_THAT(latency_titles("blr x3"), ElementsAre());
+}
+
+TEST(GeneratedTests, ChasePointersOnlyWithAWholePointer) {
+  EXPECT_THAT(latency_titles("ldr x0, [x1, #8]"),
+              ElementsAre("Latency 1->2: x1 to x0", "Latency 1->2 (pointer chase): x1 to x0"));
+  EXPECT_THAT(generated_test("ldp x0, x1, [x2]", "Latency 2->3 (pointer chase)").body,
+              ElementsAre("ldp x0, x5, [x2]", "ldp x3, x2, [x5]"));
+  for (const char* text : {"ldr w0, [x1]", "ldr d0, [x1]", "ldraa x0, [x1]", "swp x0, x1, [x2]"}) {
+    EXPECT_EQ(latency_titles(text).size(), 1U) << text;
+  }
 }
 
 TEST(GeneratedTests, KeepSourcesThatShareARegisterTogether) {

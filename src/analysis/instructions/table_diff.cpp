@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
@@ -23,17 +24,18 @@ bool figures_differ(std::optional<double> a, std::optional<double> b) {
 using Timed = std::tuple<unsigned, unsigned, bool, Values, bool>;
 using LeastCycles = std::map<Timed, double>;
 
-void keep_least(const Measurement& test, double cycles, LeastCycles& timings) {
+void keep_least(const Measurement& test, double cycles, LeastCycles& timings,
+                bool at_most = false) {
   const TestPurpose purpose = test.purpose.value_or(TestPurpose{});
-  const Timed timed{purpose.input.operand, purpose.output.operand, purpose.round_trip,
-                    purpose.values, purpose.operands_assumed};
+  const Timed timed{purpose.input.operand, purpose.output.operand, at_most, purpose.values,
+                    purpose.operands_assumed};
   double& least = timings.try_emplace(timed, cycles).first->second;
   least = std::min(least, cycles);
 }
 
 LeastCycles latencies_by_path(const InstructionRow& row) {
   LeastCycles paths;
-  for (const Latency& one : row.latencies) keep_least(*one.test, one.cycles, paths);
+  for (const Latency& one : row.latencies) keep_least(*one.test, one.cycles, paths, one.at_most);
   return paths;
 }
 
@@ -48,6 +50,18 @@ bool any_differs(const LeastCycles& a, const LeastCycles& b) {
   return std::ranges::any_of(a, [&](const auto& one) {
     return b.contains(one.first) && figures_differ(one.second, b.at(one.first));
   });
+}
+
+bool exceeds_a_bound(const LeastCycles& figures, const LeastCycles& bounds) {
+  return std::ranges::any_of(figures, [&](const auto& one) {
+    Timed bound = one.first;
+    if (std::exchange(std::get<2>(bound), true) || !bounds.contains(bound)) return false;
+    return one.second > bounds.at(bound) && figures_differ(one.second, bounds.at(bound));
+  });
+}
+
+bool latencies_differ(const LeastCycles& a, const LeastCycles& b) {
+  return any_differs(a, b) || exceeds_a_bound(a, b) || exceeds_a_bound(b, a);
 }
 
 bool throughputs_differ(const InstructionRow& a, const InstructionRow& b) {
@@ -72,7 +86,7 @@ std::vector<Aspect> changed_aspects(const InstructionRow& a, const InstructionRo
   const auto add = [&](Aspect aspect, bool differs) {
     if (differs) aspects.push_back(aspect);
   };
-  add(Aspect::Latency, any_differs(latencies_by_path(a), latencies_by_path(b)));
+  add(Aspect::Latency, latencies_differ(latencies_by_path(a), latencies_by_path(b)));
   add(Aspect::Throughput, throughputs_differ(a, b));
   add(Aspect::RetiredUops, figures_differ(a.uops.retired, b.uops.retired));
   add(Aspect::IntegerUops, same_stage && figures_differ(a.uops.integer, b.uops.integer));

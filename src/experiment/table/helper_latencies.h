@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "experiment/table/test_runner.h"
+#include "isa/registers.h"
 
 namespace m1pmu {
 
@@ -21,6 +22,13 @@ class HelperLatencies {
   std::optional<double> latency_of(Helper helper, std::vector<Measurement>& evidence);
 
  private:
+  struct FlagPaths {
+    double to_flags = 0;
+    double from_flags = 0;
+  };
+
+  std::optional<FlagPaths> flag_paths(RegisterFile file, std::vector<Measurement>& evidence);
+  std::optional<double> move_into(RegisterFile file, std::vector<Measurement>& evidence);
   double chain_cycles(const std::vector<std::string>& chain, std::vector<Measurement>& evidence);
 
   struct TimedChain {

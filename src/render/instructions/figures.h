@@ -11,7 +11,7 @@ namespace m1pmu {
 
 // "3", "0.333"
 std::string format_figure(std::optional<double> figure);
-// "3"; "<=10" for a round trip.
+// "3"; "<=10" for a bound.
 std::string format_latency(const Latency& latency);
 // Each different latency, the least first: "3", or "[1;3]".
 std::string format_latencies(const InstructionRow& row);

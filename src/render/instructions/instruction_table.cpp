@@ -80,7 +80,7 @@ std::vector<std::string> table_legend(const InstructionTable& table, bool detail
   std::vector<std::string> lines = {"Latency and throughput are in cycles; - was not measured."};
   const auto is_bound = [](const Latency& one) { return one.at_most; };
   if (any_row(table, [&](auto& row) { return std::ranges::any_of(row.latencies, is_bound); })) {
-    lines.emplace_back("<= is a round trip through another unit, and so an upper bound.");
+    lines.emplace_back("<= is an upper bound, such as a round trip through another unit.");
   }
   const UopEvents& events = table.uop_events;
   if (events.list().empty()) {

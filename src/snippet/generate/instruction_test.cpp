@@ -58,7 +58,7 @@ std::string role_text(const TestPurpose& purpose) {
 
 std::string InstructionTest::title() const {
   std::string title = role_text(purpose);
-  if (purpose.round_trip && remark.empty()) title += " roundtrip";
+  if (purpose.round_trip) title += " roundtrip";
   for (const std::string& note : {purpose.note(), remark}) {
     if (!note.empty()) title += fmt::format(" ({})", note);
   }

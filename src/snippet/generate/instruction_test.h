@@ -14,12 +14,15 @@ namespace m1pmu {
 
 // An instruction that closes a chain of dependencies. Its latency is measured on the same core.
 enum class Helper : std::uint8_t {
-  IntegerLogic,    // eor, and, add
-  VectorLogic,     // eor
-  FlagsToInteger,  // cset
-  IntegerToFlags,  // tst
-  FlagsToVector,   // fcsel
-  VectorToFlags,   // fcmp
+  IntegerLogic,     // eor, and
+  VectorLogic,      // eor
+  FlagsToInteger,   // cset
+  IntegerToFlags,   // tst
+  FlagsToVector,    // fcsel
+  VectorToFlags,    // fcmp
+  IntegerToVector,  // fmov
+  VectorToInteger,  // fmov
+  PointerSign,      // pacdza, pacdzb
 };
 
 // Code that measures one property of an instruction. Each line is one instruction.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "snippet/generate/test_writer.h"
 #include "snippet/generate/tests.h"
 
@@ -27,6 +29,18 @@ bool may_be_eliminated(const Form& form) {
          form.mnemonic == "mov" || form.mnemonic == "fmov";
 }
 
+// Whether a result is a whole pointer from memory, which could be the same load's next base.
+bool can_chase(const Form& form, std::size_t output, std::size_t input) {
+  const Instruction& load = form.instruction;
+  const Operand& to = form.operands[output];
+  const Operand& from = form.operands[input];
+  return load.kind == Kind::Load && load.memory && !load.authenticates &&
+         load.memory->bytes == load.memory->registers * sizeof(std::uint64_t) && to.written &&
+         to.file() == RegisterFile::Integer && to.place == Place::Plain && !to.fixed &&
+         !from.fixed && from.place == Place::Base &&
+         load.memory->loaded.size() == load.memory->registers;
+}
+
 class ChainWriter {
  public:
   ChainWriter(const Form& form, Values values, std::size_t output, std::size_t input)
@@ -41,7 +55,7 @@ class ChainWriter {
                           .operands_assumed = form.guessed(),
                           .input = {static_cast<unsigned>(input + 1), from_.name},
                           .output = {static_cast<unsigned>(output + 1), to_.name}}},
-        writer_(form, values, kWholePool, test_),
+        writer_(form, values == Values::Chased ? Values::Usual : values, kWholePool, test_),
         binding_(writer_.bind(1).front()) {}
 
   InstructionTest write() && {
@@ -51,6 +65,10 @@ class ChainWriter {
     }
     if (form_.instruction.kind == Kind::Store && to_.place != Place::Base) {
       test_.gap = "a store-exclusive fails unless it follows a load-exclusive";
+      return std::move(test_);
+    }
+    if (values_ == Values::Chased) {
+      chase_pointers();
       return std::move(test_);
     }
     const bool direct = can_share_register();
@@ -93,15 +111,40 @@ class ChainWriter {
     test_.copies = 2;
   }
 
+  // A core may hand a loaded pointer to another load sooner than to a helper. So two copies feed
+  // each other along a ring of pointers. It has no stride, and its length is prime, so that no copy
+  // in the loop sees one address or one value twice running.
+  void chase_pointers() {
+    constexpr std::array kRing = {0, 9, 3, 4, 12, 1, 7, 11, 6, 2, 10, 8, 5};
+    constexpr int kNodeBytes = 64;
+    const MemoryAccess& access = form_.instruction.memory.value();
+    Binding other = writer_.bind(1).front();
+    binding_[output_] = other[input_];
+    other[output_] = binding_[input_];
+    for (const Binding& binding : {binding_, other}) {
+      writer_.set_up(binding);
+      test_.body.push_back(form_.line(binding));
+    }
+    test_.copies = 2;
+    test_.most_repetitions = InstructionTest().most_repetitions;
+
+    const unsigned start = binding_[input_];
+    const unsigned slots = writer_.spare(RegisterFile::Integer);
+    const unsigned next = writer_.spare(RegisterFile::Integer);
+    const int offset = (access.addressing == Addressing::PostIndex ? 0 : access.offset) +
+                       static_cast<int>(output_ * sizeof(std::uint64_t));
+    test_.setup.push_back(fmt::format("mov x{}, #{}", slots, offset));
+    test_.setup.push_back(fmt::format("add x{0}, x{0}, x{1}", slots, start));
+    for (std::size_t i = 0; i < kRing.size(); ++i) {
+      test_.setup.push_back(fmt::format("add x{}, x{}, #{}", next, start,
+                                        kRing[(i + 1) % kRing.size()] * kNodeBytes));
+      test_.setup.push_back(fmt::format("str x{}, [x{}, #{}]", next, slots, kRing[i] * kNodeBytes));
+    }
+  }
+
   void add(Helper helper, const std::string& line) {
     test_.body.push_back(line);
     test_.helpers.push_back(helper);
-  }
-
-  // No move between the register files can be timed without one that goes the other way.
-  void add_crossing(const std::string& line) {
-    test_.body.push_back(line);
-    test_.purpose.round_trip = true;
   }
 
   void add_xor(RegisterFile file, unsigned result, unsigned first, unsigned second) {
@@ -140,10 +183,18 @@ class ChainWriter {
     } else if (from_.file() == RegisterFile::Flags) {
       add(Helper::VectorToFlags,
           fmt::format("fcmp d{}, d{}", out, writer_.spare(RegisterFile::Vector)));
+    } else if (integer_result) {
+      add(Helper::IntegerToVector, fmt::format("fmov d{}, x{}", in, out));
     } else {
-      add_crossing(integer_result ? fmt::format("fmov d{}, x{}", in, out)
-                                  : fmt::format("fmov x{}, d{}", in, out));
+      add(Helper::VectorToInteger, fmt::format("fmov x{}, d{}", in, out));
     }
+  }
+
+  // The register from which the input comes. If each copy renews the input, that is a helper too.
+  unsigned renewed_input() {
+    const std::optional<unsigned> source = writer_.renewed_from(input_);
+    if (source) test_.helpers.push_back(Helper::IntegerLogic);
+    return source.value_or(binding_[input_]);
   }
 
   // Two exclusive ors make the input wait for the result, and leave it as it was.
@@ -151,41 +202,36 @@ class ChainWriter {
     unsigned result = binding_[output_];
     if (to_.file() != from_.file()) {
       const unsigned moved = writer_.spare(RegisterFile::Integer);
-      add_crossing(fmt::format("fmov x{}, d{}", moved, result));
+      add(Helper::VectorToInteger, fmt::format("fmov x{}, d{}", moved, result));
       result = moved;
     }
-    const Instruction& instruction = form_.instruction;
-    const bool loaded = from_.is_address() && to_.place != Place::Base;
-    // A core may hand a loaded value to another load sooner than to the helpers.
-    if (loaded && !test_.purpose.round_trip && !form_.guessed()) {
-      test_.purpose.round_trip = true;
-      test_.remark = "with chain penalty";
-    }
-    if (loaded && instruction.kind == Kind::Load && !instruction.authenticates &&
-        from_.named != Register::sp()) {
-      scatter_address(result);
-      return;
-    }
-    if (instruction.kind == Kind::Atomic && from_.named != Register::sp()) {
+    if (form_.instruction.kind == Kind::Atomic) {
       cycle_address(result);
       return;
     }
-    const std::optional<unsigned> source = writer_.renewed_from(input_);
-    if (source) test_.helpers.push_back(Helper::IntegerLogic);
-    const unsigned kept = source.value_or(binding_[input_]);
+    if (from_.is_address() && to_.place != Place::Base) {
+      scatter_address(result);
+      return;
+    }
+    const unsigned kept = renewed_input();
     add_xor(from_.file(), kept, kept, result);
     add_xor(from_.file(), kept, kept, result);
   }
 
-  // Atomics on one address wait for each other, which would hide the helpers.
+  // Atomics wait for each other, and longest on one address. So they go round 16 lines, and the
+  // helpers outlast the wait. Only the atomic joins one turn's helpers to the next, so a core that
+  // predicted its result would show a broken chain, and not a short latency.
   void cycle_address(unsigned result) {
+    constexpr int kHelpers = 24;  // an even number, so that the address ends as it began
     const unsigned step = writer_.spare(RegisterFile::Integer);
     const unsigned line = writer_.spare(RegisterFile::Integer);
     const unsigned address = binding_[input_];
     test_.body.push_back(fmt::format("add x{0}, x{0}, #128", step));
     test_.body.push_back(fmt::format("and x{0}, x{0}, #0x780", step));
     test_.body.push_back(fmt::format("add x{}, x28, x{}", line, step));
-    add_xor(RegisterFile::Integer, line, line, result);
+    for (int helper = 1; helper < kHelpers; ++helper) {
+      add_xor(RegisterFile::Integer, line, line, result);
+    }
     add_xor(RegisterFile::Integer, address, line, result);
   }
 
@@ -196,14 +242,16 @@ class ChainWriter {
     const unsigned state = writer_.spare(RegisterFile::Integer);
     const unsigned offset = writer_.spare(RegisterFile::Integer);
     const unsigned start = writer_.spare(RegisterFile::Integer);
-    const unsigned address = binding_[input_];
+    const unsigned address = renewed_input();
     test_.random_memory = true;
     test_.most_repetitions = InstructionTest().most_repetitions;
     test_.setup.push_back(fmt::format("mov x{}, x{}", start, address));
+    if (form_.instruction.authenticates) test_.setup.push_back(fmt::format("xpacd x{}", start));
     test_.setup.push_back(fmt::format("mov x{}, x27", state));
     add_xor(RegisterFile::Integer, state, state, result);
     add(Helper::IntegerLogic, fmt::format("and x{}, x{}, #0x3c0", offset, state));
-    add(Helper::IntegerLogic, fmt::format("add x{}, x{}, x{}", address, start, offset));
+    add_xor(RegisterFile::Integer, address, start, offset);
+    if (form_.instruction.authenticates) add(Helper::PointerSign, signing_for_load(form_, address));
     test_.body.push_back(fmt::format("ror x{0}, x{0}, #7", state));
   }
 
@@ -222,14 +270,16 @@ class ChainWriter {
 
 std::vector<InstructionTest> latency_tests_of(const Form& form) {
   std::vector<InstructionTest> tests;
-  for (const Values values : values_worth_timing(form)) {
+  const auto add_paths = [&](Values values, const auto& has_path) {
     for (std::size_t output = 0; output < form.operands.size(); ++output) {
       for (std::size_t input = 0; input < form.operands.size(); ++input) {
-        if (!depends_on(form, output, input)) continue;
+        if (!has_path(form, output, input)) continue;
         tests.push_back(ChainWriter(form, values, output, input).write());
       }
     }
-  }
+  };
+  for (const Values values : values_worth_timing(form)) add_paths(values, depends_on);
+  add_paths(Values::Chased, can_chase);
   return tests;
 }
 

@@ -65,6 +65,11 @@ std::string integer_name(unsigned number) {
   return number == Register::kStackPointer ? "sp" : fmt::format("x{}", number);
 }
 
+std::string signing_for_load(const Form& form, unsigned pointer) {
+  const bool key_b = encoding::Word(form.instruction.word).bit(23);
+  return fmt::format("pacdz{} x{}", key_b ? 'b' : 'a', pointer);
+}
+
 std::vector<Values> values_worth_timing(const Form& form) {
   const Instruction& instruction = form.instruction;
   if (instruction.operation == Operation::Divide ||
@@ -249,8 +254,7 @@ void TestWriter::sign_pointer(const Binding& binding) {
   if (!signed_operand_) return;
   const unsigned pointer = binding[*signed_operand_];
   if (form_.instruction.memory) {
-    const bool key_b = encoding::Word(form_.instruction.word).bit(23);
-    add_setup(fmt::format("pacdz{} x{}", key_b ? 'b' : 'a', pointer));
+    add_setup(signing_for_load(form_, pointer));
   } else {
     const std::string line = form_.line(binding);
     if (!line.starts_with("aut")) {

@@ -71,6 +71,9 @@ class TestWriter {
   std::optional<unsigned> signed_source_;
 };
 
+// The instruction that signs a pointer with the key that ldraa or ldrab checks.
+std::string signing_for_load(const Form& form, unsigned pointer);
+
 // "x3", or "sp" for 31.
 std::string integer_name(unsigned number);
 

@@ -67,7 +67,7 @@ function instructionsView() {
     id: "instructions", columns: all.some((row) => row.pipes[1] !== null) ? INSTRUCTION_COLUMNS : others,
     items: sortedBy(INSTRUCTION_COLUMNS, found), open: KINDS.instruction.open, whyEmpty: () => noMatch("instruction"),
     status: [`${found.length} of ${countOf(all.length, "instruction")}. Times are in cycles.`,
-      el("span", { class: "wide" }, " [a;b] is a range, <= a round trip, and - was not measured. A figure leads to its test.")],
+      el("span", { class: "wide" }, " [a;b] is a range, <= an upper bound, and - was not measured. A figure leads to its test.")],
   });
 }
 
