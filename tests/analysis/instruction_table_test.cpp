@@ -66,6 +66,29 @@ TEST(InstructionTable, TakesOffHelpersAndKeepsTheTestOfEachFigure) {
   EXPECT_FALSE(row.pipes);
 }
 
+TEST(InstructionTable, AChainThatTheThroughputHidesGivesABound) {
+  const Recording recording{
+      .entries = {form_entry(
+          "op", {timed_test("Latency 1->2", 7, 1, 2), timed_test("Latency 1->3", 8, 1, 2),
+                 timed_test("Latency 1->4", 7), timed_test("throughput", 7)})}};
+  std::vector<std::pair<double, bool>> found;
+  const InstructionRow row = table_on(recording).rows.at(0);
+  for (const Latency& one : row.latencies) found.emplace_back(one.cycles, one.at_most);
+  EXPECT_THAT(found, ElementsAre(std::pair(5, true), std::pair(6, false), std::pair(7, false)));
+}
+
+TEST(TableDiff, AFigureDiffersFromABoundOnlyIfItIsAbove) {
+  const auto with = [](const char* title, double cycles) {
+    return Recording{.entries = {form_entry("op", {timed_test(title, cycles)})}};
+  };
+  const Recording bound = with("Latency 1->2 roundtrip", 4);
+  const Recording below = with("Latency 1->2", 3);
+  const Recording above = with("Latency 1->2", 5);
+  EXPECT_THAT(diff_tables(table_on(bound), table_on(below)).changed, IsEmpty());
+  EXPECT_EQ(diff_tables(table_on(bound), table_on(above)).changed.size(), 1U);
+  EXPECT_EQ(diff_tables(table_on(above), table_on(bound)).changed.size(), 1U);
+}
+
 TEST(InstructionTable, CountsUopsWithoutPaddingOrHelpers) {
   const Recording recording{
       .entries = {

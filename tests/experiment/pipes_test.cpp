@@ -9,7 +9,6 @@
 #include <set>
 
 #include "analysis/instructions/instruction_table.h"
-#include "experiment/table/table.h"
 #include "recording/file.h"
 #include "render/instructions/figures.h"
 #include "sim/machine/sim.h"
@@ -19,32 +18,12 @@
 #include "support/cores.h"
 #include "support/corpus.h"
 #include "support/published_table.h"
+#include "support/simulated_table.h"
 
 namespace m1pmu {
 namespace {
 
 using ::testing::HasSubstr;
-
-class PipesRun {
- public:
-  PipesRun(const BackendOptions& options, const CoreConfig& core,
-           const std::vector<std::string>& forms) {
-    const std::unique_ptr<Backend> backend = open_sim_backend(options, core);
-    // With no names, nothing but timings can be used.
-    const EventTable events(unknown_chip());
-    const RunContext context{*backend, events};
-    Console console(true);
-    Batch batch(context, {}, console);
-    run_table(context, forms, {}, batch);
-    recording_ = batch.recording();
-    table = analyze_instructions(recording_, events);
-  }
-
-  InstructionTable table;
-
- private:
-  Recording recording_;
-};
 
 // An instruction that holds one of a set of pipes, in some numbering of them.
 struct ExpectedPipes {
@@ -109,7 +88,7 @@ PipeScore score_pipes(const BackendOptions& options, const CoreConfig& core,
                       const PipeExpectations& expected) {
   std::vector<std::string> forms;
   for (const auto& [form, use] : expected) forms.push_back(form);
-  const PipesRun run(options, core, forms);
+  const SimulatedTableRun run(options, core, forms);
   const std::map<PipeSet, PipeSet> found_for = match_pipe_sets(run.table, expected);
   std::set<PipeSet> lost;
   double ran = 0;
@@ -184,9 +163,34 @@ TEST(Pipes, FollowWhenTheSimulatorsMove) {
                                         "pipes simd=v2-4 simd_complex=v2"));
 }
 
+// The catalogue has too many forms to run on each of these cores.
+std::vector<std::string> pipes_on(const CoreConfig& core, const std::vector<std::string>& forms) {
+  std::vector<std::string> cells;
+  const SimulatedTableRun run({}, core, forms);
+  for (const InstructionRow& row : run.table.rows) cells.push_back(format_pipes(row.pipes));
+  return cells;
+}
+
+TEST(Pipes, AreFoundWhereTheFrontEndCannotFillThem) {
+  const CoreConfig core = core_named("firestorm",
+                                     "mapper width=10\n"
+                                     "pipes alu=i1-10 flags=i6-10 branch=i9-10 multiply=i4-6\n"
+                                     "pipes divide=i1-2 complex=i4 insert=i7\n"
+                                     "multiply_add pipes=multiply\n"
+                                     "bitfield_insert pipes=insert");
+  EXPECT_THAT(pipes_on(core, {"add x0, x1, x2", "madd x0, x1, x2, x3", "crc32b w0, w1, w2",
+                              "bfxil x0, x1, #1, #2", "sdiv x0, x1, x2"}),
+              ::testing::ElementsAre("u1-10", "u4-5/8", "u4", "u9", "2*u2-3"));
+}
+
+TEST(Pipes, AreThoseOfTheFormAndNotOfWhatRunsBesideIt) {
+  EXPECT_THAT(pipes_on(firestorm(), {"autia x0, x1", "b.eq .+4", "swpal x0, x1, [x6]"}),
+              ::testing::ElementsAre("u2", "u4-5", "u7-9?, u9-10?"));
+}
+
 TEST(Pipes, SayWhatTheTimingsDoNotSettle) {
-  const PipesRun run({.noise = 1}, firestorm(),
-                     {"ldr x0, [x6], #8", "nop", "dsb sy", "isb", "fcmp s0, s1"});
+  const SimulatedTableRun run({.noise = 1}, firestorm(),
+                              {"ldr x0, [x6], #8", "nop", "dsb sy", "isb", "fcmp s0, s1"});
   const std::vector<InstructionRow>& rows = run.table.rows;
   EXPECT_EQ(format_pipes(rows.at(0).pipes), "u1-6?, u7-9");
   EXPECT_THAT(rows.at(0).pipes.value().doubt, HasSubstr("does not fill the pipes of add"));

@@ -150,6 +150,16 @@ std::vector<Throughput> throughputs_of(const Entry& entry) {
   return kept;
 }
 
+// A chain that runs no slower than independent copies do shows their throughput. Its helpers should
+// have made it slower, so the latency may be less than it seems.
+void bound_hidden_latencies(double throughput, std::vector<Latency>& latencies) {
+  constexpr double kClearlySlowerCycles = 0.5;
+  for (Latency& one : latencies) {
+    const double helpers = one.test->chain_cycles / static_cast<double>(one.test->copies);
+    if (helpers > 0 && one.cycles + helpers < throughput + kClearlySlowerCycles) one.at_most = true;
+  }
+}
+
 InstructionRow instruction_row(const Entry& entry, const UopEvents& events, bool imported) {
   InstructionRow row{.entry = &entry};
   for (const Measurement& test : entry.measurements) {
@@ -180,16 +190,9 @@ InstructionRow instruction_row(const Entry& entry, const UopEvents& events, bool
   if (!row.other_throughputs.empty()) {
     row.throughput = row.other_throughputs.front();
     row.other_throughputs.erase(row.other_throughputs.begin());
+    bound_hidden_latencies(row.throughput->cycles, row.latencies);
   }
   return row;
-}
-
-void add_pipes(const PipeLayout& layout, InstructionRow& row) {
-  if (!row.throughput) return;
-  row.pipes = find_pipe_usage(layout, row.throughput->cycles, recorded_mixes(*row.entry));
-  if (!row.pipes || row.pipes->uses.empty() || helpers_alone(*row.entry) == nullptr) return;
-  for (PipeUse& use : row.pipes->uses) use.settled = false;
-  row.pipes->doubt = "it runs only beside helpers, and their pipes are among these";
 }
 
 }  // namespace
@@ -220,7 +223,8 @@ InstructionTable analyze_instructions(const Recording& recording, const EventTab
   InstructionTable table{.uop_events = uop_events(events)};
   // Joined recordings are of one core, so any of their entries of blockers will do.
   const Entry* blockers = recording.first<BlockersEntry>();
-  const PipeLayout layout = blockers == nullptr ? PipeLayout{} : recorded_pipe_layout(*blockers);
+  const PipeLayout layout =
+      blockers == nullptr ? PipeLayout{} : find_pipe_layout(recorded_mixes(*blockers));
   table.pipe_doubts = layout.doubts;
   for (const Blocker& one : layout.blockers) {
     const int cycles = static_cast<int>(std::lround(one.cycles * one.width));
@@ -229,7 +233,7 @@ InstructionTable analyze_instructions(const Recording& recording, const EventTab
   for (const Entry& entry : recording.entries) {
     if (!entry.is<FormEntry>()) continue;
     table.rows.push_back(instruction_row(entry, table.uop_events, recording.source.imported()));
-    add_pipes(layout, table.rows.back());
+    table.rows.back().pipes = find_pipe_usage(layout, entry, recorded_mixes(entry));
   }
   return table;
 }

@@ -17,8 +17,8 @@ struct Latency {
   std::string from;
   std::string to;
   double cycles = 0;
-  bool at_most = false;  // only a round trip could be timed
-  std::string note;      // such as "slow"
+  bool at_most = false;  // only a round trip could be timed, or the throughput hid the chain
+  std::string note;      // such as "slow", or "pointer chase" for a load that feeds a load
   const Measurement* test = nullptr;
   std::string operands;  // by number, "4->1", since several operands may name one register
 };
@@ -44,8 +44,10 @@ using PipeSet = std::uint32_t;
 // Work that can run only on one set of pipes.
 struct PipeUse {
   PipeSet pipes = 0;
-  int cycles = 1;       // for which each instruction holds one of them
-  std::string blocker;  // the mnemonic of an instruction that runs on just these pipes
+  int cycles = 1;  // for which each instruction holds one of them
+  // The mnemonic of an instruction that runs on just these pipes. "cmp and mul" stands for the
+  // pipes that those two have in common.
+  std::string blocker;
   // The throughput shows that it can use all of them. Otherwise it may be confined to fewer.
   bool settled = false;
   const Measurement* test = nullptr;

@@ -2,12 +2,16 @@
 
 #include <functional>
 #include <optional>
+#include <string_view>
 
 #include "recording/recording.h"
 
 // The timings from which pipes are found. The method asks for each through a TimeMix, so the same
 // code chooses what to run on a core and reads it back from a recording.
 namespace m1pmu {
+
+// The subject of a mix that has only the instructions which a form cannot run without.
+inline constexpr std::string_view kFormsHelpers = "helpers";
 
 struct MixTiming {
   Mix mix;  // as it was run, which may be with other numbers of copies than were asked for

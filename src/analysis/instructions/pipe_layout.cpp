@@ -4,81 +4,56 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <map>
+#include <numeric>
+
+#include "analysis/instructions/blockers.h"
+#include "analysis/instructions/placements.h"
+#include "base/text.h"
 
 namespace m1pmu {
 namespace {
 
-// More than any core has. They bound the search that a damaged recording can cause.
-constexpr int kMostPipes = 22;
-constexpr std::size_t kMostCandidates = 32;
 // How far from a whole number a count of pipes may be.
 constexpr double kPipeSlack = 0.35;
 
-// How many pipes a candidate has in common with one set.
-struct Overlap {
-  PipeSet with;
-  int shared;
+std::optional<int> whole_pipes(double pipes) {
+  if (pipes < 1 - kPipeSlack || pipes > kMostPipes) return std::nullopt;
+  if (std::abs(pipes - std::round(pipes)) > kPipeSlack) return std::nullopt;
+  return static_cast<int>(std::lround(pipes));
+}
+
+struct TimedCandidate : Blocker {
+  const BlockerCandidate* kind = nullptr;
+
+  bool is_integer() const { return kind->unit == BlockerCandidate::Unit::Integer; }
 };
 
-// A set of `width` pipes with these overlaps, which takes new pipes from `next` on.
-std::optional<PipeSet> set_with(const std::vector<Overlap>& overlaps, int width, int next) {
-  PipeSet possible = 0;
-  for (const Overlap& one : overlaps) possible |= one.shared > 0 ? one.with : 0;
-  // This steps through the subsets of `possible`.
-  for (PipeSet old = 0;; old = (old - possible) & possible) {
-    const int added = width - std::popcount(old);
-    const bool fits = added >= 0 && next + added <= kMostPipes &&
-                      std::ranges::all_of(overlaps, [&](const Overlap& one) {
-                        return std::popcount(old & one.with) == one.shared;
-                      });
-    if (fits) return old | ((PipeSet{1} << added) - 1) << next;
-    if (old == possible) return std::nullopt;
-  }
-}
-
-// Numbers the pipes in the Gray code of their blockers, which keeps most sets in one piece.
-void renumber_pipes(std::vector<Blocker>& blockers, int pipes) {
-  std::vector<std::pair<std::uint64_t, int>> order;
-  order.reserve(pipes);
-  for (int pipe = 0; pipe < pipes; ++pipe) {
-    std::uint64_t key = 0;
-    for (const Blocker& one : blockers) key = key << 1 | ((key ^ one.pipes >> pipe) & 1);
-    order.emplace_back(~key, pipe);
-  }
-  std::sort(order.begin(), order.end());
-  for (Blocker& one : blockers) {
-    PipeSet renumbered = 0;
-    for (int place = 0; place < pipes; ++place) {
-      renumbered |= (one.pipes >> order[place].second & 1) << place;
-    }
-    one.pipes = renumbered;
-  }
-}
+// What a mix says of the pipes that two blockers share.
+struct Overlap {
+  SharedRange shared;
+  bool fills_front_end = false;  // so they may have more pipes between them than it shows
+};
 
 class LayoutSearch {
  public:
   explicit LayoutSearch(const TimeMix& time) : time_(time) {}
 
-  PipeLayout run(const std::vector<std::string>& names) {
-    const std::optional<Blocker> probe = time_alone(std::string(kFrontEndProbe));
+  PipeLayout run() {
+    const std::optional<Blocker> probe = time_alone(kFrontEndProbe);
     if (!probe) return std::move(layout_);
     layout_.front_end = 1 / probe->cycles;
 
-    std::vector<Blocker> candidates;
-    for (const std::string& name : names) {
-      std::optional<Blocker> candidate = time_alone(name);
-      if (candidate && find_width(*candidate)) candidates.push_back(std::move(*candidate));
+    std::vector<TimedCandidate> candidates;
+    for (const BlockerCandidate& kind : blocker_candidates()) {
+      std::optional<Blocker> timed = time_alone(kind.text);
+      if (timed && find_width(*timed, kind)) candidates.push_back({std::move(*timed), &kind});
     }
     // A narrow set is most often a part of a wide one, which then rules out the sets beside it.
     std::ranges::stable_sort(candidates, std::greater(), &Blocker::width);
-    for (const Blocker& candidate : candidates) place(candidate);
-
-    std::ranges::sort(layout_.blockers, {}, [&](const Blocker& one) {
-      return std::ranges::find(names, one.name) - names.begin();
-    });
-    renumber_pipes(layout_.blockers, pipes_);
+    for (const TimedCandidate& candidate : candidates) place(candidate);
+    number_pipes();
     doubt_what_was_taken_apart();
     return std::move(layout_);
   }
@@ -86,6 +61,21 @@ class LayoutSearch {
  private:
   void leave_out(const std::string& name, std::string_view why) {
     layout_.doubts.push_back(fmt::format("{} is no blocker: {}.", name, why));
+  }
+
+  void number_pipes() {
+    for (std::size_t i = 0; i < placed_.size(); ++i) placed_[i].pipes = numberings_.front()[i];
+    std::ranges::sort(placed_, {}, &TimedCandidate::kind);
+    layout_.blockers.assign(placed_.begin(), placed_.end());
+    PipeNumbering sets;
+    for (const Blocker& one : placed_) sets.push_back(one.pipes);
+    sets = in_gray_code(sets);
+    for (std::size_t i = 0; i < sets.size(); ++i) layout_.blockers[i].pipes = sets[i];
+    if (numberings_.size() > 1) {
+      layout_.doubts.emplace_back(
+          "The pipes that three blockers have in common are not settled, though those of any two "
+          "are.");
+    }
   }
 
   void doubt_what_was_taken_apart() {
@@ -100,27 +90,73 @@ class LayoutSearch {
         "Taken to share no pipe, since they fill the front end: {}.", fmt::join(pairs, "; ")));
   }
 
-  std::optional<Blocker> time_alone(const std::string& name) {
+  const std::optional<MixTiming>& time_once(const Mix& mix) {
+    const auto [known, is_new] = timings_.try_emplace({mix.subject, mix.blocker});
+    if (is_new) known->second = time_(mix);
+    return known->second;
+  }
+
+  std::optional<Blocker> time_alone(std::string_view text) {
     constexpr unsigned kCopies = 24;
-    const std::optional<MixTiming> timing = time_({.blocker = name, .blocker_copies = kCopies});
-    if (timing && timing->cycles) {
-      return Blocker{.name = name,
-                     .cycles = *timing->cycles / timing->mix.blocker_copies,
-                     .test = timing->test};
+    const std::string name = blocker_name(text);
+    const std::optional<MixTiming>& timing =
+        time_once({.blocker = name, .blocker_copies = kCopies});
+    if (!timing) return std::nullopt;
+    if (!timing->cycles) {
+      leave_out(name, "it could not be timed");
+      return std::nullopt;
     }
-    leave_out(name, "it could not be timed");
-    return std::nullopt;
+    return Blocker{
+        .name = name, .cycles = *timing->cycles / timing->mix.blocker_copies, .test = timing->test};
+  }
+
+  // Each side gets work for the same time, so the mix keeps every pipe of both full.
+  std::optional<MixTiming> time_together(const Blocker& a, const Blocker& b) {
+    // A damaged recording may have any time.
+    constexpr double kMostCopies = 1000;
+    const double span = 4 * std::max({a.cycles, b.cycles, 1.0});
+    const auto copies = [&](const Blocker& one) {
+      return static_cast<unsigned>(std::lround(std::min(span / one.cycles, kMostCopies)));
+    };
+    const std::optional<MixTiming>& timing = time_once({a.name, copies(a), b.name, copies(b)});
+    return timing && timing->cycles ? timing : std::nullopt;
+  }
+
+  // The double blocker, if a quick integer instruction is confined to its pipes. Each copy of that
+  // instruction then adds one cycle, divided by their number.
+  std::optional<Blocker> double_blocker_around(const Blocker& quick) {
+    constexpr unsigned kCopies = 12;
+    std::optional<Blocker> twice = time_alone(kDoubleBlocker);
+    if (!twice) return std::nullopt;
+    const std::optional<MixTiming>& timing = time_once({quick.name, kCopies, twice->name, kCopies});
+    if (!timing || !timing->cycles) return std::nullopt;
+    const double added = *timing->cycles - timing->mix.blocker_copies * twice->cycles;
+    const std::optional<int> width = whole_pipes(timing->mix.copies / added);
+    if (!width || whole_pipes(2 / twice->cycles) != width) return std::nullopt;
+    twice->width = *width;
+    return twice;
   }
 
   // An instruction that takes a cycle or more is taken to have one pipe.
-  bool find_width(Blocker& candidate) {
+  bool find_width(Blocker& candidate, const BlockerCandidate& kind) {
     const double width = std::max(1.0, 1 / candidate.cycles);
     // A loop, or uops that are shared out badly, can only slow it: a real Icestorm runs 2.76
     // compares a cycle on three pipes.
     constexpr double kLeastUse = 0.88;
     constexpr double kTimingError = 0.15;
+    // A quicker blocker leaves the front end too little room for a form.
+    constexpr double kMostSlots = 0.85;
     const double whole = std::ceil(width - kTimingError);
-    if (width > std::min<double>(layout_.front_end, kMostPipes) - kPipeSlack) {
+    const bool too_quick = width > std::min<double>(layout_.front_end, kMostPipes) - kPipeSlack;
+    if (kind.unit == BlockerCandidate::Unit::Integer && width > kMostSlots * layout_.front_end) {
+      const std::optional<Blocker> twice = double_blocker_around(candidate);
+      if (twice && (too_quick ? twice->width >= whole : twice->width == whole)) {
+        same_pipes_[candidate.name] = twice->name;
+        candidate = *twice;
+        return true;
+      }
+    }
+    if (too_quick) {
       leave_out(candidate.name, "it runs as fast as the front end");
     } else if (width < kLeastUse * whole) {
       leave_out(candidate.name, fmt::format("{:.1f} run in a cycle", width));
@@ -130,58 +166,111 @@ class LayoutSearch {
     return candidate.width > 0;
   }
 
-  // Each side gets work for the same time, so the mix keeps every pipe of both full.
-  std::optional<int> shared_pipes(const Blocker& a, const Blocker& b) {
-    const double span = 2 * std::max({a.cycles, b.cycles, 1.0});
-    const auto copies = [&](const Blocker& one) {
-      return static_cast<unsigned>(std::lround(span / one.cycles));
-    };
-    const std::optional<MixTiming> timing = time_({a.name, copies(a), b.name, copies(b)});
-    if (!timing || !timing->cycles) return std::nullopt;
-    const Mix& mix = timing->mix;
-    const double work = mix.copies * a.cycles * a.width + mix.blocker_copies * b.cycles * b.width;
-    const double shared = a.width + b.width - work / *timing->cycles;
-    if (shared < kPipeSlack) return 0;
-    // A mix seldom quite reaches the front end's width, and one pipe fewer is a whole one below it.
-    const double front_end = std::round(layout_.front_end);
-    const int both = a.width + b.width;
-    if (both >= front_end && (mix.copies + mix.blocker_copies) / *timing->cycles >
-                                 front_end - std::min(0.9, 0.15 * front_end)) {
-      if (both > front_end) taken_apart_.emplace_back(b.name, a.name);
-      return 0;
-    }
-    // Uops that are shared out badly run slower still, but no more pipes can be shared than this.
-    const int most = std::min(a.width, b.width);
-    if (shared > most) return most;
-    if (std::abs(shared - std::round(shared)) > kPipeSlack) return std::nullopt;
-    return static_cast<int>(std::lround(shared));
+  // An instruction that holds each of two pipes for two cycles runs as often as one that has a
+  // single pipe. It takes more time from a set that contains them.
+  void widen(Blocker& candidate, const Blocker& around) {
+    const std::optional<MixTiming> timing = time_together(candidate, around);
+    if (!timing) return;
+    const double held = confined_cycles(timing->mix, timing->cycles.value(), around);
+    const int width = whole_pipes(held / candidate.cycles).value_or(0);
+    if (width > candidate.width && width <= around.width) candidate.width = width;
   }
 
-  void place(Blocker candidate) {
-    std::vector<Overlap> overlaps;
-    PipeSet ruled_out = 0;
-    for (const Blocker& placed : layout_.blockers) {
-      if ((placed.pipes & ~ruled_out) == 0) continue;
-      const std::optional<int> shared = shared_pipes(candidate, placed);
-      if (!shared) {
+  std::optional<Overlap> overlap_of(const Blocker& a, const Blocker& b) {
+    const std::optional<MixTiming> timing = time_together(a, b);
+    if (!timing) return std::nullopt;
+    const Mix& mix = timing->mix;
+    const double cycles = timing->cycles.value();
+    const double work = mix.copies * a.cycles * a.width + mix.blocker_copies * b.cycles * b.width;
+    // Uops that are shared out badly run slower still, but no more pipes can be shared than this.
+    const double shared =
+        std::clamp<double>(a.width + b.width - work / cycles, 0, std::min(a.width, b.width));
+    const int below = static_cast<int>(shared);
+    const int nearest = static_cast<int>(std::lround(shared));
+    // A mix seldom quite reaches the front end's width, and one pipe fewer is a whole one below it.
+    const double front_end = std::round(layout_.front_end);
+    const double rate = (mix.copies + mix.blocker_copies) / cycles;
+    if (std::round(1 / a.cycles + 1 / b.cycles) >= front_end &&
+        rate > front_end - std::min(0.9, 0.15 * front_end)) {
+      constexpr double kTimingError = 0.1;
+      return Overlap{{0, static_cast<int>(shared + kTimingError)}, true};
+    }
+    if (std::abs(shared - nearest) > kPipeSlack) return Overlap{{below, below + 1}};
+    return Overlap{{nearest, nearest}};
+  }
+
+  // Two integer blockers may well share pipes that a full front end hides.
+  std::optional<Overlap> closest_overlap_of(const TimedCandidate& narrow,
+                                            const TimedCandidate& wide) {
+    const std::optional<Overlap> overlap = overlap_of(narrow, wide);
+    if (!overlap || !overlap->fills_front_end || overlap->shared.is_exact() ||
+        !narrow.is_integer() || !wide.is_integer()) {
+      return overlap;
+    }
+    const std::optional<Blocker> twice = double_blocker_around(wide);
+    return twice && twice->width == wide.width ? overlap_of(narrow, *twice) : overlap;
+  }
+
+  // Indexes of the placed blockers: those that a candidate is like, then the rest of its unit.
+  std::vector<std::size_t> likeliest_first(const TimedCandidate& candidate) const {
+    std::vector<std::string> like;
+    for (const std::string_view word : split_words(candidate.kind->like)) {
+      std::string& name = like.emplace_back(word);
+      while (same_pipes_.contains(name)) name = same_pipes_.at(name);
+    }
+    std::vector<std::size_t> order(placed_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+      const TimedCandidate& other = placed_[index];
+      return std::pair(std::ranges::find(like, other.name) - like.begin(),
+                       other.kind->unit != candidate.kind->unit);
+    });
+    return order;
+  }
+
+  void place(TimedCandidate candidate) {
+    if (std::ranges::count(placed_, candidate.name, &Blocker::name) > 0) return;
+    const std::vector<std::size_t> order = likeliest_first(candidate);
+    if (candidate.kind->iterates && !order.empty()) widen(candidate, placed_[order.front()]);
+
+    Placements places(numberings_, candidate.width);
+    std::vector<std::size_t> hidden;  // by the front end
+    for (const std::size_t other : order) {
+      if (places.empty() || places.shared_with(other).is_exact()) continue;
+      const std::optional<Overlap> overlap = closest_overlap_of(candidate, placed_[other]);
+      if (!overlap) continue;
+      places.keep(other, overlap->shared);
+      if (overlap->fills_front_end) hidden.push_back(other);
+    }
+    if (places.empty()) return leave_out(candidate.name, "no set of pipes fits its timings");
+    for (const std::size_t other : hidden) {
+      const SharedRange open = places.shared_with(other);
+      if (open.is_exact() || open.least > 0) continue;
+      places.keep(other, {0, 0});
+      taken_apart_.emplace_back(placed_[other].name, candidate.name);
+    }
+    for (const std::size_t other : order) {
+      const Blocker& placed = placed_[other];
+      const SharedRange shared = places.shared_with(other);
+      if (!shared.is_exact()) {
         return leave_out(candidate.name,
                          fmt::format("the pipes that it shares with {} are unclear", placed.name));
       }
-      if (*shared == placed.width && *shared == candidate.width) return;
-      overlaps.push_back({placed.pipes, *shared});
-      if (*shared == 0) ruled_out |= placed.pipes;
-      if (*shared == candidate.width) ruled_out |= ~placed.pipes;
+      if (shared.least == placed.width && shared.least == candidate.width) {
+        same_pipes_[candidate.name] = placed.name;
+        return;
+      }
     }
-    const std::optional<PipeSet> pipes = set_with(overlaps, candidate.width, pipes_);
-    if (!pipes) return leave_out(candidate.name, "no set of pipes fits its timings");
-    candidate.pipes = *pipes;
-    pipes_ = std::max(pipes_, static_cast<int>(std::bit_width(*pipes)));
-    layout_.blockers.push_back(std::move(candidate));
+    numberings_ = places.numberings();
+    placed_.push_back(std::move(candidate));
   }
 
   const TimeMix& time_;
+  std::map<std::pair<std::string, std::string>, std::optional<MixTiming>> timings_;
   PipeLayout layout_;
-  int pipes_ = 0;
+  std::vector<TimedCandidate> placed_;
+  std::vector<PipeNumbering> numberings_{1};       // each has a set for each of placed_
+  std::map<std::string, std::string> same_pipes_;  // the blocker that stands for a candidate
   std::vector<std::pair<std::string, std::string>> taken_apart_;  // the wider blocker first
 };
 
@@ -192,19 +281,10 @@ bool PipeLayout::is_outermost(const Blocker& blocker) const {
                               [&](const Blocker& other) { return blocker.is_part_of(other); });
 }
 
-PipeLayout find_pipe_layout(const std::vector<std::string>& candidates, const TimeMix& time) {
-  return LayoutSearch(time).run(candidates);
-}
+PipeLayout find_pipe_layout(const TimeMix& time) { return LayoutSearch(time).run(); }
 
-PipeLayout recorded_pipe_layout(const Entry& blockers) {
-  std::vector<std::string> candidates;
-  for (const Measurement& test : blockers.measurements) {
-    if (!test.is(TestRole::Mix)) continue;
-    const Mix& mix = test.purpose->mix;
-    if (mix.copies != 0 || mix.blocker == kFrontEndProbe) continue;
-    if (candidates.size() < kMostCandidates) candidates.push_back(mix.blocker);
-  }
-  return find_pipe_layout(candidates, recorded_mixes(blockers));
+double confined_cycles(const Mix& mix, double cycles, const Blocker& blocker) {
+  return (cycles - mix.blocker_copies * blocker.cycles) * blocker.width / mix.copies;
 }
 
 }  // namespace m1pmu

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "analysis/instructions/instruction_table.h"
 #include "analysis/instructions/mix.h"
 
 namespace m1pmu {
-
-// It needs no pipe, so it shows how many instructions the front end delivers in a cycle.
-inline constexpr std::string_view kFrontEndProbe = "nop";
 
 // An instruction of one uop, whose copies keep a set of pipes full.
 struct Blocker {
@@ -34,10 +30,11 @@ struct PipeLayout {
 };
 
 // A core's pipes, from timings alone. A candidate's throughput says how many pipes it has, and two
-// together say how many they share. The numbers of the pipes mean nothing on another core.
-PipeLayout find_pipe_layout(const std::vector<std::string>& candidates, const TimeMix& time);
+// together say how many they share. It asks only for mixes whose outcome the others leave open, and
+// does without any that a recording lacks. The numbers of the pipes mean nothing on another core.
+PipeLayout find_pipe_layout(const TimeMix& time);
 
-// The same from the blockers' entry.
-PipeLayout recorded_pipe_layout(const Entry& blockers);
+// For how many cycles each copy of a mix's subject holds one of the blocker's pipes.
+double confined_cycles(const Mix& mix, double cycles, const Blocker& blocker);
 
 }  // namespace m1pmu

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace m1pmu {
@@ -13,6 +14,8 @@ namespace {
 constexpr double kSlowestForm = 24;
 // Work that takes this share of a set's time keeps it full.
 constexpr double kFull = 0.88;
+// How far from a whole number the cycles for which a form holds a set may be.
+constexpr double kCycleSlack = 0.3;
 
 // The blockers must outlast the form by enough that it fits in the pipes and the front-end slots
 // that they leave. A slow form has few uops for its time, and needs less.
@@ -20,18 +23,23 @@ Mix mix_against(const Blocker& blocker, double throughput, double front_end) {
   constexpr double kUsualCover = 5;
   constexpr double kSlowCover = 1.5;
   constexpr double kQuickForm = 2;
-  const double cover = std::max(kUsualCover, 1.6 * front_end / (front_end - blocker.width));
-  const double span = std::max(cover * std::min(throughput, kQuickForm), kSlowCover * throughput);
-  // With eight copies, one whose destination is also an input does not wait for itself.
-  const double copies = std::clamp(std::round(2 / throughput), 1.0, 8.0);
+  const double busy = std::min(throughput, kQuickForm);
+  // An instruction of many uops may also waste the rest of the cycle before it.
+  const double slots = front_end * (1.6 * busy + (throughput >= kFull ? 1 : 0));
+  const double span = std::max(
+      {kUsualCover * busy, kSlowCover * throughput, slots / (front_end - 1 / blocker.cycles)});
+  // With eight copies, one whose destination is also an input does not wait for itself. With four,
+  // an atomic does not wait for the last one on its address.
+  const double copies =
+      std::clamp(std::round(2 / throughput), throughput > kQuickForm ? 4.0 : 1.0, 8.0);
   return {"", static_cast<unsigned>(copies), blocker.name,
           static_cast<unsigned>(std::ceil(copies * span / blocker.cycles - 0.1))};
 }
 
 class UsageSearch {
  public:
-  UsageSearch(const PipeLayout& layout, double throughput, const TimeMix& time)
-      : layout_(layout), throughput_(throughput), time_(time) {}
+  UsageSearch(const PipeLayout& layout, double throughput, bool has_helpers, const TimeMix& time)
+      : layout_(layout), throughput_(throughput), has_helpers_(has_helpers), time_(time) {}
 
   std::optional<PipeUsage> run() {
     std::vector<const Blocker*> widest_first;
@@ -71,8 +79,8 @@ class UsageSearch {
 
   // False if the mix was never run.
   bool probe(const Blocker& blocker) {
-    const std::optional<MixTiming> timing =
-        time_(mix_against(blocker, throughput_, layout_.front_end));
+    const Mix mix = mix_against(blocker, throughput_, layout_.front_end);
+    const std::optional<MixTiming> timing = time_(mix);
     if (!timing) return false;
     Probe& found = probes_.emplace_back(Probe{&blocker, 0, 0, timing->test});
     if (!timing->cycles) {
@@ -81,8 +89,10 @@ class UsageSearch {
       return true;
     }
     found.measured = confined_cycles(timing->mix, *timing->cycles, blocker);
+    if (has_helpers_ && found.measured > kCycleSlack)
+      found.measured -= held_by_helpers(mix, blocker);
     const double whole = std::max(0.0, std::round(found.measured));
-    const double slack = std::max(0.3, 0.1 * whole);
+    const double slack = std::max(kCycleSlack, 0.1 * whole);
     if (found.measured > capacity(blocker) / kFull + slack) {
       doubt(fmt::format("it slows {} by more than its pipes explain", blocker.name));
       return true;
@@ -93,6 +103,14 @@ class UsageSearch {
                         blocker.name, found.measured));
     }
     return true;
+  }
+
+  double held_by_helpers(Mix mix, const Blocker& blocker) {
+    mix.subject = kFormsHelpers;
+    const std::optional<MixTiming> timing = time_(mix);
+    if (timing && timing->cycles) return confined_cycles(timing->mix, *timing->cycles, blocker);
+    doubt("it runs only beside helpers, and their pipes are among these");
+    return 0;
   }
 
   // A barrier takes its whole time away from whatever runs beside it.
@@ -106,22 +124,50 @@ class UsageSearch {
     if (std::ranges::count(doubts_, text) == 0) doubts_.push_back(std::move(text));
   }
 
-  // What holds a set and none of its parts is the set's own.
+  // The cycles for which the uses so far hold this set or parts of it.
+  static int cycles_within(const std::vector<PipeUse>& uses, PipeSet pipes) {
+    int cycles = 0;
+    for (const PipeUse& use : uses) cycles += (use.pipes & ~pipes) == 0 ? use.cycles : 0;
+    return cycles;
+  }
+
+  // A uop on pipes that two sets have in common slows the blockers of both, and so seems to be two.
+  // A set that contains both shows that it is one.
+  void join_overlapping_parts(const Probe& whole, std::vector<PipeUse>& uses) const {
+    const PipeSet all = whole.blocker->pipes;
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+      for (std::size_t j = uses.size() - 1; j > i; --j) {
+        const PipeSet both = uses[i].pipes & uses[j].pipes;
+        if (both == 0 || both == uses[i].pipes || uses[i].cycles != uses[j].cycles ||
+            ((uses[i].pipes | uses[j].pipes) & ~all) != 0 ||
+            cycles_within(uses, all) - uses[j].cycles < whole.cycles) {
+          continue;
+        }
+        const int width = std::popcount(both);
+        uses[i].pipes = both;
+        uses[i].blocker += " and " + uses[j].blocker;
+        uses[i].settled = width == 1 || uses[i].cycles >= kFull * throughput_ * width;
+        uses.erase(uses.begin() + static_cast<std::ptrdiff_t>(j));
+      }
+    }
+  }
+
+  // A set is credited with the cycles for which the form holds it, less those of its parts.
   PipeUsage conclude() {
     std::ranges::stable_sort(probes_, {}, [](const Probe& one) { return one.blocker->width; });
     PipeUsage usage;
-    std::vector<std::string> not_filled;
     for (const Probe& one : probes_) {
       const Blocker& blocker = *one.blocker;
-      int own = one.cycles;
-      for (const PipeUse& part : usage.uses) {
-        if ((part.pipes & ~blocker.pipes) == 0) own -= part.cycles;
-      }
+      if (one.cycles > 0) join_overlapping_parts(one, usage.uses);
+      const int own = one.cycles - cycles_within(usage.uses, blocker.pipes);
       if (own < 0) doubt(fmt::format("it holds parts of {}'s pipes more than all", blocker.name));
       if (own <= 0) continue;
       const bool needs_all = blocker.width == 1 || one.cycles >= kFull * capacity(blocker);
-      if (!needs_all) not_filled.push_back(blocker.name);
       usage.uses.push_back({blocker.pipes, own, blocker.name, needs_all, one.test});
+    }
+    std::vector<std::string> not_filled;
+    for (const PipeUse& use : usage.uses) {
+      if (!use.settled) not_filled.push_back(use.blocker);
     }
     for (PipeUse& use : usage.uses) use.settled = use.settled && doubts_.empty();
     if (!not_filled.empty()) {
@@ -138,6 +184,7 @@ class UsageSearch {
 
   const PipeLayout& layout_;
   double throughput_;
+  bool has_helpers_;
   const TimeMix& time_;
   std::vector<Probe> probes_;
   std::vector<std::string> doubts_;
@@ -145,15 +192,15 @@ class UsageSearch {
 
 }  // namespace
 
-double confined_cycles(const Mix& mix, double cycles, const Blocker& blocker) {
-  return (cycles - mix.blocker_copies * blocker.cycles) * blocker.width / mix.copies;
-}
-
-std::optional<PipeUsage> find_pipe_usage(const PipeLayout& layout, double throughput,
+std::optional<PipeUsage> find_pipe_usage(const PipeLayout& layout, const Entry& form,
                                          const TimeMix& time) {
-  if (layout.blockers.empty() || throughput <= 0) return std::nullopt;
-  if (throughput > kSlowestForm) return PipeUsage{.doubt = "it is too slow for its uops to show"};
-  return UsageSearch(layout, throughput, time).run();
+  const std::optional<Throughput> throughput = throughput_of(form);
+  if (layout.blockers.empty() || !throughput || throughput->cycles <= 0) return std::nullopt;
+  if (throughput->cycles > kSlowestForm)
+    return PipeUsage{.doubt = "it is too slow for its uops to show"};
+  const bool has_helpers = std::ranges::any_of(
+      form.measurements, [](const Measurement& test) { return test.is(TestRole::HelperUops); });
+  return UsageSearch(layout, throughput->cycles, has_helpers, time).run();
 }
 
 }  // namespace m1pmu

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "analysis/instructions/blockers.h"
 #include "analysis/instructions/pipe_usage.h"
 #include "base/text.h"
 #include "snippet/generate/tests.h"
@@ -10,47 +13,35 @@
 namespace m1pmu {
 namespace {
 
-// Instructions of one uop, each of a kind that a core might give pipes of its own. Nothing is
-// assumed of which pipes those are. Of two with the same pipes, the earlier is kept.
-const std::vector<std::string>& candidate_blockers() {
-  static const std::vector<std::string> kCandidates = {
-      "add x0, x1, #1",
-      "cmp x1, #1",
-      "mrs x0, nzcv",
-      "mul x0, x1, x2",
-      "madd x0, x1, x2, x3",
-      "udiv x0, x1, x2",
-      "xpaci x0",
-      "ldr x0, [x1, #2048]",
-      "str x0, [x1, #3072]",
-      "eor v0.16b, v1.16b, v2.16b",
-      "fmul d0, d1, d2",
-      "fcsel d0, d1, d2, eq",
-      "frecpe d0, d1",
-  };
-  return kCandidates;
-}
-
-// Every mix has about the same length of loop and of run. What the loop and the pipeline's filling
-// cost is then also in the blocker's own time, and cancels.
+// Where there is a loop, every mix has about the same length of loop and of run. What the loop
+// costs is then also in the blocker's own time, and cancels. The simulator's runs have none, and
+// need only so many copies of the form that the pipeline's filling and draining is lost among them.
 TestLength length_of_mix(const InstructionTest& test, const TestLength& usual) {
-  constexpr std::uint64_t kTimesUsual = 3;
-  const std::uint64_t repetitions = kTimesUsual * usual.throughput / test.body.size();
-  return {.throughput = repetitions * test.copies,
-          .loop_instructions = kHardwareTestLength.loop_instructions};
+  constexpr std::uint64_t kEnoughCopies = 120;
+  const Mix& mix = test.purpose.mix;
+  const std::uint64_t body = test.body.size();
+  std::uint64_t instructions = 3 * usual.throughput;
+  if (instructions <= usual.loop_instructions) {
+    const bool of_blockers =
+        mix.copies == 0 || (!mix.subject.empty() && mix.subject != kFormsHelpers);
+    instructions = of_blockers ? 2 * usual.throughput
+                               : std::clamp(kEnoughCopies * body / test.copies,
+                                            usual.throughput / 2, instructions);
+  }
+  return {.throughput = (instructions + body / 2) / body * test.copies,
+          .loop_instructions = usual.loop_instructions + body / 2};
 }
 
 }  // namespace
 
 void PipeTests::find_blockers(Batch& batch) {
-  std::vector<std::string> texts = candidate_blockers();
+  std::vector<std::string> texts;
+  for (const BlockerCandidate& one : blocker_candidates()) texts.emplace_back(one.text);
+  texts.emplace_back(kDoubleBlocker);
   texts.emplace_back(kFrontEndProbe);
   assemble_tests_of(texts, runner_.words());
-  std::vector<std::string> names;
   for (const std::string& text : texts) {
-    const Form form = read_form(text, runner_.words());
-    blockers_.emplace(form.mnemonic, form);
-    if (text != kFrontEndProbe) names.push_back(form.mnemonic);
+    blockers_.emplace(blocker_name(text), read_form(text, runner_.words()));
   }
   // A blocker has other registers as the second side of a mix.
   std::vector<std::string> lines;
@@ -65,18 +56,16 @@ void PipeTests::find_blockers(Batch& batch) {
   const FoundSnippet listing{{"pipe blockers", {}, fmt::format("{}", fmt::join(texts, "\n"))}};
   // A map adds forms to its batch twice.
   if (!batch.recording().has<BlockersEntry>()) {
-    batch.run(BlockersEntry{}, {listing}, [&](const Snippet&, Entry& entry) {
-      find_pipe_layout(names, live_mixes(nullptr, entry));
-    });
+    batch.run(BlockersEntry{}, {listing},
+              [&](const Snippet&, Entry& entry) { find_pipe_layout(live_mixes(nullptr, entry)); });
   }
   // From the entry, which may have been resumed, and which is what the analysis will read.
-  if (!batch.stopped_by())
-    layout_ = recorded_pipe_layout(*batch.recording().first<BlockersEntry>());
+  if (batch.stopped_by()) return;
+  layout_ = find_pipe_layout(recorded_mixes(*batch.recording().first<BlockersEntry>()));
 }
 
 void PipeTests::add_mixes(const Form& form, Entry& entry) const {
-  const std::optional<Throughput> throughput = throughput_of(entry);
-  if (throughput) find_pipe_usage(layout_, throughput->cycles, live_mixes(&form, entry));
+  find_pipe_usage(layout_, entry, live_mixes(&form, entry));
 }
 
 // Each timing is added to the entry, so it points there only until the next.
@@ -94,7 +83,8 @@ Measurement PipeTests::run_mix(const Mix& mix, const Form* form, Entry& entry) c
   if (form == nullptr) form = mix.subject.empty() ? &blocker : &blockers_.at(mix.subject);
   InstructionTest test{.purpose = {.role = TestRole::Mix, .mix = mix}};
   try {
-    test = mixed_test(*form, mix.copies, blocker, mix.blocker_copies);
+    const auto write = mix.subject == kFormsHelpers ? mixed_helpers_test : mixed_test;
+    test = write(*form, mix.copies, blocker, mix.blocker_copies);
     test.purpose.mix = mix;
     test.shortening = 1;
     if (entry.harness.cycles.empty()) {

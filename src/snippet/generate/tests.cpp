@@ -144,9 +144,24 @@ InstructionTest padded_uops_test(const Form& form, InstructionTest test) {
 std::vector<Lines> copies_to_mix(const Form& form, RegisterPool pool, unsigned copies,
                                  InstructionTest& test) {
   if (copies == 0) return {};
-  // The blockers leave time for a chain through the flags, and a compare would hold a pipe.
-  return independent_copies(form, values_worth_timing(form).front(), pool, Independence::Renewed,
-                            copies, true, test);
+  // The blockers leave time for a chain through the flags, and a compare would hold a pipe. The
+  // chain through an insert's destination is too short to be worth the slots that would break it.
+  const bool inserts = form.instruction.operation == Operation::BitfieldInsert;
+  return independent_copies(form, values_worth_timing(form).front(), pool,
+                            inserts ? Independence::Registers : Independence::Renewed, copies, true,
+                            test);
+}
+
+void spread_among_blockers(const std::vector<Lines>& own, const Form& blocker,
+                           unsigned blocker_copies, InstructionTest& test) {
+  const std::vector<Lines> other = copies_to_mix(blocker, kSecondHalfPool, blocker_copies, test);
+  // A slow form may have many uops. If it came first, the pipes would idle while those are mapped.
+  constexpr std::size_t kLongGap = 64;
+  const std::size_t lead = other.size() >= kLongGap * own.size() ? other.size() / 6 : 0;
+  for (std::size_t i = 0, j = 0; i < own.size() || j < other.size();) {
+    const bool own_is_behind = i < own.size() && i * other.size() + lead <= j * own.size();
+    append_lines(test.body, own_is_behind ? own[i++] : other[j++]);
+  }
 }
 
 }  // namespace
@@ -170,11 +185,21 @@ InstructionTest mixed_test(const Form& form, unsigned copies, const Form& blocke
     const bool in_simd = blocker.instruction.kind == Kind::Simd;
     for (Lines& copy : own) copy.emplace_back(in_simd ? "tst xzr, xzr" : "fcmp s8, s8");
   }
-  const std::vector<Lines> other = copies_to_mix(blocker, kSecondHalfPool, blocker_copies, test);
-  for (std::size_t i = 0, j = 0; i < own.size() || j < other.size();) {
-    const bool own_is_behind = i < own.size() && i * other.size() <= j * own.size();
-    append_lines(test.body, own_is_behind ? own[i++] : other[j++]);
+  // A branch would fuse with the blocker that sets its flags, and then need no pipe.
+  if (form.instruction.branch == BranchKind::OnFlags &&
+      blocker.instruction.writes.contains(Register::flags())) {
+    for (Lines& copy : own) copy.insert(copy.begin(), "nop");
   }
+  spread_among_blockers(own, blocker, blocker_copies, test);
+  return test;
+}
+
+InstructionTest mixed_helpers_test(const Form& form, unsigned copies, const Form& blocker,
+                                   unsigned blocker_copies) {
+  InstructionTest test{.purpose = {.role = TestRole::Mix}, .copies = copies};
+  std::vector<Lines> own = copies_to_mix(form, kFirstHalfPool, copies, test);
+  for (Lines& copy : own) copy.back() = "nop";
+  spread_among_blockers(own, blocker, blocker_copies, test);
   return test;
 }
 

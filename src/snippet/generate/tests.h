@@ -21,6 +21,10 @@ std::vector<InstructionTest> latency_tests_of(const Form& form);
 InstructionTest mixed_test(const Form& form, unsigned copies, const Form& blocker,
                            unsigned blocker_copies);
 
+// The same with only the instructions that the first form cannot run without.
+InstructionTest mixed_helpers_test(const Form& form, unsigned copies, const Form& blocker,
+                                   unsigned blocker_copies);
+
 // Assembles, in a few runs of the assembler, the lines of every test of these instructions. One
 // that has no tests is passed over, since read_form() or tests_of() will say why.
 void assemble_tests_of(const std::vector<std::string>& instructions, WordCache& words);

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "analysis/instructions/instruction_table.h"
+
+namespace m1pmu {
+
+// More than any core has.
+inline constexpr int kMostPipes = 30;
+
+// One way to number the pipes: a set for each blocker.
+using PipeNumbering = std::vector<PipeSet>;
+
+// How many pipes two sets may have in common.
+struct SharedRange {
+  int least = 0;
+  int most = 0;
+
+  bool is_exact() const { return least == most; }
+};
+
+// Every place that one more set could have among those that are numbered, until timings rule some
+// out. Several numberings are kept, because the one that a later set needs is not known yet.
+class Placements {
+ public:
+  Placements(const std::vector<PipeNumbering>& numberings, int width);
+
+  bool empty() const { return places_.empty(); }
+  // With the set that has this index in a numbering. There must be a place left.
+  SharedRange shared_with(std::size_t set) const;
+  void keep(std::size_t set, SharedRange shared);
+  // Each has the new set last. Those with the fewest pipes come first.
+  std::vector<PipeNumbering> numberings() const;
+
+ private:
+  struct Place {
+    std::size_t numbering;
+    PipeSet pipes;
+  };
+
+  void add_places(Place so_far, std::span<const PipeSet> groups, int missing);
+  int shared(const Place& place, std::size_t set) const;
+
+  const std::vector<PipeNumbering>& numberings_;
+  std::vector<Place> places_;
+};
+
+// Renumbers the pipes in the Gray code of their sets, which keeps most sets in one piece.
+PipeNumbering in_gray_code(const PipeNumbering& sets);
+
+}  // namespace m1pmu
