@@ -46,7 +46,8 @@ struct UopCost {
   std::uint8_t accumulator_lead = 0;  // the accumulator is needed this many cycles after the rest
 };
 
-// Barriers and atomic, exclusive and release accesses issue in order among themselves.
+// Barriers and atomic, exclusive and release accesses issue in order among themselves. So does a
+// uop that keeps its unit busy but leaves its pipe free.
 struct OrderingCost {
   std::uint8_t interval = 0;  // cycles until the next may issue; 0 for any other instruction
   std::uint8_t same_address_interval = 0;

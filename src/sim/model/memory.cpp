@@ -22,6 +22,8 @@ MemorySystem::MemorySystem(const CoreConfig& config, std::uint64_t seed, Activit
       itlb_(config.itlb, config.page_bytes),
       dtlb_(config.dtlb, config.page_bytes),
       l2_tlb_(config.l2_tlb, config.page_bytes),
+      just_filled_(CacheConfig{std::max<std::uint64_t>(config.l1d.bytes / 2, config.l1d.line_bytes),
+                               1, config.l1d.line_bytes}),
       l2_link_(config.l1d.line_bytes, config.l2_bytes_per_cycle),
       memory_link_(config.l2.line_bytes, config.memory_bytes_per_cycle),
       memory_misses_(config.memory_latency, config.memory_misses) {}
@@ -156,7 +158,7 @@ DataCache::Line& MemorySystem::fill_line(const DataAccess& access, std::uint64_t
   DataCache::Line& held = l1d_.fill(line, wrote_back);
   const bool in_l2 = l2_.touch(line);
   tally_.add(WriteBack, start, wrote_back ? 1 : 0);
-  auto turn = transfer(start, in_l2, access.store);
+  auto turn = just_filled_.touch(line) && in_l2 ? start : transfer(start, in_l2, access.store);
   if (!(access.store && config_.streams_stores) && was_prefetched(line)) {
     // A prefetch counts as a load that misses and never retires.
     for (const Activity each : {StridePrefetch, LoadUnitUop, DataTlbAccess, CacheLoad, LoadMiss}) {

@@ -108,6 +108,9 @@ class MemorySystem {
   LruCache itlb_;
   LruCache dtlb_;
   LruCache l2_tlb_;
+  // The lines that half of L1D would hold. A real L1D still has them, where DataCache may have let
+  // one pass, so a second miss of one takes no bandwidth.
+  LruCache just_filled_;
   Link l2_link_;
   Link memory_link_;
   Link memory_misses_;  // so many in flight are so many in the time that one takes

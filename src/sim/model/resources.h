@@ -35,9 +35,10 @@ class InOrderPool {
   void keep_newest(Cycle until) { freed_[(taken_ - 1) & mask_] = until; }
 
  private:
-  std::size_t size_;
-  std::size_t mask_;
-  std::size_t taken_ = 0;
+  // These are narrower than a Cycle, so that the compiler need not read them again after a store.
+  unsigned size_;
+  unsigned mask_;
+  unsigned taken_ = 0;
   std::vector<Cycle> freed_;
 };
 
@@ -51,16 +52,17 @@ class Scheduler {
   [[nodiscard]] Cycle has_room_at() const { return issues_[first_ & mask_]; }
 
   void hold(Cycle until) {
-    std::size_t place = first_++ + size_;
-    for (; place > first_ && issues_[(place - 1) & mask_] > until; --place) {
+    const std::size_t first = ++first_;
+    std::size_t place = first - 1 + size_;
+    for (; place > first && issues_[(place - 1) & mask_] > until; --place) {
       issues_[place & mask_] = issues_[(place - 1) & mask_];
     }
     issues_[place & mask_] = until;
   }
 
  private:
-  std::size_t size_;
-  std::size_t mask_;
+  unsigned size_;
+  unsigned mask_;
   std::size_t first_ = 0;
   std::vector<Cycle> issues_;
 };

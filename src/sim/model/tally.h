@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <utility>
+#include <vector>
 
 #include "sim/model/activity.h"
 
@@ -43,7 +44,11 @@ class Amounts {
   std::uint8_t size_ = 0;
 };
 
-using ActivityAmounts = Amounts<Activity, 12>;
+// What an instruction counts each time. A tally notes how often, and multiplies when its window
+// ends, which is quicker than adding. The amounts must last until then.
+struct ActivityAmounts : Amounts<Activity, 12> {
+  mutable std::uint64_t times = 0;
+};
 
 // The counts of one window. Each comes with its cycle, and those from the deadline on are dropped.
 class ActivityTally {
@@ -53,11 +58,7 @@ class ActivityTally {
   }
 
   void add(const ActivityAmounts& amounts, Cycle cycle) {
-    if (cycle < deadline_) {
-      for (const auto entry : amounts) {
-        counts_[entry.thing] += entry.amount;
-      }
-    }
+    if (cycle < deadline_ && amounts.times++ == 0) repeated_.push_back(&amounts);
   }
 
   // Adds `each` for every cycle of [from, to).
@@ -85,12 +86,18 @@ class ActivityTally {
 
   // Starts the next window, which has no deadline.
   ActivityCounts take() {
+    for (const ActivityAmounts* amounts : repeated_) {
+      const std::uint64_t times = std::exchange(amounts->times, 0);
+      for (const auto entry : *amounts) counts_[entry.thing] += entry.amount * times;
+    }
+    repeated_.clear();
     deadline_ = kNever;
     return std::exchange(counts_, {});
   }
 
  private:
   ActivityCounts counts_;
+  std::vector<const ActivityAmounts*> repeated_;
   Cycle deadline_ = kNever;
 };
 

@@ -132,6 +132,10 @@ TEST(Pipeline, M3HasTheAddersOfM4AndTheMultipliersOfM2) {
   EXPECT_NEAR(cycles_of({"mul x0, x1, x2", "add x3, x1, x2"}, everest), 1.0 / 2, 0.005);
 }
 
+TEST(Pipeline, TheOtherStepsOfSha1IssueWhileItsRoundsRun) {
+  EXPECT_NEAR(cycles_of({"sha1h s2, s0", "sha1c q0, s3, v4.4s", "sha1su1 v5.4s, v6.4s"}), 4, 0.01);
+}
+
 TEST(Pipeline, DivisionTakesLongerForALongerQuotient) {
   Bench bench(icestorm());
   const Prepared& divide = bench.prepare("udiv x0, x0, x1");

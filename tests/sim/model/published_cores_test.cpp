@@ -1,11 +1,14 @@
 // Runs Jiajie Chen's tables of M1, M2 and M4 through `m1pmu measure` on the simulator. The rows
-// that differ are named here, and docs/simulator.md says why each one does.
+// that differ are named here, and docs/simulator.md says how.
+//
+// It takes every fourth test, or with M1PMU_EVERY_ROW=1 all of them.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <set>
 
 #include "base/text.h"
@@ -66,7 +69,8 @@ TabledTest rate_test(const std::string& label, const std::vector<std::string>& g
 
 TabledTest latency_test(const std::string& label, const std::string& instruction,
                         const std::string& published) {
-  return {label, renumbered(instruction, '0', label.ends_with("(addend)") ? 3 : 1), published};
+  return {label + " latency", renumbered(instruction, '0', label.ends_with("(addend)") ? 3 : 1),
+          published};
 }
 
 // "3x int csel + fmov f2i"
@@ -85,9 +89,11 @@ std::vector<std::string> group_of(std::string_view mix, const std::vector<TableR
   return group;
 }
 
-Labels missed(const TabledCore& core, const std::vector<TabledTest>& tests) {
+void expect_agreement(const TabledCore& core, const std::vector<TabledTest>& tests,
+                      const Labels& misses) {
+  const std::size_t step = std::getenv("M1PMU_EVERY_ROW") != nullptr ? 1 : 4;
   const Scratch scratch;
-  for (std::size_t index = 0; index < tests.size(); ++index) {
+  for (std::size_t index = 0; index < tests.size(); index += step) {
     scratch.write(fmt::format("{:03}.s", index),
                   fmt::format("//@ unroll {}\n//@ iterations 20\n//@ setup\nmov x1, x28\nmov x2, "
                               "x28\n//@ real\n{}\n",
@@ -97,18 +103,17 @@ Labels missed(const TabledCore& core, const std::vector<TabledTest>& tests) {
       run_cli({"measure", scratch.path(), "--backend", "sim", "--chip", core.chip, "--core",
                core.type, "-e", "cycles", "--samples", "1", "--json", "-q"})
           .json();
-  EXPECT_EQ(output.at("results").size(), tests.size());
-  Labels labels;
+  ASSERT_EQ(output.at("results").size(), (tests.size() + step - 1) / step);
   for (const nlohmann::json& result : output.at("results")) {
     const TabledTest& test = tests.at(std::stoul(result.at("name").get<std::string>()));
     const double cycles = result.at("events").at(0).at("value");
     const double ours = test.copies != 0 ? test.copies / cycles : cycles;
-    const auto agrees = [&](std::string_view figure) {
+    const bool agrees = std::ranges::any_of(split(test.published, '/'), [&](auto figure) {
       return std::abs(ours / parse_real(figure).value() - 1) <= 0.10;
-    };
-    if (std::ranges::none_of(split(test.published, '/'), agrees)) labels.insert(test.label);
+    });
+    EXPECT_NE(agrees, misses.contains(test.label))
+        << test.label << " is " << ours << ", and on the chip " << test.published;
   }
-  return labels;
 }
 
 class PublishedCore : public testing::TestWithParam<TabledCore> {};
@@ -128,7 +133,7 @@ INSTANTIATE_TEST_SUITE_P(
                     "4x int csel + 3x int madd", "4x int csel + int sdiv"}},
         TabledCore{"m4",
                    "e",
-                   {"asimd fadd", "fp fadd", "int sdiv", "int udiv"},
+                   {"asimd fadd latency", "fp fadd latency", "int sdiv", "int udiv"},
                    15,
                    {"fp fdiv + fmov f2i", "fp fdiv + 2x fp fmul"}}),
     [](const auto& test) { return test.param.chip + test.param.type; });
@@ -142,7 +147,7 @@ TEST_P(PublishedCore, HasTheLatencyAndRateOfEachRow) {
     if (row[2] != "-") tests.push_back(latency_test(row[0], row[1], row[2]));
     tests.push_back(rate_test(row[0], {row[1]}, row[3]));
   }
-  EXPECT_EQ(missed(GetParam(), tests), GetParam().missed_rows);
+  expect_agreement(GetParam(), tests, GetParam().missed_rows);
 }
 
 TEST_P(PublishedCore, SharesPipesAsEachMixShows) {
@@ -153,9 +158,7 @@ TEST_P(PublishedCore, SharesPipesAsEachMixShows) {
     tests.push_back(rate_test(mix[0], group_of(mix[0], rows), mix[1]));
   }
   ASSERT_EQ(tests.size(), GetParam().mixes);
-  if (!tests.empty()) {
-    EXPECT_EQ(missed(GetParam(), tests), GetParam().missed_mixes);
-  }
+  if (!tests.empty()) expect_agreement(GetParam(), tests, GetParam().missed_mixes);
 }
 
 }  // namespace

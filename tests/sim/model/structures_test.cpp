@@ -127,6 +127,21 @@ TEST(Bandwidth, AStreamRunsAtTheRateOfTheLevelThatHoldsIt) {
   }
 }
 
+TEST(Bandwidth, ALineThatWasPrefetchedIsNotPaidForAgain) {
+  constexpr std::uint64_t kBytes = 4 << 20;
+  Bench bench(core_named("firestorm", "l2 bytes_per_cycle=8"));
+  bench.core.warm(kBenchData, kBytes + kBenchPage);
+  const Prepared& prefetch = bench.prepare("prfm pldl1keep, [x1]");
+  const Prepared& load = bench.prepare("ldr x0, [x1]");
+  std::uint64_t address = kBenchData;
+  const Bench::Rates rates = bench.rates(kBytes / kBenchLine / 2, [&] {
+    bench.run(prefetch, {.address = address + 32 * kBenchLine});
+    bench.run(load, {.address = address});
+    address += kBenchLine;
+  });
+  EXPECT_NEAR(rates[Activity::Cycle], 8, 0.5);
+}
+
 TEST(Bandwidth, ALaterChainOfMissesRunsInTheGapsOfAnEarlierOne) {
   constexpr unsigned kLinks = 20;
   const auto cycles = [](const std::vector<std::string>& chains) {
