@@ -30,6 +30,7 @@ lint    clang-tidy           clang-tidy          clang-tools-extra   clang
 lint    shellcheck           shellcheck          ShellCheck          shellcheck
 bench   hyperfine            hyperfine           hyperfine           hyperfine
 bench   jq                   jq                  jq                  jq
+bench   llvm-mca             llvm                llvm                llvm
 bench   time                 time                time                time
 fuzz    clang++              clang               clang               clang
 corpus  xz                   xz-utils            xz                  xz

@@ -19,9 +19,11 @@ void Inputs::add(std::span<std::byte> mapping, const DataSegment* contents, bool
   areas_.push_back({mapping, contents, is_argument, std::vector<bool>(chunks)});
 }
 
-void Inputs::add_region(std::span<std::byte> mapping) {
+void Inputs::add_region(std::span<std::byte> mapping, Pages pages) {
   const MemoryPlan& memory = workload_.memory;
-  memory.write(mapping, seed_ + regions_++);
+  if (pages == Pages::Written || memory.fill != MemoryFill::Zero)
+    memory.write(mapping, seed_ + regions_);
+  ++regions_;
   if (!workload_.calls_function && !workload_.has_assumed_memory) return;
   DataSegment& contents = region_contents_.emplace_back();
   if (memory.fill == MemoryFill::Chain) {

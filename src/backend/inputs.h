@@ -18,8 +18,10 @@ class Inputs {
   // `workload` and the mappings must outlive it.
   Inputs(const Workload& workload, std::uint64_t seed);
 
-  // Each writes the whole mapping.
-  void add_region(std::span<std::byte> mapping);
+  // Hardware needs zeros written too, or all of a new mapping would be one page.
+  enum class Pages { Written, LeftZero };
+  // Each gives the whole mapping its contents.
+  void add_region(std::span<std::byte> mapping, Pages pages = Pages::Written);
   void add_segment(std::span<std::byte> mapping, const DataSegment& segment);
 
   // Neither makes a system call or allocates.

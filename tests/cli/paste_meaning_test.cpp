@@ -174,7 +174,9 @@ TEST_F(PasteMeaning, WhatShowCodePrintsIsASnippetThatCountsTheSame) {
               testing::ContainsRegex("//@ setup real.*mov w5, 9.*//@ real.*str w4, \\[x1\\], 4"));
   const char* events = "instructions,inst_int_st,inst_branch_taken,cycles";
   const CliResult plain = measure({file("plain.s", shown.out)}, events);
-  EXPECT_EQ(counts(plain), counts(measure({source}, events)));
+  // The simulator shortens the run of a paste, but not of the snippet that sets its own length.
+  EXPECT_THAT(counts(plain),
+              testing::Pointwise(testing::DoubleNear(0.01), counts(measure({source}, events))));
   EXPECT_EQ(result(plain)["assumptions"].size(), 0U);
 }
 

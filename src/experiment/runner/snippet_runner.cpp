@@ -17,6 +17,10 @@ namespace {
 // instructions, whatever their cycles.
 constexpr std::uint64_t kAffordableCycles = 1000;
 constexpr std::uint64_t kAffordableSimulatedInstructions = 80;
+// Every turn of a pasted loop is alike, so its simulated run need only outlast the pipeline's
+// filling.
+constexpr std::uint64_t kSimulatedLoopInstructions = 20'000;
+constexpr std::uint64_t kFewestLoopTurns = 1000;
 
 // A run should hold this many of an event that is rare, if the budget allows.
 constexpr double kRareRate = 0.1;
@@ -44,6 +48,15 @@ std::vector<Variant> sides_of(const Snippet& snippet) {
   return snippet.fake ? std::vector{Variant::Real, Variant::Fake} : std::vector{Variant::Real};
 }
 
+// A pasted loop that passes a constant limit gets another body in a long run. Its turns before
+// that limit are unlike the rest, so they must remain a small part of the run.
+bool has_same_bodies(const Snippet& a, const Snippet& b) {
+  const auto same = [](const SideSource& one, const SideSource& other) {
+    return std::ranges::equal(one.body, other.body, {}, &SourceLine::text, &SourceLine::text);
+  };
+  return same(a.real, b.real) && (!a.fake || !b.fake || same(*a.fake, *b.fake));
+}
+
 // Each window of a run costs a round trip to the worker, and new random bytes cost their writing.
 std::uint64_t most_windows(const MemoryPlan& memory, CallHabit habit) {
   constexpr std::uint64_t kMostWindows = 100;
@@ -57,7 +70,7 @@ std::uint64_t most_windows(const MemoryPlan& memory, CallHabit habit) {
 // needs a million instructions or so to bring them into the caches, so its short runs are not
 // shared.
 std::uint64_t most_looks(const Program& program, const Reading& reading) {
-  constexpr std::uint64_t kMostLooks = 8;
+  constexpr std::uint64_t kMostLooks = 32;
   constexpr std::uint64_t kInstructionsALook = 7000;
   if (!program.takes_random_input) return kMostLooks;
   return std::clamp<std::uint64_t>(
@@ -96,6 +109,7 @@ SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, 
   }
   std::uint64_t affordable = limits::kRepetitions;
   RunLength& fitted = request.length;
+  double shortening = 1;
   if (fitted.single) {
     load(link_workload(code, target.window, fitted));
     std::uint64_t cost = 1;
@@ -106,9 +120,23 @@ SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, 
     }
     affordable = affordable_repetitions(target, cost);
     fitted = {choose_repetitions(snippet, target.repetitions, affordable), target.unroll};
+    if (workload_.has_assumed_memory && backend_.source().simulated() &&
+        has_same_bodies(code.snippet, plain_snippet(snippet, request))) {
+      const auto full = static_cast<double>(fitted.repetitions);
+      const std::uint64_t enough = std::max(kFewestLoopTurns, kSimulatedLoopInstructions / cost);
+      fitted.repetitions =
+          choose_repetitions(snippet, target.repetitions, std::min(affordable, enough));
+      shortening = full / static_cast<double>(fitted.repetitions);
+    }
     if (code.snippet.fitted) code = build(snippet, request);
   }
-  load(link_workload(code, target.window, fitted));
+  Workload workload = link_workload(code, target.window, fitted);
+  if (shortening > 1) {
+    const std::uint64_t crossed =
+        workload.memory.bytes - std::min(workload.memory.bytes, workload_.memory.bytes);
+    workload.full_run_bytes = static_cast<std::uint64_t>(shortening * static_cast<double>(crossed));
+  }
+  load(std::move(workload));
   try {
     for (const Variant side : sides_of(snippet)) run({side});
   } catch (const Error& error) {

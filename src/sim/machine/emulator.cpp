@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "isa/emitter.h"
 #include "isa/instruction.h"
 #include "isa/words.h"
 
@@ -181,7 +182,13 @@ void Emulator::map_code(Address base, std::span<const std::uint32_t> code) {
   check_unicorn(uc_ctl_set_exits(engine_.get(), exits_.data(), exits_.size()), "load the code");
 }
 
-const std::byte* Emulator::peek(Address address, std::uint64_t bytes) const {
+void Emulator::bypass(Address from, Address to) {
+  Words branch;
+  Emitter(branch).branch(to - from);
+  std::memcpy(find(from, kInstructionBytes), branch.data(), kInstructionBytes);
+}
+
+std::byte* Emulator::find(Address address, std::uint64_t bytes) const {
   for (const Region& region : regions_) {
     const std::uint64_t offset = address - region.base;
     if (offset <= region.memory.get_deleter().bytes - bytes) return region.memory.get() + offset;

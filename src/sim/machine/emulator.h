@@ -41,8 +41,10 @@ class Emulator {
   std::span<std::byte> map_data(Address base, std::uint64_t bytes);
   std::span<std::byte> map_segment(const DataSegment& segment);
   void map_code(Address base, std::span<const std::uint32_t> code);
+  // Puts a branch to `to` in place of the word at `from`, in code that has not run yet.
+  void bypass(Address from, Address to);
   // The bytes at `address`; null unless all of them are mapped.
-  const std::byte* peek(Address address, std::uint64_t bytes) const;
+  const std::byte* peek(Address address, std::uint64_t bytes) const { return find(address, bytes); }
 
   // Runs the function at `entry`.
   std::optional<Crash> call(Address entry, Observer& observer);
@@ -70,6 +72,7 @@ class Emulator {
 
   static Mapping reserve(std::uint64_t bytes, int protection, std::string_view remedy);
   std::span<std::byte> map(Address base, std::uint64_t bytes, std::uint32_t permissions);
+  std::byte* find(Address address, std::uint64_t bytes) const;
   void enter_user_mode();
   void install_hooks();
 

@@ -28,8 +28,7 @@ struct Noise::Scatter {
   double worst;      // relative
   bool follows_time = false;
   bool spikes = true;
-
-  double chance_of_error() const { return 1 - std::pow(all_equal, 1 / kRunsInTable); }
+  double chance_of_error = 1 - std::pow(all_equal, 1 / kRunsInTable);
 
   // Outliers follow the Pareto law that passes through both `outliers` and `range`.
   double outlier(double uniform) const {
@@ -44,12 +43,12 @@ Noise::Noise(double level, CoreType core, std::uint64_t seed)
     : level_(level), core_(core), random_(seed) {}
 
 const Noise::Scatter& Noise::scatter_of(Activity activity) const {
-  static constexpr Scatter kRetire{0.93, 0.001, 0, 0, false, false};
-  static constexpr Scatter kMapAndIssue{0.91, 0.12, 0.0018, 1};
-  static constexpr Scatter kLoadStore{0.29, 0.048, 0.00009, 1};
-  static constexpr Scatter kFrontEnd{0.004, 0.15, 0.022, 6};
-  static constexpr Scatter kPerformanceCycles{0.77, 0.06, 0.0026, 6, true};
-  static constexpr Scatter kEfficiencyCycles{0.71, 0.92, 0.014, 71, true};
+  static const Scatter kRetire{0.93, 0.001, 0, 0, false, false};
+  static const Scatter kMapAndIssue{0.91, 0.12, 0.0018, 1};
+  static const Scatter kLoadStore{0.29, 0.048, 0.00009, 1};
+  static const Scatter kFrontEnd{0.004, 0.15, 0.022, 6};
+  static const Scatter kPerformanceCycles{0.77, 0.06, 0.0026, 6, true};
+  static const Scatter kEfficiencyCycles{0.71, 0.92, 0.014, 71, true};
 
   using enum Activity;
   const auto within = [activity](Activity first, Activity last) {
@@ -68,9 +67,10 @@ bool Noise::happens(double chance) { return random_.fraction() < chance * level_
 
 double Noise::relative_error(const Scatter& scatter) {
   if (happens(scatter.outliers)) return scatter.outlier(random_.fraction());
-  if (!happens(scatter.chance_of_error() - scatter.outliers)) return 0;
+  if (!happens(scatter.chance_of_error - scatter.outliers)) return 0;
   // Jitter goes either way, and is mostly far smaller than its range.
-  return std::min(scatter.range, kOutlierSize) * std::pow(2 * random_.fraction() - 1, 3);
+  const double either_way = 2 * random_.fraction() - 1;
+  return std::min(scatter.range, kOutlierSize) * either_way * either_way * either_way;
 }
 
 void Noise::start_run(bool first) {

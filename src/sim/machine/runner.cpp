@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bitset>
 #include <cstring>
 
 #include "base/interrupt.h"
@@ -21,6 +22,7 @@ constexpr Address kUntaggedBits = low_bits(56);  // Linux ignores an address's t
 constexpr std::uint64_t kStackAlignment = 16;
 constexpr std::uint64_t kAtomicGranule = 16;
 constexpr std::uint64_t kHashedBytes = sizeof(std::uint64_t);
+constexpr std::size_t kMostRehearsedBranches = 1 << 19;
 constexpr std::uint32_t kFibonacciHash = 0x9e3779b9;
 
 }  // namespace
@@ -37,6 +39,63 @@ Runner::Runner(const Workload& workload, Variant variant, const Chip& chip, Emul
       read_register_([&emulator](Register which) { return emulator.read(which); }),
       slots_(std::size_t{1} << kSlotBits) {
   emulator_.map_code(program_.base, program_.code);
+  // Translating code is most of what a short run costs. So the emulator jumps over long rows of
+  // nops, and over copies of the body whose values do not matter. The core is still given them all.
+  for (std::size_t index = 0; index < program_.code.size(); ++index) {
+    const Address at = program_.base + index * kInstructionBytes;
+    if (const std::uint64_t nops = bypassed_nops_at(index))
+      emulator_.bypass(at, at + nops * kInstructionBytes);
+  }
+  if (program_.second_copy < program_.end_of_copies && later_copies_change_nothing()) {
+    bypassed_from_ = program_.second_copy;
+    emulator_.bypass(program_.second_copy, program_.end_of_copies);
+  }
+  if (workload.has_assumed_memory && !program_.takes_random_input) branches_.emplace();
+}
+
+// The length of the row of nops that starts there, or 0 if it is short.
+std::uint64_t Runner::bypassed_nops_at(std::size_t index) const {
+  constexpr std::uint64_t kFewestNops = 16;
+  const Words& code = program_.code;
+  if (code[index] != kNopWord || (index > 0 && code[index - 1] == kNopWord)) return 0;
+  std::uint64_t nops = 1;
+  while (index + nops < code.size() && code[index + nops] == kNopWord) ++nops;
+  return nops >= kFewestNops ? nops : 0;
+}
+
+// The predictors take several runs to settle on the end of a loop. Showing them the branches alone
+// warms them up as well, at a fraction of the cost.
+void Runner::rehearse_branches() {
+  constexpr int kMostRehearsals = 6;
+  if (!branches_) return;
+  for (int rehearsal = 0; rehearsal < kMostRehearsals; ++rehearsal) {
+    const std::uint64_t before = core_.learnt();
+    for (const auto& [branch, outcome] : *branches_) core_.rehearse(*branch, outcome);
+    if (core_.learnt() == before) break;
+  }
+  branches_.reset();
+}
+
+// True if the body runs straight through, and writes no register that its accesses or divisions
+// read. Each copy then accesses and stores what the first did, and the harness reads no other
+// value.
+bool Runner::later_copies_change_nothing() {
+  std::bitset<Register::kCount> needed;
+  std::bitset<Register::kCount> written;
+  for (Address pc = program_.second_copy; pc < program_.end_of_copies; pc += kInstructionBytes) {
+    const Slot* slot = slot_at(pc);
+    if (slot == nullptr) return false;
+    const Instruction& instruction = slot->prepared->instruction;
+    for (const Register each : instruction.writes) written.set(each.id);
+    if (slot->handling == Handling::Nothing || slot->handling == Handling::Nop) continue;
+    const std::optional<MemoryAccess>& memory = instruction.memory;
+    const bool plain_access = slot->handling == Handling::Memory && memory && !memory->exclusive &&
+                              memory->addressing != Addressing::Literal &&
+                              instruction.kind != Kind::Atomic;
+    if (!plain_access && slot->handling != Handling::Divide) return false;
+    for (const Register each : instruction.reads) needed.set(each.id);
+  }
+  return (needed & written).none();
 }
 
 void Runner::run(Seconds timeout) {
@@ -50,7 +109,7 @@ void Runner::run(Seconds timeout) {
   core_.set_runs_are_random(program_.takes_random_input);
   core_.set_wrong_path_source(this);
   auto crash = emulator_.call(program_.entry, *this);
-  if (!crash) return;
+  if (!crash) return rehearse_branches();
   // Unicorn 2.1 raises the same abort, with no address, for one beyond its physical address space.
   if (crash->kind == FaultKind::Misaligned && emulator_.peek(last_accessed_, 1) == nullptr) {
     crash->kind = FaultKind::BadAddress;
@@ -64,6 +123,15 @@ void Runner::run(Seconds timeout) {
 }
 
 void Runner::step(Address pc) {
+  const Address first = pc;
+  Address end = pc == bypassed_from_ ? program_.end_of_copies : pc + kInstructionBytes;
+  for (; pc < end; pc += kInstructionBytes) {
+    if (take(pc) == Handling::Nop && pc == first && pc != bypassed_from_)
+      end = pc + bypassed_nops_at((pc - program_.base) / kInstructionBytes) * kInstructionBytes;
+  }
+}
+
+inline Runner::Handling Runner::take(Address pc) {
   if (previous_ != nullptr) finish_previous(pc);
   const Slot* slot = slot_at(pc);
   if (slot == nullptr) fault(FaultKind::BadJump, pc);
@@ -74,6 +142,7 @@ void Runner::step(Address pc) {
   const Instruction& instruction = slot->prepared->instruction;
   switch (slot->handling) {
     case Handling::Nothing:
+    case Handling::Nop:
       break;
     case Handling::Memory:
       before_memory(instruction);
@@ -90,6 +159,7 @@ void Runner::step(Address pc) {
     case Handling::Unavailable:
       reject(instruction);
   }
+  return slot->handling;
 }
 
 void Runner::reject(const Instruction& instruction) const {
@@ -111,7 +181,7 @@ std::optional<Address> Runner::address(const MemoryAccess& access, Address pc) {
   return at;
 }
 
-const Runner::Slot* Runner::slot_at(Address pc) {
+inline const Runner::Slot* Runner::slot_at(Address pc) {
   const std::uint64_t index = (pc - program_.base) / kInstructionBytes;
   if (index >= program_.code.size()) return nullptr;
   const std::uint32_t word = program_.code[index];
@@ -120,12 +190,14 @@ const Runner::Slot* Runner::slot_at(Address pc) {
   return &slot;
 }
 
-Runner::Slot Runner::make_slot(std::uint32_t word) {
+[[gnu::noinline]] Runner::Slot Runner::make_slot(std::uint32_t word) {
   const Prepared& prepared = core_.prepare(word);
   const Instruction& instruction = prepared.instruction;
   Handling handling = Handling::Nothing;
   if (availability_of(instruction, chip_).status != Availability::Status::Runs) {
     handling = Handling::Unavailable;
+  } else if (word == kNopWord) {
+    handling = Handling::Nop;
   } else if (instruction.memory) {
     handling = Handling::Memory;
   } else if (instruction.branch != BranchKind::None) {
@@ -138,7 +210,7 @@ Runner::Slot Runner::make_slot(std::uint32_t word) {
   return {&prepared, word, handling};
 }
 
-void Runner::finish_previous(Address next_pc) {
+inline void Runner::finish_previous(Address next_pc) {
   const Instruction& instruction = previous_->instruction;
   outcome_.target = next_pc;
   if (instruction.kind == Kind::Store && instruction.memory && instruction.memory->exclusive) {
@@ -147,6 +219,10 @@ void Runner::finish_previous(Address next_pc) {
   if (!stored_.empty()) {
     memory_change_ += hash_of_stored();
     stored_ = {};
+  }
+  if (branches_ && instruction.kind == Kind::Branch) {
+    branches_->emplace_back(&instruction, outcome_);
+    if (branches_->size() == kMostRehearsedBranches) branches_.reset();
   }
   core_.execute(*previous_, outcome_);
 }

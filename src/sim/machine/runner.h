@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "backend/backend.h"
@@ -34,7 +35,7 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
 
  private:
   // What must be done before an instruction runs.
-  enum class Handling : std::uint8_t { Nothing, Memory, Branch, Divide, System, Unavailable };
+  enum class Handling : std::uint8_t { Nothing, Nop, Memory, Branch, Divide, System, Unavailable };
 
   struct Slot {
     const Prepared* prepared = nullptr;
@@ -45,7 +46,11 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   // words.
   static constexpr int kSlotBits = 12;
 
+  bool later_copies_change_nothing();
+  std::uint64_t bypassed_nops_at(std::size_t index) const;
+  void rehearse_branches();
   void step(Address pc) override;
+  Handling take(Address pc);
   const Prepared* fetch(Address pc) override;
   std::optional<Address> address(const MemoryAccess& access, Address pc) override;
 
@@ -78,6 +83,9 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   SimulatedPmu& pmu_;
   RegisterReader read_register_;
   std::vector<Slot> slots_;
+  std::optional<Address> bypassed_from_;
+  // Those of the first run, if later runs should repeat them.
+  std::optional<std::vector<std::pair<const Instruction*, Outcome>>> branches_;
 
   // An instruction reaches the core only once the next one starts, when its outcome is known.
   const Prepared* previous_ = nullptr;

@@ -15,7 +15,7 @@
 #include "model/provenance.h"
 #include "pmu/driver.h"
 #include "sim/machine/chosen_core.h"
-#include "sim/machine/emulator.h"
+#include "sim/machine/emulator_supply.h"
 #include "sim/machine/replay.h"
 #include "sim/machine/runner.h"
 #include "sim/machine/simulated_pmu.h"
@@ -39,6 +39,7 @@ struct SimulatedMachine {
   Wiring wiring;
   double noise;
   mutable std::mutex large_memory;
+  mutable EmulatorSupply emulators;
 };
 
 class SimSession final : public Session {
@@ -51,22 +52,29 @@ class SimSession final : public Session {
         pmu_(machine.chip, machine.wiring,
              Noise(machine.noise, machine.core_type, derive_seed(seed, "noise"))),
         driver_(pmu_.registers(), machine.chip),
-        mailbox_(emulator_.map_data(layout::kMailbox, layout::kAlignment).data()),
+        emulator_(machine.emulators.take()),
+        mailbox_(emulator_->map_data(layout::kMailbox, layout::kAlignment).data()),
         memory_bytes_(workload.memory.mapped_bytes(machine.core.page_bytes)) {
-    emulator_.map_data(layout::kStack, layout::kStackBytes);
+    emulator_->map_data(layout::kStack, layout::kStackBytes);
     if (memory_bytes_ == 0) return;
     const MemoryPlan& memory = workload.memory;
     if (memory_bytes_ * memory.regions > kLargeMemory)
       turn_ = std::unique_lock(machine.large_memory);
     for (std::uint64_t region = 0; region < memory.regions; ++region) {
-      inputs_.add_region(emulator_.map_data(memory.base(region), memory_bytes_));
+      inputs_.add_region(emulator_->map_data(memory.base(region), memory_bytes_),
+                         Inputs::Pages::LeftZero);
     }
     for (const DataSegment& block : memory.blocks)
-      inputs_.add_segment(emulator_.map_segment(block), block);
+      inputs_.add_segment(emulator_->map_segment(block), block);
     for (const Program& program : workload.programs) {
       for (const DataSegment& segment : program.linked->segments)
-        inputs_.add_segment(emulator_.map_segment(segment), segment);
+        inputs_.add_segment(emulator_->map_segment(segment), segment);
     }
+  }
+
+  // Large memory is freed at once, before another session has its turn.
+  ~SimSession() override {
+    if (!turn_) machine_.emulators.give_back(std::move(emulator_));
   }
 
   Reading run(const RunRequest& asked, Seconds timeout) override {
@@ -107,6 +115,10 @@ class SimSession final : public Session {
       mailbox.chain_offset = 0;
     }
     std::memcpy(mailbox_, &mailbox, sizeof mailbox);
+    // The rest of a stream would have pushed its start out of L1D.
+    const std::uint64_t l1d_bytes = machine_.core.l1d.bytes;
+    if (request.variant <= Variant::Fake && workload_.full_run_bytes > l1d_bytes)
+      core_for(request.variant).warm(layout::kEnd - l1d_bytes, l1d_bytes);
 
     driver_.prepare(request.selection, request.freeze_after);
     runner.run(timeout);
@@ -147,7 +159,8 @@ class SimSession final : public Session {
   Runner& runner_for(Variant variant) {
     if (const auto found = runners_.find(variant); found != runners_.end()) return found->second;
     return runners_
-        .try_emplace(variant, workload_, variant, machine_.chip, emulator_, core_for(variant), pmu_)
+        .try_emplace(variant, workload_, variant, machine_.chip, *emulator_, core_for(variant),
+                     pmu_)
         .first->second;
   }
 
@@ -176,7 +189,7 @@ class SimSession final : public Session {
   Inputs inputs_;
   SimulatedPmu pmu_;
   PmuDriver driver_;
-  Emulator emulator_;
+  std::unique_ptr<Emulator> emulator_;
   std::byte* mailbox_;
   std::uint64_t memory_bytes_;
   Lane real_;

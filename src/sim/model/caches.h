@@ -8,6 +8,7 @@
 
 #include "model/config.h"
 #include "sim/model/tally.h"
+#include "sim/model/zeroed_array.h"
 
 namespace m1pmu {
 
@@ -50,7 +51,7 @@ class LruCache {
   SetIndex index_;
   unsigned ways_;
   unsigned block_shift_;
-  std::vector<std::uint64_t> tags_;  // most recent first; the block's number plus one, or 0
+  ZeroedArray<std::uint64_t> tags_;  // most recent first; the block's number plus one, or 0
 };
 
 // L1D. Apple's replacement policy is not published, but the real cache keeps its share of a cycle
@@ -112,8 +113,8 @@ class DataCache {
   std::size_t next_buffer_ = 0;
   std::uint32_t uses_ = 0;
   Admission on_miss_ = kPatient;
-  std::vector<std::uint32_t> last_uses_;  // of lines that are not here, by tag; 0 if never used
-  std::vector<std::uint8_t> wins_;        // by tag too
+  ZeroedArray<std::uint32_t> last_uses_;  // of lines that are not here, by tag; 0 if never used
+  ZeroedArray<std::uint8_t> wins_;        // by tag too
 };
 
 }  // namespace m1pmu

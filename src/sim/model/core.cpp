@@ -23,6 +23,10 @@ void Core::execute(const Prepared& prepared, const Outcome& outcome) {
   pipeline_->execute(prepared, outcome);
 }
 
+void Core::rehearse(const Instruction& branch, const Outcome& outcome) {
+  pipeline_->rehearse(branch, outcome);
+}
+
 ActivityCounts Core::drain() { return pipeline_->drain(); }
 
 void Core::freeze_after(std::uint64_t cycles) { pipeline_->freeze_after(cycles); }

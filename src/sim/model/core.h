@@ -59,6 +59,9 @@ class Core {
 
   void execute(const Prepared& prepared, const Outcome& outcome);
 
+  // Trains the predictors on a branch, as executing it would. Nothing is counted.
+  void rehearse(const Instruction& branch, const Outcome& outcome);
+
   // Lets everything in flight retire, and returns what was counted since the last call.
   // Call it at each edge of a window.
   ActivityCounts drain();

@@ -24,6 +24,9 @@ class Pipeline {
   void set_wrong_path_source(WrongPathSource* source) { wrong_path_source_ = source; }
   void warm(std::uint64_t address, std::uint64_t bytes) { memory_.warm(address, bytes); }
   void execute(const Prepared& decoded, const Outcome& outcome);
+  void rehearse(const Instruction& branch, const Outcome& outcome) {
+    branches_.resolve(branch, outcome.pc, outcome.taken, outcome.target);
+  }
   ActivityCounts drain();
   void freeze_after(std::uint64_t cycles);
   void set_runs_are_random(bool random) { memory_.set_runs_are_random(random); }

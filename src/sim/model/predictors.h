@@ -8,6 +8,7 @@
 #include "model/config.h"
 #include "sim/model/prepared.h"
 #include "sim/model/tally.h"
+#include "sim/model/zeroed_array.h"
 
 namespace m1pmu {
 
@@ -64,7 +65,7 @@ class PathPredictor {
 
   unsigned index_bits_;
   std::uint64_t digest_ = 0;
-  std::vector<Entry> entries_;  // a table for each length of history
+  ZeroedArray<Entry> entries_;  // a table for each length of history
 };
 
 class BranchPredictor {

@@ -182,6 +182,8 @@ class ProgramBuilder {
 
     const std::uint64_t top = emit_.offset();
     place(Piece::Body, loop_.unroll);
+    program_.second_copy = program_.base + top + placed(Piece::Body).period;
+    program_.end_of_copies = program_.base + emit_.offset();
     if (loops) emit_branch_back(top);
     // Closing the window overwrites x0.
     if (loop_.calls) emit_.copy(kSeedRegister, 0);

@@ -52,6 +52,8 @@ struct Program {
   Address base = 0;
   Words code;  // from `base`
   Address entry = 0;
+  Address second_copy = 0;  // of the body
+  Address end_of_copies = 0;
   Words body;  // one repetition
   std::string body_text;
   bool takes_random_input = true;  // it may read what Mailbox::start_run draws
@@ -88,7 +90,9 @@ struct Workload {
   bool sets_iterations = false;  // the snippet chose the length of a run
   bool calls_function = false;
   bool has_assumed_memory = false;  // a pasted loop's, which holds no data of the user's
-  std::vector<Program> programs;    // by Variant; a snippet with no fake has an empty one there
+  // If the run stands for a longer one: the memory that such a loop would cross in that.
+  std::uint64_t full_run_bytes = 0;
+  std::vector<Program> programs;  // by Variant; a snippet with no fake has an empty one there
 
   std::uint64_t repetitions() const { return unroll * iterations; }
   const Program& program(Variant variant) const {

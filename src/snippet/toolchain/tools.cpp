@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -137,17 +139,33 @@ std::filesystem::path folder_of_source(const std::string& file) {
 
 ToolRun run_assembler(std::string_view input, const Symbols& symbols, const std::string& file,
                       bool for_debugging) {
-  const Tool tool("assembling", "look for a runaway .rept, .space or macro", file);
-  const std::string name = tool.add(Tool::kInput, input).filename();
   // Every extension that this assembler knows. A core that lacks one faults on it.
-  std::vector<std::string> command = {
-      require_binutil("as", file),           "-march=all", "-o", tool.output(), name,
-      "-I" + folder_of_source(file).string()};
+  std::vector<std::string> command = {require_binutil("as", file), "-march=all",
+                                      "-I" + folder_of_source(file).string()};
   if (for_debugging) command.emplace_back("--gdwarf-4");
   for (const auto& [symbol, value] : symbols) {
     command.insert(command.end(), {"--defsym", fmt::format("{}={}", symbol, value)});
   }
-  return tool.run(command, name);
+  // A pasted loop is read once for its trial and once for its runs, with one other text between.
+  struct Assembled {
+    std::vector<std::string> command;
+    std::string input;
+    std::string object;
+  };
+  thread_local std::array<Assembled, 2> recent;
+  for (const Assembled& one : recent) {
+    if (one.command == command && one.input == input) return {one.object, {}};
+  }
+
+  const Tool tool("assembling", "look for a runaway .rept, .space or macro", file);
+  const std::string name = tool.add(Tool::kInput, input).filename();
+  std::vector<std::string> whole = command;
+  whole.insert(whole.end(), {"-o", tool.output(), name});
+  ToolRun run = tool.run(whole, name);
+  const bool reads_files = to_upper(input).find(".INC") != std::string::npos;
+  if (run.errors.empty() && !reads_files && input.size() + run.output.size() < kMiB)
+    recent[1] = std::exchange(recent[0], {std::move(command), std::string(input), run.output});
+  return run;
 }
 
 }  // namespace m1pmu

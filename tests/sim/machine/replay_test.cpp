@@ -73,5 +73,33 @@ TEST(Replay, ARunThatRepeatsIsNotSimulatedAgain) {
   EXPECT_FALSE(is_replayed("//@ setup\nmrs x1, S3_2_C15_C0_0\n//@ real\nnop\nnop\n"));
 }
 
+// The emulator leaves out copies whose values do not matter. It runs all of a body that is one
+// copy.
+TEST(Replay, CopiesCountWhatTheSameCodeWrittenOutDoes) {
+  const auto counts = [](const std::string& body) {
+    const std::string setup = "//@ iterations 3\n//@ setup\nmov x1, #9999\nmov x2, #3\n";
+    return counts_of_runs("//@ memory 1MiB\n" + setup + body, {}, true).back();
+  };
+  for (const std::string body : {
+           "mul x0, x0, x1\nfadd d0, d0, d1\n",
+           "udiv x0, x1, x2\nstr x1, [x28, #60]\nldr x3, [x28, #60]\n",
+           "udiv x0, x1, x2\nlsl x1, x1, #1\n",
+           "ldr x0, [x28, x2]\nadd x2, x2, #4, lsl #12\nand x2, x2, #0xfffff\n",
+           "ldr x0, [x28], #252\n",
+       }) {
+    EXPECT_EQ(counts("//@ unroll 20\n//@ real\n" + body),
+              counts("//@ unroll 1\n//@ real\n.rept 20\n" + body + ".endr\n"))
+        << body;
+  }
+}
+
+TEST(Replay, ARowOfNopsCountsFromWhereverItIsEntered) {
+  for (const int skipped : {0, 1, 39}) {
+    LoadedSnippet loaded("//@ unroll 3\n//@ iterations 2\nb . + 4 + 4 * " +
+                         std::to_string(skipped) + "\n.rept 40\nnop\n.endr\n");
+    EXPECT_EQ(loaded.rate("INST_ALL"), 41 - skipped);
+  }
+}
+
 }  // namespace
 }  // namespace m1pmu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <mutex>
+
+#include "sim/machine/emulator.h"
+
+namespace m1pmu {
+
+// Opens and closes emulators on another thread. That takes a third as long as a short test does,
+// and the tests that find a core's pipes have to follow each other.
+class EmulatorSupply {
+ public:
+  EmulatorSupply();
+
+  std::unique_ptr<Emulator> take();
+  // It is closed when the next is taken.
+  void give_back(std::unique_ptr<Emulator> emulator);
+
+ private:
+  using Spare = std::future<std::unique_ptr<Emulator>>;
+  Spare replace_spare();
+
+  // A spare reserves a gigabyte, which a limit on address space may not leave.
+  bool keeps_spare_;
+  std::mutex mutex_;
+  std::unique_ptr<Emulator> used_;
+  Spare spare_;
+};
+
+}  // namespace m1pmu

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <type_traits>
+
+#include "host/mapping.h"
+
+namespace m1pmu {
+
+// A table whose bytes all start as zero. Only the pages that are used cost time, and a short run
+// uses few of a core's megabytes.
+template <typename Entry>
+class ZeroedArray {
+  static_assert(std::is_trivially_copyable_v<Entry>);
+
+ public:
+  explicit ZeroedArray(std::size_t size)
+      : memory_(nullptr, size * sizeof(Entry), PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS) {
+    if (!memory_) throw std::bad_alloc();
+  }
+
+  [[nodiscard]] std::size_t size() const { return memory_.bytes().size() / sizeof(Entry); }
+  Entry& operator[](std::size_t index) { return static_cast<Entry*>(memory_.address())[index]; }
+  const Entry& operator[](std::size_t index) const {
+    return static_cast<const Entry*>(memory_.address())[index];
+  }
+
+ private:
+  Mapping memory_;
+};
+
+}  // namespace m1pmu
