@@ -13,21 +13,34 @@
 namespace m1pmu {
 namespace {
 
-// Where there is a loop, every mix has about the same length of loop and of run. What the loop
-// costs is then also in the blocker's own time, and cancels. The simulator's runs have none, and
-// need only so many copies of the form that the pipeline's filling and draining is lost among them.
-TestLength length_of_mix(const InstructionTest& test, const TestLength& usual) {
-  constexpr std::uint64_t kEnoughCopies = 120;
+// A blocker that is like no other is the first of its unit. Those have the most pipes, so an error
+// of one cycle counts for the most uops beside them.
+bool may_be_wide(const std::string& blocker) {
+  return std::ranges::none_of(blocker_candidates(), [&](const BlockerCandidate& one) {
+    return !one.like.empty() && blocker_name(one.text) == blocker;
+  });
+}
+
+// A run with no loop need only be so long that the pipeline's filling and draining is lost in it.
+std::uint64_t instructions_without_a_loop(const InstructionTest& test, std::uint64_t most) {
+  constexpr std::uint64_t kCopiesOfAForm = 120;
+  constexpr std::uint64_t kFewest = 800;
+  constexpr std::uint64_t kWithAWideBlocker = 2400;
   const Mix& mix = test.purpose.mix;
-  const std::uint64_t body = test.body.size();
-  std::uint64_t instructions = 3 * usual.throughput;
-  if (instructions <= usual.loop_instructions) {
-    const bool of_blockers =
-        mix.copies == 0 || (!mix.subject.empty() && mix.subject != kFormsHelpers);
-    instructions = of_blockers ? 2 * usual.throughput
-                               : std::clamp(kEnoughCopies * body / test.copies,
-                                            usual.throughput / 2, instructions);
+  if (mix.copies != 0 && (mix.subject.empty() || mix.subject == kFormsHelpers)) {
+    return std::clamp(kCopiesOfAForm * test.body.size() / test.copies, kFewest, most);
   }
+  return may_be_wide(mix.blocker) ? kWithAWideBlocker : kFewest;
+}
+
+// On hardware every mix has about the same length of loop and of run. What the loop costs is then
+// also in the blocker's own time, and cancels. The simulator's runs are too short for that.
+TestLength length_of_mix(const InstructionTest& test, const TestLength& usual) {
+  constexpr std::uint64_t kTimesUsual = 3;
+  const std::uint64_t most = kTimesUsual * usual.throughput;
+  const std::uint64_t instructions =
+      most > usual.loop_instructions ? most : instructions_without_a_loop(test, most);
+  const std::uint64_t body = test.body.size();
   return {.throughput = (instructions + body / 2) / body * test.copies,
           .loop_instructions = usual.loop_instructions + body / 2};
 }
