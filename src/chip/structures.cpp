@@ -14,7 +14,7 @@ constexpr Publisher kJiegecCurves{"jiegec",
                                   "measured; github.com/jiegec/cpu, data/firestorm/lsu.csv"};
 constexpr Publisher kDougallj{"dougallj", "measured; github.com/dougallj/applecpu"};
 
-constexpr std::array<Structure, 12> kStructures{{
+constexpr std::array<Structure, 15> kStructures{{
     {"l1d-size", "L1 data cache", kBytesUnit, &kAppleGuide},
     {"l1i-size", "L1 instruction cache", kBytesUnit, &kAppleGuide},
     {"l2-size", "L2 cache", kBytesUnit, &kAppleGuide},
@@ -27,6 +27,9 @@ constexpr std::array<Structure, 12> kStructures{{
     {"flag-registers", "free flag registers", "entries", &kJiegec},
     {"load-queue", "loads in flight", "entries", &kDougallj},
     {"store-queue", "stores in flight or waiting", "entries", &kJiegecCurves},
+    {"int-scheduler", "waiting integer uops", "entries", &kJiegec},
+    {"simd-scheduler", "waiting SIMD uops", "entries", &kJiegec},
+    {"load-scheduler", "load/store scheduler", "entries", &kJiegec},
 }};
 
 struct CoreSizes {
@@ -36,9 +39,9 @@ struct CoreSizes {
 
 // clang-format off
 constexpr std::array<CoreSizes, 4> kPublishedSizes{{
-  // core        L1D         L1I         L2         TLBs       ret ROB   int  FP   flags ld  st
-  {"firestorm", {128 * kKiB, 192 * kKiB, 12 * kMiB, 160, 3072, 50, 2277, 362, 382, 123, 130, 107}},
-  {"icestorm",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 128, 1024, 32,  413,  77,  74,  38,  30, {}}},
+  // core        L1D         L1I         L2         TLBs       ret ROB   int  FP   flags ld  st   schedulers
+  {"firestorm", {128 * kKiB, 192 * kKiB, 12 * kMiB, 160, 3072, 50, 2277, 362, 382, 123, 130, 107, 158, 156, 48}},
+  {"icestorm",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 128, 1024, 32,  413,  77,  74,  38,  30, {},   36,  {}, 10}},
   {"avalanche", {128 * kKiB, 192 * kKiB, 16 * kMiB, 256, 3072, 50, 2022, 362, 356, 123,  {}, {}}},
   {"blizzard",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 192, 2048, 32,  486,  86,  80,  46,  {}, {}}},
 }};

@@ -11,6 +11,10 @@ inline constexpr std::string_view kBytesUnit = "bytes";
 // What every probe calls the size that it tries.
 inline constexpr std::string_view kProbeParameter = "N";
 
+// The names under which a map records the two chains that show whether a core predicts loads.
+inline constexpr std::string_view kAddressPredictionTest = "load-address-prediction";
+inline constexpr std::string_view kValuePredictionTest = "load-value-prediction";
+
 // Who published a size.
 struct Publisher {
   std::string_view name;

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "isa/encoding.h"
+
 namespace m1pmu {
 namespace {
 
@@ -318,6 +320,24 @@ class Cracker {
 
 Cracked crack(const CostTable& costs, const Instruction& instruction) {
   return Cracker(costs, instruction).crack();
+}
+
+bool issue_as_one(const Cracked& first, const Cracked& second) {
+  if (first.fuses_with.empty() || first.uops.size() != 1 || second.uops.size() != 1) return false;
+  const auto follows = [&](const Selector& each) { return each.matches(second.uops[0].selector); };
+  if (std::ranges::none_of(first.fuses_with, follows)) return false;
+  // The pair has one result, so the second must overwrite the first's if it has any.
+  const RegisterList& writes = second.instruction.writes;
+  return std::ranges::any_of(first.instruction.writes, [&](Register result) {
+    return second.instruction.reads.contains(result) && (writes.empty() || writes[0] == result);
+  });
+}
+
+bool makes_constant(const Instruction& instruction) {
+  constexpr encoding::Pattern kMoveZero = ".10 100101 .. 0000000000000000";
+  return instruction.operation == Operation::Address ||
+         (instruction.operation == Operation::MoveImmediate &&
+          !kMoveZero.matches(encoding::Word(instruction.word)));
 }
 
 }  // namespace m1pmu

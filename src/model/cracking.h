@@ -55,4 +55,10 @@ struct Cracked {
 
 Cracked crack(const CostTable& costs, const Instruction& instruction);
 
+// Whether the second fuses with the first, if it comes next.
+bool issue_as_one(const Cracked& first, const Cracked& second);
+
+// The mapper can remove only so many of these. Zero is not one: it has a register of its own.
+bool makes_constant(const Instruction& instruction);
+
 }  // namespace m1pmu

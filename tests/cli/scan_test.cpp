@@ -179,9 +179,9 @@ TEST(ScanCommand, RefusesBadInputBeforeAnythingRuns) {
 TEST(ScanCommand, TheDataSheetStandsBesideThePublishedSizes) {
   const CliResult run = scan_on_sim({"--chip", "m2", "--core", "e", "--json"});
   ASSERT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.json()["results"].size(), 12);
+  EXPECT_EQ(run.json()["results"].size(), 15);
   const auto sheet = run.json()["data_sheet"];
-  ASSERT_EQ(sheet.size(), 12);
+  ASSERT_EQ(sheet.size(), 15);
   EXPECT_THAT(keys_of(sheet[0]), ElementsAre("probe", "published", "size", "source", "unit"));
   EXPECT_EQ(find_by(sheet, "probe", "l1d-size")["published"], 65536);
   EXPECT_TRUE(find_by(sheet, "probe", "load-queue")["published"].is_null());

@@ -45,6 +45,9 @@ const std::vector<ProbedSize> kProbedSizes = {
      [](CoreConfig& core, unsigned quarters) {
        core.store_queue = core.store_queue * quarters / 4;
      }},
+    PROBED("int-scheduler", integer_scheduler, 1),
+    PROBED("simd-scheduler", simd_scheduler, 1),
+    PROBED("load-scheduler", load_store_scheduler, 1),
 };
 
 Snippet probe_named(const std::string& name) {

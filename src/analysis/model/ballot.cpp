@@ -66,4 +66,16 @@ void Ballot::adopt(CoreConfig core) {
   adopt(std::move(core), voters([](std::size_t) { return true; }));
 }
 
+std::vector<UopClass> wholes_before_parts(const CostTable& costs) {
+  std::vector<UopClass> classes(kUopClassCount);
+  for (std::size_t index = 0; index < kUopClassCount; ++index) {
+    classes[index] = static_cast<UopClass>(index);
+  }
+  std::ranges::stable_sort(classes, std::greater(), [&](UopClass each) {
+    const ClassCost cost = costs.of({each});
+    return cost.first.size() + cost.then.size();
+  });
+  return classes;
+}
+
 }  // namespace m1pmu

@@ -46,4 +46,8 @@ class Ballot {
   std::vector<double> misfits_;
 };
 
+// Every class, those with most steps first. If a step's class were changed before them, their many
+// forms could outvote its own few.
+std::vector<UopClass> wholes_before_parts(const CostTable& costs);
+
 }  // namespace m1pmu

@@ -42,12 +42,17 @@ struct CostChange {
     if (!pipes.empty()) row.pipes = pipes;
   }
 
-  // Whether it sets some forms apart from a class that has so far shared the figure.
-  [[nodiscard]] bool narrows(const CostTable& costs) const {
+  [[nodiscard]] bool adds_figure(const CostTable& costs) const {
     const auto row = costs.rows.find(selector);
     if (row == costs.rows.end()) return true;
-    return selector.traits != 0 &&
-           !(pipes.empty() ? (row->second.*key->field).has_value() : row->second.pipes.has_value());
+    return pipes.empty() ? !(row->second.*key->field) : !row->second.pipes;
+  }
+
+  // Whether it sets some forms apart by a trait that has made no difference to their class so far.
+  [[nodiscard]] bool adds_trait(const CostTable& costs) const {
+    Traits known = 0;
+    for (const auto& [other, row] : costs.rows) known |= other.matches(selector) ? other.traits : 0;
+    return known != selector.traits;
   }
 };
 
@@ -113,7 +118,7 @@ class ClassSearch {
       }
     }
     const bool removable = can_be_removed(class_);
-    if (removable) guess(*kBusyKey, cost.uop.busy, kNoPipes);
+    if (removable && cost.uop.pipes != 0) guess(*kBusyKey, cost.uop.busy, kNoPipes);
     if (!trial.tests_pipes() || (cost.uop.pipes == 0 && !removable)) return found;
     if (cost.alone != 0 || cost.ordering.interval != 0) return found;
     const bool vector = class_ >= class_of(Operation::VectorMove);
@@ -122,8 +127,6 @@ class ClassSearch {
     for (const PipeGroup& group : costs.groups) {
       if (unit_of(group.pipes) != unit || group.pipes == cost.uop.pipes) continue;
       guess(*kBusyKey, cost.uop.busy, group.name);
-      if (trial.kind != TrialKind::Throughput) continue;
-      guess(*kBusyKey, each * std::popcount(group.pipes), group.name);
     }
     return found;
   }
@@ -179,9 +182,10 @@ class ClassSearch {
     double most = kLeastGain;
     for (const auto& proposal : proposals()) {
       const CostChange& change = proposal.first;
-      const bool narrows = change.narrows(ballot_.core().costs);
-      if (narrows && proposal.second.size() < 2) continue;
-      const double price = narrows ? kPriceOfNewFigure * std::popcount(change.selector.traits) : 0;
+      const CostTable& costs = ballot_.core().costs;
+      if (change.adds_trait(costs) && proposal.second.size() < 2) continue;
+      const double price =
+          change.adds_figure(costs) ? kPriceOfNewFigure * std::popcount(change.selector.traits) : 0;
       Ballot::Voters voters;
       std::ranges::copy_if(heard_, std::back_inserter(voters), [&](std::size_t index) {
         return std::ranges::any_of(ballot_.selectors(index), [&](const Selector& uop) {
@@ -236,7 +240,7 @@ std::span<const CostKey> fitted_cost_keys() { return kFittedKeys; }
 
 bool can_be_removed(UopClass uop_class) {
   using enum Operation;
-  constexpr std::array kMoves = {Move,       MoveImmediate,   VectorMove,
+  constexpr std::array kMoves = {Move,       MoveImmediate,   Address,  VectorMove,
                                  VectorZero, VectorImmediate, FloatMove};
   return std::ranges::find(kMoves, uop_class, class_of) != kMoves.end();
 }
@@ -284,21 +288,36 @@ void fit_divider(Ballot& ballot) {
     core.divider.free_bits = (now.free_bits + number / kBits) % kBits;
     core.divider.bits_per_cycle = (now.bits_per_cycle - 1 + number) % kBits + 1;
   });
+  const std::optional<unsigned> busy = ballot.core().costs.rows.at(divide).busy;
   adopt_best_edit(ballot,
                   keep([](const Trial& trial) { return trial.kind == TrialKind::Throughput; }),
-                  1 + kBits, [&](CoreConfig& core, unsigned busy) {
-                    core.divider.pipelined = busy != 0;
-                    if (busy != 0) core.costs.rows[divide].busy = busy;
+                  kBits, [&](CoreConfig& core, unsigned number) {
+                    core.divider.pipelined = number != 0;
+                    core.costs.rows[divide].busy = number != 0 ? number : busy;
                   });
+}
+
+void fit_pointer_lead(Ballot& ballot) {
+  constexpr unsigned kLongestLead = 16;
+  Ballot::Voters chases = ballot.voters({class_of(Operation::Load)});
+  std::erase_if(chases,
+                [&](std::size_t index) { return ballot.trial(index).kind != TrialKind::Latency; });
+  adopt_best_edit(ballot, chases, kLongestLead,
+                  [](CoreConfig& core, unsigned lead) { core.pointer_lead = lead; });
 }
 
 void fit_failure_penalty(Ballot& ballot) {
   // A flush cannot take less, so a shorter time is the store's own interval.
   constexpr unsigned kShortestFlush = 12;
-  adopt_best_edit(ballot, ballot.voters(*parse_selector("store:exclusive")), kLongestCost,
-                  [](CoreConfig& core, unsigned number) {
-                    core.failed_atomic_penalty = number < kShortestFlush ? 0 : number;
-                  });
+  const Selector store = parse_selector("store:exclusive").value();
+  const CostTable& costs = ballot.core().costs;
+  const unsigned interval = std::max<unsigned>(costs.of(store).ordering.interval, 1);
+  if (!costs.rows.contains(store)) return;
+  adopt_best_edit(
+      ballot, ballot.voters(store), kLongestCost, [&](CoreConfig& core, unsigned number) {
+        core.failed_atomic_penalty = number < kShortestFlush ? 0 : number + 1;
+        core.costs.rows[store].interval = number < kShortestFlush ? number + 1 : interval;
+      });
 }
 
 void fit_plain_latencies(Ballot& ballot) {
@@ -327,8 +346,8 @@ void fit_plain_latencies(Ballot& ballot) {
 }
 
 void fit_classes(Ballot& ballot) {
-  for (std::size_t index = 0; index < kUopClassCount; ++index) {
-    ClassSearch(ballot, static_cast<UopClass>(index), [](std::size_t) { return true; }).run();
+  for (const UopClass uop_class : wholes_before_parts(ballot.core().costs)) {
+    ClassSearch(ballot, uop_class, [](std::size_t) { return true; }).run();
   }
 }
 

@@ -26,6 +26,8 @@ std::span<const CostKey> fitted_cost_keys();
 void fit_width(Ballot& ballot);
 // From the latencies and throughputs of divisions with quotients of several sizes.
 void fit_divider(Ballot& ballot);
+// From loads that feed each other.
+void fit_pointer_lead(Ballot& ballot);
 // From store-exclusives, all of which fail.
 void fit_failure_penalty(Ballot& ballot);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -13,8 +14,24 @@ namespace {
 
 using CrackedCode = std::vector<const Cracked*>;
 
+// The pair has the inputs of both and the latency of the first. If it branches, it needs a branch's
+// pipe.
+Cracked fused(const Cracked& first, const Cracked& second) {
+  Cracked pair = second;
+  pair.retired_uops += first.retired_uops;
+  pair.fuses_with.clear();
+  Uop& uop = pair.uops.front() = first.uops.front();
+  const Uop& other = second.uops.front();
+  if (second.instruction.kind == Kind::Branch) uop.cost.group = other.cost.group;
+  for (const Slot input : other.inputs) {
+    auto* const free = std::ranges::find(uop.inputs, kNoInput);
+    if (free != uop.inputs.end() && std::ranges::count(uop.outputs, input) == 0) *free = input;
+  }
+  return pair;
+}
+
 // How much later the slowest chain is with each repetition.
-double chain_cycles_of(const CrackedCode& code) {
+double chain_cycles_of(const CrackedCode& code, int pointer_lead) {
   constexpr int kRepetitions = 2;
   std::array<int, kSlotCount> ready{};
   Slot loaded = kNoOutput;
@@ -23,9 +40,10 @@ double chain_cycles_of(const CrackedCode& code) {
       for (const Uop& uop : instruction->uops) {
         int start = ready[uop.late_input] - uop.cost.accumulator_lead;
         for (const Slot input : uop.inputs) start = std::max(start, ready[input]);
-        // A loaded pointer reaches the next load a cycle early.
         const bool loads = uop.role == UopRole::Load;
-        if (loads && uop.inputs[0] == loaded && uop.inputs[1] == kNoInput) --start;
+        if (loads && uop.inputs[0] == loaded && uop.inputs[1] == kNoInput) {
+          start -= std::min(pointer_lead, uop.cost.latency - 1);
+        }
         for (const Slot output : uop.outputs) ready[output] = start + uop.cost.latency;
         if (loads || uop.outputs[0] == loaded) loaded = loads ? uop.outputs[0] : kNoOutput;
       }
@@ -72,7 +90,7 @@ double front_end_cycles_of(const CrackedCode& code, bool taken, unsigned width) 
   bool aligns = false;
   const auto finish_cycle = [&] { slots = (slots + width - 1) / width * width; };
   for (const Cracked* each : code) {
-    if (each->retired_uops >= 4) {
+    if (each->retired_uops >= kLongInstructionUops) {
       finish_cycle();
       aligns = true;
     }
@@ -95,13 +113,13 @@ double Demand::on(std::span<const PipeGroup> groups) const {
   double most = least;
   for (unsigned chosen = 1; chosen < 1U << count; ++chosen) {
     PipeMask pipes = 0;
-    unsigned work = 0;
+    double work = 0;
     for (std::size_t index = 0; index < count; ++index) {
       if ((chosen >> index & 1) == 0) continue;
       pipes |= groups[cycles[index].first].pipes;
       work += cycles[index].second;
     }
-    most = std::max(most, static_cast<double>(work) / std::popcount(pipes));
+    most = std::max(most, work / std::popcount(pipes));
   }
   return most;
 }
@@ -115,22 +133,38 @@ Demand demand_of(const Trial& trial, const CoreConfig& core) {
     }
   }
   CrackedCode code;
-  std::map<std::uint8_t, unsigned> work;
+  std::deque<Cracked> pairs;
+  for (const std::uint16_t index : trial.code) {
+    if (!code.empty() && issue_as_one(*code.back(), cracked[index])) {
+      code.back() = &pairs.emplace_back(fused(*code.back(), cracked[index]));
+    } else {
+      code.push_back(&cracked[index]);
+    }
+  }
+  std::map<std::uint8_t, double> work;
   double retired = 0;
   double issued = 0;
-  for (const std::uint16_t index : trial.code) {
-    code.push_back(&cracked[index]);
-    retired += cracked[index].retired_uops;
-    for (const Uop& uop : cracked[index].uops) {
+  double constants = 0;
+  for (const Cracked* each : code) {
+    retired += each->retired_uops;
+    constants += each->uops.empty() && makes_constant(each->instruction) ? 1 : 0;
+    for (const Uop& uop : each->uops) {
       work[uop.cost.group] += uop.cost.busy;
       issued += uop.issues;
     }
   }
+  // The constants that the mapper has no time to remove run as a movk does.
+  constants -= static_cast<double>(trial.code.size()) * core.removed_constants / core.width;
+  if (constants > 0) {
+    work[core.costs.of({class_of(Operation::MoveKeep)}).uop.group] += constants;
+    issued += constants;
+  }
   if (trial.kind == TrialKind::RetiredUops) return {retired};
   if (trial.kind == TrialKind::IssuedUops) return {issued};
-  return {std::max({chain_cycles_of(code), ordered_cycles_of(code, core),
-                    front_end_cycles_of(code, trial.taken, core.width)}),
-          {work.begin(), work.end()}};
+  return {
+      std::max({chain_cycles_of(code, static_cast<int>(core.pointer_lead)),
+                ordered_cycles_of(code, core), front_end_cycles_of(code, trial.taken, core.width)}),
+      {work.begin(), work.end()}};
 }
 
 std::vector<Selector> selectors_in(const Trial& trial, const CostTable& costs) {

@@ -12,8 +12,8 @@ namespace m1pmu {
 
 // What one repetition asks of a core, whichever pipes its groups have.
 struct Demand {
-  double least = 0;                                       // however many pipes there are
-  std::vector<std::pair<std::uint8_t, unsigned>> cycles;  // of work for each group, by its index
+  double least = 0;                                     // however many pipes there are
+  std::vector<std::pair<std::uint8_t, double>> cycles;  // of work for each group, by its index
 
   [[nodiscard]] double on(std::span<const PipeGroup> groups) const;
   bool operator<(const Demand& other) const {

@@ -16,8 +16,7 @@ namespace m1pmu {
 namespace {
 
 // The share of the timings and the share of the sizes that a core gets wrong, added.
-double unlikeness(const CoreConfig& core, const std::vector<Trial>& trials,
-                  const ProbeKnees& knees) {
+double unlikeness(const CoreConfig& core, const std::vector<Trial>& trials, const Probed& probed) {
   double votes = 0;
   double against = 0;
   for (const Trial& trial : trials) {
@@ -25,20 +24,20 @@ double unlikeness(const CoreConfig& core, const std::vector<Trial>& trials,
     votes += trial.votes();
     against += trial.misfit(estimate_for(trial, core));
   }
-  const std::vector<FittedSize> sizes = sizes_from(knees, core);
+  const std::vector<FittedSize> sizes = sizes_from(probed, core);
   const auto differing = static_cast<double>(std::ranges::count_if(sizes, &FittedSize::differs));
   return against / std::max(votes, 1.0) + differing / std::max<double>(sizes.size(), 1);
 }
 
 CoreModel nearest_built_in(const Source& source, const std::vector<Trial>& trials,
-                           const ProbeKnees& knees) {
+                           const Probed& probed) {
   const std::vector<std::string> names = built_in_core_names();
   if (std::ranges::count(names, source.core) != 0) return built_in_core(source.core);
   // Of two cores that fit alike, the one with more figures of its own is the better known.
   std::map<std::pair<double, std::size_t>, CoreModel> ranked;
   for (const std::string& name : names) {
     CoreModel core = built_in_core(name);
-    const std::pair rank(unlikeness(config_of(core), trials, knees),
+    const std::pair rank(unlikeness(config_of(core), trials, probed),
                          provenance_of(core).taken_over);
     ranked.emplace(rank, std::move(core));
   }
@@ -59,10 +58,12 @@ void search_figures(Ballot& ballot, std::size_t trials) {
     const double before = misfit();
     fit_failure_penalty(ballot);
     fit_divider(ballot);
-    fit_groups(ballot);
+    // An instruction of many uops may be slow for a reason of its own, which is found first.
+    fit_groups(ballot, round == 0 ? 2 : kLongestTrial);
     regroup_classes(ballot);
     fit_classes(ballot);
-    if (before - misfit() < kLeastGain) break;
+    fit_pointer_lead(ballot);
+    if (round > 0 && before - misfit() < kLeastGain) break;
   }
 }
 
@@ -100,10 +101,9 @@ ModelFit fit_model(const Recording& recording, const EventTable& events, const C
             ", so no model can be built from it; make one with `m1pmu map -o DIR` or "
             "`m1pmu table -o FILE`");
   }
-  const ProbeKnees knees = probe_knees(recording, events);
-  const CoreModel start = base != nullptr ? *base : nearest_built_in(source, trials, knees);
-  const CoreConfig start_config = config_of(start);
-  Ballot ballot(trials, start_config);
+  const Probed probed = read_probes(recording, events);
+  const CoreModel start = base != nullptr ? *base : nearest_built_in(source, trials, probed);
+  Ballot ballot(trials, config_of(start));
   search_figures(ballot, trials.size());
 
   ModelFit fit;
@@ -114,7 +114,7 @@ ModelFit fit_model(const Recording& recording, const EventTable& events, const C
   model.name = source.core;
   model.chip = source.chip;
   model.type = core_type_of(source.core).value_or(start.type);
-  state_figures(ballot, sizes_from(knees, start_config), source, model);
+  state_figures(ballot, sizes_from(probed, ballot.core()), source, model);
   config_of(model);
   list_forms(ballot, trials, table, fit);
   return fit;

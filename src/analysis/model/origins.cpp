@@ -20,10 +20,19 @@ Origin origin_of(const Source& source) {
           midr == source.machine.end() ? where : where + ", MIDR " + midr->second};
 }
 
-// No chain crosses between the register files in only one direction.
-bool is_part_of_round_trip(UopClass uop_class) {
-  return uop_class == class_of(Operation::MoveToVector) ||
-         uop_class == class_of(Operation::MoveToInteger) || uop_class == UopClass::EnterInteger;
+bool crosses_files(const Selector& uop) {
+  return uop.uop_class == class_of(Operation::MoveToVector) ||
+         uop.uop_class == class_of(Operation::MoveToInteger) ||
+         uop.uop_class == UopClass::EnterInteger;
+}
+
+// A chain with two such uops gives only the sum of their latencies.
+bool is_timed_only_in_sums(const Ballot& ballot, const Selector& selector) {
+  return crosses_files(selector) &&
+         std::ranges::none_of(ballot.voters(selector), [&](std::size_t index) {
+           return ballot.trial(index).kind == TrialKind::Latency && !ballot.misses(index) &&
+                  std::ranges::count_if(ballot.selectors(index), crosses_files) == 1;
+         });
 }
 
 class FigureWriter {
@@ -37,6 +46,8 @@ class FigureWriter {
     number("mapper", "width", other_.width, 1, all);
     number("divider", "free_bits", other_.divider.free_bits, 0, divisions);
     number("divider", "bits_per_cycle", other_.divider.bits_per_cycle, 1, divisions);
+    number("loads", "pointer_lead", other_.pointer_lead, 0,
+           ballot_.voters({class_of(Operation::Load)}));
     bool& pipelined = other_.divider.pipelined;
     write("divider", "pipelined", pipelined ? "yes" : "no",
           ruled_out(pipelined, !pipelined, divisions));
@@ -70,10 +81,10 @@ class FigureWriter {
       for (const CostKey& key : fitted_cost_keys()) {
         std::optional<unsigned>& value = row.*key.field;
         if (!value) continue;
-        if (key.field == &CostRow::latency && is_part_of_round_trip(selector.uop_class) &&
+        if (key.field == &CostRow::latency && is_timed_only_in_sums(ballot_, selector) &&
             is_shown(*value, key.least, voters)) {
           model_.set({subject, std::string(key.name), std::to_string(*value),
-                      guess("only the round trip between the register files was timed")});
+                      guess("only the sum of these latencies was timed")});
         } else {
           number(subject, key.name, *value, key.least, voters);
         }

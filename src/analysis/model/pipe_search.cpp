@@ -7,6 +7,8 @@
 #include <numeric>
 #include <set>
 
+#include "model/cracking.h"
+
 namespace m1pmu {
 namespace {
 
@@ -192,6 +194,8 @@ void regroup(Ballot& ballot, const Selector& selector) {
     groups.back().pipes = cost.uop.pipes;
     Demands demands = demands_of(ballot, voters, other);
     for (const PipeMask pipes : distinct_sets(cost.uop.unit, costs.groups)) {
+      // More pipes that are each busy for longer can fit nearly any time.
+      if (busy > cost.uop.busy && std::popcount(pipes) > std::popcount(cost.uop.pipes)) continue;
       groups.back().pipes = pipes;
       const bool known = std::ranges::count(costs.groups, pipes, &PipeGroup::pipes) != 0;
       double sum = strangeness(pipes, cost.uop.pipes, costs.groups, costs.groups) +
@@ -225,9 +229,15 @@ Ballot::Voters all_pipe_tests(const Ballot& ballot) {
 
 }  // namespace
 
-void fit_groups(Ballot& ballot) {
+void fit_groups(Ballot& ballot, std::size_t most_uops) {
   CoreConfig core = ballot.core();
-  Demands demands = demands_of(ballot, all_pipe_tests(ballot), core);
+  Ballot::Voters voters = all_pipe_tests(ballot);
+  std::erase_if(voters, [&](std::size_t index) {
+    return std::ranges::any_of(ballot.trial(index).instructions, [&](const Instruction& each) {
+      return crack(core.costs, each).uops.size() > most_uops;
+    });
+  });
+  Demands demands = demands_of(ballot, voters, core);
   PipeGroups& groups = core.costs.groups;
   bool changed = false;
   for (const IssueUnit unit : {IssueUnit::Simd, IssueUnit::LoadStore, IssueUnit::Integer}) {
@@ -240,11 +250,12 @@ void fit_groups(Ballot& ballot) {
 }
 
 void regroup_classes(Ballot& ballot) {
-  std::vector<Selector> selectors;
-  for (const auto& [selector, row] : ballot.core().costs.rows) {
-    if (row.pipes) selectors.push_back(selector);
+  const std::map<Selector, CostRow> rows = ballot.core().costs.rows;
+  for (const UopClass uop_class : wholes_before_parts(ballot.core().costs)) {
+    for (const auto& [selector, row] : rows) {
+      if (selector.uop_class == uop_class && row.pipes) regroup(ballot, selector);
+    }
   }
-  for (const Selector& selector : selectors) regroup(ballot, selector);
 }
 
 void renumber_like(PipeGroups& groups, const PipeGroups& like) {

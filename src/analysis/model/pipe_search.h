@@ -7,7 +7,8 @@ namespace m1pmu {
 
 // Places all groups anew, one unit at a time. Where the readings leave a choice, two groups share
 // pipes as they did before.
-void fit_groups(Ballot& ballot);
+// Only instructions of up to `most_uops` have a say.
+void fit_groups(Ballot& ballot, std::size_t most_uops);
 
 // Moves a class whose forms disagree with its group to the pipes that fit them best.
 void regroup_classes(Ballot& ballot);

@@ -1,9 +1,11 @@
 #include "analysis/model/sizes.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "analysis/curves/scan.h"
+#include "analysis/model/estimate.h"
 #include "base/limits.h"
 #include "chip/structures.h"
 #include "model/figures.h"
@@ -17,7 +19,7 @@ constexpr double kMostProbed = 65536;
 
 class SizeReader {
  public:
-  SizeReader(const ProbeKnees& knees, const CoreConfig& core) : knees_(knees), core_(core) {}
+  SizeReader(const Probed& probed, const CoreConfig& core) : probed_(probed), core_(core) {}
 
   std::vector<FittedSize> run() {
     cache("l1d-size", "l1d", core_.l1d);
@@ -27,46 +29,100 @@ class SizeReader {
     tlb("l2-tlb-size", "l2_tlb", core_.l2_tlb);
     entries(knee("return-stack"), "branches", "return_stack", core_.return_stack);
 
-    // The ends of the probe's two chains are in the buffer too.
-    constexpr double kChainGroups = 2;
-    std::optional<double> groups = knee("reorder-buffer");
-    if (groups) groups = *groups / core_.group_uops + kChainGroups;
-    entries(groups, "reorder_buffer", "groups", core_.reorder_groups);
+    reorder_buffer();
 
-    const unsigned most_registers =
-        std::max({entries(knee("int-registers"), "registers", "integer", core_.integer_registers),
-                  entries(knee("fp-registers"), "registers", "fp", core_.fp_registers),
-                  entries(knee("flag-registers"), "registers", "flags", core_.flag_registers)});
-    if (most_registers > core_.renames && !found_.empty()) {
-      found_.push_back({"registers", "renames", std::to_string(most_registers), true,
-                        "at least as many as the registers of one file"});
+    const unsigned integers =
+        entries(knee("int-registers"), "registers", "integer", core_.integer_registers);
+    const unsigned vectors = entries(knee("fp-registers"), "registers", "fp", core_.fp_registers);
+    entries(knee("flag-registers"), "registers", "flags", core_.flag_registers);
+    if (const unsigned most = std::max(integers, vectors);
+        most > std::max({core_.renames, core_.integer_registers, core_.fp_registers})) {
+      found_.push_back({"registers", "renames", std::to_string(most), true,
+                        "there are at least as many as the registers of one file"});
     }
 
-    entries(knee("load-queue"), "queues", "load", core_.load_queue);
+    // A filler takes a register and more, so a knee where one of those runs out is only a bound.
+    const unsigned loads = entries(knee("load-queue"), "queues", "load", core_.load_queue,
+                                   std::min(integers, reorder_groups_));
+    scheduler("int-scheduler", "integer", Operation::Add, core_.integer_scheduler,
+              core_.integer_pipe_scheduler, integers);
+    scheduler("simd-scheduler", "simd", Operation::FloatAdd, core_.simd_scheduler,
+              core_.simd_pipe_scheduler, vectors);
+    const unsigned waiting = entries(knee("load-scheduler"), "schedulers", "load_store",
+                                     core_.load_store_scheduler, loads);
     // Stores also wait in the scheduler, where the probe's own load takes a place.
     if (const std::optional<double> stores = knee("store-queue")) {
-      entries(*stores + 1 - core_.load_store_scheduler, "queues", "store", core_.store_queue);
+      entries(*stores + 1 - waiting, "queues", "store", core_.store_queue,
+              reorder_groups_ - std::min(reorder_groups_, waiting));
+    }
+
+    // A core that predicts the value breaks the other chain too, whatever it makes of the address.
+    if (!prediction(kValuePredictionTest, "predicts_values", core_.predicts_load_values)) {
+      prediction(kAddressPredictionTest, "predicts_addresses", core_.predicts_load_addresses);
     }
     return std::move(found_);
   }
 
  private:
   std::optional<double> knee(std::string_view probe) const {
-    const auto found = knees_.find(probe);
-    return found == knees_.end() ? std::nullopt : std::optional<double>(found->second);
+    const auto found = probed_.knees.find(probe);
+    return found == probed_.knees.end() ? std::nullopt : std::optional<double>(found->second.at);
   }
 
   static double settled(double seen, double known, double error) {
     return std::abs(seen - known) <= error * known ? known : std::round(seen);
   }
 
-  // Returns the figure, whether or not it was seen.
+  // Returns the figure, whether or not it was seen. A probe cannot see past `ceiling`.
   unsigned entries(std::optional<double> seen, const std::string& subject, const std::string& key,
-                   unsigned known) {
+                   unsigned known, double ceiling = 2 * kMostProbed) {
     if (!seen || *seen < kFewestProbed || *seen > kMostProbed) return known;
     const auto value = static_cast<unsigned>(settled(*seen, known, 0.02));
-    found_.push_back({subject, key, std::to_string(value), value != known});
+    const bool is_bound = *seen + kFewestProbed > 0.98 * ceiling;
+    if (is_bound && value <= known) return known;
+    found_.push_back({subject, key, std::to_string(value), value != known,
+                      is_bound ? "its probe shows only that it is no smaller" : ""});
     return value;
+  }
+
+  // A filler that only some of its unit's pipes can run has only their part of the scheduler.
+  void scheduler(std::string_view probe, const std::string& key, Operation filler, unsigned known,
+                 unsigned of_one_pipe, unsigned registers) {
+    const std::optional<double> seen = knee(probe);
+    const UopCost cost = core_.costs.of({class_of(filler)}).uop;
+    PipeMask all = 0;
+    for (const PipeGroup& group : core_.costs.groups)
+      all |= unit_of(group.pipes) == cost.unit ? group.pipes : 0;
+    const int pipes = std::popcount(cost.pipes);
+    if (!seen || (pipes < 2 && cost.pipes != all)) return;
+    const auto whole = [&](double part) {
+      if (cost.pipes == all || part <= of_one_pipe) return part;
+      return of_one_pipe + (part - of_one_pipe) * (std::popcount(all) - 1) / (pipes - 1);
+    };
+    entries(whole(*seen), "schedulers", key, known, whole(registers));
+  }
+
+  void reorder_buffer() {
+    // The ends of the probe's two chains are in the buffer too.
+    constexpr double kChainGroups = 2;
+    const auto found = probed_.knees.find("reorder-buffer");
+    if (found == probed_.knees.end()) return;
+    const Knee& nops = found->second;
+    // The curve also bends where the nops take about as long as the first chain.
+    const double mapped_meanwhile = 0.75 * nops.before * core_.width;
+    reorder_groups_ =
+        entries(static_cast<double>(nops.at) / core_.group_uops + kChainGroups, "reorder_buffer",
+                "groups", core_.reorder_groups, mapped_meanwhile / core_.group_uops);
+  }
+
+  // Returns whether the chain was broken.
+  bool prediction(std::string_view test, const std::string& key, bool known) {
+    const auto found = probed_.predictions.find(test);
+    if (found == probed_.predictions.end()) return false;
+    const Trial& chain = found->second;
+    const bool predicts = chain.readings.front().value < 0.7 * estimate_for(chain, core_);
+    found_.push_back({"loads", key, predicts ? "yes" : "no", predicts != known});
+    return predicts;
   }
 
   void tlb(std::string_view probe, const std::string& name, const TlbConfig& known) {
@@ -86,27 +142,36 @@ class SizeReader {
     found_.push_back({name, "bytes", size_text(value), value != known.bytes});
   }
 
-  const ProbeKnees& knees_;
+  const Probed& probed_;
   const CoreConfig& core_;
+  unsigned reorder_groups_ = core_.reorder_groups;
   std::vector<FittedSize> found_;
 };
 
 }  // namespace
 
-ProbeKnees probe_knees(const Recording& recording, const EventTable& events) {
-  ProbeKnees knees;
+Probed read_probes(const Recording& recording, const EventTable& events) {
+  Probed probed;
   for (const Entry& entry : recording.entries) {
+    if ((entry.name == kAddressPredictionTest || entry.name == kValuePredictionTest) &&
+        entry.is<SingleEntry>() && !entry.failure && !entry.measurements.empty()) {
+      const Measurement& test = entry.measurements.front();
+      const auto rate = rate_of(test.counts.cycles, entry.harness.cycles, test.repetitions);
+      if (!rate || test.code.size() > kLongestTrial) continue;
+      Trial& chain = probed.predictions[entry.name] = trial_of(TrialKind::Latency, test.code);
+      chain.readings = {{.value = rate->value}};
+    }
     if (!entry.is<ScanEntry>() || entry.failure || find_structure(entry.name) == nullptr) continue;
     if (entry.as<ScanEntry>().parameter != kProbeParameter) continue;
     const ScanResult scan = analyze_scan(entry, events, recording.source);
     if (scan.curves.empty()) continue;
-    if (const auto knee = scan.main_knee(); knee && knee->at > 0) knees[entry.name] = knee->at;
+    if (const auto knee = scan.main_knee(); knee && knee->at > 0) probed.knees[entry.name] = *knee;
   }
-  return knees;
+  return probed;
 }
 
-std::vector<FittedSize> sizes_from(const ProbeKnees& knees, const CoreConfig& core) {
-  return SizeReader(knees, core).run();
+std::vector<FittedSize> sizes_from(const Probed& probed, const CoreConfig& core) {
+  return SizeReader(probed, core).run();
 }
 
 }  // namespace m1pmu

@@ -4,15 +4,20 @@
 #include <string>
 #include <vector>
 
+#include "analysis/curves/knees.h"
+#include "analysis/model/trials.h"
 #include "chip/events.h"
 #include "model/config.h"
 #include "recording/recording.h"
 
 namespace m1pmu {
 
-// The knee of each built-in probe that has one, by the probe's name.
-using ProbeKnees = std::map<std::string, std::uint64_t, std::less<>>;
-ProbeKnees probe_knees(const Recording& recording, const EventTable& events);
+// What the built-in probes found, by their names.
+struct Probed {
+  std::map<std::string, Knee, std::less<>> knees;
+  std::map<std::string, Trial, std::less<>> predictions;  // chains that a load predictor breaks
+};
+Probed read_probes(const Recording& recording, const EventTable& events);
 
 struct FittedSize {
   std::string subject;
@@ -22,8 +27,8 @@ struct FittedSize {
   std::string guessed_since;  // empty if it was measured
 };
 
-// The figures that these knees give. Where a knee is within its error of what `core` has, that is
+// The figures that the probes give. Where a knee is within its error of what `core` has, that is
 // kept.
-std::vector<FittedSize> sizes_from(const ProbeKnees& knees, const CoreConfig& core);
+std::vector<FittedSize> sizes_from(const Probed& probed, const CoreConfig& core);
 
 }  // namespace m1pmu

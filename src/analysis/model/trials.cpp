@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "analysis/rates/rate.h"
 #include "base/text.h"
@@ -12,9 +13,6 @@
 
 namespace m1pmu {
 namespace {
-
-// No generated or published test comes near it.
-constexpr std::size_t kLongestTrial = 1000;
 
 // A division's operands are the constants that the set-up moves into its registers.
 unsigned quotient_bits_in(const Measurement& test, const Instruction& division) {
@@ -36,38 +34,49 @@ class TrialCollector {
 
   void add_row(const InstructionRow& row, std::size_t form) {
     const Entry& entry = *row.entry;
-    for (const Latency& latency : row.latencies) {
-      const Measurement& test = *latency.test;
+    const auto add_chain = [&](const Measurement& test, double weight) {
       const double cycles = cycles_of(entry, test);
       const double slack = std::max(0.35 * static_cast<double>(test.copies), 0.03 * cycles);
-      add(TrialKind::Latency, test, test.code,
-          {form, cycles, slack, slack, 1.0 / static_cast<double>(row.latencies.size())});
+      add(TrialKind::Latency, test, test.code, {form, cycles, slack, slack, weight});
+    };
+    for (const Latency& latency : row.latencies) {
+      add_chain(*latency.test, 1.0 / static_cast<double>(row.latencies.size()));
     }
     add_throughputs(entry, form);
-    if (row.pipes) add_mixes(entry, form);
     add_uops(row, form);
-  }
-
-  void add_mixes(const Entry& entry, std::size_t form) {
     for (const Measurement& test : entry.measurements) {
-      if (!test.is(TestRole::Mix)) continue;
+      // Each form that needs a chain of helpers has a copy of the same test.
+      if (test.is(TestRole::HelperLatency) && helper_chains_.insert(test.code).second) {
+        const double cycles = cycles_of(entry, test);
+        add(TrialKind::Latency, test, test.code, {table_.rows.size(), cycles, 0.35, 0.35});
+      }
+      if (!test.is(TestRole::Mix) || test.purpose->mix.copies == 0) continue;
       const Mix& mix = test.purpose->mix;
-      double cycles = cycles_of(entry, test);
-      if (mix.copies == 0) {
-        add(TrialKind::Throughput, test, test.code, throughput_reading(form, cycles, 1));
-      } else if (!mix.subject.empty()) {
-        add(TrialKind::Mix, test, test.code, {form, cycles, 0.06 * cycles, 0.04 * cycles, 2});
-      } else if (const auto set =
-                     std::ranges::find(table_.pipe_sets, mix.blocker, &PipeUse::blocker);
-                 set != table_.pipe_sets.end()) {
-        // One uop is a few percent of such a mix, so the loop's share matters. The blocker's own
-        // test had the same.
-        const double pipes = std::popcount(set->pipes);
-        cycles *= set->cycles / pipes / blocker_cycles_[mix.blocker];
-        const double slack = std::max(0.35 * mix.copies / pipes, 0.01 * cycles);
+      if (const PipeUse* set = set_of(mix.blocker)) {
+        // A uop that cannot avoid the blocker's pipes adds a few percent to the time.
+        const double cycles = cycles_of_mix(entry, test);
+        const double slack = std::max(0.35 * mix.copies / std::popcount(set->pipes), 0.01 * cycles);
         add(TrialKind::Mix, test, test.code, {form, cycles, slack, slack, 0.5});
       }
-      if (mix.copies == 0) blocker_cycles_[mix.blocker] = cycles / mix.blocker_copies;
+    }
+  }
+
+  void add_blockers(const Entry& entry) {
+    const std::size_t form = table_.rows.size();
+    for (const Measurement& test : entry.measurements) {
+      if (!test.is(TestRole::Mix) || test.purpose->mix.copies != 0) continue;
+      const Mix& mix = test.purpose->mix;
+      const double cycles = cycles_of(entry, test);
+      add(TrialKind::Throughput, test, test.code, throughput_reading(form, cycles, 1));
+      if (const PipeUse* set = set_of(mix.blocker); set != nullptr && cycles > 0) {
+        loop_shares_[mix.blocker] =
+            1 - 1.0 * mix.blocker_copies * set->cycles / std::popcount(set->pipes) / cycles;
+      }
+    }
+    for (const Measurement& test : entry.measurements) {
+      if (!test.is(TestRole::Mix) || test.purpose->mix.copies == 0) continue;
+      const double cycles = cycles_of_mix(entry, test);
+      add(TrialKind::Mix, test, test.code, {form, cycles, 0.06 * cycles, 0.04 * cycles, 2});
     }
   }
 
@@ -78,6 +87,16 @@ class TrialCollector {
   static double cycles_of(const Entry& entry, const Measurement& test) {
     const auto rate = rate_of(test.counts.cycles, entry.harness.of(test).cycles, test.repetitions);
     return rate && !test.failure ? rate->value : 0;
+  }
+
+  const PipeUse* set_of(const std::string& blocker) const {
+    const auto set = std::ranges::find(table_.pipe_sets, blocker, &PipeUse::blocker);
+    return set == table_.pipe_sets.end() ? nullptr : &*set;
+  }
+
+  // Without what the loop costs, which is as much as in the blocker's own test.
+  double cycles_of_mix(const Entry& entry, const Measurement& test) {
+    return cycles_of(entry, test) * (1 - loop_shares_[test.purpose->mix.blocker]);
   }
 
   static TestReading throughput_reading(std::size_t form, double cycles, double weight) {
@@ -122,7 +141,8 @@ class TrialCollector {
     const Selector own = selector_of(instruction);
     const Cracked cracked = crack(costs_, instruction);
     std::vector<std::uint32_t> shape = {static_cast<std::uint32_t>(own.uop_class), own.traits,
-                                        cracked.retired_uops, instruction.accumulator ? 1U : 0U};
+                                        cracked.retired_uops, instruction.accumulator ? 1U : 0U,
+                                        makes_constant(instruction) ? 1U : 0U};
     for (const RegisterList& list : {instruction.reads, instruction.writes}) {
       shape.push_back(list.size());
       for (const Register each : list) shape.push_back(each.id);
@@ -134,33 +154,33 @@ class TrialCollector {
     return known->second = shapes_.try_emplace(shape, shapes_.size()).first->second;
   }
 
-  // What waits for a barrier or an atomic says nothing of pipes.
-  bool waits_in_order(const Instruction& instruction) const {
+  // A mix says nothing of pipes if it waits for a barrier, an atomic or the front end.
+  bool hides_pipes(const Instruction& instruction) const {
     const ClassCost cost = costs_.of(selector_of(instruction));
-    return cost.alone != 0 || cost.ordering.interval != 0;
+    return cost.alone != 0 || cost.ordering.interval != 0 ||
+           (instruction.kind == Kind::Branch && !instruction.is_conditional_branch());
   }
 
   void add(TrialKind kind, const Measurement& test, const std::vector<std::uint32_t>& code,
            const TestReading& reading) {
-    Trial trial{.kind = kind,
-                .copies = static_cast<double>(test.copies),
-                .taken = test.purpose->values == Values::Taken};
     const bool counts_uops = kind > TrialKind::Mix;
     if (code.empty() || code.size() > kLongestTrial || test.copies == 0) return;
     if (!std::isfinite(reading.value) || (reading.value <= 0 && !counts_uops)) return;
-    if (test.is(TestRole::Mix) && test.purpose->mix.copies == 0) {
-      trial.copies = static_cast<double>(code.size());
+    Trial trial = trial_of(kind, code);
+    if (!test.is(TestRole::Mix) || test.purpose->mix.copies != 0) {
+      trial.copies = static_cast<double>(test.copies);
     }
     std::vector<std::uint32_t> key;
-    for (const std::uint32_t word : code) {
-      const auto known = std::ranges::find(trial.instructions, word, &Instruction::word);
-      trial.code.push_back(known - trial.instructions.begin());
-      if (known == trial.instructions.end()) trial.instructions.push_back(decode(word));
-      key.push_back(shape_of(trial.instructions[trial.code.back()]));
-    }
+    for (const std::uint16_t index : trial.code) key.push_back(shape_of(trial.instructions[index]));
     for (const Instruction& instruction : trial.instructions) {
       if (instruction.kind == Kind::Unknown) return;
-      if (kind == TrialKind::Mix && waits_in_order(instruction)) return;
+      if (kind == TrialKind::Mix && hides_pipes(instruction)) return;
+      // A published test does not say which way its branches go, but taken ones take a cycle each.
+      if (instruction.is_conditional_branch() && kind == TrialKind::Throughput) {
+        const Values values = test.purpose->values;
+        trial.taken = values == Values::Taken ||
+                      (values == Values::Usual && reading.value > 0.95 * trial.copies);
+      }
       if (instruction.operation == Operation::Divide) {
         trial.quotient_bits = std::max(trial.quotient_bits, quotient_bits_in(test, instruction));
       }
@@ -174,13 +194,24 @@ class TrialCollector {
 
   const InstructionTable& table_;
   const CostTable& costs_;
-  std::map<std::string, double> blocker_cycles_;  // of one copy, alone
+  std::map<std::string, double> loop_shares_;  // of each blocker's time
+  std::set<std::vector<std::uint32_t>> helper_chains_;
   std::map<std::uint32_t, std::uint32_t> shapes_by_word_;
   std::map<std::vector<std::uint32_t>, std::uint32_t> shapes_;
   std::map<std::vector<std::uint32_t>, std::size_t> places_;
 };
 
 }  // namespace
+
+Trial trial_of(TrialKind kind, const std::vector<std::uint32_t>& code) {
+  Trial trial{.kind = kind, .copies = static_cast<double>(code.size())};
+  for (const std::uint32_t word : code) {
+    const auto known = std::ranges::find(trial.instructions, word, &Instruction::word);
+    trial.code.push_back(known - trial.instructions.begin());
+    if (known == trial.instructions.end()) trial.instructions.push_back(decode(word));
+  }
+  return trial;
+}
 
 double Trial::misfit(double estimate) const {
   double against = 0;
@@ -202,7 +233,7 @@ std::vector<Trial> trials_of(const Recording& recording, const InstructionTable&
                              const CostTable& costs) {
   TrialCollector collector(table, costs);
   if (const Entry* blockers = recording.first<BlockersEntry>()) {
-    collector.add_mixes(*blockers, table.rows.size());
+    collector.add_blockers(*blockers);
   }
   for (std::size_t form = 0; form < table.rows.size(); ++form) {
     if (!table.rows[form].entry->failure) collector.add_row(table.rows[form], form);

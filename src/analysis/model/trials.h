@@ -13,7 +13,7 @@ enum class TrialKind : std::uint8_t { Latency, Throughput, Mix, RetiredUops, Iss
 
 // What one test gave for one repetition, in cycles or uops.
 struct TestReading {
-  std::size_t form = 0;  // the index of its row; a mix of two blockers has one past the last row
+  std::size_t form = 0;  // the index of its row; one past the last for blockers and helpers
   double value = 0;
   // How far above and below a right estimate it may lie. Most disturbances only add time.
   double slack_above = 0;
@@ -43,6 +43,12 @@ struct Trial {
     return kind == TrialKind::Throughput || kind == TrialKind::Mix;
   }
 };
+
+// No generated or published test has nearly as many instructions.
+inline constexpr std::size_t kLongestTrial = 1000;
+
+// With no readings, and with each instruction taken for a copy.
+Trial trial_of(TrialKind kind, const std::vector<std::uint32_t>& code);
 
 // A change to a model must win this many votes more than it loses.
 inline constexpr double kLeastGain = 0.2;

@@ -33,7 +33,8 @@ MapPlan plan_map(const MapArguments& arguments) {
   const std::vector<std::string> forms = select_instructions(arguments.forms);
   return {chosen(arguments.pairs, BuiltinKind::Pair),
           arguments.full || !arguments.forms.empty() ? forms : sample_of_forms(forms),
-          chosen(arguments.probes, BuiltinKind::Probe)};
+          chosen(arguments.probes, BuiltinKind::Probe),
+          arguments.probes.empty() ? load_prediction_tests() : std::vector<FoundSnippet>()};
 }
 
 void check_machine_for_map(const BackendOptions& backend, Console& console) {

@@ -2,13 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <map>
+#include <set>
 
 #include "analysis/identify/identify.h"
 #include "base/text.h"
+#include "chip/structures.h"
+#include "experiment/measure/measure.h"
 #include "experiment/scan/scan.h"
 #include "experiment/sweep/sweep.h"
 #include "experiment/table/table.h"
+#include "model/selector.h"
+#include "snippet/generate/word_cache.h"
 
 namespace m1pmu {
 namespace {
@@ -25,6 +31,36 @@ IdSet live_ids_of(const Recording& recording) {
     }
   }
   return live;
+}
+
+// A model takes two forms to tell that a trait makes a difference to a class, and one for each two
+// traits that meet, as in `float_divide:double:q`.
+void add_forms_for_a_model(const std::vector<std::string>& forms, std::set<std::size_t>& chosen) {
+  WordCache words;
+  words.learn(forms);
+  std::map<Selector, std::vector<std::size_t>> matching;
+  for (std::size_t index = 0; index < forms.size(); ++index) {
+    const std::optional<std::uint32_t> word = words.word_of(forms[index]);
+    if (!word) continue;
+    const Selector own = selector_of(decode(*word));
+    std::set<Traits> sets = {0};
+    for (Traits first = own.traits; first != 0; first &= first - 1) {
+      for (Traits second = first; second != 0; second &= second - 1) {
+        sets.insert((first & -first) | (second & -second));
+      }
+    }
+    for (const Traits traits : sets) matching[{own.uop_class, traits}].push_back(index);
+  }
+  for (const int traits : {2, 1, 0}) {
+    for (const auto& [selector, all] : matching) {
+      if (std::popcount(selector.traits) != traits) continue;
+      auto lacking = (traits == 2 ? 1 : 2) - std::ranges::count_if(all, [&](std::size_t each) {
+                       return chosen.contains(each);
+                     });
+      for (const std::size_t index : all)
+        lacking -= lacking > 0 && chosen.insert(index).second ? 1 : 0;
+    }
+  }
 }
 
 class ChipMapper {
@@ -61,6 +97,13 @@ class ChipMapper {
     });
   }
 
+  void time_chains(const std::vector<FoundSnippet>& chains) {
+    if (chains.empty() || batch_.stopped_by()) return;
+    batch_.run(SingleEntry{}, chains, [&](const Snippet& chain, Entry& entry) {
+      measure_snippet(context_, {.events = "cycles"}, chain, entry);
+    });
+  }
+
  private:
   const RunContext& context_;
   Batch& batch_;
@@ -87,14 +130,31 @@ std::vector<std::string> sample_of_forms(const std::vector<std::string>& forms) 
   for (std::size_t index = 0; index < forms.size(); ++index) {
     by_mnemonic[split_words(forms[index]).front()].push_back(index);
   }
-  std::vector<std::string> sample;
-  for (std::size_t index = 0; index < forms.size(); ++index) {
-    const std::vector<std::size_t>& all = by_mnemonic.at(split_words(forms[index]).front());
-    if (index == all.back() || (index == all.front() && all.size() >= kFormsOfSeveralKinds)) {
-      sample.push_back(forms[index]);
-    }
+  std::set<std::size_t> chosen;
+  for (const auto& [mnemonic, all] : by_mnemonic) {
+    chosen.insert(all.back());
+    if (all.size() >= kFormsOfSeveralKinds) chosen.insert(all.front());
   }
+  add_forms_for_a_model(forms, chosen);
+  std::vector<std::string> sample;
+  sample.reserve(chosen.size());
+  for (const std::size_t index : chosen) sample.push_back(forms[index]);
   return sample;
+}
+
+std::vector<FoundSnippet> load_prediction_tests() {
+  // The memory holds zeros, and the multiplications make a chain that is long if it is not broken.
+  const auto chain = [](std::string_view name, std::string_view load) {
+    return FoundSnippet{{std::string(name),
+                         {},
+                         fmt::format("//@ memory 16KiB\n//@ setup\nmov x1, #0\n//@ real\n{}\n.rept "
+                                     "6\nmul x1, x1, x1\n.endr\n",
+                                     load)}};
+  };
+  return {chain(kAddressPredictionTest, "ldr w1, [x28, x1]"),
+          chain(kValuePredictionTest,
+                "eor x27, x27, x27, lsl #7\neor x27, x27, x27, lsr #9\nand x2, x27, #8192 - 8\n"
+                "add x2, x2, x1\nldr w1, [x28, x2]")};
 }
 
 void measure_chip(const RunContext& context, const MapPlan& plan, Batch& batch, MapSteps& steps) {
@@ -106,7 +166,10 @@ void measure_chip(const RunContext& context, const MapPlan& plan, Batch& batch, 
   step(count_of(plan.pairs.size(), "pair"), [&] { mapper.sweep_pairs(plan.pairs); });
   step(count_of(plan.forms.size(), "instruction form"), [&] { mapper.measure_forms(plan.forms); });
   step("experiments for the names that are still open", [&] { mapper.split_groups(); });
-  step(count_of(plan.probes.size(), "probe"), [&] { mapper.scan_probes(plan.probes); });
+  step(count_of(plan.probes.size(), "probe"), [&] {
+    mapper.scan_probes(plan.probes);
+    mapper.time_chains(plan.chains);
+  });
 }
 
 }  // namespace m1pmu

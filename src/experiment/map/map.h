@@ -31,6 +31,7 @@ struct MapPlan {
   std::vector<FoundSnippet> pairs;
   std::vector<std::string> forms;
   std::vector<FoundSnippet> probes;
+  std::vector<FoundSnippet> chains;  // that are only timed
 };
 
 inline constexpr std::size_t kMeasuringSteps = 4;
@@ -39,7 +40,11 @@ inline constexpr std::size_t kMeasuringSteps = 4;
 // for the names that are still open, and the probes. Throws what stops the batch.
 void measure_chip(const RunContext& context, const MapPlan& plan, Batch& batch, MapSteps& steps);
 
-// The last form of each mnemonic, which is its widest, and also the first where it has many.
+// The last form of each mnemonic, which is its widest, and also the first where it has many. To
+// those it adds what a model needs of each class and trait.
 std::vector<std::string> sample_of_forms(const std::vector<std::string>& forms);
+
+// Chains through a load, which a core breaks if it predicts the load's address, or its value.
+std::vector<FoundSnippet> load_prediction_tests();
 
 }  // namespace m1pmu

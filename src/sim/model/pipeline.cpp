@@ -103,15 +103,8 @@ const Prepared& Pipeline::after_removal(const Prepared& constant) {
 }
 
 inline bool Pipeline::fuses(const Prepared& prepared) const {
-  if (previous_ == nullptr || previous_->fuses_with.empty()) return false;
-  const auto follows = [&](const Selector& each) { return each.matches(prepared.selector); };
-  if (std::ranges::none_of(previous_->fuses_with, follows)) return false;
-  if (previous_->uops.size() != 1 || prepared.uops.size() != 1) return false;
-  // The pair has one result, so the second must overwrite the first's if it has any.
-  const RegisterList& writes = prepared.instruction.writes;
-  return std::ranges::any_of(previous_->instruction.writes, [&](Register result) {
-    return prepared.instruction.reads.contains(result) && (writes.empty() || writes[0] == result);
-  });
+  return previous_ != nullptr && !previous_->fuses_with.empty() &&
+         issue_as_one(*previous_, prepared);
 }
 
 inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {

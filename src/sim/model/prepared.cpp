@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "isa/encoding.h"
-
 namespace m1pmu {
 namespace {
 
@@ -12,14 +10,6 @@ bool is_plain_integer_load(const Instruction& instruction) {
   const std::optional<MemoryAccess>& access = instruction.memory;
   return instruction.kind == Kind::Load && access && access->layout == Layout::Single &&
          !access->vector && !access->exclusive && !access->acquire;
-}
-
-// Zero is not one of them: it has a register of its own.
-bool makes_constant(const Instruction& instruction) {
-  constexpr encoding::Pattern kMoveZero = ".10 100101 .. 0000000000000000";
-  return instruction.operation == Operation::Address ||
-         (instruction.operation == Operation::MoveImmediate &&
-          !kMoveZero.matches(encoding::Word(instruction.word)));
 }
 
 void count_branch_classes(const Instruction& instruction, ActivityAmounts& counts) {

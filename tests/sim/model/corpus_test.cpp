@@ -1,8 +1,8 @@
 // Runs the tests of Dougall Johnson's applecpu pages through `m1pmu measure` on the simulator, and
 // compares the counts with the real core's. docs/simulator.md has the method and the figures.
 //
-// M1PMU_PAGES chooses the pages: `kept-aside`, or `studied`, which also lists each difference.
-// Unset, it is a sample of those kept aside.
+// M1PMU_PAGES chooses the pages: `all`, `kept-aside`, or `studied`, which also lists each
+// difference. Unset, it is a sample of those kept aside.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -14,9 +14,13 @@
 #include <set>
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/model/fit.h"
 #include "base/text.h"
 #include "import/readings/applecpu_page.h"
+#include "model/file.h"
+#include "recording/file.h"
 #include "support/cli.h"
+#include "support/corpus.h"
 #include "support/files.h"
 #include "support/kept_aside.h"
 
@@ -46,7 +50,8 @@ std::vector<Measurement> published_tests(const std::string& core) {
   std::vector<std::filesystem::path> files;
   for (const auto& file :
        std::filesystem::directory_iterator(corpus_folder().value() / "measurements" / core)) {
-    if (is_kept_aside(file.path().stem().string()) != (chosen_pages() == "studied")) {
+    if (chosen_pages() == "all" ||
+        is_kept_aside(file.path().stem().string()) != (chosen_pages() == "studied")) {
       files.push_back(file.path());
     }
   }
@@ -94,10 +99,9 @@ std::vector<SimulatedRates> simulate(const std::vector<Measurement>& tests, cons
   std::string events;
   for (const std::uint16_t id : ids)
     events += fmt::format("{}{:#x}", events.empty() ? "" : ",", id);
-  const nlohmann::json output =
-      run_cli({"measure", scratch.path(), "--backend", "sim", "--core",
-               core == "firestorm" ? "p" : "e", "-e", events, "--samples", "1", "--json", "-q"})
-          .json();
+  const nlohmann::json output = run_cli({"measure", scratch.path(), "--model", core, "-e", events,
+                                         "--samples", "1", "--json", "-q"})
+                                    .json();
 
   std::vector<SimulatedRates> rates(tests.size());
   for (const nlohmann::json& result : output.at("results")) {
@@ -253,6 +257,33 @@ TEST_P(RealCore, TakesTheSameCyclesAndStallsAsMuch) {
     EXPECT_GE(latency_stalls.report(), 90);
     EXPECT_GE(throughput_stalls.report(), 90);
   }
+}
+
+// The model has nothing of icestorm.model, nor of the pages that are kept aside if those judge it.
+TEST(RealCoreFit, IcestormsReadingsOnTopOfFirestormPredictIcestorm) {
+  SKIP_WITHOUT_CORPUS();
+  if (chosen_pages().empty()) GTEST_SKIP() << "M1PMU_PAGES is not set";
+  Recording readings = read_recording(applecpu_recording()).parts.at(1);
+  ASSERT_EQ(readings.source.core, "icestorm");
+  if (chosen_pages() == "kept-aside") {
+    std::erase_if(readings.entries, [](const Entry& page) { return is_kept_aside(page.name); });
+  }
+  const CoreModel firestorm = built_in_core("firestorm");
+  const ModelFit fit = fit_model(readings, EventTable(find_chip("m1")), &firestorm);
+  const Scratch scratch;
+  std::vector<Measurement> tests = published_tests("icestorm");
+  std::erase_if(tests, is_uops_test);
+  const auto agreement_of = [&](const std::string& name, const std::string& model) {
+    const auto simulated = simulate(tests, model, {kCyclesId}, "//@ unroll 100\n//@ iterations 10");
+    Agreement agreement(name);
+    for (std::size_t index = 0; index < tests.size(); ++index) {
+      compare_cycles(tests[index], simulated[index], agreement);
+    }
+    return agreement.report();
+  };
+  EXPECT_GE(agreement_of("the fitted model", scratch.write("fitted.model", model_text(fit.model))),
+            90);
+  EXPECT_LT(agreement_of("plain Firestorm", "firestorm"), 70);
 }
 
 // The events of the shares were not read on Icestorm.
