@@ -6,6 +6,12 @@
 //@ memory 640*(PAGE+64) chain PAGE+64
 //@ does else=0
 //@ does real dtlb_miss=0.7..1 l2_tlb_miss=0..0.15
+//@ setup real
+    // One round first, so that a run never starts among the pages that the last one ended in.
+    mov   x0, #640
+1:  ldr   x26, [x28, x26]
+    subs  x0, x0, #1
+    b.ne  1b
 //@ setup fake
     // Link i is 8 bytes into line i, clear of the real side's links, and leads to 5i + 3 mod 64.
     mov   x0, #63 * 64

@@ -88,8 +88,8 @@ class Backend {
   virtual Target target(Counting counting) const = 0;
   // How many threads may each hold a session at once. On hardware only the opening thread may.
   virtual std::size_t most_threads() const { return 1; }
-  // Sentences on what the counts of a program rest on, beyond its code. Hardware has none.
-  virtual std::vector<std::string> assumptions(const Program& /*program*/) const { return {}; }
+  // Sentences on what the counts of the real side rest on, beyond its code. Hardware has none.
+  virtual std::vector<std::string> assumptions(const Workload& /*workload*/) const { return {}; }
   // A thread holds one session at a time, which may not outlive the workload. The same seed gives
   // the same memory and the same x26 and x27, whatever ran before.
   virtual std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) = 0;

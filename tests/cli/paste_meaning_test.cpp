@@ -16,6 +16,15 @@ class PasteMeaning : public CodeOnSimulator {
   }
 };
 
+TEST_F(PasteMeaning, BandwidthLimitsOnlyAStreamWhoseLengthWasGiven) {
+  const std::string loop = ".L2:\nldp q0, q1, [x0]\nadd x0, x0, 32\nsubs x1, x1, 1\nbne .L2";
+  const CliResult assumed = paste(loop, "cycles");
+  EXPECT_THAT(counts(assumed), ElementsAre(DoubleNear(1, 0.05)));
+  EXPECT_THAT(result(assumed)["assumptions"].dump(), HasSubstr("bandwidth does not limit"));
+  EXPECT_THAT(counts(paste("//@ unroll 100\n//@ iterations 1000\n" + loop, "cycles")),
+              ElementsAre(testing::Gt(1.1)));
+}
+
 TEST_F(PasteMeaning, TheLinesBeforeALoopAreItsSetUp) {
   const CliResult chain = paste(
       "mov w2, 0\nfmov d3, 2.0\n.p2align 4\n.L7:\nadd w2, w2, 1\nfmadd d3, d3, d1, d1\ncmp w0, "

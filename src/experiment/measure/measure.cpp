@@ -118,8 +118,7 @@ CountedCode count_code(const RunContext& context, const Snippet& snippet,
   SnippetRunner runner(context, snippet, entry, Deadline(context.timeout), target);
   CountedCode counted{.measurement = runner.measurement(Variant::Real, entry.name),
                       .typed_call = runner.typed_call()};
-  add_new(entry.ran.assumptions,
-          context.backend.assumptions(runner.workload().program(Variant::Real)));
+  add_new(entry.ran.assumptions, context.backend.assumptions(runner.workload()));
   const std::vector<Pass> passes = plan_passes(find_counters(runner, events));
   count_passes(runner, passes, sampling, counted.measurement.counts);
   for (const Pass& pass : passes) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <mutex>
 
@@ -41,6 +42,19 @@ struct SimulatedMachine {
   mutable std::mutex large_memory;
   mutable EmulatorSupply emulators;
 };
+
+// m1pmu chose how far such a loop streams, not its author. So the level of memory that the streams
+// happen to reach must not decide its time.
+bool ignores_bandwidth(const Workload& workload) {
+  return workload.has_assumed_memory && !workload.sets_iterations;
+}
+
+CoreConfig core_for_workload(CoreConfig core, const Workload& workload) {
+  if (ignores_bandwidth(workload)) {
+    core.l2_bytes_per_cycle = core.memory_bytes_per_cycle = std::numeric_limits<unsigned>::max();
+  }
+  return core;
+}
 
 class SimSession final : public Session {
  public:
@@ -173,7 +187,7 @@ class SimSession final : public Session {
   Core& core_for(Variant variant) {
     std::optional<Core>& core = lane_of(variant).core;
     if (!core) {
-      core.emplace(machine_.core, derive_seed(seed_, "core"));
+      core.emplace(core_for_workload(machine_.core, workload_), derive_seed(seed_, "core"));
       for (std::uint64_t region = 0; region < workload_.memory.regions; ++region) {
         core->warm(workload_.memory.base(region), memory_bytes_);
       }
@@ -227,11 +241,17 @@ class SimBackend final : public Backend {
             .unroll = kSimulatedUnroll};
   }
 
-  std::vector<std::string> assumptions(const Program& program) const override {
+  std::vector<std::string> assumptions(const Workload& workload) const override {
+    const Program& program = workload.program(Variant::Real);
     Words code = program.body;
     code.insert(code.end(), program.linked->text.words.begin(), program.linked->text.words.end());
-    const std::optional<std::string> sentence = timings_taken_over(model_, code);
-    return sentence ? std::vector{*sentence} : std::vector<std::string>();
+    std::vector<std::string> sentences;
+    if (const auto taken_over = timings_taken_over(model_, code)) sentences.push_back(*taken_over);
+    if (ignores_bandwidth(workload) &&
+        std::max(workload.full_run_bytes, workload.memory.bytes) > machine_.core.l1d.bytes) {
+      sentences.emplace_back("bandwidth does not limit its streams; it does with '//@ iterations'");
+    }
+    return sentences;
   }
 
   std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {
