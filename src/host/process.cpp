@@ -139,13 +139,17 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   };
   // fork() takes longer the more memory this process has, which would slow a long sweep down. So
   // the child borrows that memory until it calls execve, unless it has to change user first.
-  const int sharing = options.account ? 0 : CLONE_VM | CLONE_VFORK;
+  // That takes a real fork(): after a bare clone() the C library would wait for this process's
+  // other threads to change user too, and the child has none of them.
   alignas(16) std::array<std::byte, 64 * kKiB> stack;
   const auto run_start = [](void* function) {
     (*static_cast<decltype(start)*>(function))();
     return kCannotRun;
   };
-  const pid_t child = clone(run_start, stack.data() + stack.size(), sharing | SIGCHLD, &start);
+  const pid_t child = options.account ? fork()
+                                      : clone(run_start, stack.data() + stack.size(),
+                                              CLONE_VM | CLONE_VFORK | SIGCHLD, &start);
+  if (child == 0) start();
   if (child < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
   out.write_end = {};
   err.write_end = {};
