@@ -117,8 +117,8 @@ detour:
     ubfx  x6, x27, #30, #23
     prfm  pldl1keep, [x28, x6, lsl #3]
     // Each scheduler full, and then the registers.
-    fill  12, add x7, x7, x7
-    fill  12, fadd d2, d2, d2
+    fill  16, add x7, x7, x7
+    fill  20, fadd d2, d2, d2
     fill  5, ldr x8, [x28, x7]
     fill  28, add x8, x1, #1
     // More loads that pass a store than the core can learn to hold back.
