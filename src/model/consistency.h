@@ -1,0 +1,22 @@
+// What figures that are each possible must also be together, and how a wrong one is refused.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/config.h"
+#include "model/core_model.h"
+
+namespace m1pmu {
+
+inline constexpr std::string_view kPipesSubject = "pipes";
+
+// Each of these throws Syntax, with the figure's line where it has one.
+[[noreturn]] void refuse_figure(const Figure& figure, const std::string& file,
+                                std::string_view problem);
+[[noreturn]] void refuse_value(const Figure& figure, const std::string& file,
+                               std::string_view wanted);
+const Figure& needed_figure(const CoreModel& model, std::string_view subject, std::string_view key);
+void check_consistency(const CoreModel& model, const CoreConfig& core);
+
+}  // namespace m1pmu
