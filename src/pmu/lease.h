@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/mapping.h"
 #include "host/affinity.h"
-#include "host/mapping.h"
 #include "pmu/hardware_registers.h"
 
 namespace m1pmu {

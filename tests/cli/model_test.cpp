@@ -47,8 +47,7 @@ TEST_F(ModelOption, SharesAreOfTheModelsWidthInARecordingToo) {
   const CliResult run = predict(changed("narrow.model", "mapper width=4"), "add x0, x1, x2",
                                 {"--topdown", "--json", "-o", recording});
   for (const CliResult& each : {run, run_cli({"analyze", recording, "--json"})}) {
-    const nlohmann::json metrics = each.json()["results"][0]["metrics"];
-    EXPECT_NEAR(find_by(metrics, "name", "useful")["value"], 1, 0.03);
+    EXPECT_NEAR(each.json()["results"][0]["topdown"]["useful"], 1, 0.03);
   }
 }
 

@@ -174,7 +174,8 @@ TEST(Costs, GiveAnInstructionTheUopsThatTheFileLists) {
 TEST(Provenance, NamesTheClassesThatAreAnotherCores) {
   const std::vector<std::uint32_t> code = {kMulWord, kScalarDivideWord};
   EXPECT_EQ(timings_taken_over(built_in_core("firestorm"), code), std::nullopt);
-  const std::string sentence = timings_taken_over(changed_firestorm("same multiply"), code).value();
+  const std::string sentence =
+      timings_taken_over(changed_firestorm("same multiply pipes.multiply"), code).value();
   EXPECT_THAT(sentence, HasSubstr("float_divide"));
   EXPECT_THAT(sentence, testing::Not(HasSubstr("multiply")));
 }

@@ -31,7 +31,7 @@ class Placements {
   bool empty() const { return places_.empty(); }
   // With the set that has this index in a numbering. There must be a place left.
   SharedRange shared_with(std::size_t set) const;
-  void keep(std::size_t set, SharedRange shared);
+  void keep(std::size_t set, SharedRange range);
   // Each has the new set last. Those with the fewest pipes come first.
   std::vector<PipeNumbering> numberings() const;
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "backend/inputs.h"
-#include "host/mapping.h"
+#include "base/mapping.h"
 #include "snippet/harness/workload.h"
 
 namespace m1pmu {

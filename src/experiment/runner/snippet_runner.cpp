@@ -131,6 +131,7 @@ SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, 
     if (code.snippet.fitted) code = build(snippet, request);
   }
   Workload workload = link_workload(code, target.window, fitted);
+  workload.has_assumed_length = workload.has_assumed_memory && !snippet.iterations;
   if (shortening > 1) {
     const std::uint64_t crossed =
         workload.memory.bytes - std::min(workload.memory.bytes, workload_.memory.bytes);

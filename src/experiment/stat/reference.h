@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/limits.h"
-#include "host/mapping.h"
+#include "base/mapping.h"
 
 namespace m1pmu {
 

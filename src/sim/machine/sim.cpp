@@ -43,14 +43,10 @@ struct SimulatedMachine {
   mutable EmulatorSupply emulators;
 };
 
-// m1pmu chose how far such a loop streams, not its author. So the level of memory that the streams
-// happen to reach must not decide its time.
-bool ignores_bandwidth(const Workload& workload) {
-  return workload.has_assumed_memory && !workload.sets_iterations;
-}
-
+// Where m1pmu chose how far a loop streams, the level of memory that the streams happen to reach
+// must not decide its time.
 CoreConfig core_for_workload(CoreConfig core, const Workload& workload) {
-  if (ignores_bandwidth(workload)) {
+  if (workload.has_assumed_length) {
     core.l2_bytes_per_cycle = core.memory_bytes_per_cycle = std::numeric_limits<unsigned>::max();
   }
   return core;
@@ -247,7 +243,7 @@ class SimBackend final : public Backend {
     code.insert(code.end(), program.linked->text.words.begin(), program.linked->text.words.end());
     std::vector<std::string> sentences;
     if (const auto taken_over = timings_taken_over(model_, code)) sentences.push_back(*taken_over);
-    if (ignores_bandwidth(workload) &&
+    if (workload.has_assumed_length &&
         std::max(workload.full_run_bytes, workload.memory.bytes) > machine_.core.l1d.bytes) {
       sentences.emplace_back("bandwidth does not limit its streams; it does with '//@ iterations'");
     }

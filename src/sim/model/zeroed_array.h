@@ -4,7 +4,7 @@
 #include <new>
 #include <type_traits>
 
-#include "host/mapping.h"
+#include "base/mapping.h"
 
 namespace m1pmu {
 

@@ -90,6 +90,7 @@ struct Workload {
   bool sets_iterations = false;  // the snippet chose the length of a run
   bool calls_function = false;
   bool has_assumed_memory = false;  // a pasted loop's, which holds no data of the user's
+  bool has_assumed_length = false;  // m1pmu also chose how far that loop streams
   // If the run stands for a longer one: the memory that such a loop would cross in that.
   std::uint64_t full_run_bytes = 0;
   std::vector<Program> programs;  // by Variant; a snippet with no fake has an empty one there

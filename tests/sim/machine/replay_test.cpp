@@ -29,11 +29,10 @@ TEST(Replay, ReadsWhatSimulatingWouldHaveRead) {
       // The end of a loop takes several runs to learn, in each of which it is mispredicted.
       "//@ unroll 1\n//@ iterations 40\nmul x0, x0, x0\n",
       // L1D holds the end of the memory at first, and takes these lines back when they miss again.
-      "//@ memory 1MiB\n//@ unroll 256\n//@ iterations 1\n//@ setup\nmov x0, x28\n"
-      "//@ real\nldr x1, [x0], #192\n",
+      ("//@ memory 1MiB\n//@ unroll 256\n//@ iterations 1\n//@ setup\nmov x0, x28\n"
+       "//@ real\nldr x1, [x0], #192\n"),
       // One more of these loads learns to wait in each run.
-      "//@ unroll 4\n//@ iterations 1\n"
-      "udiv x1, x2, x3\nstr x1, [x28, x1]\nldr x4, [x28]\n",
+      "//@ unroll 4\n//@ iterations 1\nudiv x1, x2, x3\nstr x1, [x28, x1]\nldr x4, [x28]\n",
       // These change only after 16 runs: by a store, an atomic and the timer.
       once + "ldr x1, [x28, #3]\nadd x1, x1, #1\nstr x1, [x28, #3]\n" + then_slow,
       once + "mov x2, #1\nldadd x2, x1, [x28]\n" + then_slow,
