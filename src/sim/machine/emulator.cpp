@@ -172,10 +172,12 @@ std::span<std::byte> Emulator::map_segment(const DataSegment& segment) {
 
 void Emulator::map_code(Address base, std::span<const std::uint32_t> code) {
   const auto memory = map(base, code.size_bytes(), UC_PROT_READ | UC_PROT_EXEC);
-  std::memcpy(memory.data(), code.data(), code.size_bytes());
-  // Unicorn aborts the process if it translates one of these words. It stops before an exit and
-  // does not translate it, yet the word can still be read as data.
   for (std::size_t index = 0; index < code.size(); ++index) {
+    // Large code is mostly padding, whose pages cost nothing until they are written.
+    if (code[index] == 0) continue;
+    std::memcpy(&memory[index * kInstructionBytes], &code[index], kInstructionBytes);
+    // Unicorn aborts the process if it translates one of these words. It stops before an exit and
+    // does not translate it, yet the word can still be read as data.
     if (is_unallocated_half_precision(code[index]))
       exits_.push_back(base + index * kInstructionBytes);
   }

@@ -126,6 +126,8 @@ class ProgramBuilder {
     if (!support.words.empty() && emit_.offset() != 0) {
       fence(std::max(layout::kAlignment, support.alignment));
     }
+    // What follows would otherwise make the vector copy all of it again.
+    program_.code.reserve(program_.code.size() + support.words.size() + layout::kAlignment);
     place(Piece::Support);
     fence(kLineBytes);
   }
