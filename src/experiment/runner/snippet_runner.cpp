@@ -68,13 +68,18 @@ std::uint64_t most_windows(const MemoryPlan& memory, CallHabit habit) {
 
 // A sweep's search through the ids is also its warm-up. Code that picks its addresses at random
 // needs a million instructions or so to bring them into the caches, so its short runs are not
-// shared.
-std::uint64_t most_looks(const Program& program, const Reading& reading) {
+// shared. Random calls come round sooner, as there are far fewer functions than lines of data.
+std::uint64_t most_looks(const Workload& workload, Variant variant, const Reading& reading) {
+  constexpr std::uint64_t kLooksAtCalls = 6;
+  const Program& program = workload.program(variant);
+  const bool is_mostly_code =
+      program.code.size() * kWordBytes >= std::max(workload.memory.bytes, kMiB);
   constexpr std::uint64_t kMostLooks = 32;
   constexpr std::uint64_t kInstructionsALook = 7000;
   if (!program.takes_random_input) return kMostLooks;
   return std::clamp<std::uint64_t>(
-      reading.counts[kInstructionCounter].value_or(0) / kInstructionsALook, 1, kMostLooks);
+      reading.counts[kInstructionCounter].value_or(0) / kInstructionsALook,
+      is_mostly_code ? kLooksAtCalls : 1, kMostLooks);
 }
 
 }  // namespace
@@ -319,7 +324,7 @@ Reading SnippetRunner::run_anew(const RunRequest& request, SharedRun::Use use) {
     windows.push_back(session_->recount());
   }
   const std::uint64_t readings = use == SharedRun::Use::Look
-                                     ? most_looks(workload_.program(request.variant), reading)
+                                     ? most_looks(workload_, request.variant, reading)
                                      : std::numeric_limits<std::uint64_t>::max();
   shared_[request.variant] = {request, use, std::move(windows), readings};
   return reading;
