@@ -282,7 +282,7 @@ TEST(RealCoreFit, IcestormsReadingsOnTopOfFirestormPredictIcestorm) {
     return agreement.report();
   };
   EXPECT_GE(agreement_of("the fitted model", scratch.write("fitted.model", model_text(fit.model))),
-            90);
+            97);
   EXPECT_LT(agreement_of("plain Firestorm", "firestorm"), 70);
 }
 
