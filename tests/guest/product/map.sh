@@ -20,9 +20,9 @@ check "a map that is killed keeps its pair, and has no atlas yet" eval 'has_swep
 grep two-nops chip/recording.jsonl >swept
 
 run "$@"
-check "run again, it goes through every step" exited 0 'step 6 of 6'
+check "run again, it goes through every step" exited 0 'step 7 of 7'
 check "through the module" has backend native
-check "and writes the four files" json '.files | length == 4'
+check "and writes the five files" json '.files | length == 5'
 check "without sweeping the pair again" eval 'grep two-nops chip/recording.jsonl | cmp - swept'
 check "its table has the instruction" grep -q madd chip/instructions.csv
 

@@ -13,5 +13,7 @@ for backend in native perf; do
   check "and says why" grep -q 'this core lacks it' "$out"
   check "it times every input and the throughput of the others" json \
     '[.results[:2][] | [.latency[].from], .throughput > 0] ==
-     [["x1", "x2", "x3"], true, ["x6", "x6"], true]'
+     [["x1", "x2", "x3"], true, ["x6", "x6", "x6"], true]'
+  check "and the load's pointer chase is one of those" json \
+    '[.results[1].latency[] | select(.note == "pointer chase")] | length == 1'
 done
