@@ -10,15 +10,11 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "model/consistency.h"
+#include "model/ranges.h"
 
 namespace m1pmu {
 namespace {
 
-// One instruction takes up to this many entries of a structure at once.
-constexpr unsigned kMostEntriesAtOnce = 5;
-constexpr unsigned kMostEntries = 65536;
-// A uop's times are kept in a byte, and a division can add 64 cycles to them.
-constexpr unsigned kLongestUop = 190;
 constexpr unsigned kLongestWait = 2000;
 constexpr std::size_t kMostStepsOnOneSide = 3;
 
@@ -160,7 +156,6 @@ class ValueReader {
   }
 
   std::string operator()(Size size) const {
-    constexpr std::uint64_t kLargestCache = 256 * kMiB;
     *size.place = parse_figure_size(figure_.value).value_or(0);
     if (*size.place < kKiB || *size.place > kLargestCache) want("a size from 1KiB to 256MiB");
     return size_text(*size.place);

@@ -4,20 +4,19 @@
 #include <bit>
 #include <cmath>
 #include <set>
+#include "model/ranges.h"
 
 namespace m1pmu {
 namespace {
 
-// The limits are those of a model file.
-constexpr unsigned kLongestCost = 190;
 constexpr auto kFittedKeys = std::to_array<CostKey>({
-    {"latency", &CostRow::latency, TrialKind::Latency, 1, kLongestCost},
-    {"accumulator_lead", &CostRow::accumulator_lead, TrialKind::Latency, 0, kLongestCost},
-    {"alone", &CostRow::alone, TrialKind::Throughput, 0, kLongestCost},
-    {"interval", &CostRow::interval, TrialKind::Throughput, 0, kLongestCost},
+    {"latency", &CostRow::latency, TrialKind::Latency, 1, kLongestUop},
+    {"accumulator_lead", &CostRow::accumulator_lead, TrialKind::Latency, 0, kLongestUop},
+    {"alone", &CostRow::alone, TrialKind::Throughput, 0, kLongestUop},
+    {"interval", &CostRow::interval, TrialKind::Throughput, 0, kLongestUop},
     {"same_address_interval", &CostRow::same_address_interval, TrialKind::Throughput, 0,
-     kLongestCost},
-    {"busy", &CostRow::busy, TrialKind::Throughput, 1, kLongestCost},
+     kLongestUop},
+    {"busy", &CostRow::busy, TrialKind::Throughput, 1, kLongestUop},
     {"uops", &CostRow::uops, TrialKind::RetiredUops, 1, 16},
     {"issues", &CostRow::issues, TrialKind::IssuedUops, 1, 8},
 });
@@ -279,7 +278,7 @@ void fit_divider(Ballot& ballot) {
   adopt_best_edit(
       ballot,
       keep([&](const Trial& trial) { return is_latency(trial) && trial.quotient_bits == 0; }),
-      kLongestCost,
+      kLongestUop,
       [&](CoreConfig& core, unsigned number) { core.costs.rows[divide].latency = number + 1; });
   // A table has two or three sizes of quotient, which several dividers fit. The nearest comes
   // first.
@@ -314,7 +313,7 @@ void fit_failure_penalty(Ballot& ballot) {
   const unsigned interval = std::max<unsigned>(costs.of(store).ordering.interval, 1);
   if (!costs.rows.contains(store)) return;
   adopt_best_edit(
-      ballot, ballot.voters(store), kLongestCost, [&](CoreConfig& core, unsigned number) {
+      ballot, ballot.voters(store), kLongestUop, [&](CoreConfig& core, unsigned number) {
         core.failed_atomic_penalty = number < kShortestFlush ? 0 : number + 1;
         core.costs.rows[store].interval = number < kShortestFlush ? number + 1 : interval;
       });

@@ -9,13 +9,10 @@
 #include "base/limits.h"
 #include "chip/structures.h"
 #include "model/figures.h"
+#include "model/ranges.h"
 
 namespace m1pmu {
 namespace {
-
-// The smallest and largest that a model file takes for any structure.
-constexpr double kFewestProbed = 5;
-constexpr double kMostProbed = 65536;
 
 class SizeReader {
  public:
@@ -75,10 +72,10 @@ class SizeReader {
 
   // Returns the figure, whether or not it was seen. A probe cannot see past `ceiling`.
   unsigned entries(std::optional<double> seen, const std::string& subject, const std::string& key,
-                   unsigned known, double ceiling = 2 * kMostProbed) {
-    if (!seen || *seen < kFewestProbed || *seen > kMostProbed) return known;
+                   unsigned known, double ceiling = 2 * kMostEntries) {
+    if (!seen || *seen < kMostEntriesAtOnce || *seen > kMostEntries) return known;
     const auto value = static_cast<unsigned>(settled(*seen, known, 0.02));
-    const bool is_bound = *seen + kFewestProbed > 0.98 * ceiling;
+    const bool is_bound = *seen + kMostEntriesAtOnce > 0.98 * ceiling;
     if (is_bound && value <= known) return known;
     found_.push_back({subject, key, std::to_string(value), value != known,
                       is_bound ? "its probe shows only that it is no smaller" : ""});
@@ -133,7 +130,7 @@ class SizeReader {
   void cache(std::string_view probe, const std::string& name, const CacheConfig& known) {
     const std::optional<double> bytes = knee(probe);
     if (!bytes || *bytes < std::max<double>(kKiB, known.ways * known.line_bytes) ||
-        *bytes > 256 * kMiB)
+        *bytes > kLargestCache)
       return;
     // A cache has few significant bits, and its knee is no sharper than five.
     const double step = std::max<double>(kKiB, std::exp2(std::floor(std::log2(*bytes)) - 4));

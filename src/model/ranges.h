@@ -1,0 +1,17 @@
+// The greatest and least values that a model file takes, which a fit must keep within too.
+#pragma once
+
+#include <cstdint>
+
+#include "base/limits.h"
+
+namespace m1pmu {
+
+// One instruction takes up to this many entries of a structure at once.
+inline constexpr unsigned kMostEntriesAtOnce = 5;
+inline constexpr unsigned kMostEntries = 65536;
+// A uop's times are kept in a byte, and a division can add 64 cycles to them.
+inline constexpr unsigned kLongestUop = 190;
+inline constexpr std::uint64_t kLargestCache = 256 * kMiB;
+
+}  // namespace m1pmu
