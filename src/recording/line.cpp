@@ -24,6 +24,8 @@ constexpr const char* kVersionKey = "m1pmu_recording";
 // By FaultKind.
 constexpr std::array kFaultNames = {"bad-address"sv, "bad-jump"sv, "misaligned"sv,
                                     "illegal-instruction"sv, "trap"sv};
+// By CallSpacing.
+constexpr std::array kSpacingNames = {"overlapping"sv, "alone"sv, "fenced"sv};
 
 // A member that has its default value is left out.
 struct Encoder {
@@ -34,6 +36,7 @@ struct Encoder {
   static LineJson encode(const IdSet& ids) { return to_string(ids); }
   static LineJson encode(TestRole role) { return kTestRoleNames.at(static_cast<int>(role)); }
   static LineJson encode(FaultKind fault) { return kFaultNames.at(static_cast<int>(fault)); }
+  static LineJson encode(CallSpacing calls) { return kSpacingNames.at(static_cast<int>(calls)); }
   static LineJson encode(Values values) { return kValuesNames.at(static_cast<int>(values)); }
 
   template <typename Value>
@@ -127,6 +130,9 @@ struct Decoder {
   }
   static void decode(const Json& json, const char* key, Values& values) {
     values = static_cast<Values>(index_of_name(json, key, kValuesNames));
+  }
+  static void decode(const Json& json, const char* key, CallSpacing& calls) {
+    calls = static_cast<CallSpacing>(index_of_name(json, key, kSpacingNames));
   }
   static void decode(const Json& json, const char* key, bool& flag) {
     if (!json.is_boolean()) refuse(key, "true or false");

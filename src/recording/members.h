@@ -97,6 +97,8 @@ void visit_members(Visitor& visit, const Measurement*) {
   visit("runs_of", &Measurement::runs_of);
   visit("does", &Measurement::does);
   visit("returned", &Measurement::returned);
+  visit("spacing", &Measurement::spacing);
+  visit("elements", &Measurement::elements);
   visit("counts", &Measurement::counts);
 }
 
@@ -132,6 +134,9 @@ void visit_members(Visitor& visit, const Entry*) {
 template <typename Visitor>
 void visit_members(Visitor& visit, const WhatRan*) {
   visit("parameters", &WhatRan::parameters);
+  visit("subject", &WhatRan::subject);
+  visit("listed", &WhatRan::listed);
+  visit("per", &WhatRan::per);
   visit("expect", &WhatRan::expect);
   visit("fingerprint", &WhatRan::fingerprint);
   visit("compiler", &WhatRan::compiler);

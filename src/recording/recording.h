@@ -53,6 +53,13 @@ struct Counts {
   bool operator==(const Counts&) const = default;
 };
 
+// How the calls of a function followed each other.
+enum class CallSpacing {
+  Overlapping,
+  Alone,   // each had a window of its own, since its input had to be restored
+  Fenced,  // by the barriers of --latency, which the baseline has too
+};
+
 struct Measurement {
   std::string name;                 // unique in a recording: "NAME/real", "NAME_128"
   std::string text;                 // one repetition's source, where it is not the entry's
@@ -86,6 +93,8 @@ struct Measurement {
   std::string does;
 
   std::string returned;  // by a function's first call: "8", "2.5", "mem+40"; empty if unknown
+  std::optional<CallSpacing> spacing;
+  std::uint64_t elements = 0;  // in one repetition, by WhatRan::per; 0 without that
 
   std::optional<TestPurpose> purpose;  // if it is a test of an instruction
 
@@ -126,6 +135,11 @@ inline constexpr std::string_view kPlainRepetition = "one pass through the body"
 // The code of an entry, as it was built. Imports have none of this.
 struct WhatRan {
   std::map<std::string, std::int64_t> parameters;
+  // If it is one of several runs over lists of parameters: the name that they share, and those
+  // parameters in the order given.
+  std::string subject;
+  std::vector<std::string> listed;
+  std::string per;    // the expression of --per
   double expect = 1;  // events per repetition
   // A hash of what determines the measurement: the machine code of every side, of the set-up and
   // of the support code, the memory, and the snippet's settings. It does not depend on the chip or

@@ -35,6 +35,7 @@ struct Call {
   Words code;         // the function's own, without a last `ret`
   // The value returned, as text, from what the call left in x0 and d0. Empty if there is none.
   std::function<std::string(std::uint64_t, std::uint64_t)> read_result;
+  std::optional<std::int64_t> length;  // of the last string or file among its arguments
 };
 
 struct SideSource {
@@ -64,6 +65,8 @@ struct CodeOptions {
   std::optional<std::string> compiler;   // --cc
   std::optional<std::string> flags;      // --cflags
   std::string architecture;              // of the chip that is measured, for -march
+  std::optional<std::string> per;        // --per
+  bool latency = false;                  // --latency
 };
 
 // What a front end tells the reader of a result. Each is as in Entry.
@@ -138,6 +141,8 @@ struct SnippetText {
   Symbols settings;  // its own values from a --param list
   // The files of functions that were named together with it, itself included; or null.
   std::shared_ptr<const std::vector<SnippetText>> companions;
+  std::string subject;  // these two are as in WhatRan
+  std::vector<std::string> listed;
 };
 
 // Reads the directives, and leaves the code as it is. Throws Syntax, with the file and line.
