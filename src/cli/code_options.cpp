@@ -30,9 +30,20 @@ void add_code_options(CLI::App& command, CommonOptions& common) {
 }
 
 void add_function_options(CLI::App& command, CommonOptions& common) {
-  add_file_option(command, "--function", common.code.function, "NAME",
-                  "Call this function of a .c, .cpp, .s or .o (default: its only one)");
+  add_file_option(command, "--function", common.code.function, "NAME[,...]",
+                  "Functions of a .c, .cpp, .s or .o, or a pattern (default: its only one)")
+      ->join(',');
   add_code_options(command, common);
+}
+
+void add_timing_options(CLI::App& command, CommonOptions& common) {
+  command
+      .add_option_function<std::string>(
+          "--per", [&common](const std::string& text) { common.code.per = text; },
+          "Show figures per element, of which a repetition has this many: 1024, N/4")
+      ->type_name("EXPR");
+  command.add_flag("--latency", common.code.latency, "Let no call overlap the one before it")
+      ->needs(command.get_option("SNIPPET"));
 }
 
 }  // namespace m1pmu

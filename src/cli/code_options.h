@@ -6,8 +6,9 @@
 
 namespace m1pmu {
 
-// Both come after the command's SNIPPET argument.
+// These come after the command's SNIPPET argument.
 void add_code_options(CLI::App& command, CommonOptions& common);  // --args --memory --cc --cflags
 void add_function_options(CLI::App& command, CommonOptions& common);  // with --function
+void add_timing_options(CLI::App& command, CommonOptions& common);    // --per --latency
 
 }  // namespace m1pmu

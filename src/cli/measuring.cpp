@@ -130,10 +130,13 @@ MeasuringCommand::MeasuringCommand(const CommonOptions& options,
                 "--param takes NAME=VALUE here, or NAME=A,B,C; a range is for 'm1pmu scan'");
   }
   snippets = found;
-  for (FoundSnippet& snippet : snippets)
+  for (FoundSnippet& snippet : snippets) {
     snippet.source.options.architecture = backend->chip().architecture;
+    snippet.source.options.per = options.code.per;
+    snippet.source.options.latency = options.code.latency;
+  }
   for (const ParameterList& list : lists) refuse_unused_parameter(list.name, snippets);
-  link_together(snippets, first_values_);
+  choose_functions(snippets, first_values_);
   std::erase_if(lists, [](const ParameterList& list) { return list.values.size() == 1; });
   snippets = combine_parameter_lists(snippets, lists);
   if (options.backend.cpu && backend->source().simulated())

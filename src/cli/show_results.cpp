@@ -12,10 +12,12 @@ void show_results(const Source& source, const Results& results, const EventTable
 
 void save_plots(const Source& source, const Results& results, const CommonOptions& common) {
   if (!common.svg) return;
-  if (results.scans.empty() && results.timelines.empty()) {
-    throw Error(ErrorKind::Usage, "--svg draws scans and timelines, and there is none to draw");
-  }
   const std::vector<Plot> plots = results_plots(source, results, common.y_scale);
+  if (plots.empty() && !results.any_failure()) {
+    throw Error(ErrorKind::Usage,
+                "--svg draws scans, timelines, and several functions or a list of parameters, and "
+                "there is none to draw");
+  }
   if (!plots.empty()) write_file(*common.svg, plot_svg(plots), if_exists(common));
 }
 

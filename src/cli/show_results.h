@@ -9,7 +9,7 @@ namespace m1pmu {
 void show_results(const Source& source, const Results& results, const EventTable& table,
                   const ResultsStyle& style, Console& console);
 
-// Writes the file of --svg, if one is asked for and a scan or a timeline succeeded.
+// Writes the file of --svg, if one is asked for and what it would draw succeeded.
 void save_plots(const Source& source, const Results& results, const CommonOptions& common);
 
 }  // namespace m1pmu

@@ -37,7 +37,7 @@ TEST_F(MetricsShown, AScanDrawsARatioInPlaceOfItsEvents) {
   }
   EXPECT_EQ(analyze({"--json"}), scanned.out);
   EXPECT_THAT(analyze({"--svg", scratch_.path("p.svg")}),
-              AllOf(HasSubstr("ipc: Instructions a cycle"), HasSubstr("8  3.00\n"),
+              AllOf(HasSubstr("ipc: Instructions a cycle"), HasSubstr("8  3.00    3.00\n"),
                     HasSubstr("no knee in ipc"), Not(HasSubstr("INST_ALL"))));
   EXPECT_THAT(scratch_.read("p.svg"), HasSubstr("ipc: Instructions a cycle"));
   EXPECT_THAT(analyze({"--csv"}), ContainsRegex(",nops,8,,ipc,(3|2\\.99)"));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <set>
 
@@ -63,6 +64,7 @@ bool has_two_modes(const Samples& runs) {
 ScanPoint scan_point(const RecordedPoint& recorded, const Measurement& runs,
                      const std::vector<Event>& events, const MetricEvaluator& metrics) {
   ScanPoint point{recorded.at, runs.failure};
+  point.elements = runs.elements;
   if (!runs.failure) point.metrics = metrics.evaluate(runs, *recorded.harness);
   for (const Event& event : events) {
     point.rates.push_back(runs.failure ? std::nullopt : rate_of(event, runs, *recorded.harness));
@@ -135,6 +137,26 @@ void add_curves(ScanResult& scan, const MetricEvaluator& metrics,
       [&](const ScanCurve& a, const ScanCurve& b) { return place(a.event) < place(b.event); });
 }
 
+// Each point is scaled to as many elements as the first has. So the thresholds for a knee, which
+// are counts a repetition, still apply, and a constant --per moves no knee.
+std::vector<Knee> knees_as_shown(const ScanResult& scan, std::vector<CurvePoint> curve,
+                                 const KneeOptions& options) {
+  const auto growth = [&](std::int64_t at) {
+    const ScanCurve& first = scan.curves.front();
+    return scan.divisor(first, at) / scan.divisor(first, first.points.front().at);
+  };
+  for (auto& [at, rate] : curve) {
+    const double by = growth(at);
+    rate = {rate.value / by, {rate.interval.low / by, rate.interval.high / by}, rate.runs};
+  }
+  std::vector<Knee> knees = find_knees(curve, options);
+  for (Knee& knee : knees) {
+    knee.before *= growth(knee.at);
+    knee.after *= growth(knee.until);
+  }
+  return knees;
+}
+
 void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded, const Source& source,
                    const MetricEvaluator& metrics, const std::vector<std::string>& plotted) {
   std::stable_sort(recorded.begin(), recorded.end(),
@@ -146,8 +168,8 @@ void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded, const 
   if (!scan.runs_disagree_at.empty()) {
     for (CurvePoint& point : curve) point.rate.interval = {};
   }
-  scan.knees = find_knees(curve, {.expect = scan.expect});
-  scan.possible_knees = find_knees(curve, {.expect = scan.expect, .confirmed = false});
+  scan.knees = knees_as_shown(scan, curve, {.expect = scan.expect});
+  scan.possible_knees = knees_as_shown(scan, curve, {.expect = scan.expect, .confirmed = false});
   // "No knee" must never be said of an event that was not counted.
   if (!curve.empty() || scan.failure) return;
   const ScanCurve& first = scan.curves.front();
@@ -197,6 +219,31 @@ std::optional<Knee> ScanResult::main_knee() const {
     main = knee;
   }
   return main;
+}
+
+std::uint64_t ScanResult::elements() const {
+  std::uint64_t most = 0;
+  for (const ScanPoint& point : points) most = std::max(most, point.elements);
+  return most;
+}
+
+double ScanResult::divisor(const ScanCurve& curve, std::int64_t at) const {
+  if (curve.metric || entry == nullptr || entry->ran.per.empty()) return 1;
+  const auto has_elements = [](const ScanPoint& point) { return point.elements != 0; };
+  const auto from = std::ranges::lower_bound(points, at, {}, &ScanPoint::at);
+  const auto next = std::find_if(from, points.end(), has_elements);
+  if (next == points.end()) return 1;
+  const auto last = std::find_if(std::make_reverse_iterator(from), points.rend(), has_elements);
+  if (next->at == at || last == points.rend()) return static_cast<double>(next->elements);
+  const auto place = [](std::int64_t value) { return static_cast<double>(value); };
+  return std::lerp(static_cast<double>(last->elements), static_cast<double>(next->elements),
+                   (place(at) - place(last->at)) / (place(next->at) - place(last->at)));
+}
+
+std::optional<double> ScanResult::shown_at(const ScanCurve& curve, std::int64_t at) const {
+  const auto point = std::ranges::lower_bound(curve.points, at, {}, &CurvePoint::at);
+  if (point == curve.points.end() || point->at != at) return std::nullopt;
+  return point->rate.value / divisor(curve, at);
 }
 
 bool ScanResult::any_failure() const {

@@ -17,6 +17,8 @@ struct ScanPoint {
   std::optional<Failure> failure;
   std::vector<std::optional<Rate>> rates;  // of each of the scan's events
   MetricReport metrics;                    // without values if none was asked for
+  std::uint64_t elements = 0;              // as Measurement::elements
+  std::optional<double> ratio;             // of the first curve, to that of ScanResult::ratio_to
 };
 
 // An event or a metric, at the points where it has a value.
@@ -44,14 +46,24 @@ struct ScanResult {
   std::vector<ScanPoint> points;  // sorted by N
   // In the order asked for, and then cycles. An event that only a metric needs has none.
   std::vector<ScanCurve> curves;
-  std::vector<Knee> knees;  // of the first curve
+  std::vector<Knee> knees;  // of the first curve as it is shown, with rates per repetition
   // The same, and also any change that only one point shows: the places to measure next.
   std::vector<Knee> possible_knees;
   // The N at which the first event's 20th percentile is well below its median. If there are any,
   // all rates are 20th percentiles; otherwise they are medians.
   std::vector<std::int64_t> runs_disagree_at;
   const Entry* entry = nullptr;  // null for a curve of imported readings
+  // add_comparisons() sets these two.
+  std::optional<std::size_t> comparison;
+  const Entry* ratio_to = nullptr;
 
+  // The most that any point has in a repetition; 0 without --per.
+  std::uint64_t elements() const;
+  // What a curve's figure at that N is divided by when people are shown it. With --per that is the
+  // number of elements, unless the curve is a metric's. Between two points it is interpolated.
+  double divisor(const ScanCurve& curve, std::int64_t at) const;
+  // The figure after that division; nothing if the curve has no point there.
+  std::optional<double> shown_at(const ScanCurve& curve, std::int64_t at) const;
   // The knee just after which the first curve rises most.
   std::optional<Knee> main_knee() const;
   // Whether the scan or any of its points failed.

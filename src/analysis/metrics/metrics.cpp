@@ -124,7 +124,9 @@ MetricReport MetricEvaluator::evaluate(const Measurement& measurement,
   return evaluate([&](const std::string& name, const MetricDefinition& metric) {
     const std::optional<Event> event = counted_event(name, measurement.counts);
     // The loop's uops take slots like any others, so the shares are of all that the window held.
-    const Counts& taken_off = metric.group == kTopdownGroup ? nothing : harness;
+    // Only the barriers of --latency are left out, as they run while the code does not.
+    const bool is_fenced = measurement.spacing == CallSpacing::Fenced;
+    const Counts& taken_off = metric.group == kTopdownGroup && !is_fenced ? nothing : harness;
     const std::optional<Rate> rate = event ? rate_of(*event, measurement, taken_off) : std::nullopt;
     if (!rate) return std::optional<Count>();
     Count count{rate->value, scaled_share(*event, measurement).has_value()};

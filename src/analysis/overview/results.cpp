@@ -7,6 +7,7 @@
 #include <map>
 
 #include "analysis/instructions/instruction_table.h"
+#include "analysis/overview/comparisons.h"
 #include "analysis/programs/stat_metrics.h"
 #include "analysis/programs/stat_recording.h"
 
@@ -184,6 +185,7 @@ Results analyze_recording(const Recording& recording, const EventTable& table,
     add_programs(recording, table, questions, results);
   }
   add_metrics(recording, table, questions, results);
+  add_comparisons(results);
   if (recording.source.backend == "perf") warn_of_guessed_counters(recording, table, results);
   if (!questions.events.empty() && questions.metrics.empty() &&
       !(results.measured.empty() && results.timelines.empty() && !results.programs)) {

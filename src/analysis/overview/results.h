@@ -33,6 +33,20 @@ struct MeasureResult {
   Measured measured;  // empty if the entry failed
   std::optional<MetricReport> metrics;
   bool imported = false;  // the counts are another tool's totals, with no repetitions
+
+  // add_comparisons() sets these three.
+  std::optional<std::size_t> comparison;
+  const Entry* ratio_to = nullptr;
+  std::optional<double> ratio;  // of the cycles as they are shown
+
+  // In a repetition, by --per; 0 without it.
+  std::uint64_t elements() const {
+    return entry->measurements.empty() ? 0 : entry->measurements.front().elements;
+  }
+  // A figure per repetition as people are shown it, which is per element if there are any.
+  std::optional<double> shown(std::optional<double> figure) const {
+    return figure && elements() != 0 ? *figure / static_cast<double>(elements()) : figure;
+  }
 };
 
 // The metrics of what has no result of its own: a side, a point, or a published reading.

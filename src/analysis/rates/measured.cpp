@@ -52,8 +52,8 @@ Measured find_measured(const Entry& entry, const EventTable& table) {
     measured.events.push_back(
         {event, rate_of(event, measurement, entry.harness), scaled_share(event, measurement)});
   }
-  const std::optional<Rate> cycles = rate_of(table.cycles(), measurement, entry.harness);
-  if (cycles) measured.cycles = cycles->value;
+  measured.cycles_rate = rate_of(table.cycles(), measurement, entry.harness);
+  if (measured.cycles_rate) measured.cycles = measured.cycles_rate->value;
   return measured;
 }
 

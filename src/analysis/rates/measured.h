@@ -20,7 +20,8 @@ struct MeasuredEvent {
 struct Measured {
   std::vector<MeasuredEvent> events;
   std::optional<double> cycles;
-  std::optional<double> ipc;  // analyze_recording() sets it, as it does the other metrics
+  std::optional<double> ipc;        // analyze_recording() sets it, as it does the other metrics
+  std::optional<Rate> cycles_rate;  // `cycles`, with their interval
 };
 
 // The events that an entry asked for. One that `table` cannot name keeps its label and has no id.

@@ -25,15 +25,16 @@ ExitStatus run_measure(const MeasureArguments& arguments) {
   if (arguments.common.show_code)
     return measuring.show_code(
         [&](Snippet& snippet) { keep_side(snippet, arguments.measure.side); });
-  // A slip in -e is the command line's, not each snippet's.
-  if (arguments.measure.events) measuring.events.resolve_list(*arguments.measure.events);
+  check_measures(measuring.context, arguments.measure, measuring.snippets);
   measuring.batch.run(SingleEntry{}, measuring.snippets, [&](const Snippet& snippet, Entry& entry) {
     measure_snippet(measuring.context, arguments.measure, snippet, entry);
   });
   const Recording& recording = measuring.batch.recording();
   const Detail detail = arguments.measure.events ? Detail::Everything : Detail::Summary;
-  show_results(recording.source, analyze_recording(recording, measuring.events), measuring.events,
-               {arguments.common.format, detail}, measuring.console);
+  Results results = analyze_recording(recording, measuring.events);
+  show_results(recording.source, results, measuring.events,
+               {arguments.common.format, detail, arguments.common.y_scale}, measuring.console);
+  save_plots(recording.source, results, arguments.common);
   return measuring.finish();
 }
 
@@ -55,6 +56,8 @@ Action setup_measure(CLI::App& command) {
                    {{"real", Side::Real}, {"fake", Side::Fake}},
                    "The side of a pair (default: real)");
   add_function_options(command, arguments->common);
+  add_timing_options(command, arguments->common);
+  add_plot_options(command, arguments->common);
   add_measuring_options(command, arguments->common);
   return [arguments] { return run_measure(*arguments); };
 }

@@ -23,8 +23,8 @@ ExitStatus run_scan(const ScanArguments& arguments) {
   const bool data_sheet = arguments.snippets.empty() && arguments.code.empty();
   options.sizes_only = data_sheet;
   const auto is_list = [](const std::string& text) { return text.find(',') != text.npos; };
-  if (data_sheet &&
-      (options.range || options.events || std::ranges::any_of(common.parameters, is_list))) {
+  if (data_sheet && (options.range || options.events || common.code.per ||
+                     std::ranges::any_of(common.parameters, is_list))) {
     throw Error(ErrorKind::Usage,
                 "name the snippet to scan; the data sheet has its own ranges and events");
   }
@@ -76,6 +76,7 @@ Action setup_scan(CLI::App& command) {
       "Measure only the values of the range, and none between them");
   add_plot_options(command, arguments->common);
   add_function_options(command, arguments->common);
+  add_timing_options(command, arguments->common);
   add_measuring_options(command, arguments->common);
   command.get_option("--param")
       ->type_name("NAME=LO:HI:STEP")

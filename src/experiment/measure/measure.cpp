@@ -12,6 +12,8 @@
 #include "chip/planner.h"
 #include "experiment/runner/baseline.h"
 #include "experiment/sweep/screen.h"
+#include "snippet/input/front_ends.h"
+#include "snippet/input/parameters.h"
 
 namespace m1pmu {
 namespace {
@@ -134,6 +136,20 @@ void keep_side(Snippet& snippet, Side side) {
     snippet.real = *snippet.fake;
   }
   snippet.fake.reset();
+}
+
+void check_measures(const RunContext& context, const MeasureOptions& options,
+                    const std::vector<FoundSnippet>& snippets) {
+  if (options.events) context.events.resolve_list(*options.events);
+  const std::uint64_t page_size = context.backend.target(Counting::WholeWindow).page_size;
+  for (const FoundSnippet& found : snippets) {
+    if (found.failure || !found.source.options.per) continue;
+    try {
+      check_elements(parse_snippet(found.source), context.parameters, page_size);
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Usage) throw;
+    }
+  }
 }
 
 void measure_snippet(const RunContext& context, const MeasureOptions& options,

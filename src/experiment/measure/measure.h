@@ -51,6 +51,10 @@ struct MeasureOptions {
 // caches. Throws Syntax if there is no such side.
 void keep_side(Snippet& snippet, Side side);
 
+// Throws Usage for a slip in -e or --per, which is the command line's and not each snippet's.
+void check_measures(const RunContext& context, const MeasureOptions& options,
+                    const std::vector<FoundSnippet>& snippets);
+
 // Counts one side of a snippet, and its baseline.
 void measure_snippet(const RunContext& context, const MeasureOptions& options,
                      const Snippet& snippet, Entry& entry);

@@ -20,6 +20,12 @@ void sample_baseline(SnippetRunner& runner, const Selection& pass, int samples,
     runner.run(loop);  // warms the code up
     runner.run(window);
   }
+  if (runner.is_fenced()) {
+    for (int sample = 0; sample < samples; ++sample) {
+      runner.sample({Variant::Empty, pass, freeze_after}, baseline);
+    }
+    return;
+  }
   if (first || loop.selection != Selection{}) sample_without(loop, baseline.cycles);
   if (first || window.selection != Selection{}) sample_without(window, baseline.instructions);
 }

@@ -145,6 +145,8 @@ Entry Batch::run_one(const EntryKind& kind, const FoundSnippet& found,
   throw_if_interrupted();
   Entry entry{.kind = kind, .name = found.source.name, .text = found.source.text};
   entry.ran.parameters = parameters_of(context_, found.source);
+  entry.ran.subject = found.source.subject;
+  entry.ran.listed = found.source.listed;
   entry.failure = found.failure;
   if (found.failure) return entry;
   try {

@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "experiment/runner/fingerprint.h"
+#include "snippet/input/parameters.h"
 
 namespace m1pmu {
 namespace {
@@ -112,6 +113,12 @@ SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, 
     start_calls(snippet, std::move(code), request, context.events, target, counting);
     return;
   }
+  if (snippet.options.latency) {
+    throw Error(ErrorKind::Usage,
+                "--latency keeps the calls of a function apart, and this is no function; in a "
+                "snippet, make each repetition depend on the one before",
+                snippet.file);
+  }
   std::uint64_t affordable = limits::kRepetitions;
   RunLength& fitted = request.length;
   double shortening = 1;
@@ -180,6 +187,9 @@ AssembledSnippet SnippetRunner::build(const Snippet& snippet, const BuildRequest
         plain.real.call->text + (plain.fake ? " against " + plain.fake->call.value().text : "");
     typed_call_ = plain.real.call->typed;
   }
+  entry_.ran.per = snippet.options.per.value_or("");
+  elements_ = count_elements(snippet, request.symbols,
+                             plain.real.call ? plain.real.call->length : std::nullopt);
   return code;
 }
 
@@ -248,6 +258,9 @@ void SnippetRunner::start_calls(const Snippet& snippet, AssembledSnippet code, B
     }
     if (habit_ == CallHabit::Drifts) load(link_workload(code, target.window, single));
   }
+  spacing_ = snippet.options.latency       ? CallSpacing::Fenced
+             : habit_ >= CallHabit::Drifts ? CallSpacing::Alone
+                                           : CallSpacing::Overlapping;
   if (habit_ != CallHabit::Steady) entry_.ran.assumptions.push_back(describe(habit_));
   if (habit_ < CallHabit::Drifts) return;
   // Counters that freeze cannot go on in another window.
@@ -269,10 +282,10 @@ void SnippetRunner::load(Workload workload) {
   session_.reset();
   workload_ = std::move(workload);
   // The seed comes from the code and not from its place in the batch, so that a resumed batch
-  // equals an unbroken one.
+  // equals an unbroken one. Functions all get one seed, so that their versions see the same data.
   std::uint64_t seed = backend_.source().seed;
   for (const std::uint32_t word : workload_.program(Variant::Real).body) {
-    seed = Random(seed ^ word).next();
+    if (!workload_.calls_function) seed = Random(seed ^ word).next();
   }
   session_ = backend_.load(workload_, seed);
 }
@@ -299,7 +312,9 @@ Measurement SnippetRunner::measurement(Variant variant, std::string name) const 
           .repetitions = static_cast<double>(workload_.repetitions() * windows_),
           .turns = workload_.iterations,
           .unroll = workload_.unroll * windows_,
-          .returned = returned_.contains(variant) ? returned_.at(variant) : ""};
+          .returned = returned_.contains(variant) ? returned_.at(variant) : "",
+          .spacing = spacing_,
+          .elements = elements_};
 }
 
 Reading SnippetRunner::run(const RunRequest& request) {

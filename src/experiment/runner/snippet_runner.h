@@ -55,6 +55,8 @@ class SnippetRunner {
   const Workload& workload() const { return workload_; }
   // The call of the real side as it was typed, if it is one.
   const std::string& typed_call() const { return typed_call_; }
+  // Whether barriers keep its calls apart.
+  bool is_fenced() const { return spacing_ == CallSpacing::Fenced; }
   // An empty measurement of one side, with its code and repetitions.
   Measurement measurement(Variant variant, std::string name) const;
 
@@ -93,6 +95,8 @@ class SnippetRunner {
   CallHabit habit_ = CallHabit::Steady;
   std::uint64_t windows_ = 1;    // in a run
   std::uint64_t next_data_ = 1;  // the set of random bytes for the next call that gets new ones
+  std::optional<CallSpacing> spacing_;
+  std::uint64_t elements_ = 0;
   std::string typed_call_;
   std::map<Variant, std::string> returned_;
   std::map<Variant, std::optional<std::uint64_t>> steady_instructions_;  // of a long run of calls

@@ -131,6 +131,8 @@ class Scanner {
     point.unroll = counted.measurement.unroll;
     point.turns = counted.measurement.turns;
     point.returned = counted.measurement.returned;
+    point.spacing = counted.measurement.spacing;
+    point.elements = counted.measurement.elements;
     point.counts = std::move(counted.measurement.counts);
     // The harness's share depends on the loop's shape, and on a call's arguments.
     if (entry_.harness.cycles.empty()) entry_.harness = {counted.harness};

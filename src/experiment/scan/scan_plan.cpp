@@ -91,6 +91,10 @@ ScanPlan plan_scan(const RunContext& context, const ScanOptions& options, const 
   ScanPlan plan = options.range ? plan_asked_range(*options.range, snippet, symbols)
                                 : plan_own_range(context, snippet, symbols);
   refuse_too_much_memory(snippet, plan, context.parameters, page_size);
+  for (const std::int64_t value : plan.values) {
+    overrides[plan.parameter] = value;
+    check_elements(snippet, overrides, page_size);
+  }
   return plan;
 }
 

@@ -17,6 +17,7 @@
 #include "render/results/data_sheet.h"
 #include "render/results/measure.h"
 #include "render/results/results.h"
+#include "render/results/scan.h"
 #include "render/results/stat_figures.h"
 
 namespace m1pmu {
@@ -162,7 +163,12 @@ Json atlas_snippets(const Recording& recording, const Results& results) {
 
 Json atlas_plots(const Source& source, const Results& results) {
   Json list = Json::array();
-  for (const Plot& plot : results_plots(source, results)) {
+  std::vector<Plot> plots = results_plots(source, results);
+  // A snippet's page shows the plot that has its name.
+  for (const ScanResult& scan : results.scans) {
+    if (scan.comparison) plots.push_back(scan_plot(source, scan));
+  }
+  for (const Plot& plot : plots) {
     list.push_back(
         {{"name", plot.title}, {"svg", plot_svg(plot)}, {"narrow_svg", narrow_plot_svg(plot)}});
   }

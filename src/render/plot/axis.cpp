@@ -32,6 +32,30 @@ double power_of_ten_below(double value) { return std::pow(kDecade, std::floor(st
 
 }  // namespace
 
+Scale scale_for(const std::vector<double>& values) {
+  constexpr double kLogSpan = 4;
+  if (values.size() < 3) return Scale::Linear;
+  // A scan's refinement adds points anywhere, but leaves the widest gaps as they were.
+  double widest_early = 0;
+  double widest = 0;
+  for (std::size_t i = 0; i + 1 < values.size(); ++i) {
+    widest = std::max(widest, values[i + 1] - values[i]);
+    if (i == 0 || values[i + 1] <= values.back() / kLogSpan) widest_early = widest;
+  }
+  const bool geometric =
+      values.front() > 0 && values.back() >= kLogSpan * values.front() && widest > 2 * widest_early;
+  return geometric ? Scale::Log : Scale::Linear;
+}
+
+std::vector<double> bar_lengths(const std::vector<PlotBar>& bars) {
+  double longest = 0;
+  for (const PlotBar& bar : bars) longest = std::max(longest, bar.value);
+  std::vector<double> lengths;
+  lengths.reserve(bars.size());
+  for (const PlotBar& bar : bars) lengths.push_back(longest > 0 ? bar.value / longest : 0);
+  return lengths;
+}
+
 Axis::Axis(Scale scale, const std::vector<double>& values) : scale_(scale) {
   if (values.empty()) return;
   low_ = *std::min_element(values.begin(), values.end());

@@ -12,6 +12,9 @@ struct Tick {
   std::string label;
 };
 
+// Each as a share of the longest.
+std::vector<double> bar_lengths(const std::vector<PlotBar>& bars);
+
 // Maps values to places along one side of a plot, and labels round ones.
 class Axis {
  public:

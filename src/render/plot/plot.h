@@ -38,7 +38,13 @@ struct PlotMark {
   std::string label;
 };
 
-// Panels stacked over one horizontal axis.
+struct PlotBar {
+  std::string label;
+  double value = 0;
+  std::string figure;  // the value, as text
+};
+
+// Panels stacked over one horizontal axis, or else bars along it.
 struct Plot {
   std::string title;
   std::string caption;  // where the counts came from
@@ -47,7 +53,11 @@ struct Plot {
   Scale y_scale = Scale::Linear;
   std::vector<PlotPanel> panels;
   std::vector<PlotMark> marks;
+  std::vector<PlotBar> bars;
 };
+
+// Log if these rising values span a wide range with gaps that widen.
+Scale scale_for(const std::vector<double>& values);
 
 // For a terminal, without the title and the caption.
 std::string plot_text(const Plot& plot);

@@ -54,6 +54,7 @@ class SvgPage {
   void draw(const Plot& plot) {
     text(layout_.text_left, next_line(1.5), plot.title, R"(font-size="16" font-weight="600")");
     paragraph(1, plot.caption, R"(opacity=".75")");
+    if (plot.panels.empty() && !plot.bars.empty()) return draw_bars(plot);
     const Axis across = Axis::horizontal(plot, layout_.ticks_across);
     for (const PlotPanel& panel : plot.panels) {
       const bool first = &panel == &plot.panels.front();
@@ -125,6 +126,22 @@ class SvgPage {
   void segment(double x1, double y1, double x2, double y2, std::string_view attributes) {
     body_ +=
         fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" {}/>\n", x1, y1, x2, y2, attributes);
+  }
+
+  // Each bar is under its label, so that a long name needs no room beside it.
+  void draw_bars(const Plot& plot) {
+    constexpr double kBarHeight = 12;
+    paragraph(1.4, plot.x_label, R"(font-weight="600")");
+    const std::vector<double> lengths = bar_lengths(plot.bars);
+    for (std::size_t i = 0; i < lengths.size(); ++i) {
+      paragraph(1.2, fmt::format("{}: {}", plot.bars[i].label, plot.bars[i].figure), "");
+      body_ += fmt::format(
+          "<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{}\" fill=\"{}\"/>\n",
+          layout_.text_left, next_line() - kBarHeight,
+          lengths[i] * (layout_.right - layout_.text_left), kBarHeight,
+          kSvgColours[i % kSvgColours.size()]);
+    }
+    next_line();
   }
 
   void draw_legend(const PlotPanel& panel) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "render/format/table.h"
 #include "render/plot/axis.h"
 #include "render/plot/plot.h"
 
@@ -132,9 +133,22 @@ std::string horizontal_axis_text(const Plot& plot, const Axis& across) {
              fmt::format("{:{}}  {:^{}}", "", kTextMargin, printable(plot.x_label), kTextColumns));
 }
 
+std::string bars_text(const Plot& plot) {
+  constexpr double kLongestBar = 40;
+  const std::vector<double> lengths = bar_lengths(plot.bars);
+  Table rows({{""}, {""}});
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    std::string bar;
+    for (long cell = std::lround(lengths[i] * kLongestBar); cell > 0; --cell) bar += "█";
+    rows.add({plot.bars[i].label, fmt::format("{} {}", bar, plot.bars[i].figure)});
+  }
+  return fmt::format("  {}\n{}", printable(plot.x_label), rows.text(4));
+}
+
 }  // namespace
 
 std::string plot_text(const Plot& plot) {
+  if (plot.panels.empty() && !plot.bars.empty()) return bars_text(plot);
   const Axis across = Axis::horizontal(plot, kTextTicksAcross);
   std::string text;
   for (const PlotPanel& panel : plot.panels) {

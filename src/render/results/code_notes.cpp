@@ -3,11 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
+#include "analysis/overview/comparisons.h"
 #include "base/text.h"
 
 namespace m1pmu {
 namespace {
+
+constexpr std::string_view kLatencyTiming = "latency";
+constexpr std::string_view kThroughputTiming = "throughput";
 
 // A pair has that of its real side, and a scan has one only if all its points agree.
 std::string returned_by(const Entry& entry) {
@@ -28,20 +34,82 @@ std::string returned_phrase(const Entry& entry) {
                      high->at.value_or(0));
 }
 
+std::string timing_sentence(const Entry& entry) {
+  const std::string_view timing = timing_of(entry);
+  if (timing.empty() || entry.is<PairEntry, TimelineEntry>()) return {};
+  if (timing == kLatencyTiming) return "latency, as no call overlaps the one before it";
+  if (timing == kThroughputTiming) return "throughput, as a call may overlap the one before it";
+  return "throughput at some points and latency at others; --latency measures all alike";
+}
+
+// Each is a line, without its indent.
+std::vector<std::string> notes_but_call(const Entry& entry) {
+  std::vector<std::string> lines;
+  const auto add = [&](std::string_view kind, const std::string& sentence) {
+    if (!sentence.empty()) lines.push_back(fmt::format("{}: {}\n", kind, printable(sentence)));
+  };
+  add("memory", entry.ran.memory);
+  if (entry.ran.repetition != kPlainRepetition) add("repetition", entry.ran.repetition);
+  if (!entry.ran.per.empty()) add("elements", entry.ran.per + " in a repetition");
+  add("timing", timing_sentence(entry));
+  for (const std::string& sentence : entry.ran.assumptions) add("assumed", sentence);
+  for (const std::string& sentence : entry.ran.warnings) add("warning", sentence);
+  return lines;
+}
+
 }  // namespace
 
-std::string code_notes_text(const Entry* entry) {
-  if (entry == nullptr) return {};
-  std::string text;
-  const auto add = [&](std::string_view kind, const std::string& sentence) {
-    if (!sentence.empty()) text += fmt::format("  {}: {}\n", kind, printable(sentence));
-  };
-  if (!entry->ran.call.empty()) add("call", entry->ran.call + returned_phrase(*entry));
-  add("memory", entry->ran.memory);
-  if (entry->ran.repetition != kPlainRepetition) add("repetition", entry->ran.repetition);
-  for (const std::string& sentence : entry->ran.assumptions) add("assumed", sentence);
-  for (const std::string& sentence : entry->ran.warnings) add("warning", sentence);
-  return text;
+std::string_view timing_of(const Measurement& measurement) {
+  if (!measurement.spacing) return {};
+  return measurement.spacing == CallSpacing::Overlapping ? kThroughputTiming : kLatencyTiming;
+}
+
+std::string_view timing_of(const Entry& entry) {
+  std::string_view timing;
+  for (const Measurement& one : entry.measurements) {
+    if (!one.spacing) continue;
+    if (!timing.empty() && timing != timing_of(one)) return "mixed";
+    timing = timing_of(one);
+  }
+  return timing;
+}
+
+std::string code_notes_text(const Entry* entry) { return code_notes_text(std::vector{entry}); }
+
+std::string code_notes_text(const std::vector<const Entry*>& entries) {
+  if (std::ranges::count(entries, nullptr) != 0) return {};
+  std::map<std::string, std::size_t> uses;
+  for (const Entry* entry : entries) {
+    ++uses[entry->ran.call];
+    for (const std::string& line : notes_but_call(*entry)) ++uses[line];
+  }
+  std::string calls;
+  std::string shared;
+  std::string own;
+  for (const Entry* entry : entries) {
+    const std::string owner = printable(entry->name) + ": ";
+    if (const std::string& call = entry->ran.call; !call.empty()) {
+      calls += fmt::format("  {}call: {}\n", uses[call] > 1 ? owner : "",
+                           printable(call + returned_phrase(*entry)));
+    }
+    for (const std::string& line : notes_but_call(*entry)) {
+      if (uses[line] < entries.size()) {
+        own += fmt::format("  {}{}", owner, line);
+      } else if (entry == entries.front()) {
+        shared += "  " + line;
+      }
+    }
+  }
+  return calls + shared + own;
+}
+
+std::string comparison_title(const std::vector<const Entry*>& entries) {
+  std::vector<std::string> subjects;
+  std::set<std::string> seen;
+  for (const Entry* entry : entries) {
+    if (seen.insert(subject_of(*entry)).second) subjects.push_back(subject_of(*entry));
+  }
+  return first_few(subjects);
 }
 
 Row code_fields(const Entry* entry) {
@@ -55,10 +123,18 @@ Row code_fields(const Entry* entry) {
              {"assumptions", Cell(entry->ran.assumptions, " | ")}};
 }
 
+Row compared_fields(const Entry* entry, const Entry* ratio_to) {
+  const std::string_view timing = entry == nullptr ? "" : timing_of(*entry);
+  return only_if(!timing.empty(), {{"timing", timing}}) +
+         (ratio_to == nullptr ? Row() : Row{{"ratio_to", ratio_to->name}});
+}
+
 Row point_code_fields(const Entry* entry, std::int64_t at) {
   if (entry == nullptr || entry->ran.call.empty()) return {};
   const auto point = std::ranges::find(entry->measurements, std::optional(at), &Measurement::at);
-  return {{"returned", Cell::Numeral{point == entry->measurements.end() ? "" : point->returned}}};
+  if (point == entry->measurements.end()) return {{"returned", Cell::Numeral{}}};
+  return Row{{"returned", Cell::Numeral{point->returned}}} +
+         table_only({{"timing", timing_of(*point)}});
 }
 
 }  // namespace m1pmu

@@ -9,9 +9,20 @@ namespace m1pmu {
 
 // Indented lines. A plain snippet with nothing to remark on has none.
 std::string code_notes_text(const Entry* entry);
+// The same for results that are compared. What they all have is said once.
+std::string code_notes_text(const std::vector<const Entry*>& entries);
+// "dot:dot1, dot:dot8"
+std::string comparison_title(const std::vector<const Entry*>& entries);
+
+// What a function's cycles are: "latency" or "throughput", or for a scan perhaps "mixed". It is
+// empty for other code.
+std::string_view timing_of(const Measurement& measurement);
+std::string_view timing_of(const Entry& entry);
 
 Row code_fields(const Entry* entry);
-// The same for a scan's point, which has only a value of its own.
+// For `measure` and `scan`: "timing" and "ratio_to", where they apply.
+Row compared_fields(const Entry* entry, const Entry* ratio_to);
+// As code_fields(), for a scan's point, which has only a value of its own.
 Row point_code_fields(const Entry* entry, std::int64_t at);
 // In CSV they come after a result's own columns.
 inline const std::string kCodeColumns = ",call,memory,returned,repetition,warnings,assumptions";

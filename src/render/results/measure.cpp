@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 #include "render/metrics/metrics.h"
+#include "render/results/code_notes.h"
+#include "render/results/per_element.h"
 
 namespace m1pmu {
 namespace {
@@ -14,12 +16,6 @@ namespace {
 bool is_doubtful_zero(const MeasuredEvent& each) {
   return each.rate && each.rate->value == 0 && !each.event.counters_known &&
          !each.event.fixed_counter;
-}
-
-std::string remark_on_count(const MeasuredEvent& each) {
-  if (each.scaled)
-    return fmt::format("scaled: counted for {:.1f}% of the time", 100 * *each.scaled);
-  return is_doubtful_zero(each) ? "its counters are unknown; a sweep finds them" : "";
 }
 
 bool is_used_by_metrics(const Event& event, const MetricReport& report) {
@@ -32,41 +28,70 @@ bool is_used_by_metrics(const Event& event, const MetricReport& report) {
 Row measured_event_row(const MeasuredEvent& each) {
   return event_fields(each.event) + rate_fields(each.rate) +
          only_if(each.scaled.has_value(), {{"scaled", true}, {"coverage", each.scaled}}) +
-         table_only({{"status", each.scaled ? "scaled" : "ok"}, {"remark", remark_on_count(each)}});
+         table_only({{"status", each.scaled ? "scaled" : "ok"}});
 }
 
 }  // namespace
+
+std::string remark_on_count(const MeasuredEvent& each) {
+  if (each.scaled)
+    return fmt::format("scaled: counted for {:.1f}% of the time", 100 * *each.scaled);
+  return is_doubtful_zero(each) ? "its counters are unknown; a sweep finds them" : "";
+}
+
+std::vector<MeasuredEvent> events_to_show(const MeasureResult& result) {
+  std::vector<MeasuredEvent> events = result.measured.events;
+  if (!result.metrics || !result.metrics->topdown) return events;
+  std::erase_if(events, [&](const MeasuredEvent& each) {
+    return is_used_by_metrics(each.event, *result.metrics);
+  });
+  return events;
+}
+
+std::string runs_text(const RunTally& tally) {
+  std::string text = count_of(tally.runs, "run");
+  if (tally.dropped > 0) text += fmt::format(" ({} disturbed and taken again)", tally.dropped);
+  if (tally.clock) text += fmt::format(", at {:.2f} GHz", tally.clock->mean_hz / 1e9);
+  return text;
+}
+
+std::string findings_text(const MeasureResult& result, bool with_metrics) {
+  return with_metrics && result.metrics ? metrics_text(*result.metrics) : "";
+}
 
 std::string measure_text(const MeasureResult& result, bool every_event) {
   const Entry& entry = *result.entry;
   const Measured& measured = result.measured;
   if (entry.failure) return describe_failure(entry.name, *entry.failure) + "\n";
-  const bool shows_shares = !every_event && result.metrics && result.metrics->topdown;
-  std::vector<Row> shown;
-  for (const MeasuredEvent& each : measured.events) {
-    if (shows_shares && is_used_by_metrics(each.event, *result.metrics)) continue;
-    shown.push_back(measured_event_row(each));
+  const auto figure = [&](double value) {
+    return shown_figure(result.shown(value), result.elements());
+  };
+  Table rows({{"id"},
+              {"event"},
+              {std::string(result.imported ? "count" : per_what(result.elements())), Align::Right},
+              {"interval"},
+              {}});
+  for (const MeasuredEvent& each : every_event ? measured.events : events_to_show(result)) {
+    const std::optional<Rate>& rate = each.rate;
+    rows.add({each.event.id ? to_string(each.event.id) : "-", each.event.marked_name(),
+              rate ? figure(rate->value) : "not counted",
+              has_interval(rate) ? figure(rate->interval.low) + " .. " + figure(rate->interval.high)
+                                 : "",
+              remark_on_count(each)});
   }
-  const Table rows(
-      {{.title = "id", .if_empty = "-"},
-       {.title = "event", .field = "name"},
-       {result.imported ? "count" : "per repetition", Align::Right, "value", "not counted"},
-       {"interval"},
-       {.field = "remark"}},
-      shown);
   std::string summary;
-  if (measured.cycles)
-    summary +=
-        format_rate(*measured.cycles) + (result.imported ? " cycles, " : " cycles a repetition, ");
+  if (measured.cycles && result.elements() != 0) {
+    summary =
+        fmt::format("{} cycles per element, {} a repetition of {}, ", figure(*measured.cycles),
+                    format_rate(*measured.cycles), result.elements());
+  } else if (measured.cycles) {
+    summary = figure(*measured.cycles) + (result.imported ? " cycles, " : " cycles a repetition, ");
+  }
   if (measured.ipc) summary += fmt::format("IPC {}, ", format_rate(*measured.ipc));
-  summary += count_of(entry.tally.runs, "run");
-  if (entry.tally.dropped > 0)
-    summary += fmt::format(" ({} disturbed and taken again)", entry.tally.dropped);
-  if (entry.tally.clock)
-    summary += fmt::format(", at {:.2f} GHz", entry.tally.clock->mean_hz / 1e9);
-  std::string body = rows.empty() ? "" : rows.text(2);
-  if (result.metrics) body += (body.empty() ? "" : "\n") + metrics_text(*result.metrics);
-  return fmt::format("{}: {}\n{}", printable(entry.name), summary, body);
+  const std::string counts = rows.empty() ? "" : rows.text(2);
+  const std::string findings = findings_text(result, true);
+  return fmt::format("{}: {}{}\n{}{}{}", printable(entry.name), summary, runs_text(entry.tally),
+                     counts, counts.empty() || findings.empty() ? "" : "\n", findings);
 }
 
 Row measure_row(const MeasureResult& result) {
@@ -79,6 +104,9 @@ Row measure_row(const MeasureResult& result) {
          Row{{"cycles", result.measured.cycles},
              {"ipc", result.measured.ipc},
              {"events", Cell::lines(each_of(result.measured.events, measured_event_row))}} +
+         per_fields(result.elements()) +
+         only_if(result.comparison.has_value(), {{"ratio", result.ratio}}) +
+         compared_fields(result.entry, result.ratio_to) +
          (result.metrics ? metrics_fields(*result.metrics) : Row());
 }
 

@@ -5,11 +5,13 @@
 
 #include <map>
 
+#include "analysis/overview/comparisons.h"
 #include "base/text.h"
 #include "render/format/csv.h"
 #include "render/format/json.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
+#include "render/results/comparison.h"
 #include "render/results/measure.h"
 #include "render/results/scan.h"
 #include "render/results/stat.h"
@@ -48,28 +50,20 @@ std::string readings_text(const std::vector<const Entry*>& readings, Detail deta
       detail == Detail::Everything ? "" : "; --all lists every name");
 }
 
-std::string disagreement_text(const ScanResult& scan) {
-  const std::vector<std::int64_t>& at = scan.runs_disagree_at;
-  if (at.empty()) return "";
-  return fmt::format("  the runs disagree at {} = {}{}, so the curve follows the lower runs\n",
-                     printable(scan.parameter), at.front(),
-                     at.size() > 1 ? fmt::format(" .. {}", at.back()) : "");
-}
-
 std::string results_text(const Source& source, const Results& results, const EventTable& table,
                          const ResultsStyle& style) {
   std::string text = source_heading(source) + '\n';
   for (const PairResult& pair : results.pairs)
     text += '\n' + pair_text(pair, table, style.detail) + code_notes_text(pair.entry);
   text += map_text(results, table, style.detail);
-  for (const MeasureResult& one : results.measured) {
+  for (const auto& set : in_comparisons(results.measured)) {
     text +=
-        '\n' + measure_text(one, style.detail == Detail::Everything) + code_notes_text(one.entry);
+        '\n' + (set.size() > 1 ? comparison_text(set, style.y_scale)
+                               : measure_text(*set.front(), style.detail == Detail::Everything) +
+                                     code_notes_text(set.front()->entry));
   }
-  for (const ScanResult& scan : results.scans) {
-    text += '\n' + scan_text(scan, style.y_scale) + disagreement_text(scan) +
-            code_notes_text(scan.entry);
-  }
+  for (const auto& set : in_comparisons(results.scans))
+    text += '\n' + scans_text(set, style.y_scale);
   for (const TimelineResult& timeline : results.timelines) {
     text += '\n' + timeline_text(timeline, style.y_scale) + code_notes_text(timeline.entry);
   }
@@ -85,6 +79,7 @@ std::string results_text(const Source& source, const Results& results, const Eve
 struct ResultRows {
   std::vector<Row> rows;
   std::string columns;
+  std::string last_columns;  // after those of what ran
 };
 
 // Pairs come first.
@@ -104,11 +99,13 @@ std::vector<ResultRows> code_results(const Source& source, const Results& result
   const auto timeline = [&](const TimelineResult& one) {
     return timeline_row(one) + notes(one.entry);
   };
-  return {{each_of(results.pairs, pair),
-           "status,id,name,verdict,real,fake,delta,low,high,counters,samples,exact,error"},
-          {each_of(results.measured, measure), "status,id,name,value,low,high,error"},
-          {each_of(results.scans, scan), "at,id,name,value,low,high,knee,error"},
-          {each_of(results.timelines, timeline), "id,name,cycle,min,mean,max,error"}};
+  return {
+      {each_of(results.pairs, pair),
+       "status,id,name,verdict,real,fake,delta,low,high,counters,samples,exact,error"},
+      {each_of(results.measured, measure), "status,id,name,value,low,high,error",
+       ",cycles,per,ratio,timing"},
+      {each_of(results.scans, scan), "at,id,name,value,low,high,knee,error", ",per,ratio,timing"},
+      {each_of(results.timelines, timeline), "id,name,cycle,min,mean,max,error"}};
 }
 
 std::string results_json(const Source& source, const Results& results, const EventTable& table) {
@@ -148,7 +145,8 @@ std::vector<Row> metric_report_rows(const Results& results) {
 
 std::string results_csv(const Source& source, const Results& results, const EventTable& table) {
   std::vector<ResultRows> kinds = code_results(source, results, table);
-  for (ResultRows& kind : kinds) kind.columns = "snippet," + kind.columns + kCodeColumns;
+  for (ResultRows& kind : kinds)
+    kind.columns = "snippet," + kind.columns + kCodeColumns + kind.last_columns;
   kinds.push_back({each_of(results.readings, reading_row), "family,measurement,test"});
   kinds.push_back({metric_report_rows(results), "name,metric,value,missing,scaled,checked"});
   const auto csv = [&](ResultRows& kind) {
@@ -175,8 +173,11 @@ std::string render_results(const Source& source, const Results& results, const E
 
 std::vector<Plot> results_plots(const Source& source, const Results& results, Scale y_scale) {
   std::vector<Plot> plots;
-  for (const ScanResult& scan : results.scans) {
-    if (!scan.failure) plots.push_back(scan_plot(source, scan, y_scale));
+  for (const auto& set : in_comparisons(results.measured)) {
+    if (set.size() > 1) plots.push_back(comparison_plot(source, set, y_scale));
+  }
+  for (const auto& set : in_comparisons(results.scans)) {
+    if (!set.front()->failure) plots.push_back(scans_plot(source, set, y_scale));
   }
   for (const TimelineResult& timeline : results.timelines) {
     if (!timeline.failure) plots.push_back(timeline_plot(source, timeline, y_scale));

@@ -19,7 +19,7 @@ struct ResultsStyle {
 std::string render_results(const Source& source, const Results& results, const EventTable& table,
                            const ResultsStyle& style);
 
-// A plot for each scan and timeline that did not fail.
+// A plot for each comparison, and for each other scan and timeline that did not fail.
 std::vector<Plot> results_plots(const Source& source, const Results& results,
                                 Scale y_scale = Scale::Linear);
 

@@ -4,34 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "analysis/overview/comparisons.h"
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
 #include "chip/structures.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
+#include "render/results/per_element.h"
 
 namespace m1pmu {
 namespace {
 
-// A scan that spans this factor, with gaps that widen, reads best on a log scale.
-constexpr double kLogScanSpan = 4;
 constexpr std::size_t kListedPointFailures = 5;
-
-Scale scale_of_scan(const ScanResult& scan) {
-  if (scan.points.size() < 3) return Scale::Linear;
-  const auto at = [&](std::size_t i) { return static_cast<double>(scan.points[i].at); };
-  const std::size_t last = scan.points.size() - 1;
-  // Refinement adds points anywhere, but leaves the widest gaps as they were.
-  double widest_early = 0;
-  double widest = 0;
-  for (std::size_t i = 0; i < last; ++i) {
-    widest = std::max(widest, at(i + 1) - at(i));
-    if (i == 0 || at(i + 1) <= at(last) / kLogScanSpan) widest_early = widest;
-  }
-  const bool geometric = at(0) > 0 && at(last) >= kLogScanSpan * at(0) && widest > 2 * widest_early;
-  return geometric ? Scale::Log : Scale::Linear;
-}
 
 std::string scan_event_label(const Event& event) {
   return event.fixed_counter == kCycleCounter ? "cycles" : event.label();
@@ -50,28 +36,129 @@ std::string knees_text(const ScanResult& scan) {
   std::string text;
   for (const Knee& knee : scan.knees) {
     const std::string size = format_size(knee.at, scan.unit);
+    const auto figure = [&](double rate, std::int64_t at) {
+      return shown_figure(rate / scan.divisor(scan.curves.front(), at), scan.elements());
+    };
     text += fmt::format(
         "  knee at {} = {}{}, between {:.0f} and {:.0f}\n    {}: {} there, and {} at {}\n",
         printable(scan.parameter), knee.at,
         scan.unit == kBytesUnit ? fmt::format(" ({})", size) : "", knee.interval.low,
-        knee.interval.high, event, format_rate(knee.before), format_rate(knee.after), knee.until);
+        knee.interval.high, event, figure(knee.before, knee.at), figure(knee.after, knee.until),
+        knee.until);
   }
   return text;
 }
 
-// A row for each point, with a column for each metric.
-std::string scan_metrics_text(const ScanResult& scan) {
-  std::vector<Column> columns = {{scan.parameter, Align::Right, "at"}};
-  for (const ScanCurve& curve : scan.curves) {
-    if (curve.metric) columns.push_back({curve.event.name, Align::Right});
+std::string disagreement_text(const ScanResult& scan) {
+  const std::vector<std::int64_t>& at = scan.runs_disagree_at;
+  if (at.empty()) return "";
+  return fmt::format("  the runs disagree at {} = {}{}, so the curve follows the lower runs\n",
+                     printable(scan.parameter), at.front(),
+                     at.size() > 1 ? fmt::format(" .. {}", at.back()) : "");
+}
+
+const ScanPoint* point_at(const ScanResult& scan, std::int64_t at) {
+  const auto point = std::ranges::lower_bound(scan.points, at, {}, &ScanPoint::at);
+  return point == scan.points.end() || point->at != at ? nullptr : &*point;
+}
+
+// Empty where this scan has no point, since each is refined around its own knees.
+std::string scan_cell(const ScanResult& scan, const ScanCurve& curve, std::int64_t at,
+                      std::uint64_t elements) {
+  const ScanPoint* point = point_at(scan, at);
+  if (point == nullptr) return {};
+  if (point->failure) return "failed";
+  if (curve.metric) {
+    const MetricValue* value = point->metrics.find(curve.metric->name);
+    return value == nullptr ? "" : metric_value_text(*value);
   }
-  if (columns.size() == 1) return {};
-  const auto row = [](const ScanPoint& point) {
-    return Row{{"at", point.at}} + each_of(point.metrics.values, [](const MetricValue& one) {
-             return Field{std::string(one.metric->name), metric_value_text(one)};
-           });
+  const std::optional<double> figure = scan.shown_at(curve, at);
+  return figure ? shown_figure(figure, elements) : "not counted";
+}
+
+std::vector<std::int64_t> values_scanned(ScanSet scans) {
+  std::set<std::int64_t> values;
+  for (const ScanResult* scan : scans) {
+    for (const ScanPoint& point : scan->points) values.insert(point.at);
+  }
+  return {values.begin(), values.end()};
+}
+
+// A row for each point, with a column for each curve.
+Table scan_table(const ScanResult& scan) {
+  std::vector<Column> columns = {{scan.parameter, Align::Right}};
+  for (const ScanCurve& curve : scan.curves) {
+    columns.push_back({scan_event_label(curve.event), Align::Right});
+  }
+  Table table(columns);
+  const std::uint64_t elements = scan.elements();
+  for (const ScanPoint& point : scan.points) {
+    std::vector<std::string> row = {std::to_string(point.at)};
+    for (const ScanCurve& curve : scan.curves) {
+      row.push_back(scan_cell(scan, curve, point.at, elements));
+    }
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+const ScanCurve* curve_named(const ScanResult& scan, const std::string& label) {
+  const auto found = std::ranges::find(
+      scan.curves, label, [](const ScanCurve& one) { return scan_event_label(one.event); });
+  return found == scan.curves.end() ? nullptr : &*found;
+}
+
+// A row for each curve at each point, with a column for each scan. The first curve has ratios.
+Table compared_scans_table(ScanSet scans) {
+  const auto has_ratios = [](const ScanResult* scan) {
+    return scan->ratio_to != nullptr && scan->ratio_to != scan->entry;
   };
-  return Table(columns, each_of(scan.points, row)).text(2);
+  std::vector<Column> columns = {{"event"}, {scans.front()->parameter, Align::Right}};
+  std::vector<std::string> labels;
+  for (const ScanResult* scan : scans) {
+    columns.push_back({scan->name, Align::Right});
+    if (has_ratios(scan)) columns.push_back({"ratio", Align::Right});
+    for (const ScanCurve& curve : scan->curves) {
+      const std::string label = scan_event_label(curve.event);
+      if (std::ranges::count(labels, label) == 0) labels.push_back(label);
+    }
+  }
+  Table table(columns);
+  const std::uint64_t elements = scans.front()->elements();
+  for (const std::string& label : labels) {
+    for (const std::int64_t at : values_scanned(scans)) {
+      std::vector<std::string> row = {label, std::to_string(at)};
+      for (const ScanResult* scan : scans) {
+        const ScanCurve* curve = curve_named(*scan, label);
+        row.push_back(curve == nullptr ? "" : scan_cell(*scan, *curve, at, elements));
+        if (!has_ratios(scan)) continue;
+        const ScanPoint* point = label == labels.front() ? point_at(*scan, at) : nullptr;
+        row.push_back(point != nullptr && point->ratio ? format_rate(*point->ratio) : "");
+      }
+      table.add(std::move(row));
+    }
+  }
+  return table;
+}
+
+std::vector<const Entry*> entries_of_scans(ScanSet scans) {
+  return each_of(scans, [](const ScanResult* scan) { return scan->entry; });
+}
+
+// Panels of one label become one, and each line and mark gets the name of its scan.
+void add_to_plot(Plot& plot, Plot own) {
+  for (PlotPanel& panel : own.panels) {
+    auto same = std::ranges::find(plot.panels, panel.label, &PlotPanel::label);
+    if (same == plot.panels.end()) same = plot.panels.insert(same, PlotPanel{panel.label});
+    for (PlotLine& line : panel.lines) {
+      line.label = line.label.empty() ? own.title : fmt::format("{} {}", own.title, line.label);
+      same->lines.push_back(std::move(line));
+    }
+  }
+  for (PlotMark& mark : own.marks) {
+    mark.label = fmt::format("{}: {}", own.title, mark.label);
+    plot.marks.push_back(std::move(mark));
+  }
 }
 
 Row scan_point_row(const ScanResult& scan, const ScanPoint& point) {
@@ -89,7 +176,17 @@ Row scan_point_row(const ScanResult& scan, const ScanPoint& point) {
          Row{{"value", value}, {"events", Cell::lines(std::move(events))}} +
          only_if(!point.metrics.values.empty(), metrics_fields(point.metrics)) +
          table_only({{"metrics", Cell::lines(each_of(point.metrics.values, metric))}}) +
+         per_fields(point.elements) +
+         only_if(scan.comparison.has_value(), {{"ratio", point.ratio}}) +
          point_code_fields(scan.entry, point.at);
+}
+
+// Each point has its own "per". The scan has one too, which is null unless they all agree.
+Row scan_per_fields(const ScanResult& scan) {
+  const std::uint64_t most = scan.elements();
+  const bool is_constant = std::ranges::all_of(
+      scan.points, [&](const ScanPoint& point) { return point.failure || point.elements == most; });
+  return only_if(most != 0, {{"per", is_constant ? Cell(most) : Cell()}});
 }
 
 Row knee_row(const ScanResult& scan, const Knee& knee) {
@@ -105,17 +202,24 @@ std::string format_size(std::int64_t size, std::string_view unit) {
 }
 
 Plot scan_plot(const Source& source, const ScanResult& scan, Scale y_scale) {
-  Plot plot{scan.name, describe_source(source), scan.parameter, scale_of_scan(scan), y_scale};
+  const auto place = [](const ScanPoint& point) { return static_cast<double>(point.at); };
+  Plot plot{scan.name, describe_source(source), scan.parameter,
+            scale_for(each_of(scan.points, place)), y_scale};
   if (!scan.unit.empty()) plot.x_label += fmt::format(" ({})", scan.unit);
   for (const ScanCurve& curve : scan.curves) {
-    std::vector<PlotPoint> points = each_of(curve.points, [](const CurvePoint& point) {
-      return PlotPoint{static_cast<double>(point.at), point.rate.value, point.rate.interval};
+    std::vector<PlotPoint> points = each_of(curve.points, [&](const CurvePoint& point) {
+      const double by = scan.divisor(curve, point.at);
+      const Interval& spread = point.rate.interval;
+      return PlotPoint{static_cast<double>(point.at),
+                       point.rate.value / by,
+                       {spread.low / by, spread.high / by}};
     });
     if (curve.metric) {
       plot_metric(plot, *curve.metric, std::move(points));
       continue;
     }
-    const std::string_view what = points.empty() ? ": not counted" : " per repetition";
+    const std::string what =
+        points.empty() ? ": not counted" : fmt::format(" {}", per_what(scan.elements()));
     plot.panels.push_back({scan_event_label(curve.event).append(what), {{"", std::move(points)}}});
   }
   for (const Knee& knee : scan.knees) {
@@ -146,11 +250,42 @@ std::string scan_failures_text(const ScanResult& scan) {
   return text;
 }
 
+Plot scans_plot(const Source& source, ScanSet scans, Scale y_scale) {
+  Plot plot = scan_plot(source, *scans.front(), y_scale);
+  if (scans.size() == 1) return plot;
+  plot.title = comparison_title(entries_of_scans(scans));
+  plot.panels.clear();
+  plot.marks.clear();
+  for (const ScanResult* scan : scans) add_to_plot(plot, scan_plot(source, *scan, y_scale));
+  return plot;
+}
+
 std::string scan_text(const ScanResult& scan, Scale y_scale) {
-  if (scan.failure) return scan_failures_text(scan);
-  return fmt::format("{}: {}\n{}{}{}{}", printable(scan.name),
+  const std::string notes = disagreement_text(scan) + code_notes_text(scan.entry);
+  if (scan.failure) return scan_failures_text(scan) + notes;
+  return fmt::format("{}: {}\n{}{}{}{}{}", printable(scan.name),
                      count_of(scan.points.size(), "point"), plot_text(scan_plot({}, scan, y_scale)),
-                     scan_metrics_text(scan), knees_text(scan), scan_failures_text(scan));
+                     scan_table(scan).text(2), knees_text(scan), scan_failures_text(scan), notes);
+}
+
+std::string scans_text(ScanSet scans, Scale y_scale) {
+  const ScanResult& first = *scans.front();
+  if (scans.size() == 1) return scan_text(first, y_scale);
+  const bool has_several_firsts = std::ranges::any_of(
+      scans, [&](const ScanResult* scan) { return scan->ratio_to != first.entry; });
+  std::string text = fmt::format(
+      "{} {}; ratios are to {}\n{}{}", count_of(scans.size(), "scan"), per_what(first.elements()),
+      printable(has_several_firsts ? subject_of(*first.entry) : first.name),
+      plot_text(scans_plot({}, scans, y_scale)), compared_scans_table(scans).text(2));
+  for (const ScanResult* scan : scans) {
+    const std::string own = knees_text(*scan) + disagreement_text(*scan);
+    text += fmt::format("  {}:\n", printable(scan->name));
+    for (const std::string_view line : split(own, '\n')) {
+      if (!line.empty()) text += fmt::format("  {}\n", line);
+    }
+    text += scan_failures_text(*scan);
+  }
+  return text + code_notes_text(entries_of_scans(scans));
 }
 
 Row knee_interval_fields(const Knee& knee) {
@@ -170,6 +305,7 @@ Row scan_row(const ScanResult& scan) {
              {"event", event_fields(scan.curves.front().event)},
              {"points", Cell::lines(each_of(scan.points, point))},
              {"knees", Cell::lines(each_of(scan.knees, knee))}} +
+         scan_per_fields(scan) + compared_fields(scan.entry, scan.ratio_to) +
          only_if(scan.failure.has_value(), own_line());
 }
 

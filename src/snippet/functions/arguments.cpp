@@ -94,6 +94,7 @@ class ArgumentParser {
   Argument add_bytes(std::string bytes, std::string_view text) {
     constexpr std::uint64_t kSlack = 64;
     const std::uint64_t length = bytes.size();
+    arguments_.length = static_cast<std::int64_t>(length);
     if (!given_.contains("len")) symbols_["len"] = static_cast<std::int64_t>(length);
     last_pointer_ = {.kind = Argument::Kind::Block,
                      .place = arguments_.add_block(std::move(bytes), length + kSlack),

@@ -31,7 +31,8 @@ struct Arguments {
   std::vector<Argument> values;
   std::uint64_t regions = 0;  // how many `mem` there are
   std::vector<DataSegment> blocks;
-  std::vector<std::string> files;  // what each holds, as a phrase
+  std::vector<std::string> files;      // what each holds, as a phrase
+  std::optional<std::int64_t> length;  // of the last string or file
   // Enough for each `mem`, if the largest number is a count of elements.
   std::uint64_t usual_bytes = 8 * kMiB;
 

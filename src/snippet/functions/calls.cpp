@@ -57,9 +57,9 @@ class CallWriter {
       loads[0].insert(loads[0].begin(), loads[1].begin(), loads[1].end());
       loads[1].insert(loads[1].begin(), real.begin(), real.end());
     }
-    snippet_.real.body = call_of(targets_.sides[0].name, loads[0]);
-    if (snippet_.fake) snippet_.fake->body = call_of(targets_.sides[1].name, loads[1]);
-    snippet_.idle = call_of(kEmptyFunction, loads[0]);
+    snippet_.real.body = repeated_call(targets_.sides[0].name, loads[0]);
+    if (snippet_.fake) snippet_.fake->body = repeated_call(targets_.sides[1].name, loads[1]);
+    snippet_.idle = repeated_call(kEmptyFunction, loads[0]);
     snippet_.support = {{0, fmt::format("{}: ret", kEmptyFunction)}};
     snippet_.setup = call_of(kStartRoutine);
     if (runs_constructors) snippet_.setup.push_back(call_of(kConstructRoutine).front());
@@ -76,6 +76,16 @@ class CallWriter {
  private:
   static std::string plain_name(const ElfSymbol& function) {
     return without_parameters(demangled(function.name));
+  }
+
+  // With --latency the call starts once its arguments are ready, and ends once its results are and
+  // its stores are done. A chain through the value returned would miss what goes through memory.
+  Section repeated_call(std::string_view symbol, std::vector<std::string> load) const {
+    if (!snippet_.options.latency) return call_of(symbol, load);
+    load.emplace_back("isb");
+    Section code = call_of(symbol, load);
+    code.insert(code.end(), {{0, "dsb ish"}, {0, "isb"}});
+    return code;
   }
 
   bool is_side(const ElfSymbol& function) const {
@@ -167,7 +177,9 @@ class CallWriter {
     call = {std::string(function.name),
             fmt::format("{}({})", plain_name(function), arguments_text(given)),
             fmt::format("{}({})", plain_name(function), fmt::join(typed, ", ")),
-            to_words(function_bytes(object_, function)), passer_.result_reader(result)};
+            to_words(function_bytes(object_, function)),
+            passer_.result_reader(result),
+            arguments_.length};
     if (!call.code.empty() && call.code.back() == kReturnWord) call.code.pop_back();
     return passed.code;
   }

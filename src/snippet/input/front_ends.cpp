@@ -1,8 +1,10 @@
 #include "snippet/input/front_ends.h"
 
 #include <algorithm>
+#include <set>
 
 #include "snippet/functions/calls.h"
+#include "snippet/functions/function_list.h"
 #include "snippet/input/file_kind.h"
 #include "snippet/input/inline_code.h"
 #include "snippet/input/preprocessor.h"
@@ -77,15 +79,53 @@ Snippet read_body(ReadFile read, const std::string& written) {
   return snippet;
 }
 
-// Nothing if it is no file of functions, or cannot be read.
-std::optional<bool> has_function(const FoundSnippet& found, const Symbols& parameters) try {
+// What `ask` says of a file of functions. Nothing if it is no such file, or cannot be read.
+template <typename Answer>
+std::optional<Answer> ask_file(const FoundSnippet& found, const Symbols& parameters,
+                               Answer (*ask)(const FunctionFile&, const Symbols&)) try {
   ReadFile read = read_file(found.source);
   if (found.failure || !read.holds_functions) return std::nullopt;
   const FunctionFile file(std::move(read.source), read.language);
-  return offers_function(file, bind_parameters(file.settings, parameters, 16 * kKiB));
+  return ask(file, bind_parameters(file.settings, parameters, 16 * kKiB));
 } catch (const Error& error) {
   if (error.kind() == ErrorKind::Interrupted) throw;
   return std::nullopt;
+}
+
+std::vector<std::string> match_pattern(const FoundSnippet& found, const Symbols& parameters) {
+  if (!has_wildcard(found.source.options.function.value_or(""))) return {};
+  return ask_file(found, parameters, functions_of_pattern).value_or(std::vector<std::string>());
+}
+
+std::optional<bool> has_function(const FoundSnippet& found, const Symbols& parameters) {
+  if (!match_pattern(found, parameters).empty()) return true;
+  return ask_file(found, parameters, offers_function);
+}
+
+void link_together(std::vector<FoundSnippet>& found, const Symbols& parameters) {
+  if (found.size() < 2) return;
+  const auto companions = std::make_shared<std::vector<SnippetText>>();
+  std::vector<std::optional<bool>> offers;
+  offers.reserve(found.size());
+  for (const FoundSnippet& each : found) {
+    if (offers.emplace_back(has_function(each, parameters))) companions->push_back(each.source);
+  }
+  const bool any = std::ranges::count(offers, std::optional(true)) != 0;
+  std::vector<FoundSnippet> kept;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    if (offers[index] == false && any) continue;
+    if (offers[index] && companions->size() > 1) found[index].source.companions = companions;
+    kept.push_back(std::move(found[index]));
+  }
+  found = std::move(kept);
+}
+
+// A result is named "file:function".
+void name_function(SnippetText& source, const std::string& function) {
+  const std::string before = ':' + source.options.function.value();
+  const std::size_t at = source.name.rfind(before);
+  if (at != std::string::npos) source.name.replace(at, before.size(), ':' + function);
+  source.options.function = function;
 }
 
 }  // namespace
@@ -106,22 +146,31 @@ Snippet parse_snippet(SnippetText source) {
   return snippet;
 }
 
-void link_together(std::vector<FoundSnippet>& found, const Symbols& parameters) {
-  if (found.size() < 2) return;
-  const auto companions = std::make_shared<std::vector<SnippetText>>();
-  std::vector<std::optional<bool>> offers;
-  offers.reserve(found.size());
-  for (const FoundSnippet& each : found) {
-    if (offers.emplace_back(has_function(each, parameters))) companions->push_back(each.source);
+void choose_functions(std::vector<FoundSnippet>& found, const Symbols& parameters) {
+  const auto names_function = [](const FoundSnippet& one) {
+    return one.source.options.function && !one.failure;
+  };
+  const auto first = std::ranges::find_if(found, names_function);
+  if (first == found.end()) return link_together(found, parameters);
+  std::vector<FoundSnippet> chosen;
+  std::set<std::string> names;
+  for (const std::string& item : split_function_list(*first->source.options.function)) {
+    std::vector<FoundSnippet> files = found;
+    for (FoundSnippet& file : files) {
+      if (names_function(file)) name_function(file.source, item);
+    }
+    link_together(files, parameters);
+    for (const FoundSnippet& file : files) {
+      const std::vector<std::string> matches = match_pattern(file, parameters);
+      if (matches.empty() && names.insert(file.source.name).second) chosen.push_back(file);
+      for (const std::string& match : matches) {
+        FoundSnippet one = file;
+        name_function(one.source, match);
+        if (names.insert(one.source.name).second) chosen.push_back(std::move(one));
+      }
+    }
   }
-  const bool any = std::ranges::count(offers, std::optional(true)) != 0;
-  std::vector<FoundSnippet> kept;
-  for (std::size_t index = 0; index < found.size(); ++index) {
-    if (offers[index] == false && any) continue;
-    if (offers[index] && companions->size() > 1) found[index].source.companions = companions;
-    kept.push_back(std::move(found[index]));
-  }
-  found = std::move(kept);
+  found = std::move(chosen);
 }
 
 }  // namespace m1pmu

@@ -8,8 +8,9 @@ namespace m1pmu {
 // end that will emit one. Throws Syntax, Assembly or Limit, with the file and line.
 Snippet parse_snippet(SnippetText source);
 
-// Lets the files of functions among `found` supply each other's symbols, and leaves out those that
-// have no function to call, unless none has. `parameters` are all that the command line names.
-void link_together(std::vector<FoundSnippet>& found, const Symbols& parameters);
+// Gives a snippet for each function that --function lists or matches, in that order. Files of
+// functions supply each other's symbols, and one that lacks a function is left out for it, unless
+// all do. `parameters` are all that the command line names. Throws Usage.
+void choose_functions(std::vector<FoundSnippet>& found, const Symbols& parameters);
 
 }  // namespace m1pmu

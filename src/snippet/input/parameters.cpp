@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "isa/syntax.h"
 #include "snippet/input/front_ends.h"
+#include "snippet/source/settings.h"
 
 namespace m1pmu {
 namespace {
@@ -18,6 +19,7 @@ bool uses_symbol(const Snippet& snippet, const std::string& name) {
   std::vector<std::string_view> lines = split(snippet.text, '\n');
   if (snippet.options.arguments) lines.emplace_back(*snippet.options.arguments);
   if (snippet.options.memory) lines.emplace_back(*snippet.options.memory);
+  if (snippet.options.per) lines.emplace_back(*snippet.options.per);
   return std::ranges::any_of(lines, [&](std::string_view line) {
     const std::string code = directive_on(line).empty()
                                  ? CommentScanner(CommentScanner::Language::C).divide(line).code
@@ -83,6 +85,42 @@ void refuse_unused_parameter(const std::string& name, const std::vector<FoundSni
   if (last) throw unknown_parameter(*last, name);
 }
 
+std::uint64_t count_elements(const Snippet& snippet, Symbols symbols,
+                             std::optional<std::int64_t> length) {
+  if (!snippet.options.per) return 0;
+  const std::string& per = *snippet.options.per;
+  if (length) symbols.emplace("len", *length);
+  std::int64_t elements = 0;
+  try {
+    elements = evaluate(per, symbols);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Usage, fmt::format("--per {}: {}", quote(per), error.failure().message));
+  }
+  if (elements > 0) return elements;
+  std::string where;
+  for (const auto& [name, value] : symbols) {
+    if (std::ranges::count(identifiers_in(per), name) == 0) continue;
+    where += fmt::format(" {} {} = {}", where.empty() ? "at" : "and", name, value);
+  }
+  throw Error(
+      ErrorKind::Usage,
+      fmt::format("--per {} is {}{}; give the number of elements in a repetition, 1 or more",
+                  quote(per), elements, where));
+}
+
+void check_elements(const Snippet& snippet, const Symbols& overrides, std::uint64_t page_size) try {
+  if (!snippet.options.per) return;
+  const Symbols symbols = bind_parameters(snippet, overrides, page_size);
+  // `len` is known only once the arguments have been read, and is checked then.
+  const bool waits_for_length =
+      snippet.options.arguments && !symbols.contains("len") &&
+      std::ranges::count(identifiers_in(*snippet.options.per), "len") != 0;
+  if (!waits_for_length) count_elements(snippet, symbols, std::nullopt);
+} catch (const Error& error) {
+  // What is wrong with the file's own parameters is left to be its result.
+  if (error.kind() == ErrorKind::Usage) throw;
+}
+
 std::vector<FoundSnippet> combine_parameter_lists(const std::vector<FoundSnippet>& snippets,
                                                   const std::vector<ParameterList>& lists) {
   std::vector<FoundSnippet> all;
@@ -95,6 +133,8 @@ std::vector<FoundSnippet> combine_parameter_lists(const std::vector<FoundSnippet
       for (const FoundSnippet& shorter : combinations) {
         for (const std::int64_t value : list.values) {
           SnippetText& source = longer.emplace_back(shorter).source;
+          source.subject = found.source.name;
+          source.listed.push_back(list.name);
           source.name += fmt::format(" {}={}", list.name, value);
           source.settings[list.name] = value;
         }

@@ -17,6 +17,12 @@ Error unknown_parameter(const Snippet& snippet, const std::string& name);
 // Throws unknown_parameter() if no snippet takes it, as after a slip in --param.
 void refuse_unused_parameter(const std::string& name, const std::vector<FoundSnippet>& snippets);
 
+// The value of --per, or 0 without that option. `length` is Call::length. Throws Usage.
+std::uint64_t count_elements(const Snippet& snippet, Symbols symbols,
+                             std::optional<std::int64_t> length);
+// Throws the same, for use before the code is built.
+void check_elements(const Snippet& snippet, const Symbols& overrides, std::uint64_t page_size);
+
 // --param NAME=A,B,C
 struct ParameterList {
   std::string name;
