@@ -84,6 +84,8 @@ class Backend {
   virtual bool chooses_counters() const = 0;
   // All of them, unless a check found some dead. A dead one's count is "not counted".
   virtual CounterMask working_counters() const { return kProgrammableCounters; }
+  // False if the id is known to read zero whatever runs.
+  virtual bool may_count(EventId /*id*/) const { return true; }
   // Throws Refused if this backend cannot count that way.
   virtual Target target(Counting counting) const = 0;
   // How many threads may each hold a session at once. On hardware only the opening thread may.

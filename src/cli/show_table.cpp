@@ -7,8 +7,7 @@ namespace m1pmu {
 CLI::Option* add_markdown_option(CLI::App& command, CommonOptions& options) {
   return command
       .add_flag_callback(
-          "--markdown", [&options] { options.format = Format::Markdown; },
-          "Print the table as Markdown")
+          "--markdown", [&options] { options.format = Format::Markdown; }, "Print Markdown")
       ->excludes("--json")
       ->excludes("--csv");
 }

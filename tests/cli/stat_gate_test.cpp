@@ -74,6 +74,7 @@ TEST(StatGate, RefusesAGateThatCouldNeverFail) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
       {{"stat", "true", "--fail-above", "5%"}, "nothing to compare"},
       {{"stat", "true", "ls", "-r", "4", "--fail-above", "5%"}, "--runs 5 or more"},
+      {{"stat", "true", "ls", "--time-only", "--fail-above", "cycles=1%"}, "not counted"},
       {{"stat", "true", "ls", "--fail-above", "0.05"}, "not a percentage"}};
   for (const auto& [arguments, message] : cases) {
     const CliResult result = run_cli(arguments);

@@ -172,6 +172,10 @@ bool Results::only_programs() const {
   return programs && pairs.empty() && measured.empty() && scans.empty() && timelines.empty();
 }
 
+bool Results::only_measured() const {
+  return !measured.empty() && !programs && pairs.empty() && scans.empty() && timelines.empty();
+}
+
 Results analyze_recording(const Recording& recording, const EventTable& table,
                           const Questions& questions) {
   Results results;

@@ -6,6 +6,7 @@
 
 #include "analysis/curves/scan.h"
 #include "analysis/curves/timeline.h"
+#include "analysis/gates/code_baseline.h"
 #include "analysis/metrics/metrics.h"
 #include "analysis/pairs/conflicts.h"
 #include "analysis/pairs/event_map.h"
@@ -37,7 +38,8 @@ struct MeasureResult {
   // add_comparisons() sets these three.
   std::optional<std::size_t> comparison;
   const Entry* ratio_to = nullptr;
-  std::optional<double> ratio;  // of the cycles as they are shown
+  std::optional<double> ratio;     // of the cycles as they are shown
+  std::optional<ResultGate> gate;  // with --baseline
 
   // In a repetition, by --per; 0 without it.
   std::uint64_t elements() const {
@@ -72,6 +74,7 @@ struct Results {
 
   bool any_failure() const;
   bool only_programs() const;
+  bool only_measured() const;
 };
 
 // Throws Usage.

@@ -52,6 +52,28 @@ GateVerdict verdict_of_figure(const CommandSummary& command, double limit) {
   return in_doubt ? GateVerdict::Undecided : GateVerdict::Pass;
 }
 
+bool wall_time_wants_more_runs(const CommandSummary& command, GateVerdict verdict, double limit) {
+  if (verdict == GateVerdict::Fail) return false;
+  const HodgesLehmann& change = command.figure->change;
+  if (const std::optional<OccasionChange>& stored = command.since_stored) {
+    // More runs do not narrow the drift, so they can only show a change that lies beyond it.
+    const double least = (1 + change.value) * stored->drift.value / stored->drift.range.high;
+    return verdict == GateVerdict::Undecided && least > 1 + limit;
+  }
+  // Noise can pull the estimate of a slower command under the limit.
+  return (change.interval ? change.interval->high : change.value) > limit;
+}
+
+GateCheck wall_time_check(const CommandSummary& command, double before, double limit) {
+  const HodgesLehmann& change = command.figure->change;
+  const GateVerdict verdict = verdict_of_figure(command, limit);
+  GateCheck check{
+      {std::string(kWallTimeName), limit}, verdict, before, before * (1 + change.value)};
+  if (change.interval) check.rise = {before * change.interval->low, before * change.interval->high};
+  check.wants_more_runs = wall_time_wants_more_runs(command, verdict, limit);
+  return check;
+}
+
 }  // namespace
 
 std::vector<const CommandSamples*> match_baseline(const std::vector<std::string>& commands,
@@ -74,6 +96,17 @@ std::vector<const CommandSamples*> match_baseline(const std::vector<std::string>
   return matches;
 }
 
+std::vector<const CommandSamples*> reference_commands(const StatSamples& samples,
+                                                      const StatSamples* baseline) {
+  std::vector<std::string> texts;
+  std::vector<const CommandSamples*> firsts;
+  for (const CommandSamples& command : samples.commands) {
+    texts.push_back(command.command);
+    firsts.push_back(firsts.empty() ? nullptr : samples.commands.data());
+  }
+  return baseline ? match_baseline(texts, *baseline) : firsts;
+}
+
 std::vector<std::string> machine_differences(const StatSetting& then, const StatSetting& now) {
   std::map<std::string, std::pair<std::string, std::string>> facts;
   for (const auto& [name, value] : facts_of_setting(then)) facts[name].first = value;
@@ -89,26 +122,21 @@ std::vector<std::string> machine_differences(const StatSetting& then, const Stat
 }
 
 void apply_gate(StatSummary& summary, double limit) {
+  summary.gated = true;
   summary.limit = limit;
   for (CommandSummary& command : summary.commands) {
     const std::optional<MetricSummary>& wall = command.metrics.front();
     if (!wall || !wall->baseline) continue;
     command.figure = choose_figure(command, limit);
-    command.verdict = verdict_of_figure(command, limit);
+    command.checks.push_back(wall_time_check(command, *wall->baseline, limit));
+    command.verdict = worst_verdict(command.checks);
   }
 }
 
 bool gate_wants_more_runs(const StatSummary& summary) {
-  return std::ranges::any_of(summary.commands, [&](const CommandSummary& command) {
-    if (!command.verdict || command.verdict == GateVerdict::Fail) return false;
-    const HodgesLehmann& change = command.figure->change;
-    if (const std::optional<OccasionChange>& stored = command.since_stored) {
-      // More runs do not narrow the drift, so they can only show a change that lies beyond it.
-      const double least = (1 + change.value) * stored->drift.value / stored->drift.range.high;
-      return command.verdict == GateVerdict::Undecided && least > 1 + *summary.limit;
-    }
-    // Noise can pull the estimate of a slower command under the limit.
-    return (change.interval ? change.interval->high : change.value) > *summary.limit;
+  return std::ranges::any_of(summary.commands, [](const CommandSummary& command) {
+    return command.verdict != GateVerdict::Fail &&
+           std::ranges::any_of(command.checks, &GateCheck::wants_more_runs);
   });
 }
 

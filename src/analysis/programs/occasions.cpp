@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/programs/hodges_lehmann.h"
+#include "analysis/rates/hodges_lehmann.h"
 
 namespace m1pmu {
 namespace {

@@ -38,7 +38,7 @@ std::optional<MetricSummary> summarize_metric(const MetricSamples& samples) {
   double squares = 0;
   for (const double value : sorted) squares += (value - summary.mean) * (value - summary.mean);
   if (sorted.size() > 1) summary.stddev = std::sqrt(squares / (count - 1));
-  if (samples.time_counted < kWholeCoverage * samples.time_wanted) {
+  if (samples.partial()) {
     summary.coverage = samples.time_counted / samples.time_wanted;
   }
   return summary;
@@ -153,32 +153,25 @@ void compare_with_reference(const CommandSamples& reference_samples, const Comma
 
 }  // namespace
 
-std::string_view to_string(GateVerdict verdict) {
-  constexpr std::array<std::string_view, 3> kNames = {"pass", "undecided", "fail"};
-  return kNames.at(static_cast<std::size_t>(verdict));
-}
+bool MetricSamples::partial() const { return time_counted < kWholeCoverage * time_wanted; }
 
 StatSummary summarize_stat(const StatSamples& samples, const StatSamples* baseline) {
   StatSummary summary{samples.setting, samples.metrics, {}, baseline != nullptr};
-  std::vector<std::string> texts;
-  texts.reserve(samples.commands.size());
-  for (const CommandSamples& command : samples.commands) texts.push_back(command.command);
-  std::vector<const CommandSamples*> stored(texts.size());
-  if (baseline) stored = match_baseline(texts, *baseline);
+  const std::vector<const CommandSamples*> stored = reference_commands(samples, baseline);
 
   for (std::size_t i = 0; i < samples.commands.size(); ++i) {
     const CommandSamples& command = samples.commands[i];
     CommandSummary& result = summary.commands.emplace_back(
         CommandSummary{command.command, command.failure, command.runs, summarize_metrics(command)});
-    if (stored[i]) {
+    if (baseline && stored[i]) {
       compare_with_reference(with_metrics(*stored[i], baseline->metrics, samples.metrics), command,
                              result);
       if (command.failure) continue;
       result.since_stored = compare_occasions(occasion_of(*stored[i], *baseline),
                                               occasion_of(command, samples), kRiskForACommand / 2);
       if (result.since_stored) allow_for_machine(samples.metrics, result);
-    } else if (!baseline && i > 0) {
-      compare_with_reference(samples.commands.front(), command, result);
+    } else if (stored[i]) {
+      compare_with_reference(*stored[i], command, result);
     }
   }
   return summary;

@@ -6,13 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "analysis/gates/check.h"
 #include "analysis/metrics/metrics.h"
-#include "analysis/programs/hodges_lehmann.h"
 #include "analysis/programs/occasions.h"
+#include "analysis/rates/hodges_lehmann.h"
 #include "base/error.h"
 #include "recording/recording.h"
 
 namespace m1pmu {
+
+inline constexpr std::string_view kWallTimeName = "wall_time";
 
 enum class MetricUnit { Seconds, Bytes, Count };
 
@@ -26,6 +29,8 @@ struct MetricSamples {
   std::vector<double> values;  // of the runs in which it was counted at all; never scaled
   double time_wanted = 0;      // for an event: how long the command ran,
   double time_counted = 0;     // and how much of that it was counted
+
+  bool partial() const;
 };
 
 struct CommandSamples {
@@ -81,13 +86,6 @@ struct ReferenceCommand {
   std::optional<MetricReport> report;
 };
 
-enum class GateVerdict {
-  Pass,
-  Undecided,  // the estimate is over the limit, and the runs leave that in doubt
-  Fail,
-};
-std::string_view to_string(GateVerdict verdict);
-
 enum class GateMeasure { WallTime, CpuAndSleep };
 
 // The figure that decided a verdict.
@@ -103,8 +101,9 @@ struct CommandSummary {
   std::vector<std::optional<MetricSummary>> metrics;  // nothing where it was not counted
   std::optional<ReferenceCommand> reference;
   std::optional<MetricReport> report;  // its shares and ratios
-  std::optional<GateVerdict> verdict;
-  std::optional<GateFigure> figure;  // with a verdict
+  std::vector<GateCheck> checks;
+  std::optional<GateVerdict> verdict;  // the worst of theirs
+  std::optional<GateFigure> figure;    // with a check of wall time
   std::optional<OccasionChange> since_stored;
 
   const MetricReport* report_before() const {
@@ -117,7 +116,8 @@ struct StatSummary {
   std::vector<Metric> metrics;
   std::vector<CommandSummary> commands;
   bool against_baseline = false;
-  std::optional<double> limit;        // of --fail-above
+  bool gated = false;                 // by --fail-above
+  std::optional<double> limit;        // its limit on wall time
   std::vector<std::string> warnings;  // about the baseline
 };
 

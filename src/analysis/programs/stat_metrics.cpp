@@ -6,9 +6,7 @@
 #include "chip/published.h"
 
 namespace m1pmu {
-namespace {
 
-// One name for all the spellings of an event. Perf's generic names need no table.
 std::string canonical_event_name(const std::string& spelling, const EventTable& table) {
   const std::optional<EventId> id = parse_event_id(spelling);
   if (const std::optional<Event> event = id ? table.at(*id) : table.find(spelling)) {
@@ -17,8 +15,6 @@ std::string canonical_event_name(const std::string& spelling, const EventTable& 
   const std::string upper = to_upper(spelling);
   return synonym_of(upper).empty() ? upper : std::string(synonym_of(upper));
 }
-
-}  // namespace
 
 void add_metric_reports(StatSummary& summary, const std::vector<std::string>& names,
                         const EventTable& table) {

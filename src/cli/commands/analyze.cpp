@@ -34,8 +34,9 @@ ExitStatus run_analyze(const AnalyzeArguments& arguments) {
   if (arguments.topdown) questions.metrics = all_metric_groups();
 
   const Results results = analyze_recording(recording, table, questions);
-  if (common.format == Format::Markdown && !results.only_programs()) {
-    throw Error(ErrorKind::Usage, "--markdown is for --table, and for recordings of `stat`");
+  if (common.format == Format::Markdown && !results.only_programs() && !results.only_measured()) {
+    throw Error(ErrorKind::Usage,
+                "--markdown is for --table, and for recordings of `stat` or `measure`");
   }
   show_results(recording.source, results, table, {common.format, arguments.detail, common.y_scale},
                console);

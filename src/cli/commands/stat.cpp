@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <random>
 
+#include "analysis/programs/count_gate.h"
 #include "analysis/programs/gate.h"
 #include "analysis/programs/stat_metrics.h"
 #include "analysis/programs/stat_recording.h"
 #include "base/interrupt.h"
+#include "cli/gate_options.h"
 #include "cli/outputs.h"
 #include "cli/recordings.h"
 #include "cli/show_table.h"
@@ -25,22 +27,8 @@ struct StatArguments {
   StatChoices choices;
   StatOptions options;
   std::optional<double> duration;
-  std::optional<std::filesystem::path> baseline;
-  std::optional<double> limit;  // of --fail-above, as a fraction
+  GateOptions gate;
 };
-
-// A bare 0.05 could be meant as 5% or as 0.05%, so only whole numbers may leave out the sign.
-double parse_gate_limit(const std::string& text) {
-  const std::string_view given = trim(text);
-  const std::string_view number =
-      trim(given.substr(0, given.size() - (given.ends_with('%') ? 1 : 0)));
-  const std::optional<double> percent = parse_real(number);
-  if (!percent || *percent < 0 || (!given.ends_with('%') && !parse_unsigned(number))) {
-    throw CLI::ValidationError("--fail-above",
-                               quote(text) + " is not a percentage such as 5% or 2.5%");
-  }
-  return *percent / 100;
-}
 
 // The stored runs of this type of core, or else the first.
 StatSamples load_baseline(const std::filesystem::path& path, const StatSetting& setting,
@@ -55,9 +43,34 @@ StatSamples load_baseline(const std::filesystem::path& path, const StatSetting& 
               path);
 }
 
+// A gate allows for a machine that has changed its speed, but not for one that counts otherwise.
+void refuse_other_machine(const GateOptions& gate, const StatSetting& then,
+                          const StatSetting& now) {
+  const auto core_of = [&](const StatSetting& setting) {
+    const bool has_counts = !std::ranges::all_of(gate.limits, is_process_metric, &GateLimit::name);
+    StatSetting core{
+        .chip = setting.chip, .core = setting.core, .kernel = has_counts && setting.kernel};
+    for (const char* fact : {"midr", "processor"}) {
+      if (has_counts && setting.machine.contains(fact))
+        core.machine[fact] = setting.machine.at(fact);
+    }
+    return core;
+  };
+  const std::vector<std::string> differences = machine_differences(core_of(then), core_of(now));
+  if (gate.limits.empty() || differences.empty()) return;
+  throw Error(
+      ErrorKind::Usage,
+      fmt::format("it cannot be the baseline of a gate ({}). Repeat its options, or record it "
+                  "again",
+                  fmt::join(differences, "; ")),
+      *gate.baseline);
+}
+
 // Throws Usage if no command can be compared, since a gate that cannot fail would look like a pass.
 std::vector<std::string> check_baseline(const StatArguments& arguments, const StatSamples& baseline,
-                                        const StatSetting& setting) {
+                                        const StatSetting& setting, const EventTable& table) {
+  const GateOptions& gate = arguments.gate;
+  refuse_other_machine(gate, baseline.setting, setting);
   const std::vector<std::string>& commands = arguments.options.commands;
   const std::vector<const CommandSamples*> stored = match_baseline(commands, baseline);
   std::vector<std::string> warnings;
@@ -65,18 +78,25 @@ std::vector<std::string> check_baseline(const StatArguments& arguments, const St
     if (!stored[i]) {
       warnings.push_back(fmt::format(
           "the baseline has no runs of {}, so it is compared with nothing", quote(commands[i])));
-    } else if (arguments.limit && stored[i]->runs < kFewestRunsToJudge) {
-      throw Error(
-          ErrorKind::Usage,
-          fmt::format(
-              "--fail-above needs {} runs a side, and the baseline has {} of {}. Record it again",
-              kFewestRunsToJudge, stored[i]->runs, quote(stored[i]->command)),
-          *arguments.baseline);
+      continue;
+    }
+    for (const GateLimit& limit : gate.limits) {
+      std::optional<GatedRuns> before = stat_runs(limit, baseline, *stored[i], table);
+      // A run that takes several passes gives several times.
+      if (before && stored[i]->runs < kFewestRunsToJudge) before->runs.resize(stored[i]->runs);
+      require_usable_baseline(limit, before, kFewestRunsToJudge, stored[i]->command,
+                              *gate.baseline);
     }
   }
   if (warnings.size() == commands.size()) {
     throw Error(ErrorKind::Usage, "the commands in it failed or never ran. Record it again",
-                *arguments.baseline);
+                *arguments.gate.baseline);
+  }
+  for (const CommandSamples& one : baseline.commands) {
+    const bool is_used = std::ranges::count(stored, &one) != 0;
+    if (gate.limits.empty() || is_used || std::ranges::count(commands, one.command) != 0) continue;
+    warnings.push_back(fmt::format("the baseline also has {}, which this run does not measure",
+                                   quote(one.command)));
   }
   const auto lacks_reference = [](const CommandSamples* one) {
     return one && one->conditions.reference.empty();
@@ -96,8 +116,8 @@ std::vector<std::string> check_baseline(const StatArguments& arguments, const St
 }
 
 void check_gate(const StatArguments& arguments) {
-  if (!arguments.limit) return;
-  if (!arguments.baseline && arguments.options.commands.size() < 2) {
+  if (arguments.gate.limits.empty()) return;
+  if (!arguments.gate.baseline && arguments.options.commands.size() < 2) {
     throw Error(ErrorKind::Usage,
                 "--fail-above has nothing to compare with. Give a second command, or --baseline");
   }
@@ -115,15 +135,20 @@ void save_stat(const StatSamples& samples, RecordingWriter& writer) {
   for (const Entry& entry : recording.entries) writer.append(entry);
 }
 
-ExitStatus report_verdicts(const StatSummary& summary, Console& console) {
-  bool failed = false;
-  for (const CommandSummary& command : summary.commands) {
-    if (command.verdict == GateVerdict::Fail) console.error(describe_verdict(summary, command));
-    if (command.verdict == GateVerdict::Undecided)
-      console.warning(describe_verdict(summary, command));
-    failed = failed || command.failure || command.verdict == GateVerdict::Fail;
+// Adds what the limits need to the events.
+void plan_gate(StatArguments& arguments, const EventTable& table) {
+  resolve_stat_limits(arguments.gate.limits, table);
+  for (const GateLimit& limit : arguments.gate.limits) {
+    if (is_process_metric(limit.name)) continue;
+    if (arguments.choices.time_only) {
+      throw Error(
+          ErrorKind::Usage,
+          fmt::format("--fail-above has a limit on {}, which is not counted with --time-only; "
+                      "drop one of them",
+                      limit.name));
+    }
+    arguments.choices.gated.push_back(limit.name);
   }
-  return failed ? ExitStatus::SomeFailed : ExitStatus::Done;
 }
 
 ExitStatus run_stat_command(StatArguments& arguments) {
@@ -140,8 +165,13 @@ ExitStatus run_stat_command(StatArguments& arguments) {
                     .machine = topology.identity(cpu)};
   const EventTable table = topology.apple_silicon() ? load_events(host, common)
                                                     : load_events(default_chip(common), common);
+  // On other CPUs an id is not Apple's, whatever the table says.
+  const EventTable nameless(unknown_chip());
+  const EventTable& gate_events = topology.apple_silicon() ? table : nameless;
+  plan_gate(arguments, gate_events);
+  const std::vector<GateLimit>& limits = arguments.gate.limits;
   StatPlan plan = plan_stat(arguments.choices, topology, find_perf_pmus(), table);
-  if (arguments.baseline || common.batch.output) {
+  if (arguments.gate.baseline || common.batch.output) {
     plan.setting.machine = describe_machine(topology, plan.setting);
     arguments.options.watch_conditions = true;
   }
@@ -149,21 +179,24 @@ ExitStatus run_stat_command(StatArguments& arguments) {
   Console console(common.quiet);
   std::optional<StatSamples> baseline;
   std::vector<std::string> warnings;
-  if (arguments.baseline) {
-    baseline = load_baseline(*arguments.baseline, plan.setting, console);
-    warnings = check_baseline(arguments, *baseline, plan.setting);
+  if (arguments.gate.baseline) {
+    baseline = load_baseline(*arguments.gate.baseline, plan.setting, console);
+    warnings = check_baseline(arguments, *baseline, plan.setting, gate_events);
   }
   for (const std::string& warning : warnings) console.warning(warning);
   check_outputs(common);
 
   const auto judge = [&](const StatSamples& samples) {
     StatSummary summary = summarize_stat(samples, baseline ? &*baseline : nullptr);
-    if (arguments.limit) apply_gate(summary, *arguments.limit);
+    apply_limits(summary, limits, samples, baseline ? &*baseline : nullptr, gate_events);
     return summary;
   };
   StatOptions options = arguments.options;
   options.wants_more_runs = [&](const StatSamples& samples) {
-    return arguments.limit && gate_wants_more_runs(judge(samples));
+    return !limits.empty() && gate_wants_more_runs(judge(samples));
+  };
+  options.check_countable = [&](const std::vector<std::string>& counted) {
+    require_counted(limits, counted, gate_events);
   };
 
   PerfProgramCounters counters;
@@ -179,7 +212,10 @@ ExitStatus run_stat_command(StatArguments& arguments) {
     save_stat(outcome.samples, writer);
   }
   if (outcome.stopped) throw Error(*outcome.stopped);
-  return report_verdicts(summary, console);
+  const bool gate_fails = report_gate(stat_gate_remarks(summary), console);
+  const auto failed = [](const CommandSummary& one) { return one.failure.has_value(); };
+  return gate_fails || std::ranges::any_of(summary.commands, failed) ? ExitStatus::SomeFailed
+                                                                     : ExitStatus::Done;
 }
 
 }  // namespace
@@ -238,17 +274,7 @@ Action setup_stat(CLI::App& command) {
   add_format_options(command, arguments->common);
   add_markdown_option(command, arguments->common);
   add_output_options(command, arguments->common, "the recording");
-  command
-      .add_option_function<std::string>(
-          "--baseline", [arguments](const std::string& path) { arguments->baseline = path; },
-          "Compare each command with its runs in this recording")
-      ->type_name("FILE");
-  command
-      .add_option_function<std::string>(
-          "--fail-above",
-          [arguments](const std::string& text) { arguments->limit = parse_gate_limit(text); },
-          "Exit 1 if a command is surely slower than the first, or its baseline, by more than this")
-      ->type_name("PERCENT");
+  add_gate_options(command, arguments->gate, kWallTimeName);
   command.footer(
       "Quote each command with its arguments: m1pmu stat 'ls -l' 'ls -la'\n"
       "Or give one after two dashes: m1pmu stat -- ls -l");

@@ -1,6 +1,7 @@
 #include "experiment/measure/measure.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -77,6 +78,11 @@ void count_passes(SnippetRunner& runner, const std::vector<Pass>& passes, const 
   }
 }
 
+std::vector<Event> gated_events(const RunContext& context, const MeasureOptions& options) {
+  if (options.gated.empty()) return {};
+  return context.events.resolve_list(fmt::to_string(fmt::join(options.gated, ",")));
+}
+
 }  // namespace
 
 std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
@@ -141,6 +147,13 @@ void keep_side(Snippet& snippet, Side side) {
 void check_measures(const RunContext& context, const MeasureOptions& options,
                     const std::vector<FoundSnippet>& snippets) {
   if (options.events) context.events.resolve_list(*options.events);
+  for (const Event& event : gated_events(context, options)) {
+    if (event.fixed_counter || context.backend.may_count(event.id)) continue;
+    throw Error(
+        ErrorKind::Usage,
+        fmt::format("--fail-above could never fail on {}, which this backend does not count",
+                    event.label()));
+  }
   const std::uint64_t page_size = context.backend.target(Counting::WholeWindow).page_size;
   for (const FoundSnippet& found : snippets) {
     if (found.failure || !found.source.options.per) continue;
@@ -160,8 +173,13 @@ void measure_snippet(const RunContext& context, const MeasureOptions& options,
         fmt::format("{},cycles,instructions,{}", asked.value_or(""), topdown_list(context.events));
   }
   AskedFor& noted = entry.as<SingleEntry>();
-  const std::vector<Event> events =
+  std::vector<Event> events =
       choose_events(context.events, asked, snippet, default_measure_events(context.events), noted);
+  for (const Event& event : gated_events(context, options)) {
+    if (std::ranges::count(noted.events, event.label()) != 0) continue;
+    events.push_back(event);
+    noted.events.push_back(event.label());
+  }
   if (options.topdown) noted.metrics = all_metric_groups();
 
   Snippet one_side = snippet;

@@ -45,13 +45,15 @@ struct MeasureOptions {
   bool topdown = false;  // counts the events of the shares and ratios too
   int samples = kMeasureSamples;
   Side side = Side::Real;
+  std::vector<std::string> gated;  // events and metrics to count besides
 };
 
 // Makes it the real side and leaves the other out, so that it can neither fail nor disturb the
 // caches. Throws Syntax if there is no such side.
 void keep_side(Snippet& snippet, Side side);
 
-// Throws Usage for a slip in -e or --per, which is the command line's and not each snippet's.
+// Throws Usage for a slip in -e, --per or a gate, which is the command line's and not each
+// snippet's.
 void check_measures(const RunContext& context, const MeasureOptions& options,
                     const std::vector<FoundSnippet>& snippets);
 

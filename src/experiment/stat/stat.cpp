@@ -79,6 +79,7 @@ class StatSession {
     Launcher launcher(prepare_programs(), {plan_.setting.cpus, options_.show_output,
                                            options_.timeout, options_.watch_conditions});
     drop_uncountable_events(launcher.parent());
+    if (options_.check_countable) options_.check_countable(countable_events());
     split_passes(perf_options(launcher.parent()));
     try {
       for (std::uint64_t i = 0; i < options_.warmup && any_command_left(); ++i) warm_up(launcher);
@@ -204,6 +205,18 @@ class StatSession {
     if (!absent.empty()) {
       console_.note(fmt::format("not counted: {}. {}", fmt::join(absent, ", "), reason));
     }
+  }
+
+  std::vector<std::string> countable_events() const {
+    std::vector<CountedGroup> groups = plan_.passes;
+    groups.push_back(plan_.software);
+    std::vector<std::string> names;
+    for (const CountedGroup& group : groups) {
+      for (const CountedEvent& event : group) {
+        if (event.name) names.push_back(plan_.names[*event.name]);
+      }
+    }
+    return names;
   }
 
   // The plan is for ten counters, and a driver may offer fewer.

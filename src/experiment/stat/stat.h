@@ -47,6 +47,8 @@ struct StatOptions {
   std::uint64_t seed = 0;  // of the order of the runs
   // Whether to find what it takes to compare these runs with those of another occasion.
   bool watch_conditions = false;
+  // It is shown the events that can be counted before any command runs, and may throw.
+  std::function<void(const std::vector<std::string>&)> check_countable;
   // While it says so, the runs are taken again and added, a few times at most.
   std::function<bool(const StatSamples&)> wants_more_runs;
 };

@@ -223,6 +223,7 @@ StatPlan plan_stat(const StatChoices& choices, const Topology& topology,
   std::string list = choices.events.value_or(choices.topdown ? "" : planner.default_events());
   if (choices.time_only) list.clear();
   if (choices.topdown) list += ",cycles,instructions," + topdown_list(table);
+  for (const std::string& name : choices.gated) list += ',' + name;
   for (const std::string& item : table.expand_list(list)) planner.add(item);
   StatPlan plan = planner.finish();
   plan.metrics = choices.topdown ? all_metric_groups() : metrics_in_list(table, list);

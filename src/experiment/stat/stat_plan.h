@@ -19,6 +19,7 @@ struct StatChoices {
   bool kernel = false;
   bool time_only = false;
   bool topdown = false;
+  std::vector<std::string> gated;  // events and metrics to count besides
 };
 
 struct CountedEvent {

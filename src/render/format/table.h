@@ -11,7 +11,6 @@
 
 namespace m1pmu {
 
-// Only the instruction table is printed as Markdown.
 enum class Format { Text, Json, Csv, Markdown };
 
 enum class Align { Left, Right };

@@ -58,15 +58,21 @@ void add_compared_column(ComparedColumns& columns, MeasuredSet rows, Column colu
   columns.push_back({std::move(column), std::move(cells)});
 }
 
-ComparedColumns cycles_columns(MeasuredSet rows) {
+ComparedColumns cycles_columns(MeasuredSet rows, bool always_timing) {
+  const auto differ = [&](auto of) {
+    return std::ranges::any_of(rows, [&](auto* one) { return of(*one) != of(*rows.front()); });
+  };
+  const bool elements_differ = differ([](const MeasureResult& one) { return one.elements(); });
+  const bool timings_differ =
+      differ([](const MeasureResult& one) { return timing_of(*one.entry); });
   ComparedColumns columns;
   const auto add = [&](std::string title, Align align, auto text) {
     add_compared_column(columns, rows, {std::move(title), align}, text);
   };
   const auto plain = [](std::optional<double> value) { return value ? format_rate(*value) : ""; };
   add("name", Align::Left, [](const MeasureResult& one) { return one.entry->name; });
-  add("elements", Align::Right, [](const MeasureResult& one) {
-    return one.elements() == 0 ? "" : std::to_string(one.elements());
+  add("elements", Align::Right, [&](const MeasureResult& one) {
+    return elements_differ ? std::to_string(one.elements()) : "";
   });
   add("cycles", Align::Right, [](const MeasureResult& one) {
     return shown_figure(one.shown(one.measured.cycles), one.elements());
@@ -80,10 +86,7 @@ ComparedColumns cycles_columns(MeasuredSet rows) {
   add("ratio", Align::Right, [&](const MeasureResult& one) { return plain(one.ratio); });
   add("IPC", Align::Right, [&](const MeasureResult& one) { return plain(one.measured.ipc); });
   add("timing", Align::Left, [&](const MeasureResult& one) {
-    const auto differs = [&](const MeasureResult* other) {
-      return timing_of(*other->entry) != timing_of(*one.entry);
-    };
-    return std::string(std::ranges::any_of(rows, differs) ? timing_of(*one.entry) : "");
+    return std::string(timings_differ || always_timing ? timing_of(*one.entry) : "");
   });
   add("GHz", Align::Right, [](const MeasureResult& one) {
     const std::optional<ClockRate>& clock = one.entry->tally.clock;
@@ -145,7 +148,7 @@ std::size_t width_of_columns(const ComparedColumns& columns) {
 
 std::string compared_table_text(MeasuredSet rows) {
   std::vector<std::string> remarks;
-  ComparedColumns shown = cycles_columns(rows);
+  ComparedColumns shown = cycles_columns(rows, false);
   const ComparedColumns counts = count_columns(rows, remarks);
   const bool fits = width_of_columns(shown) + width_of_columns(counts) <= kComparisonWidth;
   std::string text;
@@ -204,7 +207,7 @@ std::vector<PlotLine> lines_over_last_list(MeasuredSet results) {
 }  // namespace
 
 Table cycles_table(MeasuredSet results) {
-  return table_of_columns(cycles_columns(in_table_order(results)));
+  return table_of_columns(cycles_columns(in_table_order(results), true));
 }
 
 Plot comparison_plot(const Source& source, MeasuredSet results, Scale y_scale) {
@@ -212,7 +215,7 @@ Plot comparison_plot(const Source& source, MeasuredSet results, Scale y_scale) {
             .caption = describe_source(source),
             .y_scale = y_scale};
   const std::string label = fmt::format("cycles {}", per_what(results.front()->elements()));
-  if (has_common_lists(results)) {
+  if (results.size() > 2 && has_common_lists(results)) {
     plot.x_label = results.front()->entry->ran.listed.back();
     plot.panels.push_back({label, lines_over_last_list(results)});
     const std::vector<PlotLine>& lines = plot.panels.front().lines;

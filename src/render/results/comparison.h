@@ -14,9 +14,9 @@ using MeasuredSet = std::span<const MeasureResult* const>;
 
 // One table, one plot, what ran, and then whatever each result has to add.
 std::string comparison_text(MeasuredSet results, Scale y_scale);
-// A row for each result, with its cycles, their ratio and its IPC.
+// A row for each result, with its cycles, their ratio, its IPC and its timing.
 Table cycles_table(MeasuredSet results);
-// Cycles against the last list of parameters, or as bars where there is none.
+// Cycles against the last list of parameters, or as bars if there is none or only two results.
 Plot comparison_plot(const Source& source, MeasuredSet results, Scale y_scale);
 
 }  // namespace m1pmu

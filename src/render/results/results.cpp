@@ -13,6 +13,7 @@
 #include "render/results/code_notes.h"
 #include "render/results/comparison.h"
 #include "render/results/measure.h"
+#include "render/results/measure_gate.h"
 #include "render/results/scan.h"
 #include "render/results/stat.h"
 #include "render/results/timeline.h"
@@ -62,6 +63,7 @@ std::string results_text(const Source& source, const Results& results, const Eve
                                : measure_text(*set.front(), style.detail == Detail::Everything) +
                                      code_notes_text(set.front()->entry));
   }
+  text += measure_gate_text(results);
   for (const auto& set : in_comparisons(results.scans))
     text += '\n' + scans_text(set, style.y_scale);
   for (const TimelineResult& timeline : results.timelines) {
@@ -90,7 +92,7 @@ std::vector<ResultRows> code_results(const Source& source, const Results& result
   };
   const auto pair = [&](const PairResult& one) { return pair_row(one, table) + notes(one.entry); };
   const auto measure = [&](const MeasureResult& one) {
-    return measure_row(one) + notes(one.entry);
+    return measure_row(one) + notes(one.entry) + measure_gate_fields(one);
   };
   const auto scan = [&](const ScanResult& one) {
     return scan_row(one) + notes(one.entry) +
@@ -143,12 +145,23 @@ std::vector<Row> metric_report_rows(const Results& results) {
   return rows;
 }
 
+std::vector<Row> gate_check_rows(const Results& results) {
+  std::vector<Row> rows;
+  for (const MeasureResult& one : results.measured) {
+    if (!one.gate || one.gate->checks.empty()) continue;
+    rows.push_back({{"snippet", one.entry->name},
+                    {"checks", Cell::lines(each_of(one.gate->checks, gate_check_row))}});
+  }
+  return rows;
+}
+
 std::string results_csv(const Source& source, const Results& results, const EventTable& table) {
   std::vector<ResultRows> kinds = code_results(source, results, table);
   for (ResultRows& kind : kinds)
     kind.columns = "snippet," + kind.columns + kCodeColumns + kind.last_columns;
   kinds.push_back({each_of(results.readings, reading_row), "family,measurement,test"});
   kinds.push_back({metric_report_rows(results), "name,metric,value,missing,scaled,checked"});
+  kinds.push_back({gate_check_rows(results), "snippet,name,before,value,change,limit,gate"});
   const auto csv = [&](ResultRows& kind) {
     return csv_text(results_document(source, std::move(kind.rows)),
                     "backend,chip,core," + kind.columns);
@@ -166,6 +179,7 @@ std::string results_csv(const Source& source, const Results& results, const Even
 std::string render_results(const Source& source, const Results& results, const EventTable& table,
                            const ResultsStyle& style) {
   if (results.only_programs()) return render_stat(*results.programs, style.format);
+  if (style.format == Format::Markdown) return measure_markdown(source, results);
   if (style.format == Format::Json) return results_json(source, results, table);
   if (style.format == Format::Csv) return results_csv(source, results, table);
   return results_text(source, results, table, style);

@@ -18,7 +18,7 @@ std::string stat_command_text(const StatSummary& summary, const CommandSummary& 
   if (command.failure) return describe_failure(command.command, *command.failure) + "\n";
   std::string text = fmt::format("{}\n{}", printable(describe_command(summary, command)),
                                  stat_command_table(summary, command).text(2));
-  if (command.since_stored && command.verdict)
+  if (command.since_stored && command.figure)
     text += '\n' + printable(describe_verdict(summary, command)) + ".\n";
   if (command.report) text += '\n' + metrics_text(*command.report, command.report_before());
   return text;
@@ -37,6 +37,9 @@ std::string stat_text(const StatSummary& summary) {
   std::string text = printable(describe_setting(summary.setting)) + "\n";
   for (const CommandSummary& command : summary.commands) {
     text += "\n" + stat_command_text(summary, command);
+  }
+  if (const Table checks = gate_table(checked_counts(summary)); !checks.empty()) {
+    text += fmt::format("\nThe gate, {}\n{}", reference_title(summary), checks.text(2));
   }
   if (any_partial_count(summary)) {
     text +=
@@ -111,9 +114,10 @@ Row stat_command_row(const StatSummary& summary, const CommandSummary& command) 
   return row + table_only({{"lines", Cell::lines(std::move(lines))}}) +
          only_if(summary.against_baseline,
                  {{"baseline", command.reference ? Cell(command.reference->command) : Cell()}}) +
-         only_if(summary.limit.has_value(),
+         only_if(summary.gated,
                  {{"gate", command.verdict ? Cell(to_string(*command.verdict)) : Cell()},
-                  {"gate_figure", command.figure ? Cell(gate_figure_row(command)) : Cell()}});
+                  {"gate_figure", command.figure ? Cell(gate_figure_row(command)) : Cell()},
+                  {"gate_checks", each_of(command.checks, gate_check_row)}});
 }
 
 Row stat_document(const StatSummary& summary) {
@@ -142,7 +146,43 @@ std::string describe_allowances(const OccasionChange& change, GateMeasure measur
                              : "");
 }
 
+std::string_view reference_phrase(const StatSummary& summary) {
+  return summary.against_baseline ? "its baseline" : "the first command";
+}
+
+bool is_of_wall_time(const GateCheck& check) { return check.limit.name == kWallTimeName; }
+
+GateVerdict wall_time_verdict(const CommandSummary& command) {
+  return std::ranges::find_if(command.checks, is_of_wall_time)->verdict.value();
+}
+
+CheckedResult without_wall_time(const CommandSummary& command) {
+  CheckedResult result{command.command, command.checks};
+  std::erase_if(result.checks, is_of_wall_time);
+  return result;
+}
+
 }  // namespace
+
+std::vector<CheckedResult> checked_counts(const StatSummary& summary) {
+  std::vector<CheckedResult> checked = each_of(summary.commands, without_wall_time);
+  std::erase_if(checked, [](const CheckedResult& one) { return one.checks.empty(); });
+  return checked;
+}
+
+std::vector<GateRemark> stat_gate_remarks(const StatSummary& summary) {
+  std::vector<GateRemark> remarks;
+  for (const CommandSummary& command : summary.commands) {
+    // A pass against stored runs rests on a figure that no table shows.
+    if (command.figure &&
+        (wall_time_verdict(command) != GateVerdict::Pass || command.since_stored)) {
+      remarks.push_back({wall_time_verdict(command), describe_verdict(summary, command)});
+    }
+    std::ranges::move(gate_remarks(without_wall_time(command), reference_phrase(summary)),
+                      std::back_inserter(remarks));
+  }
+  return remarks;
+}
 
 std::vector<Row> stat_rows(const StatSummary& summary) {
   return each_of(summary.commands,
@@ -151,13 +191,14 @@ std::vector<Row> stat_rows(const StatSummary& summary) {
 
 std::string describe_verdict(const StatSummary& summary, const CommandSummary& command) {
   const GateFigure& figure = command.figure.value();
-  const bool undecided = command.verdict == GateVerdict::Undecided;
-  const std::string_view claim = command.verdict == GateVerdict::Fail ? "is"
-                                 : undecided                          ? "may be"
-                                                                      : "does not seem";
+  const GateVerdict verdict = wall_time_verdict(command);
+  const bool undecided = verdict == GateVerdict::Undecided;
+  const std::string_view claim = verdict == GateVerdict::Fail ? "is"
+                                 : undecided                  ? "may be"
+                                                              : "does not seem";
   return fmt::format(
       "{} {} over {:g}% slower than {}: {}{}{}", quote(command.command), claim,
-      100 * summary.limit.value(), summary.against_baseline ? "its baseline" : "the first command",
+      100 * summary.limit.value(), reference_phrase(summary),
       stat_change_text({.delta = figure.change, .baseline = 1}, RowScale(MetricUnit::Count, 1)),
       command.since_stored ? describe_allowances(*command.since_stored, figure.measure) : "",
       undecided ? ". The runs cannot decide, so it does not fail" : "");

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "analysis/programs/stat.h"
-#include "render/format/table.h"
+#include "render/results/gate.h"
 
 namespace m1pmu {
 
@@ -11,7 +11,10 @@ std::string render_stat(const StatSummary& summary, Format format);
 std::vector<Row> stat_rows(const StatSummary& summary);
 std::string stat_markdown(const StatSummary& summary);
 
-// For a command that has a verdict: that, and the figure that decided it.
+// The checks of all but wall time.
+std::vector<CheckedResult> checked_counts(const StatSummary& summary);
+std::vector<GateRemark> stat_gate_remarks(const StatSummary& summary);
+// For a command whose wall time was checked: the verdict, and the figure that decided it.
 std::string describe_verdict(const StatSummary& summary, const CommandSummary& command);
 
 }  // namespace m1pmu

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "render/format/markup.h"
 #include "render/metrics/metrics.h"
+#include "render/results/comment.h"
 #include "render/results/stat.h"
 #include "render/results/stat_figures.h"
 
@@ -10,12 +11,16 @@ namespace m1pmu {
 namespace {
 
 // The wall time of every command, which is all that most readers of a pull request want.
-std::string wall_time_markdown(const StatSummary& summary) {
+Table wall_time_table(const StatSummary& summary) {
   std::vector<Column> columns = {{"command"},
                                  {"runs", Align::Right},
                                  {"wall time", Align::Right},
                                  {std::string(reference_title(summary))}};
-  if (summary.limit) columns.push_back({fmt::format("limit of {:g}%", 100 * *summary.limit)});
+  if (summary.limit && checked_counts(summary).empty()) {
+    columns.push_back({fmt::format("limit of {:g}%", 100 * *summary.limit)});
+  } else if (summary.gated) {
+    columns.push_back({"gate"});
+  }
   Table table(columns);
   for (const CommandSummary& command : summary.commands) {
     const std::optional<MetricSummary>& wall = command.metrics.front();
@@ -30,7 +35,7 @@ std::string wall_time_markdown(const StatSummary& summary) {
                stat_delta_text(*wall, scale),
                std::string(command.verdict ? to_string(*command.verdict) : "")});
   }
-  return table.markdown();
+  return table;
 }
 
 std::string report_markdown(const CommandSummary& command) {
@@ -54,25 +59,17 @@ std::string report_markdown(const CommandSummary& command) {
 }  // namespace
 
 std::string stat_markdown(const StatSummary& summary) {
-  std::string text = fmt::format("{}\n{}.\n", wall_time_markdown(summary),
-                                 escape_markdown(describe_setting(summary.setting)));
-  for (const std::string& warning : summary.warnings) {
-    text += fmt::format("\n**Warning:** {}.\n", escape_markdown(warning));
-  }
-  for (const CommandSummary& command : summary.commands) {
-    // A pass against stored runs rests on a figure that the table does not show.
-    if (!command.verdict || (command.verdict == GateVerdict::Pass && !command.since_stored))
-      continue;
-    text += fmt::format("\n{}.\n", escape_markdown(describe_verdict(summary, command)));
-  }
+  PullRequestComment comment{{wall_time_table(summary), gate_table(checked_counts(summary))},
+                             describe_setting(summary.setting),
+                             summary.warnings,
+                             each_of(stat_gate_remarks(summary), &GateRemark::sentence)};
   for (const CommandSummary& command : summary.commands) {
     if (command.failure) continue;
-    text += fmt::format("\n<details><summary><code>{}</code></summary>\n\n{}{}\n</details>\n",
-                        escape_markup(printable(describe_command(summary, command))),
-                        stat_command_table(summary, command).markdown(),
-                        command.report ? report_markdown(command) : "");
+    comment.details.push_back(
+        {describe_command(summary, command), stat_command_table(summary, command).markdown() +
+                                                 (command.report ? report_markdown(command) : "")});
   }
-  return text;
+  return comment_markdown(comment);
 }
 
 }  // namespace m1pmu

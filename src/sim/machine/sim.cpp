@@ -225,6 +225,10 @@ class SimBackend final : public Backend {
   const Source& source() const override { return source_; }
   const Chip& chip() const override { return shown_chip_; }
   bool chooses_counters() const override { return true; }
+  bool may_count(EventId id) const override {
+    const Wire* wire = machine_.wiring.find(id);
+    return wire != nullptr && !wire->activities.empty();
+  }
   std::size_t most_threads() const override { return allowed_cpus().size(); }
 
   Target target(Counting counting) const override {

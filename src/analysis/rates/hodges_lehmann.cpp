@@ -1,4 +1,4 @@
-#include "analysis/programs/hodges_lehmann.h"
+#include "analysis/rates/hodges_lehmann.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,28 @@
+#pragma once
+
+// The limits of `stat` on anything but wall time.
+
+#include "analysis/programs/stat.h"
+
+namespace m1pmu {
+
+// Gives each limit the name that its results have. Throws Usage.
+void resolve_stat_limits(std::vector<GateLimit>& limits, const EventTable& table);
+
+// Whether `stat` has it with no counter: a time, or the peak memory.
+bool is_process_metric(std::string_view name);
+
+// Throws Usage unless these events, as a StatPlan names them, are enough for every limit.
+void require_counted(const std::vector<GateLimit>& limits, const std::vector<std::string>& counted,
+                     const EventTable& table);
+
+// Nothing unless all that it needs was counted throughout.
+std::optional<GatedRuns> stat_runs(const GateLimit& limit, const StatSamples& samples,
+                                   const CommandSamples& command, const EventTable& table);
+
+// Checks every limit, that on wall time too, and sets each command's verdict. `summary` is of
+// `samples` and `baseline`, which may be null.
+void apply_limits(StatSummary& summary, const std::vector<GateLimit>& limits,
+                  const StatSamples& samples, const StatSamples* baseline, const EventTable& table);
+
+}  // namespace m1pmu
