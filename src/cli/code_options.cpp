@@ -30,9 +30,11 @@ void add_code_options(CLI::App& command, CommonOptions& common) {
 }
 
 void add_function_options(CLI::App& command, CommonOptions& common) {
-  add_file_option(command, "--function", common.code.function, "NAME[,...]",
-                  "Functions of a .c, .cpp, .s or .o, or a pattern (default: its only one)")
-      ->join(',');
+  add_list_option(
+      command, "--function", [&common](const std::string& all) { common.code.function = all; },
+      "Functions of a .c, .cpp, .s or .o, or a pattern (default: its only one)")
+      ->type_name("NAME[,...]")
+      ->needs(command.get_option("SNIPPET"));
   add_code_options(command, common);
 }
 

@@ -178,17 +178,21 @@ void add_plot_options(CLI::App& command, CommonOptions& options) {
       "--log", [&options] { options.y_scale = Scale::Log; }, "Plot counts on a log scale");
 }
 
+CLI::Option* add_list_option(CLI::App& command, const std::string& name,
+                             const std::function<void(const std::string&)>& take,
+                             const std::string& help) {
+  const auto join = [take](const std::vector<std::string>& lists) {
+    take(fmt::to_string(fmt::join(lists, ",")));
+  };
+  return command.add_option_function<std::vector<std::string>>(name, join, help)
+      ->allow_extra_args(false);
+}
+
 void add_events_option(CLI::App& command, std::optional<std::string>& list,
                        const std::string& help) {
-  command
-      .add_option_function<std::vector<std::string>>(
-          "-e,--events",
-          [&list](const std::vector<std::string>& lists) {
-            list = fmt::format("{}", fmt::join(lists, ","));
-          },
-          help)
-      ->type_name("EVENTS")
-      ->allow_extra_args(false);
+  add_list_option(
+      command, "-e,--events", [&list](const std::string& all) { list = all; }, help)
+      ->type_name("EVENTS");
 }
 
 EventTable load_events(const Source& source, const CommonOptions& options,

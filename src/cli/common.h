@@ -46,7 +46,11 @@ void add_measuring_options(CLI::App& command, CommonOptions& options);
 CLI::Option* add_model_option(CLI::App& command, CommonOptions& options);
 void add_resume_option(CLI::App& command, CommonOptions& options);  // after add_measuring_options()
 void add_plot_options(CLI::App& command, CommonOptions& options);   // --svg --log
-// -e and --events, which may be repeated; `list` gets them joined by commas.
+// An option that may be repeated; `take` gets its values joined by commas.
+CLI::Option* add_list_option(CLI::App& command, const std::string& name,
+                             const std::function<void(const std::string&)>& take,
+                             const std::string& help);
+// -e and --events, which is such an option.
 void add_events_option(CLI::App& command, std::optional<std::string>& list,
                        const std::string& help);
 

@@ -10,16 +10,14 @@ void add_gate_options(CLI::App& command, GateOptions& options, std::string_view 
           "--baseline", [&options](const std::string& path) { options.baseline = path; },
           "Compare each result with its runs in this recording")
       ->type_name("FILE");
-  command
-      .add_option_function<std::string>(
-          "--fail-above",
-          [&options, bare_name](const std::string& list) {
-            options.limits = parse_gate_limits(list, bare_name);
-          },
-          fmt::format("Exit 1 on a sure rise of more than this: 5% of {}, or instructions=0%",
-                      bare_name))
-      ->type_name("[NAME=]PERCENT,...")
-      ->join(',');
+  add_list_option(
+      command, "--fail-above",
+      [&options, bare_name](const std::string& list) {
+        options.limits = parse_gate_limits(list, bare_name);
+      },
+      fmt::format("Exit 1 on a sure rise of more than this: 5% of {}, or instructions=0%",
+                  bare_name))
+      ->type_name("[NAME=]PERCENT,...");
 }
 
 bool report_gate(const std::vector<GateRemark>& remarks, Console& console) {

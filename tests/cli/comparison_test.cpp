@@ -11,8 +11,8 @@ class Comparing : public CodeOnSimulator {
       return ".globl " + name + "\n" + name + ": .rept " + std::to_string(multiplies) +
              "\nmul x1, x1, x1\n.endr\n" + more + "\nstr x1, [x0]\nret\n";
     };
-    return file("k.s", "//@ iterations 4\n" + function("slow", 8, more_in_slow) +
-                           function("fast", 2, ""));
+    return file("k.s",
+                "//@ iterations 4\n" + function("slow", 8, more_in_slow) + function("fast", 2, ""));
   }
 
   CliResult text(std::vector<std::string> arguments) const {
@@ -27,8 +27,8 @@ class Comparing : public CodeOnSimulator {
 
 TEST_F(Comparing, AListGivesOneTableThatAnalyzeRepeats) {
   const CliResult live =
-      text({"measure", "--backend", "sim", kernels(), "--function", "s*,gone,fast", "--args", "mem,3",
-            "--per", "2*2", "--samples", "1", "-e", "instructions", "-o", "out"});
+      text({"measure", "--backend", "sim", kernels(), "--function", "s*,gone,fast", "--args",
+            "mem,3", "--per", "2*2", "--samples", "1", "-e", "instructions", "-o", "out"});
   EXPECT_EQ(live.status, 1);
   EXPECT_THAT(live.out, testing::ContainsRegex("k:slow +[0-9.]+ +1.00 +[0-9.]+ +2.25\n"
                                                "  k:fast +[0-9.]+ +0.[0-9]+ +[0-9.]+ +0.750\n"));
@@ -39,13 +39,14 @@ TEST_F(Comparing, AListGivesOneTableThatAnalyzeRepeats) {
   const nlohmann::json first = text({"analyze", "out", "--json"}).json()["results"][0];
   EXPECT_EQ(first["per"], 4);
   EXPECT_EQ(first["events"][0]["value"], 9);
-  EXPECT_THAT(text({"analyze", "out", "--csv"}).out, testing::HasSubstr(",cycles,per,ratio,timing\n"));
+  EXPECT_THAT(text({"analyze", "out", "--csv"}).out,
+              testing::HasSubstr(",cycles,per,ratio,timing\n"));
 }
 
 TEST_F(Comparing, ScansShareAPlotAndEachPointHasItsElements) {
-  const CliResult live =
-      text({"scan", "--backend", "sim", kernels(), "--function", "slow,fast", "--args", "mem,N",
-            "--param", "N=1:3:2", "--per", "N", "-e", "instructions", "--samples", "1", "-o", "out"});
+  const CliResult live = text({"scan", "--backend", "sim", kernels(), "--function", "slow,fast",
+                               "--args", "mem,N", "--param", "N=1:3:2", "--per", "N", "-e",
+                               "instructions", "--samples", "1", "-o", "out"});
   EXPECT_THAT(live.out, testing::HasSubstr("* k:slow\n          o k:fast\n"));
   EXPECT_THAT(live.out, testing::ContainsRegex("INST_ALL +3 +3.00 +1.00 +0.33\n"));
   const nlohmann::json point = text({"analyze", "out", "--json"}).json()["results"][0]["points"][1];

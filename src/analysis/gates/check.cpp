@@ -41,10 +41,13 @@ std::string_view to_string(GateVerdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
+bool counts_retired_instructions(std::string_view event) {
+  return event.starts_with("INST_") || event == "instructions" || event == "branches" ||
+         event == "branch-instructions";
+}
+
 double usual_drift(std::string_view event) {
-  const bool is_retired = event.starts_with("INST_") || event == "instructions" ||
-                          event == "branches" || event == "branch-instructions";
-  return is_retired ? kRetiredDrift : kRelativeTolerance;
+  return counts_retired_instructions(event) ? kRetiredDrift : kRelativeTolerance;
 }
 
 std::optional<double> GateCheck::change() const {

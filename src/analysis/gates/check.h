@@ -36,7 +36,9 @@ struct Allowance {
   double stray = 0;    // in the count's own unit
 };
 
-// The drift between two occasions on a real core. A count of retired instructions has next to none.
+// Such a count follows from the code and its input, and not from the machine's state.
+bool counts_retired_instructions(std::string_view event);
+// The drift between two occasions on a real core.
 double usual_drift(std::string_view event);
 
 struct GateCheck {

@@ -102,8 +102,9 @@ double doubt_about_harness(const Entry& entry, const Event& event) {
 
 // A change elsewhere in its file moves a function, and so what it shares in the predictors.
 bool may_have_moved(const Entry& then, const Entry& now) {
-  return !now.ran.call.empty() && then.ran.call == now.ran.call && then.ran.memory == now.ran.memory &&
-         then.ran.parameters == now.ran.parameters && then.ran.fingerprint != now.ran.fingerprint &&
+  return !now.ran.call.empty() && then.ran.call == now.ran.call &&
+         then.ran.memory == now.ran.memory && then.ran.parameters == now.ran.parameters &&
+         then.ran.fingerprint != now.ran.fingerprint &&
          then.measurements.front().code == now.measurements.front().code;
 }
 
@@ -133,7 +134,7 @@ void note_differences(const Entry& then, const Entry& now, std::vector<std::stri
   };
   note("call is", then.ran.call, now.ran.call);
   if (then.ran.call == now.ran.call) note("parameters are", settings(then), settings(now));
-  note("memory is such that", then.ran.memory, now.ran.memory);
+  note("memory is", then.ran.memory, now.ran.memory);
   note("compiler is", compiler(then), compiler(now));
 }
 
@@ -267,13 +268,15 @@ std::vector<std::string> CodeBaseline::check_plan(const std::vector<std::string>
   const std::set<std::string> planned(names.begin(), names.end());
   std::vector<std::string> left_out;
   for (const auto& [name, place] : places_) {
-    if (!planned.contains(name)) left_out.push_back(quote(name));
+    if (!planned.contains(name)) left_out.push_back(printable(name));
   }
   if (warnings.size() == names.size()) {
     throw Error(
         ErrorKind::Usage,
-        fmt::format("it has no result to compare with: {}{}. Results are matched by name",
-                    warnings.front(), left_out.empty() ? "" : "; it holds " + first_few(left_out)),
+        fmt::format(
+            "it has no counts of {}{}, so there is nothing to compare. Results are matched by name",
+            printable(first_few(names)),
+            left_out.empty() ? "" : ", only of " + first_few(left_out)),
         file_);
   }
   if (!left_out.empty()) {

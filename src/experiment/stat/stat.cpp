@@ -79,7 +79,12 @@ class StatSession {
     Launcher launcher(prepare_programs(), {plan_.setting.cpus, options_.show_output,
                                            options_.timeout, options_.watch_conditions});
     drop_uncountable_events(launcher.parent());
-    if (options_.check_countable) options_.check_countable(countable_events());
+    try {
+      if (options_.check_countable) options_.check_countable(countable_events());
+    } catch (const Error&) {
+      if (outcome_.stopped) throw Error(*outcome_.stopped);  // which says what to do about it
+      throw;
+    }
     split_passes(perf_options(launcher.parent()));
     try {
       for (std::uint64_t i = 0; i < options_.warmup && any_command_left(); ++i) warm_up(launcher);

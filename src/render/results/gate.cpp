@@ -10,6 +10,11 @@
 namespace m1pmu {
 namespace {
 
+constexpr std::string_view kScatterExcuse =
+    ". Scatter or drift can explain that, so it does not fail";
+constexpr std::string_view kMoveExcuse =
+    ". Its own code is the same, and a move within its file can explain that, so it does not fail";
+
 // A limit of 0% fails on the last digit, so that digit must show.
 std::string gated_figure(const GateCheck& check, std::optional<double> value) {
   if (!value) return "none";
@@ -28,7 +33,8 @@ std::string signed_percent(double share) {
 
 std::optional<Interval> relative_rise(const GateCheck& check) {
   if (!check.rise || !(check.before > 0)) return std::nullopt;
-  return Interval{check.rise->low / *check.before, check.rise->high / *check.before};
+  return Interval{std::max(-1.0, check.rise->low / *check.before),
+                  check.rise->high / *check.before};
 }
 
 std::string gated_change(const GateCheck& check) {
@@ -72,12 +78,13 @@ std::vector<GateRemark> gate_remarks(const CheckedResult& result, std::string_vi
         {*check.verdict,
          check.verdict == GateVerdict::Error
              ? fmt::format("{} cannot be compared with {}: {}", subject, reference, check.trouble)
-             : fmt::format(
-                   "{} {} over {:g}% above {}: {} against {}, {}{}", subject,
-                   fails ? "is" : "may be", 100 * check.limit.rise, reference,
-                   gated_figure(check, check.after), gated_figure(check, check.before),
-                   gated_change(check),
-                   fails ? "" : ". Scatter or drift can explain that, so it does not fail")});
+             : fmt::format("{} {} over {:g}% above {}: {} against {}, {}{}", subject,
+                           fails ? "is" : "may be", 100 * check.limit.rise, reference,
+                           gated_figure(check, check.after), gated_figure(check, check.before),
+                           gated_change(check),
+                           fails        ? ""
+                           : check.rise ? kScatterExcuse
+                                        : kMoveExcuse)});
   }
   return remarks;
 }
