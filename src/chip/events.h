@@ -10,6 +10,7 @@
 #include "chip/chip.h"
 #include "chip/counters.h"
 #include "chip/generic_events.h"
+#include "chip/slots.h"
 
 namespace m1pmu {
 
@@ -75,6 +76,14 @@ class EventTable {
   // Adds an event, or overrides what it states of one that is there.
   void merge(const Event& event);
 
+  // What a map found of a core, if the names are from that map. Metrics need it beside the names.
+  const std::optional<CoreSlots>& mapped_slots(CoreType core) const {
+    return mapped_slots_.at(static_cast<std::size_t>(core));
+  }
+  void set_mapped_slots(CoreType core, const CoreSlots& slots) {
+    mapped_slots_.at(static_cast<std::size_t>(core)) = slots;
+  }
+
  private:
   Event fixed_event(Counter counter, const std::string& plain_name) const;
   void give_name(Event& event, const Event& named);
@@ -84,6 +93,7 @@ class EventTable {
   // In upper case. A name that a later one replaced still finds its event.
   std::map<std::string, EventId> ids_by_name_;
   StandInWatcher stand_in_watcher_;
+  std::array<std::optional<CoreSlots>, kCoreTypes.size()> mapped_slots_;
 };
 
 // Why a chip's selectors cannot hold `id`; nothing if they can.

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "chip/uop_events.h"
 
 namespace m1pmu {
 namespace {
@@ -60,6 +61,22 @@ constexpr auto kShareRows = std::to_array<ShareRow>({
      "max(0, delivery - delivery_latency)", "", false},
 });
 
+struct UnitRow {
+  std::string_view name;
+  std::string_view description;
+  std::string_view event;
+  std::optional<Event> UopEvents::*issued = nullptr;  // set if `event` counts mapped uops
+};
+
+// In the order of ExecutionUnit. MAP_LDST_UOP would not do: it counts loads and stores together,
+// and a pair of integers twice although it takes one pipe.
+constexpr auto kUnitRows = std::to_array<UnitRow>({
+    {"unit_integer", "Slots of the integer pipes that were used", "MAP_INT_UOP", &UopEvents::integer},
+    {"unit_load", "Slots of the load pipes that were used", "LD_UNIT_UOP"},
+    {"unit_store", "Slots of the store pipes that were used", "ST_UNIT_UOP"},
+    {"unit_simd", "Slots of the SIMD and FP pipes that were used", "MAP_SIMD_UOP", &UopEvents::simd},
+});
+
 enum class RatioForm { Number, Fraction };
 enum class RatioCheck { None, OnM1 };  // tests/analysis/real_metrics_test.cpp has the checks
 
@@ -79,6 +96,9 @@ constexpr auto kRatioRows = std::to_array<RatioRow>({
      "1000 * L1D_CACHE_MISS_LD_NONSPEC / instructions"},
     {"l1d_store_mpki", RatioForm::Number, RatioCheck::None,
      "L1D store misses per 1000 instructions", "1000 * L1D_CACHE_MISS_ST_NONSPEC / instructions"},
+    {"l1d_fetch_mpki", RatioForm::Number, RatioCheck::None,
+     "L1D load misses, with prefetches, per 1000 instructions",
+     "1000 * L1D_CACHE_MISS_LD / instructions"},
     {"l1i_mpki", RatioForm::Number, RatioCheck::None, "L1I misses per 1000 instructions",
      "1000 * L1I_CACHE_MISS_DEMAND / instructions"},
     {"l1d_tlb_mpki", RatioForm::Number, RatioCheck::None,
@@ -90,6 +110,8 @@ constexpr auto kRatioRows = std::to_array<RatioRow>({
      "1000 * (L2_TLB_MISS_DATA + L2_TLB_MISS_INSTRUCTION) / instructions"},
     {"branch_mispredict_rate", RatioForm::Fraction, RatioCheck::OnM1,
      "Branches that were mispredicted", "BRANCH_MISPRED_NONSPEC / INST_BRANCH"},
+    {"flush_rate", RatioForm::Fraction, RatioCheck::None,
+     "Cycles spent recovering from a flush", "MAP_REWIND / cycles"},
     {"l1d_load_miss_rate", RatioForm::Fraction, RatioCheck::OnM1, "Loads that missed L1D",
      "L1D_CACHE_MISS_LD_NONSPEC / (INST_INT_LD + INST_SIMD_LD)"},
     {"l1d_tlb_miss_rate", RatioForm::Fraction, RatioCheck::None,
@@ -113,11 +135,19 @@ struct ShareFamily {
   std::string_view source;
   bool checked;
 };
+constexpr std::string_view kAsOnM1 = "the accounting of slots, with M1's events";
+constexpr std::string_view kAsOnM4 = "the accounting of slots, with M4's events";
+// An unknown chip takes the first of its rows whose events have names.
 constexpr auto kShareFamilies = std::to_array<ShareFamily>({
     {"m1", &ShareRow::on_m1, "topdown-profiler, from captures of Instruments", true},
     {"m2", &ShareRow::on_m1, "topdown-profiler's formula for M1, which has the same events", false},
+    {"m3", &ShareRow::on_m1, kAsOnM1, false},
     {"m4", &ShareRow::on_m4, "topdown-profiler, which quotes it for the A18 Pro", false},
+    {"m5", &ShareRow::on_m4, kAsOnM4, false},
+    {"unknown", &ShareRow::on_m4, kAsOnM4, false},
+    {"unknown", &ShareRow::on_m1, kAsOnM1, false},
 });
+constexpr std::string_view kUnitSource = "uops, over the pipes of the core's model";
 constexpr std::string_view kRatioSource = "the usual definition";
 
 std::string spell_out(std::string_view formula, const ShareFamily& family) {
@@ -136,7 +166,7 @@ std::vector<std::string> event_names_in(std::string_view formula) {
   std::vector<std::string> names;
   replace_names(formula, [&](std::string_view name) {
     const bool known = std::find(names.begin(), names.end(), name) != names.end();
-    if (!known && name != kWidthSymbol) names.emplace_back(name);
+    if (!known && name != kWidthSymbol && name != kPipesSymbol) names.emplace_back(name);
     return std::string();
   });
   return names;
@@ -146,6 +176,55 @@ std::vector<std::string> unnamed_events(const MetricDefinition& metric, const Ev
   std::vector<std::string> names = metric.events;
   std::erase_if(names, [&](const std::string& name) { return table.find(name).has_value(); });
   return names;
+}
+
+bool can_define(const MetricDefinition& metric, const EventTable& table) {
+  return table.chip() != unknown_chip() || unnamed_events(metric, table).empty();
+}
+
+// Several ids count every cycle, so a map may name none of them. The fixed counter then serves.
+std::string with_known_cycles(std::string_view formula, const EventTable& table) {
+  return replace_names(formula, [&](std::string_view name) {
+    return std::string(name == "CORE_ACTIVE_CYCLE" && !table.find(name) ? "cycles" : name);
+  });
+}
+
+std::vector<MetricDefinition> share_metrics(const EventTable& table) {
+  for (const ShareFamily& family : kShareFamilies) {
+    if (family.chip != table.chip().name) continue;
+    std::vector<MetricDefinition> shares;
+    for (const ShareRow& row : kShareRows) {
+      if ((row.*family.formula).empty()) continue;
+      const std::string formula = with_known_cycles(spell_out(row.*family.formula, family), table);
+      shares.push_back({row.name, kTopdownGroup, true, row.description, formula,
+                        event_names_in(formula), family.source, family.checked && row.in_captures});
+    }
+    const auto defined = [&](const MetricDefinition& one) { return can_define(one, table); };
+    if (std::ranges::all_of(shares, defined)) return shares;
+  }
+  return {};
+}
+
+MetricDefinition unit_metric(ExecutionUnit unit, const EventTable& table) {
+  const UnitRow& row = kUnitRows.at(static_cast<std::size_t>(unit));
+  const std::string formula = with_known_cycles(
+      fmt::format("{} / ({} * CORE_ACTIVE_CYCLE)", row.event, kPipesSymbol), table);
+  MetricDefinition metric{row.name,    kUnitsGroup,
+                          true,        row.description,
+                          formula,     event_names_in(formula),
+                          kUnitSource, table.chip().name == "m1",
+                          unit,        row.issued != nullptr};
+  if (!metric.counts_mapped_uops) return metric;
+  const UopEvents uops = uop_events(table);
+  if (uops.stage == UopStage::Issued) metric.issued_uops = (uops.*row.issued)->id;
+  return metric;
+}
+
+bool can_count(const EventTable& table, std::string_view group) {
+  const std::vector<MetricDefinition> metrics = metrics_named(table, group);
+  return !metrics.empty() && std::ranges::all_of(metrics, [&](const MetricDefinition& one) {
+    return unnamed_events(one, table).empty();
+  });
 }
 
 }  // namespace
@@ -164,16 +243,16 @@ std::string replace_names(std::string_view formula,
   return result;
 }
 
-std::vector<MetricDefinition> metrics_of(const Chip& chip) {
-  std::vector<MetricDefinition> metrics;
-  for (const ShareFamily& family : kShareFamilies) {
-    for (const ShareRow& row : kShareRows) {
-      if (family.chip != chip.name || (row.*family.formula).empty()) continue;
-      const std::string formula = spell_out(row.*family.formula, family);
-      metrics.push_back({row.name, kTopdownGroup, true, row.description, formula,
-                         event_names_in(formula), family.source,
-                         family.checked && row.in_captures});
-    }
+std::string_view unit_metric_name(ExecutionUnit unit) {
+  return kUnitRows.at(static_cast<std::size_t>(unit)).name;
+}
+
+std::vector<MetricDefinition> metrics_of(const EventTable& table) {
+  const Chip& chip = table.chip();
+  std::vector<MetricDefinition> metrics = share_metrics(table);
+  for (const ExecutionUnit unit : kExecutionUnits) {
+    MetricDefinition metric = unit_metric(unit, table);
+    if (can_define(metric, table)) metrics.push_back(std::move(metric));
   }
   for (const RatioRow& row : kRatioRows) {
     metrics.push_back({row.name, kRatiosGroup, row.form == RatioForm::Fraction, row.description,
@@ -183,22 +262,22 @@ std::vector<MetricDefinition> metrics_of(const Chip& chip) {
   return metrics;
 }
 
-std::vector<MetricDefinition> metrics_named(const Chip& chip, std::string_view name) {
+std::vector<MetricDefinition> metrics_named(const EventTable& table, std::string_view name) {
   const std::string wanted = to_lower(name);
-  std::vector<MetricDefinition> metrics = metrics_of(chip);
+  std::vector<MetricDefinition> metrics = metrics_of(table);
   std::erase_if(metrics, [&](const MetricDefinition& metric) {
     return metric.name != wanted && metric.group != wanted;
   });
   return metrics;
 }
 
-std::vector<MetricDefinition> search_metrics(const Chip& chip, std::string_view pattern) {
+std::vector<MetricDefinition> search_metrics(const EventTable& table, std::string_view pattern) {
   const std::string text = to_lower(trim(pattern));
-  std::vector<MetricDefinition> metrics = metrics_named(chip, text);
+  std::vector<MetricDefinition> metrics = metrics_named(table, text);
   if (!metrics.empty()) return metrics;
   const bool has_wildcard = text.find_first_of("*?[") != std::string::npos;
   const std::string glob = text == "metrics" ? "*" : has_wildcard ? text : "*" + text + "*";
-  metrics = metrics_of(chip);
+  metrics = metrics_of(table);
   std::erase_if(metrics, [&](const MetricDefinition& metric) {
     return fnmatch(glob.c_str(), std::string(metric.name).c_str(), 0) != 0;
   });
@@ -206,9 +285,11 @@ std::vector<MetricDefinition> search_metrics(const Chip& chip, std::string_view 
 }
 
 std::vector<std::string> metric_names() {
-  std::vector<std::string> names = {std::string(kTopdownGroup), std::string(kRatiosGroup)};
-  names.reserve(names.size() + kShareRows.size() + kRatioRows.size());
+  std::vector<std::string> names = {std::string(kTopdownGroup), std::string(kUnitsGroup),
+                                    std::string(kRatiosGroup)};
+  names.reserve(names.size() + kShareRows.size() + kUnitRows.size() + kRatioRows.size());
   for (const ShareRow& row : kShareRows) names.emplace_back(row.name);
+  for (const UnitRow& row : kUnitRows) names.emplace_back(row.name);
   for (const RatioRow& row : kRatioRows) names.emplace_back(row.name);
   return names;
 }
@@ -227,11 +308,13 @@ std::optional<int> map_width(const Chip& chip, CoreType core) {
 }
 
 std::vector<Event> events_for_metrics(const EventTable& table, std::string_view name) {
-  const std::vector<MetricDefinition> metrics = metrics_named(table.chip(), name);
+  const std::vector<MetricDefinition> metrics = metrics_named(table, name);
   if (metrics.empty()) {
-    throw Error(ErrorKind::Usage,
-                fmt::format("no formula for {} is known on chip {}. `-e ratios` works on any chip",
-                            quote(name), table.chip().name));
+    throw Error(
+        ErrorKind::Usage,
+        fmt::format("no formula for {} is known on chip {}, as its events have no such names. "
+                    "--db adds those of a map, and `-e ratios` works on any chip",
+                    quote(name), table.chip().name));
   }
   std::vector<Event> events;
   for (const MetricDefinition& metric : metrics) {
@@ -246,24 +329,35 @@ std::vector<Event> events_for_metrics(const EventTable& table, std::string_view 
     for (const std::string& event : metric.events) {
       events.emplace_back(table.resolve(event)).metrics = {std::string(metric.name)};
     }
+    if (metric.issued_uops) {
+      Event& issued = events.emplace_back(table.at(*metric.issued_uops));
+      issued.metrics = {std::string(metric.name)};
+      // Linux's table, which was found by experiment on M1, restricts neither of these ids.
+      issued.counters_known = true;
+    }
   }
   return events;
 }
 
 std::string topdown_list(const EventTable& table) {
-  const std::vector<MetricDefinition> shares = metrics_named(table.chip(), kTopdownGroup);
-  const auto named = [&](const MetricDefinition& one) {
-    return unnamed_events(one, table).empty();
+  if (!can_count(table, kTopdownGroup)) return std::string(kRatiosGroup);
+  return fmt::format("{},{}", with_units(table, kTopdownGroup), kRatiosGroup);
+}
+
+std::string with_units(const EventTable& table, std::string_view list) {
+  const auto is_topdown = [&](const std::string& item) {
+    return to_lower(item) == kTopdownGroup && names_metric(table, item);
   };
-  const bool has_shares = !shares.empty() && std::all_of(shares.begin(), shares.end(), named);
-  return has_shares ? fmt::format("{},{}", kTopdownGroup, kRatiosGroup) : std::string(kRatiosGroup);
+  const bool wanted =
+      std::ranges::any_of(table.expand_list(list), is_topdown) && can_count(table, kUnitsGroup);
+  return wanted ? fmt::format("{},{}", list, kUnitsGroup) : std::string(list);
 }
 
 std::vector<std::string> metrics_in_list(const EventTable& table, std::string_view list) {
   std::vector<std::string> names;
   for (const std::string& item : table.expand_list(list)) {
     if (!names_metric(table, item)) continue;
-    for (const MetricDefinition& metric : metrics_named(table.chip(), item)) {
+    for (const MetricDefinition& metric : metrics_named(table, item)) {
       if (std::count(names.begin(), names.end(), metric.name) == 0) names.emplace_back(metric.name);
     }
   }

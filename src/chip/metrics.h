@@ -10,11 +10,14 @@
 
 namespace m1pmu {
 
-// The names of the two groups. A list of events may hold them, as it may the name of one metric.
+// The names of the groups. A list of events may hold them, as it may the name of one metric.
 inline constexpr std::string_view kTopdownGroup = "topdown";
+inline constexpr std::string_view kUnitsGroup = "units";
 inline constexpr std::string_view kRatiosGroup = "ratios";
 // In a formula, the uops that the core can map in a cycle.
 inline constexpr std::string_view kWidthSymbol = "W";
+// In the formula of a unit, its pipes.
+inline constexpr std::string_view kPipesSymbol = "P";
 
 // A figure that is worked out from counts.
 struct MetricDefinition {
@@ -22,20 +25,29 @@ struct MetricDefinition {
   std::string_view group;
   bool fraction = false;  // it is a part of a whole, and is shown as a percentage
   std::string_view description;
-  // In the syntax of perf's MetricExpr: numbers, names of events, W, + - * /, brackets and max().
+  // In the syntax of perf's MetricExpr: numbers, names of events, W, P, + - * /, brackets and
+  // max().
   std::string formula;
   std::vector<std::string> events;  // the names in the formula, each once
   std::string_view source;
-  bool checked = false;  // against real readings of this chip
+  bool checked = false;               // against real readings of this chip
+  std::optional<ExecutionUnit> unit;  // whose slots it is a part of
+  bool counts_mapped_uops = false;    // its first event also counts uops that take no pipe
+  // An event with no name that counts only those that do. It takes that event's place if counted.
+  std::optional<EventId> issued_uops;
 };
 
-// The chip's shares, if a formula for them is known, and then the ratios.
-std::vector<MetricDefinition> metrics_of(const Chip& chip);
+// "unit_load"
+std::string_view unit_metric_name(ExecutionUnit unit);
+
+// The chip's shares and units, and then the ratios. An unknown chip has the shares and the units
+// only where `table` names their events.
+std::vector<MetricDefinition> metrics_of(const EventTable& table);
 // The metric of that name, or those of that group, in any letter case.
-std::vector<MetricDefinition> metrics_named(const Chip& chip, std::string_view name);
+std::vector<MetricDefinition> metrics_named(const EventTable& table, std::string_view name);
 // Those, or else the metrics whose names contain `pattern`, which may have wildcards. "metrics"
 // gives them all.
-std::vector<MetricDefinition> search_metrics(const Chip& chip, std::string_view pattern);
+std::vector<MetricDefinition> search_metrics(const EventTable& table, std::string_view pattern);
 // The names of the groups and of every chip's metrics.
 std::vector<std::string> metric_names();
 // Whether an item of a list is one of those. An event of the same name, from --db, comes first.
@@ -47,8 +59,10 @@ std::optional<int> map_width(const Chip& chip, CoreType core);
 // The events of a metric or a group, with Event::metrics set. The group of ratios leaves out those
 // whose events `table` cannot name; anything else that cannot be counted throws Usage.
 std::vector<Event> events_for_metrics(const EventTable& table, std::string_view name);
-// What --topdown counts, as a list of events: the shares where the chip has them, and the ratios.
+// What --topdown counts, as a list of events: each group that the chip has.
 std::string topdown_list(const EventTable& table);
+// The list, and the units too if it names the group of shares. They need another pass.
+std::string with_units(const EventTable& table, std::string_view list);
 // The metrics that a list of events names, with groups spelt out.
 std::vector<std::string> metrics_in_list(const EventTable& table, std::string_view list);
 // All that it names, in order: each metric's name, and each event's label.

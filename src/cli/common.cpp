@@ -6,15 +6,29 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "chip/metrics.h"
+#include "cli/map_folder.h"
 #include "cli/stand_ins.h"
 #include "host/topology.h"
 #include "import/events/event_database.h"
+#include "model/file.h"
+#include "model/slots.h"
 
 namespace m1pmu {
 namespace {
 
 std::string check_seed(const std::string& text) {
   return parse_unsigned(text) ? "" : quote(text) + " is not a whole number of 64 bits";
+}
+
+// The shares and units need a core's width and pipes. Where those are not published, the model of
+// the map that gave the names has them.
+void add_slots_of_map(EventTable& table, const std::filesystem::path& database) {
+  const std::filesystem::path file = database.parent_path() / kMapModelName;
+  std::error_code absent;
+  if (map_width(table.chip(), CoreType::Performance) || !is_regular_file(file, absent)) return;
+  const CoreModel model = parse_model(read_text(file, kModelFileBytes), file);
+  if (find_chip(model.chip) == table.chip()) table.set_mapped_slots(model.type, slots_of(model));
 }
 
 // `narrow` leaves in a list of --db only the rows that apply, or returns false to pass it over.
@@ -28,6 +42,7 @@ EventTable events_with_databases(
     for (const std::string& warning : merge_event_list(table, std::move(list), path)) {
       Console().warning(warning);
     }
+    add_slots_of_map(table, path);
   }
   announce_stand_ins(table);
   return table;

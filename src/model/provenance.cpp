@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "model/figures.h"
+#include "model/slots.h"
 
 namespace m1pmu {
 namespace {
@@ -26,6 +27,18 @@ std::string checksum_of_figures(const CoreModel& model) {
   std::set<std::string> figures;
   for (const Figure& figure : model.figures) figures.insert(figure.name() + '=' + figure.value);
   return fmt::format("{:016x}", derive_seed(0, fmt::format("{}", fmt::join(figures, " "))));
+}
+
+CoreSlots parse_slots(std::string_view width, std::string_view pipes) {
+  const auto number = [](std::string_view word) {
+    return static_cast<int>(parse_unsigned(word).value_or(0));
+  };
+  CoreSlots slots{number(width)};
+  const std::vector<std::string_view> words = split_words(pipes);
+  if (words.size() != slots.pipes.size() + 1) return slots;
+  std::transform(words.begin(), words.end() - 1, slots.pipes.begin(), number);
+  slots.load_store_pipes = number(words.back());
+  return slots;
 }
 
 }  // namespace
@@ -98,7 +111,9 @@ std::optional<std::string> timings_taken_over(const CoreModel& model,
 void note_model(const CoreModel& model, MachineFacts& facts) {
   const Provenance provenance = provenance_of(model);
   facts["model_name"] = model.name;
-  facts["model_width"] = model.find("mapper", "width")->value;
+  const CoreSlots slots = slots_of(model);
+  facts["model_width"] = std::to_string(slots.width);
+  facts["model_pipes"] = fmt::format("{} {}", fmt::join(slots.pipes, " "), slots.load_store_pipes);
   for (const auto& [key, count] : kCountFacts) facts[key] = std::to_string(provenance.*count);
   facts["model_taken_from"] = fmt::format("{}", fmt::join(provenance.taken_from, " "));
   if (model.file.empty()) return;
@@ -110,7 +125,7 @@ std::optional<ModelUsed> model_used(const MachineFacts& facts) {
   const auto fact = [&](const char* key) { return facts.contains(key) ? facts.at(key) : ""; };
   if (fact("model_name").empty()) return std::nullopt;
   ModelUsed used{fact("model_name"), fact("model_file"), fact("model"),
-                 static_cast<int>(parse_unsigned(fact("model_width")).value_or(0))};
+                 parse_slots(fact("model_width"), fact("model_pipes"))};
   for (const auto& [key, count] : kCountFacts) {
     used.provenance.*count = parse_unsigned(fact(key)).value_or(0);
   }

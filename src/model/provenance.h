@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "chip/slots.h"
 #include "model/core_model.h"
 
 namespace m1pmu {
@@ -36,7 +37,7 @@ struct ModelUsed {
   std::string name;
   std::string file;      // empty for a chip's built-in core
   std::string checksum;  // of the figures of a file
-  int width = 0;
+  CoreSlots slots;
   Provenance provenance;
 };
 

@@ -56,7 +56,7 @@ TEST(MetricEvaluator, GivesEveryMetricAValueFromAllOfItsEvents) {
                                           {"MAP_DISPATCH_BUBBLE_SLOT", 100}};
               return MetricEvaluator::Count{wholes.contains(name) ? wholes.at(name) : 7};
             });
-    EXPECT_EQ(report.values.size(), metrics_of(chip).size());
+    EXPECT_EQ(report.values.size(), metrics_of(table).size());
     for (const MetricValue& one : report.values) EXPECT_TRUE(one.value) << one.metric->name;
   }
 }
@@ -86,6 +86,67 @@ TEST(MetricEvaluator, SplitsTheSlotsOfM4AndSaysThatNobodyHasChecked) {
   for (const auto& [name, share] : expected)
     EXPECT_NEAR(report.value(name).value(), share, 1e-9) << name;
   EXPECT_THAT(report.notes, ElementsAre(HasSubstr("not been checked")));
+}
+
+// 1000 cycles of Firestorm that retire `uops` and otherwise wait, with no misses and idle units.
+NamedCounts firestorm_counts(double uops, NamedCounts counts) {
+  counts.merge(NamedCounts{{"CORE_ACTIVE_CYCLE", 1000},
+                           {"cycles", 1000},
+                           {"instructions", uops},
+                           {"RETIRE_UOP", uops},
+                           {"MAP_STALL", 1000 - uops / 8}});
+  for (const char* idle :
+       {"MAP_REWIND", "MAP_INT_UOP", "MAP_LDST_UOP", "MAP_SIMD_UOP", "MAP_DISPATCH_BUBBLE",
+        "LD_UNIT_UOP", "ST_UNIT_UOP", "L1D_CACHE_MISS_LD_NONSPEC"}) {
+    counts.emplace(idle, 0);
+  }
+  return counts;
+}
+
+TEST(Bottleneck, NamesAUnitOnlyIfItsPipesAreFull) {
+  using enum ExecutionUnit;
+  struct Case {
+    double uops;
+    NamedCounts counts;
+    std::optional<ExecutionUnit> unit;
+    std::string says;
+  };
+  const std::vector<Case> cases = {
+      {5600, {{"LD_UNIT_UOP", 3000}}, Load, "load pipes: 3.0 uops a cycle, of 3"},
+      {2000, {{"ST_UNIT_UOP", 2000}}, Store, "store pipes"},
+      {4000, {{"LD_UNIT_UOP", 2600}, {"ST_UNIT_UOP", 1400}}, Load, "loads and stores share"},
+      {4000, {{"LD_UNIT_UOP", 2300}, {"ST_UNIT_UOP", 1700}}, Store, "loads and stores share"},
+      {7000, {{"LD_UNIT_UOP", 2900}, {"0x54", 4000}}, Simd, "as close: the load pipes"},
+      {8000, {{"0x54", 4000}}, Simd, "as close: the core's width"},
+      {7000, {{"0x54", 4000}, {"MAP_STALL", 0}}, Simd, "as close: instruction delivery"},
+      // A shifted operand is mapped once and issued twice.
+      {3000, {{"MAP_INT_UOP", 3000}, {"0x53", 6000}}, Integer, "integer pipes"},
+      // Removed moves, and branches that fuse, are mapped and take no pipe of their own.
+      {8000, {{"MAP_INT_UOP", 8000}}, {}, "the core's width"},
+      {6000, {{"MAP_INT_UOP", 6000}, {"INST_BRANCH", 1000}}, {}, "chain or by the integer pipes"},
+      {6000, {{"MAP_INT_UOP", 6000}, {"0x53", 1000}}, {}, "most likely a dependent chain"},
+      {1000, {{"0x53", 1000}}, {}, "only some pipes take"},
+      {1000, {{"L1D_CACHE_MISS_LD", 200}}, {}, "that bandwidth"},
+      {1000, {{"L1D_CACHE_MISS_LD_NONSPEC", 50}}, {}, "often misses"},
+      {1000, {{"MAP_INT_UOP", 6000}, {"MAP_STALL", 0}}, {}, "mispredicted"},
+      {6000, {{"MAP_STALL", 0}}, {}, "unroll short loops"},
+      {4000, {{"MAP_STALL", 0}, {"MAP_REWIND", 100}}, {}, "follow a flush"}};
+  for (const Case& one : cases) {
+    const MetricReport report =
+        report_of_counts("m1", "firestorm", firestorm_counts(one.uops, one.counts));
+    EXPECT_EQ(report.bottleneck.value().unit, one.unit) << one.says;
+    EXPECT_THAT(report.bottleneck->sentence, HasSubstr(one.says));
+    EXPECT_FALSE(report.bottleneck->look_at.empty()) << one.says;
+  }
+}
+
+TEST(Bottleneck, BlamesNoChainWhileAUnitIsUncounted) {
+  NamedCounts counts = firestorm_counts(3000, {{"MAP_LDST_UOP", 3000}});
+  counts.erase("LD_UNIT_UOP");
+  const MetricReport report = report_of_counts("m1", "firestorm", counts);
+  EXPECT_FALSE(report.value("unit_load"));
+  EXPECT_THAT(report.bottleneck.value().sentence, HasSubstr("chain or a busy pipe"));
+  EXPECT_EQ(report.bottleneck->look_at.at(0).event, "LD_UNIT_UOP");
 }
 
 TEST(MetricEvaluator, NamesTheMissingEventsAndThenDrawsNoConclusion) {

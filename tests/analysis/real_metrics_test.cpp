@@ -1,11 +1,16 @@
 // The checks behind MetricDefinition::checked.
 #include <gmock/gmock.h>
 
+#include "analysis/metrics/metrics.h"
+#include "analysis/rates/rate.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "import/spreadsheet.h"
+#include "recording/file.h"
 #include "support/cli.h"
+#include "support/corpus.h"
 #include "support/files.h"
+#include "support/published_table.h"
 
 namespace m1pmu {
 namespace {
@@ -42,12 +47,66 @@ TEST(RealMetrics, TheSharesOfAllCapturesAreXcodesWithinFourHundredthsOfAPoint) {
       const double xcodes = parse_real(sheet.cell("xcode_" + share)).value();
       worst = std::max(worst, std::abs(result.at("topdown").at(share).get<double>() - xcodes));
     }
+    const std::map<std::string, std::string> full = {
+        {"alu", "integer"}, {"e-alu", "integer"}, {"e-simd", "simd"}};
+    EXPECT_EQ(result["bottleneck"]["unit"],
+              full.contains(name) ? nlohmann::json(full.at(name)) : nlohmann::json())
+        << name;
     if (limits.contains(name)) {
       EXPECT_EQ(result["bottleneck"]["share"], limits.at(name)) << name;
     }
   }
   EXPECT_EQ(captures, 16);
   EXPECT_NEAR(100 * worst, 0.039, 0.001);
+}
+
+// The unit that a published row is sure to take all the pipes of: "2*u1-6" or "u8-10, u11-14?".
+std::optional<ExecutionUnit> whole_unit_of(const PublishedRow& row) {
+  const std::map<std::string_view, ExecutionUnit> units = {{"u1-6", ExecutionUnit::Integer},
+                                                           {"u7/8", ExecutionUnit::Store},
+                                                           {"u8-10", ExecutionUnit::Load},
+                                                           {"u11-14", ExecutionUnit::Simd}};
+  for (const std::string_view use : split(row.at("units"), ',')) {
+    const auto unit = units.find(use.substr(std::min(use.find('u'), use.size())));
+    if (unit != units.end()) return unit->second;
+  }
+  return std::nullopt;
+}
+
+TEST(RealMetrics, ThroughputTestsThatFillAUnitNameItAndLatencyTestsNameNone) {
+  SKIP_WITHOUT_CORPUS();
+  const std::vector<Recording> cores = read_recording(applecpu_recording()).parts;
+  const Recording& firestorm = cores.at(cores.at(0).source.core == "firestorm" ? 0 : 1);
+  const auto published = published_table("firestorm");
+  const EventTable table(find_chip("m1"));
+  const MetricEvaluator evaluator(table, firestorm.source, {"topdown"});
+  std::map<std::string, std::pair<int, int>> right_of_all;
+  for (const Entry& entry : firestorm.entries) {
+    const PublishedRow& row = published.at(entry.name);
+    for (const Measurement& test : entry.measurements) {
+      if (test.is(TestRole::Uops)) continue;
+      const auto tally = [&](const std::string& kind, std::optional<ExecutionUnit> expected) {
+        const MetricReport report = evaluator.evaluate(test, entry.harness);
+        right_of_all[kind].first += report.bottleneck.value().unit == expected ? 1 : 0;
+        ++right_of_all[kind].second;
+      };
+      if (test.is(TestRole::Latency)) {
+        tally("latency", std::nullopt);
+      } else if (const std::optional<ExecutionUnit> unit = whole_unit_of(row)) {
+        // A page can also have a test with too few accumulators to reach its throughput.
+        const double cycles = rate_of(test.counts.cycles, {}, test.repetitions).value().value /
+                              static_cast<double>(test.copies);
+        const bool at_speed = cycles <= 1.1 * std::stod(row.at("throughput"));
+        tally(at_speed ? "whole unit" : "too slow", at_speed ? unit : std::nullopt);
+      } else if (row.at("units") != "-" && row.at("units").find('?') == std::string::npos) {
+        tally("some pipes", std::nullopt);
+      }
+    }
+  }
+  EXPECT_EQ(right_of_all["whole unit"], std::pair(4104, 4104));
+  EXPECT_EQ(right_of_all["too slow"], std::pair(50, 50));
+  EXPECT_EQ(right_of_all["some pipes"], std::pair(546, 546));
+  EXPECT_EQ(right_of_all["latency"], std::pair(7440, 7444));
 }
 
 TEST(RealMetrics, PlainReportsOfPerfOnAnM1GivePerfsOwnIpc) {

@@ -30,7 +30,7 @@ bool shares_a_pass(const MetricDefinition& metric, const std::vector<Pass>& pass
 TEST(Metrics, NameOnlyEventsOfTheirChipAndSayWhereTheyAreFrom) {
   for (const Chip& chip : known_chips()) {
     const EventTable table(chip);
-    for (const MetricDefinition& metric : metrics_of(chip)) {
+    for (const MetricDefinition& metric : metrics_of(table)) {
       for (const std::string& name : metric.events) EXPECT_TRUE(table.find(name)) << name;
       EXPECT_FALSE(table.find(metric.name)) << metric.name;
       EXPECT_FALSE(metric.source.empty());
@@ -40,7 +40,7 @@ TEST(Metrics, NameOnlyEventsOfTheirChipAndSayWhereTheyAreFrom) {
 }
 
 TEST(Metrics, TheSharesFitOnePass) {
-  for (const char* chip : {"m1", "m2", "m4"}) {
+  for (const char* chip : {"m1", "m2", "m3", "m4", "m5"}) {
     EXPECT_EQ(plan_passes(EventTable(find_chip(chip)).resolve_list("TopDown")).size(), 1U) << chip;
   }
 }
@@ -49,7 +49,7 @@ TEST(Metrics, ThePlannerKeepsEachOnesEventsInOnePassAmongAnyOthers) {
   Random random(17);
   for (const Chip& chip : known_chips()) {
     const EventTable table(chip);
-    std::vector<MetricDefinition> metrics = metrics_of(chip);
+    std::vector<MetricDefinition> metrics = metrics_of(table);
     std::vector<Event> others = table.events();
     for (std::size_t trial = 1; trial <= 2; ++trial) {
       random.shuffle(metrics);
@@ -71,9 +71,24 @@ TEST(Metrics, ThePlannerKeepsEachOnesEventsInOnePassAmongAnyOthers) {
   }
 }
 
+TEST(Metrics, AnUnknownChipGetsTheSharesThatItsNamesAllow) {
+  for (const auto& [chip, stall] :
+       {std::pair("m3", "MAP_STALL"), {"m5", "MAP_STALL_NONRECOVERY"}}) {
+    const EventTable known(find_chip(chip));
+    EventTable table(unknown_chip());
+    for (const Event& event : known.events()) {
+      if (!event.fixed_counter) table.merge(event);
+    }
+    const MetricDefinition share = metrics_named(table, "processing").at(0);
+    EXPECT_EQ(share.formula, std::string(stall) + " / cycles");
+    EXPECT_FALSE(share.checked);
+    EXPECT_EQ(topdown_list(table), "topdown,units,ratios");
+  }
+}
+
 TEST(Metrics, AChipWithoutAFormulaOrANameSaysWhichItLacks) {
-  EXPECT_THAT(failure_of([] { EventTable(find_chip("m3")).resolve_list("topdown"); }).message,
-              HasSubstr("no formula for 'topdown' is known on chip m3"));
+  EXPECT_THAT(failure_of([] { EventTable(unknown_chip()).resolve_list("topdown"); }).message,
+              HasSubstr("no formula for 'topdown' is known on chip unknown"));
   EventTable table(unknown_chip());
   EXPECT_THAT(failure_of([&] { table.resolve_list("mix_branch"); }).message,
               HasSubstr("needs INST_BRANCH"));

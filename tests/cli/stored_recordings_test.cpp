@@ -75,7 +75,11 @@ TEST_P(StoredRecording, ShowsWhatItShowed) {
     const bool corrected = path.back() == "interval" && change["op"] == "replace" &&
                            change["value"].is_null() &&
                            then.at(path.parent_pointer()).at("samples") == 1;
-    EXPECT_TRUE(adds_a_key || corrected) << change;
+    // The sentence under the shares now goes on to say what to try.
+    const bool adds_advice =
+        path.back() == "sentence" && change["op"] == "replace" &&
+        change["value"].get<std::string>().starts_with(then.at(path).get<std::string>());
+    EXPECT_TRUE(adds_a_key || corrected || adds_advice) << change;
   }
 }
 

@@ -52,7 +52,7 @@ std::vector<GateLimit> parse_gate_limits(std::string_view list, std::string_view
 bool resolve_metric_limit(GateLimit& limit, const EventTable& table) {
   if (!names_metric(table, limit.name)) return false;
   limit.name = to_lower(limit.name);
-  const std::vector<MetricDefinition> metrics = metrics_named(table.chip(), limit.name);
+  const std::vector<MetricDefinition> metrics = metrics_named(table, limit.name);
   if (metrics.empty()) {
     refuse_limit(fmt::format("no formula for {} is known here; gate on cycles", quote(limit.name)));
   }

@@ -6,7 +6,8 @@
 
 namespace m1pmu {
 
-// Nothing unless the report has all four shares. Its ratios, where it has them, narrow the cause.
-std::optional<Bottleneck> find_bottleneck(const MetricReport& report, const EventTable& table);
+// Nothing unless the report has all four shares. Its units and ratios narrow the cause.
+std::optional<Bottleneck> find_bottleneck(const MetricReport& report, const CoreSlots& slots,
+                                          const EventTable& table);
 
 }  // namespace m1pmu

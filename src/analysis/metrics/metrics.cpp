@@ -10,17 +10,24 @@
 #include "analysis/metrics/passes.h"
 #include "analysis/metrics/possible.h"
 #include "analysis/rates/measured.h"
+#include "base/text.h"
 #include "model/provenance.h"
+#include "model/slots.h"
 
 namespace m1pmu {
 namespace {
 
-MetricValue evaluate_metric(const std::shared_ptr<const MetricDefinition>& metric, double width,
-                            const MetricEvaluator::Lookup& count_of_event) {
+MetricValue evaluate_metric(const std::shared_ptr<const MetricDefinition>& metric,
+                            const CoreSlots& slots, const MetricEvaluator::Lookup& count_of_event) {
   MetricValue result{metric};
-  std::map<std::string_view, double> values = {{kWidthSymbol, width}};
+  std::map<std::string_view, double> values = {{kWidthSymbol, slots.width}};
+  if (metric->unit) values[kPipesSymbol] = slots.pipes_of(*metric->unit);
+  const std::optional<MetricEvaluator::Count> issued =
+      metric->issued_uops ? count_of_event(to_string(*metric->issued_uops), *metric) : std::nullopt;
+  result.from_mapped_uops = metric->counts_mapped_uops && !issued;
   for (const std::string& event : metric->events) {
-    if (const std::optional<MetricEvaluator::Count> count = count_of_event(event, *metric)) {
+    const bool replaced = issued && event == metric->events.front();
+    if (const auto count = replaced ? issued : count_of_event(event, *metric)) {
       values[event] = count->value;
       result.scaled = result.scaled || count->scaled;
     } else {
@@ -32,24 +39,6 @@ MetricValue evaluate_metric(const std::shared_ptr<const MetricDefinition>& metri
       evaluate_formula(metric->formula, [&](std::string_view name) { return values.at(name); });
   if (std::isfinite(value)) result.value = value;
   return result;
-}
-
-void note_doubts_about_shares(MetricReport& report, const Chip& chip) {
-  const MetricValue* useful = report.find(kShareNames.front());
-  if (!useful) {
-    report.notes.push_back(
-        chip == unknown_chip()
-            ? "No formula for the four shares is known on this CPU, so there are only ratios."
-            : fmt::format(
-                  "No formula for the four shares is known on {}, so there are only ratios.",
-                  chip.name));
-    return;
-  }
-  if (!useful->metric->checked) {
-    report.notes.push_back(
-        fmt::format("The formulas of the shares have not been checked against real readings of {}.",
-                    chip.name));
-  }
 }
 
 }  // namespace
@@ -65,43 +54,85 @@ std::optional<double> MetricReport::value(std::string_view name) const {
   return found ? found->value : std::nullopt;
 }
 
-MetricEvaluator::MetricEvaluator(const EventTable& table, std::string_view core,
+MetricEvaluator::MetricEvaluator(const EventTable& table, const Source& source,
                                  const std::vector<std::string>& names)
-    : table_(table) {
-  if (const std::optional<CoreType> type = table.chip().type_of_core(core)) {
-    width_ = map_width(table.chip(), *type);
-  }
+    : table_(table), checked_on_(table.chip().phrase()) {
   const auto asked = [&](std::string_view name) {
     return std::find(names.begin(), names.end(), name) != names.end();
   };
   topdown_ = asked(kTopdownGroup) || std::all_of(kShareNames.begin(), kShareNames.end(), asked);
-  for (MetricDefinition& metric : metrics_of(table.chip())) {
-    if (!asked(metric.name) && !asked(metric.group)) continue;
-    if (metric.group == kTopdownGroup && !width_) continue;
+  std::vector<MetricDefinition> wanted = metrics_of(table);
+  std::erase_if(wanted, [&](const MetricDefinition& metric) {
+    return !asked(metric.name) && !asked(metric.group) && !(topdown_ && metric.unit);
+  });
+  const auto needs_slots = [](const MetricDefinition& one) { return one.group != kRatiosGroup; };
+
+  const std::optional<ModelUsed> model = model_used(source.machine);
+  const std::optional<CoreType> type = table.chip().type_of_core(source.core);
+  const std::optional<int> width = type ? map_width(table.chip(), *type) : std::nullopt;
+  if (model) {
+    slots_ = model->slots;
+  } else if (type && std::ranges::any_of(wanted, needs_slots)) {
+    slots_ = slots_of(table, *type);
+    slots_assumed_ = slots_ && !width && !table.mapped_slots(*type);
+  } else if (width) {
+    slots_ = CoreSlots{*width};
+  }
+  // The model of an unknown chip borrows the events of a known one, but not its checks.
+  const bool other_core = model && model->name != source.core;
+  if (other_core) checked_on_ = printable(model->name);
+
+  for (MetricDefinition& metric : wanted) {
+    if (needs_slots(metric) && !slots_) continue;
+    if (needs_slots(metric) && other_core) metric.checked = false;
     for (const std::string& name : metric.events) {
       if (const std::optional<Event> event = table.find(name)) events_[name] = *event;
     }
+    if (const std::optional<EventId> id = metric.issued_uops)
+      events_[to_string(*id)] = table.at(*id);
     metrics_.push_back(std::make_shared<const MetricDefinition>(std::move(metric)));
   }
 }
 
-MetricEvaluator::MetricEvaluator(const EventTable& table, const Source& source,
-                                 const std::vector<std::string>& names)
-    : MetricEvaluator(table, source.core, names) {
-  if (const std::optional<ModelUsed> model = model_used(source.machine)) width_ = model->width;
-}
-
 MetricReport MetricEvaluator::evaluate(const Lookup& count_of_event) const {
   MetricReport report{.topdown = topdown_};
+  const CoreSlots slots = slots_.value_or(CoreSlots());
   report.values.reserve(metrics_.size());
   for (const auto& metric : metrics_) {
-    report.values.push_back(evaluate_metric(metric, width_.value_or(0), count_of_event));
+    report.values.push_back(evaluate_metric(metric, slots, count_of_event));
   }
-  withhold_impossible(report, width_);
-  if (!topdown_) return report;
-  report.bottleneck = find_bottleneck(report, table_);
-  note_doubts_about_shares(report, table_.chip());
+  withhold_impossible(report, slots_ ? std::optional(slots.width) : std::nullopt);
+  if (topdown_) {
+    report.bottleneck = find_bottleneck(report, slots, table_);
+    add_notes(report);
+  }
+  // The bottleneck had to see by how much a unit's uops exceed its slots.
+  for (MetricValue& one : report.values) {
+    if (one.metric->unit && one.value) one.value = std::min(*one.value, 1.0);
+  }
   return report;
+}
+
+void MetricEvaluator::add_notes(MetricReport& report) const {
+  const MetricValue* useful = report.find(kShareNames.front());
+  if (!useful) {
+    report.notes.emplace_back(
+        metrics_named(table_, kTopdownGroup).empty()
+            ? "No formula for the four shares is known on this CPU, so there are only ratios."
+            : "The four shares need this core's width. Give --db a file in the folder of its map.");
+    return;
+  }
+  if (!useful->metric->checked) {
+    report.notes.push_back(fmt::format(
+        "The shares and units are unchecked: their formulas have not been checked against real "
+        "readings of {}.",
+        checked_on_));
+  }
+  if (slots_assumed_) {
+    report.notes.emplace_back(
+        "This core's width and pipes are taken to be an earlier chip's. For its own, give --db a "
+        "file in the folder of its map.");
+  }
 }
 
 std::optional<Event> MetricEvaluator::counted_event(const std::string& name,
@@ -123,16 +154,21 @@ MetricReport MetricEvaluator::evaluate(const Measurement& measurement,
   const Counts nothing;
   return evaluate([&](const std::string& name, const MetricDefinition& metric) {
     const std::optional<Event> event = counted_event(name, measurement.counts);
-    // The loop's uops take slots like any others, so the shares are of all that the window held.
-    // Only the barriers of --latency are left out, as they run while the code does not.
+    // The loop's uops take slots and pipes like any others, so only ratios are without them. The
+    // barriers of --latency are left out of all, as they run while the code does not.
     const bool is_fenced = measurement.spacing == CallSpacing::Fenced;
-    const Counts& taken_off = metric.group == kTopdownGroup && !is_fenced ? nothing : harness;
+    const Counts& taken_off = metric.group == kRatiosGroup || is_fenced ? harness : nothing;
     const std::optional<Rate> rate = event ? rate_of(*event, measurement, taken_off) : std::nullopt;
     if (!rate) return std::optional<Count>();
     Count count{rate->value, scaled_share(*event, measurement).has_value()};
     if (measurement.runs_of.empty()) return std::optional(count);
+    // The issued uops are set against the cycles alone, and not against the event that they
+    // replace.
+    const bool has_issued = metric.issued_uops && measurement.counts.measured(*metric.issued_uops);
+    std::vector<std::string> names = metric.events;
+    if (has_issued) names.front() = to_string(*metric.issued_uops);
     std::vector<Event> all;
-    for (const std::string& other : metric.events) {
+    for (const std::string& other : names) {
       if (const std::optional<Event> one = counted_event(other, measurement.counts))
         all.push_back(*one);
     }

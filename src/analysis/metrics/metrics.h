@@ -24,13 +24,21 @@ struct MetricValue {
   std::optional<double> value;
   std::vector<std::string> missing;  // its events that were not counted
   bool scaled = false;               // one of its counts is another tool's estimate
+  bool from_mapped_uops = false;     // it is of a unit, and includes uops that took no pipe
+};
+
+// An event to count next.
+struct Lead {
+  std::string_view event;
+  std::string_view look_for;
 };
 
 // What limits some code.
 struct Bottleneck {
-  std::string_view share;  // one of kShareNames
+  std::string_view share;             // one of kShareNames
+  std::optional<ExecutionUnit> unit;  // whose pipes are full
   std::string sentence;
-  std::vector<std::string> look_at;  // the events to count next
+  std::vector<Lead> look_at;
 };
 
 // The metrics of one piece of code.
@@ -57,8 +65,9 @@ class MetricEvaluator {
 
   // `names` are of metrics or groups; `core` is as Source::core.
   MetricEvaluator(const EventTable& table, std::string_view core,
-                  const std::vector<std::string>& names);
-  // The same, with the width of the model where the counts were predicted by one.
+                  const std::vector<std::string>& names)
+      : MetricEvaluator(table, Source{.core = std::string(core)}, names) {}
+  // The same, with the width and pipes of the model where the counts were predicted by one.
   MetricEvaluator(const EventTable& table, const Source& source,
                   const std::vector<std::string>& names);
 
@@ -73,10 +82,13 @@ class MetricEvaluator {
   MetricReport evaluate(const Measurement& measurement, const Counts& harness) const;
 
  private:
+  void add_notes(MetricReport& report) const;
   std::optional<Event> counted_event(const std::string& name, const Counts& counts) const;
 
   const EventTable& table_;
-  std::optional<int> width_;
+  std::optional<CoreSlots> slots_;
+  std::string checked_on_;      // the chip or core whose readings could check the formulas
+  bool slots_assumed_ = false;  // they are those of an earlier chip
   bool topdown_ = false;
   std::vector<std::shared_ptr<const MetricDefinition>> metrics_;
   std::map<std::string, Event> events_;  // those that the table can name

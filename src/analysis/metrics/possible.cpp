@@ -18,6 +18,8 @@ constexpr double kLeastShares = 0.75;
 constexpr double kMostOverWidth = 1.25;
 // Fusion makes one uop of two instructions, and the kernel may add to the instructions alone.
 constexpr double kMostInstructionsPerUop = 10;
+// Removed moves and repeated accesses count as a unit's uops, and can come at the core's width.
+constexpr double kMostOverPipes = 3;
 
 constexpr std::string_view kLikelyCauses =
     "The counts may be of another chip or type of core, of runs that differ, or of a counter that "
@@ -47,6 +49,7 @@ std::optional<std::string> why_no_shares(const MetricReport& report, int width) 
 }
 
 std::optional<double> greatest_value(const MetricDefinition& metric, std::optional<int> width) {
+  if (metric.unit) return kMostOverPipes;
   if (metric.fraction) return kMostOverWhole;
   if (metric.name == "branch_mpki") return 1000 * kMostOverWhole;
   if (metric.name == "ipc" && width) return kMostOverWidth * *width;
@@ -61,12 +64,12 @@ void withhold_impossible(MetricReport& report, std::optional<int> width) {
   for (MetricValue& one : report.values) {
     if (!one.value) continue;
     const std::optional<double> greatest = greatest_value(*one.metric, width);
-    if (no_shares && one.metric->group == kTopdownGroup) {
+    if (no_shares && one.metric->group != kRatiosGroup) {
       one.value.reset();
     } else if (greatest && one.value > greatest) {
       too_high.emplace_back(one.metric->name);
       one.value.reset();
-    } else if (one.metric->fraction) {
+    } else if (one.metric->fraction && !one.metric->unit) {
       one.value = std::min(*one.value, 1.0);
     }
   }

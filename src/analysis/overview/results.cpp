@@ -100,7 +100,9 @@ void warn_of_guessed_counters(const Recording& recording, const EventTable& tabl
   IdSet warned;
   for (const Entry& entry : recording.entries) {
     if (!entry.stands_alone() && !entry.is<ScanEntry>()) continue;
+    const MetricEvaluator metrics(table, recording.source, asked_for(entry.kind).metrics);
     for (const Event& event : asked_events(entry, table)) {
+      if (event.name.empty() && metrics.uses(event)) continue;
       if (event.counters_known || event.fixed_counter || warned.contains(event.id)) continue;
       warned.insert(event.id);
       results.warnings.push_back(

@@ -15,7 +15,7 @@ namespace {
 // The canonical names of the counts that a limit is worked out from.
 std::vector<std::string> counts_behind(const GateLimit& limit, const EventTable& table) {
   std::vector<std::string> names = {limit.name};
-  if (names_metric(table, limit.name)) names = metrics_named(table.chip(), limit.name).at(0).events;
+  if (names_metric(table, limit.name)) names = metrics_named(table, limit.name).at(0).events;
   for (std::string& name : names) name = canonical_event_name(name, table);
   return names;
 }

@@ -16,7 +16,7 @@ struct EventsArguments {
 ExitStatus run_events(const EventsArguments& arguments) {
   const EventTable table = load_events(default_chip(arguments.common), arguments.common);
   const std::vector<Event> found = table.search(arguments.pattern);
-  const std::vector<MetricDefinition> metrics = search_metrics(table.chip(), arguments.pattern);
+  const std::vector<MetricDefinition> metrics = search_metrics(table, arguments.pattern);
   print_result(render_events(table.chip(), found, metrics, arguments.common.format));
   if (!found.empty() || !metrics.empty()) return ExitStatus::Done;
   if (names_metric(table, arguments.pattern)) {

@@ -90,8 +90,9 @@ std::vector<Event> choose_events(const EventTable& table, const std::optional<st
                                  AskedFor& noted) {
   std::vector<Event> events = defaults;
   if (asked || snippet.events) {
-    const std::string& list = asked ? *asked : snippet.events->text;
+    std::string list = asked ? *asked : snippet.events->text;
     try {
+      list = with_units(table, list);
       events = table.resolve_list(list);
     } catch (const Error& error) {
       if (asked) throw;

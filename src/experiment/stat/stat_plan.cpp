@@ -113,7 +113,7 @@ class StatPlanner {
   // Without Apple's PMU, a metric has only those of its events that perf has generic names for.
   void add_generic_metrics(const std::string& name) {
     add("cycles");
-    for (const MetricDefinition& metric : metrics_named(table_.chip(), name)) {
+    for (const MetricDefinition& metric : metrics_named(table_, name)) {
       for (const GenericEvent& generic : generic_events()) {
         const std::string_view apple_name = synonym_of(to_upper(generic.name));
         if (std::count(metric.events.begin(), metric.events.end(), apple_name) > 0)

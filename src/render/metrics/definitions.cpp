@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/slots.h"
 #include "render/format/table.h"
 
 namespace m1pmu {
@@ -17,16 +18,23 @@ std::string metric_provenance(const MetricDefinition& metric, const Chip& chip) 
                      metric.checked ? "Checked" : "Not checked", chip.name);
 }
 
+std::string issued_uops_text(const MetricDefinition& metric) {
+  if (!metric.issued_uops) return {};
+  return fmt::format("Where it was counted, {} takes the place of {}.\n",
+                     to_string(*metric.issued_uops), metric.events.front());
+}
+
 void add_perf_metrics(Json& list, const EventTable& table, const MetricsPmu* pmu) {
   const Chip& chip = table.chip();
-  const std::optional<int> width = pmu ? map_width(chip, pmu->core) : std::nullopt;
-  for (const MetricDefinition& metric : metrics_of(chip)) {
+  const std::optional<CoreSlots> slots = pmu ? slots_of(table, pmu->core) : std::nullopt;
+  for (const MetricDefinition& metric : metrics_of(table)) {
     bool complete = true;
     bool inferred = false;
     const std::string formula = replace_names(metric.formula, [&](std::string_view name) {
-      if (name == kWidthSymbol) {
-        complete = complete && width;
-        return std::to_string(width.value_or(0));
+      if (name == kWidthSymbol || name == kPipesSymbol) {
+        complete = complete && slots;
+        if (!slots) return std::string();
+        return std::to_string(metric.unit ? slots->pipes_of(*metric.unit) : slots->width);
       }
       const std::optional<Event> event = table.find(name);
       complete = complete && event;
@@ -63,7 +71,7 @@ std::string metric_list_text(const Chip& chip, std::span<const MetricDefinition>
   }
   const std::string legend =
       metrics.size() == 1
-          ? fmt::format("Formula: {}\n{}.\n", metrics[0].formula,
+          ? fmt::format("Formula: {}\n{}{}.\n", metrics[0].formula, issued_uops_text(metrics[0]),
                         metric_provenance(metrics[0], chip))
           : fmt::format(
                 "{}\"checked\" is against real readings of {}. -e takes a metric or a "

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "render/format/table.h"
 
@@ -16,7 +17,7 @@ bool is_one_of_four_shares(const MetricValue& value) {
 }
 
 bool is_drawn_as_bar(const MetricReport& report, const MetricValue& value) {
-  return report.topdown && value.metric->group == kTopdownGroup;
+  return report.topdown && value.metric->group != kRatiosGroup;
 }
 
 std::string share_bar(double share, std::string_view full) {
@@ -38,6 +39,15 @@ std::string metric_notes_text(const MetricReport& report) {
 }
 
 // The titles of a table whose columns need none make an empty line, which Table leaves out.
+std::string bottleneck_text(const Bottleneck& limit) {
+  const std::string text = fmt::format("\n  {}\n", limit.sentence);
+  Table leads({{""}, {""}});
+  for (const Lead& lead : limit.look_at) {
+    leads.add({std::string(lead.event), std::string(lead.look_for)});
+  }
+  return text + (leads.empty() ? "" : "  Look next at\n" + leads.text(4));
+}
+
 std::string shares_text(const MetricReport& report, const MetricReport* before) {
   Table rows({{""}, {"", Align::Right}, {""}, {"", Align::Right}, {""}});
   const auto add = [&](const MetricValue& value, const std::string& title, std::string_view full) {
@@ -55,13 +65,14 @@ std::string shares_text(const MetricReport& report, const MetricReport* before) 
       add(part, fmt::format("  {}", part.metric->name.substr(prefix.size())), "░");
     }
   }
-  std::string text = rows.text(2);
-  if (const std::optional<Bottleneck>& limit = report.bottleneck) {
-    text += fmt::format("\n  {}\n", limit->sentence);
-    if (!limit->look_at.empty()) {
-      text += fmt::format("  Look next at {}.\n", fmt::join(limit->look_at, ", "));
-    }
+  bool titled = false;
+  for (const MetricValue& value : report.values) {
+    if (!value.metric->unit) continue;
+    if (!std::exchange(titled, true)) rows.add({"pipes used", "", "", "", ""});
+    add(value, fmt::format("  {}", name_of(*value.metric->unit)), "▒");
   }
+  std::string text = rows.text(2);
+  if (report.bottleneck) text += bottleneck_text(*report.bottleneck);
   return text + metric_notes_text(report);
 }
 
@@ -101,7 +112,24 @@ std::string ratios_text(const MetricReport& report, const MetricReport* before) 
 
 Cell bottleneck_cell(const std::optional<Bottleneck>& limit) {
   if (!limit) return {};
-  return Row{{"share", limit->share}, {"sentence", limit->sentence}, {"look_at", limit->look_at}};
+  std::vector<std::string> events;
+  Row look_for;
+  for (const Lead& lead : limit->look_at) {
+    look_for.push_back({events.emplace_back(lead.event), lead.look_for});
+  }
+  return Row{{"share", limit->share},
+             {"unit", limit->unit ? Cell(name_of(*limit->unit)) : Cell()},
+             {"sentence", limit->sentence},
+             {"look_at", events},
+             {"look_for", look_for}};
+}
+
+Row unit_fields(const MetricReport& report) {
+  Row units;
+  for (const ExecutionUnit unit : kExecutionUnits) {
+    units.push_back({std::string(name_of(unit)), report.value(unit_metric_name(unit))});
+  }
+  return units;
 }
 
 }  // namespace
@@ -139,14 +167,17 @@ Row metrics_fields(const MetricReport& report, const MetricReport* before) {
   std::vector<std::string> unchecked;
   for (const MetricValue& value : report.values) {
     const std::string name(value.metric->name);
-    (report.topdown && is_one_of_four_shares(value) ? shares : ratios)
-        .push_back({name, value.value});
+    if (!report.topdown || !value.metric->unit) {
+      (report.topdown && is_one_of_four_shares(value) ? shares : ratios)
+          .push_back({name, value.value});
+    }
     moved.push_back({name, metric_move(value, before)});
     if (!value.missing.empty()) missing.push_back({name, value.missing});
     if (value.scaled) scaled.push_back(name);
     if (!value.metric->checked) unchecked.push_back(name);
   }
   return only_if(report.topdown, {{"topdown", shares.empty() ? Cell() : Cell(shares)},
+                                  {"units", unit_fields(report)},
                                   {"bottleneck", bottleneck_cell(report.bottleneck)}}) +
          only_if(report.topdown || !report.notes.empty(), {{"notes", report.notes}}) +
          Row{{"ratios", ratios},
@@ -157,14 +188,18 @@ Row metrics_fields(const MetricReport& report, const MetricReport* before) {
 }
 
 void plot_metric(Plot& plot, const MetricDefinition& metric, std::vector<PlotPoint> points) {
-  if (metric.group != kTopdownGroup) {
+  if (metric.group == kRatiosGroup) {
     const std::string_view about = points.empty() ? "no value" : metric.description;
     plot.panels.push_back({fmt::format("{}: {}", metric.name, about), {{"", std::move(points)}}});
     return;
   }
-  const std::string label = "top-down shares, as fractions of all slots";
-  auto panel = std::ranges::find(plot.panels, label, &PlotPanel::label);
-  if (panel == plot.panels.end()) panel = plot.panels.insert(panel, PlotPanel{label});
+  const std::string label = metric.unit ? "pipes used, as fractions of each unit's slots"
+                                        : "top-down shares, as fractions of all slots";
+  auto panel = std::ranges::find_if(
+      plot.panels, [&](const PlotPanel& one) { return one.label.starts_with(label); });
+  if (panel == plot.panels.end()) {
+    panel = plot.panels.insert(panel, PlotPanel{label + (metric.checked ? "" : " (unchecked)")});
+  }
   panel->lines.push_back({std::string(metric.name), std::move(points)});
 }
 

@@ -18,9 +18,10 @@ std::string metric_move_text(const MetricValue& value, const MetricReport* befor
 
 // The bars, the sentence and the ratios, indented. With `before`, also how each moved.
 std::string metrics_text(const MetricReport& report, const MetricReport* before = nullptr);
-// "ratios" and its remarks, and "topdown" and "bottleneck" if they were asked for.
+// "ratios" and its remarks, and "topdown", "units" and "bottleneck" if they were asked for.
 Row metrics_fields(const MetricReport& report, const MetricReport* before = nullptr);
-// Adds a metric's line to a plot. Shares go in one panel, and each ratio has its own.
+// Adds a metric's line to a plot. Shares go in one panel, units in another, and each ratio has its
+// own.
 void plot_metric(Plot& plot, const MetricDefinition& metric, std::vector<PlotPoint> points);
 // One metric as a line of CSV.
 Row metric_row(const MetricValue& value);

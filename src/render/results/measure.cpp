@@ -20,7 +20,8 @@ bool is_doubtful_zero(const MeasuredEvent& each) {
 
 bool is_used_by_metrics(const Event& event, const MetricReport& report) {
   const auto uses = [&](const MetricValue& value) {
-    return std::count(value.metric->events.begin(), value.metric->events.end(), event.name) > 0;
+    return value.metric->issued_uops == event.id ||
+           std::count(value.metric->events.begin(), value.metric->events.end(), event.name) > 0;
   };
   return event.fixed_counter || std::any_of(report.values.begin(), report.values.end(), uses);
 }

@@ -101,13 +101,17 @@ std::vector<ResultRows> code_results(const Source& source, const Results& result
   const auto timeline = [&](const TimelineResult& one) {
     return timeline_row(one) + notes(one.entry);
   };
-  return {
-      {each_of(results.pairs, pair),
-       "status,id,name,verdict,real,fake,delta,low,high,counters,samples,exact,error"},
-      {each_of(results.measured, measure), "status,id,name,value,low,high,error",
-       ",cycles,per,ratio,timing"},
-      {each_of(results.scans, scan), "at,id,name,value,low,high,knee,error", ",per,ratio,timing"},
-      {each_of(results.timelines, timeline), "id,name,cycle,min,mean,max,error"}};
+  const bool scans_metrics = std::ranges::any_of(results.scans, [](const ScanResult& one) {
+    return std::ranges::any_of(one.curves,
+                               [](const ScanCurve& curve) { return curve.metric != nullptr; });
+  });
+  return {{each_of(results.pairs, pair),
+           "status,id,name,verdict,real,fake,delta,low,high,counters,samples,exact,error"},
+          {each_of(results.measured, measure), "status,id,name,value,low,high,error",
+           ",cycles,per,ratio,timing"},
+          {each_of(results.scans, scan), "at,id,name,value,low,high,knee,error",
+           scans_metrics ? ",per,ratio,timing,checked" : ",per,ratio,timing"},
+          {each_of(results.timelines, timeline), "id,name,cycle,min,mean,max,error"}};
 }
 
 std::string results_json(const Source& source, const Results& results, const EventTable& table) {

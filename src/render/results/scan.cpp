@@ -170,7 +170,7 @@ Row scan_point_row(const ScanResult& scan, const ScanPoint& point) {
   const Cell value = first.metric ? Cell(point.metrics.value(first.metric->name))
                                   : rate_fields(point.rates.front()).front().cell;
   const auto metric = [](const MetricValue& one) {
-    return Row{{"name", one.metric->name}, {"value", one.value}};
+    return Row{{"name", one.metric->name}, {"value", one.value}, {"checked", one.metric->checked}};
   };
   return Row{{"at", point.at}} + status_fields(point.failure) +
          Row{{"value", value}, {"events", Cell::lines(std::move(events))}} +

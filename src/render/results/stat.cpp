@@ -108,7 +108,8 @@ Row stat_command_row(const StatSummary& summary, const CommandSummary& command) 
       lines.push_back({{"metric", value.metric->name},
                        {"unit", value.metric->fraction ? "fraction" : "ratio"},
                        {"median", value.value},
-                       {"delta", metric_move(value, command.report_before())}});
+                       {"delta", metric_move(value, command.report_before())},
+                       {"checked", value.metric->checked}});
     }
   }
   return row + table_only({{"lines", Cell::lines(std::move(lines))}}) +
@@ -207,10 +208,13 @@ std::string describe_verdict(const StatSummary& summary, const CommandSummary& c
 std::string render_stat(const StatSummary& summary, Format format) {
   if (format == Format::Text) return stat_text(summary);
   if (format == Format::Markdown) return stat_markdown(summary);
+  const bool has_metrics = std::ranges::any_of(
+      summary.commands, [](const CommandSummary& one) { return one.report.has_value(); });
   return data_text(
       stat_document(summary), format,
-      "backend,core,name,runs,metric,unit,coverage,mean,stddev,median,min,max,outliers,"
-      "delta,ratio,delta_low,delta_high,significant,error");
+      fmt::format("backend,core,name,runs,metric,unit,coverage,mean,stddev,median,min,max,outliers,"
+                  "delta,ratio,delta_low,delta_high,significant,error{}",
+                  has_metrics ? ",checked" : ""));
 }
 
 }  // namespace m1pmu
