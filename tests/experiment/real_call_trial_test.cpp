@@ -33,6 +33,19 @@ CallHabit habit_of(const Counts& counts, const EventTable& events, bool grows) {
   return CallTrial(next_run, events, false).examine(Variant::Real);
 }
 
+TEST(CallTrial, ACountThatOnceReadsLowIsNoChangeOfWork) {
+  const EventTable events(find_chip("m1"));
+  for (int low_run = 1; low_run <= 3; ++low_run) {
+    int runs = 0;
+    const auto run = [&](const RunRequest&) {
+      Reading reading;
+      reading.counts[kInstructionCounter] = runs++ == low_run ? 19 : 20;
+      return reading;
+    };
+    EXPECT_EQ(CallTrial(run, events, false).examine(Variant::Real), CallHabit::Steady);
+  }
+}
+
 TEST(RealCallTrial, FirestormsNoiseIsToldFromAChangeOfWork) {
   SKIP_WITHOUT_CORPUS();
   const EventTable events(find_chip("m1"));

@@ -9,7 +9,8 @@
 namespace m1pmu {
 namespace {
 
-// Disturbances only add counts, so the least of a few attempts is the true one.
+// Disturbances add counts, so the least of a few attempts is usually the true one. Scatter can also
+// take a count away, and then it is the one on which two attempts agree.
 constexpr int kTrialAttempts = 3;
 
 // Two ways through a function may be equally long, and then these tell them apart. A chip that has
@@ -34,8 +35,25 @@ bool all_alike(const std::vector<Work>& series) {
 }
 
 template <typename Work>
-void keep_least(Work& least, const Work& other) {
-  std::ranges::transform(least, other, least.begin(), std::ranges::min);
+Work least_of(const std::vector<Work>& attempts) {
+  Work least = attempts.front();
+  for (const Work& one : attempts) {
+    std::ranges::transform(least, one, least.begin(), std::ranges::min);
+  }
+  return least;
+}
+
+// For each counter the count that two attempts agree on, or else the least.
+template <typename Work>
+Work agreed_of(const std::vector<Work>& attempts) {
+  Work agreed = least_of(attempts);
+  for (std::size_t counter = 0; counter < agreed.size(); ++counter) {
+    const auto count_in = [&](const Work& one) { return one[counter]; };
+    for (const Work& one : attempts) {
+      if (std::ranges::count(attempts, one[counter], count_in) > 1) agreed[counter] = one[counter];
+    }
+  }
+  return agreed;
 }
 
 }  // namespace
@@ -82,18 +100,19 @@ CallTrial::Work CallTrial::work_of(const RunRequest& request) {
 
 // Calls that each start from new data, or else that follow each other from the user's input.
 std::vector<CallTrial::Work> CallTrial::series(Variant side, std::size_t calls, bool new_data) {
-  std::vector<Work> least;
-  for (int attempt = 0; attempt < kTrialAttempts && (attempt == 0 || !all_alike(least));
-       ++attempt) {
+  std::vector<std::vector<Work>> attempts(calls);
+  std::vector<Work> works(calls);
+  for (int attempt = 0; attempt < kTrialAttempts; ++attempt) {
     for (std::size_t call = 0; call < calls; ++call) {
       const bool follows = !new_data && call > 0;
       const CallRequest how{follows ? std::nullopt : std::optional(new_data ? call : 0), follows};
-      const Work work = work_of({.variant = side, .selection = selection_, .call = how});
-      if (attempt == 0) least.push_back(work);
-      keep_least(least[call], work);
+      attempts[call].push_back(work_of({.variant = side, .selection = selection_, .call = how}));
     }
+    std::ranges::transform(attempts, works.begin(), least_of<Work>);
+    if (all_alike(works)) return works;
   }
-  return least;
+  std::ranges::transform(attempts, works.begin(), agreed_of<Work>);
+  return works;
 }
 
 // The cases of a jump table may all do the same amount of work.
@@ -168,9 +187,10 @@ CallHabit CallTrial::examine(Variant side) {
   try {
     const std::vector<Work> calls = series(side, 3, false);
     const Reading last = last_;
-    Work harness = work_of({Variant::Empty, selection_});
-    keep_least(harness, work_of({Variant::Empty, selection_}));
-    std::ranges::transform(calls[0], harness, examined.work.begin(), std::minus());
+    const RunRequest empty{Variant::Empty, selection_};
+    std::vector<Work> harness = {work_of(empty), work_of(empty)};
+    if (harness[0] != harness[1]) harness.push_back(work_of(empty));
+    std::ranges::transform(calls[0], agreed_of(harness), examined.work.begin(), std::minus());
     if (all_alike(calls)) {
       examined.warm = last;
       return CallHabit::Steady;
@@ -190,21 +210,22 @@ CallHabit CallTrial::examine_long_run(Variant side, std::uint64_t calls,
     return count * static_cast<std::int64_t>(calls);
   });
   Work own{};
-  Work whole{};
-  Work harness{};
-  whole.fill(std::numeric_limits<std::int64_t>::max());
-  harness = whole;
+  std::vector<Work> wholes;
+  std::vector<Work> harnesses;
   for (int attempt = 0; attempt < kTrialAttempts; ++attempt) {
-    keep_least(harness, work_of({Variant::Empty, selection_}));
-    keep_least(whole, work_of({.variant = side, .selection = selection_, .call = {.restores = 0}}));
-    std::ranges::transform(whole, harness, own.begin(), std::minus());
-    const auto excess =
-        static_cast<double>(std::abs(own[kInstructionCounter] - expected[kInstructionCounter]));
-    if (excess < examined.instruction_spread * static_cast<double>(calls))
-      return CallHabit::Wanders;
-    if (!is_same_work(expected, own)) continue;
-    instructions = whole[kInstructionCounter];
-    return CallHabit::Steady;
+    harnesses.push_back(work_of({Variant::Empty, selection_}));
+    wholes.push_back(work_of({.variant = side, .selection = selection_, .call = {.restores = 0}}));
+    for (const auto pick : {least_of<Work>, agreed_of<Work>}) {
+      const Work whole = pick(wholes);
+      std::ranges::transform(whole, pick(harnesses), own.begin(), std::minus());
+      const auto excess =
+          static_cast<double>(std::abs(own[kInstructionCounter] - expected[kInstructionCounter]));
+      if (excess < examined.instruction_spread * static_cast<double>(calls))
+        return CallHabit::Wanders;
+      if (!is_same_work(expected, own)) continue;
+      instructions = whole[kInstructionCounter];
+      return CallHabit::Steady;
+    }
   }
   // A generator such as rand() takes another way only now and then, when it comes to its table's
   // end.

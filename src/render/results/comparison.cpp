@@ -114,7 +114,8 @@ ComparedColumns count_columns(MeasuredSet rows, std::vector<std::string>& remark
     for (const MeasuredEvent& each : events_to_show(one)) {
       if (each.event.fixed_counter == kCycleCounter) continue;
       const std::string remark = remark_on_count(each);
-      if (!remark.empty()) add_new(remarks, {fmt::format("{}: {}", each.event.label(), remark)});
+      const std::string line = fmt::format("{}: {}", each.event.label(), remark);
+      if (!remark.empty() && std::ranges::count(remarks, line) == 0) remarks.push_back(line);
       set(each.event.label(), row,
           each.rate ? shown_figure(one.shown(each.rate->value), one.elements()) : "not counted",
           each.rate && each.rate->value == 0);

@@ -112,16 +112,27 @@ bool is_code_label(const ElfObject& object, const ElfSymbol& symbol) {
 }
 
 FunctionList functions_named(const ElfObject& object, const std::string& name) {
+  // The demangler has its own places for spaces, as in "sum<long, 1>".
+  const auto squeezed = [](std::string text) {
+    std::erase(text, ' ');
+    return text;
+  };
+  const std::string wanted = squeezed(name);
+  const auto is_in_any_scope = [&](const std::string& text) {
+    return text == wanted || text.ends_with("::" + wanted);
+  };
   std::array<FunctionList, 3> by_closeness;
   for (const ElfSymbol& symbol : object.symbols) {
     if (!is_code_label(object, symbol)) continue;
-    const std::string signature = demangled(symbol.name);
-    const std::string scoped = without_parameters(signature);
-    const std::string plain = scoped.substr(0, scoped.find('<'));
-    if (symbol.name == name || signature == name) by_closeness[0].push_back(&symbol);
+    const std::string full = demangled(symbol.name);
+    const std::string signature = squeezed(full);
+    const std::string scoped = squeezed(without_parameters(full));
+    if (symbol.name == name || signature == wanted) by_closeness[0].push_back(&symbol);
     if (symbol.name.find('.') != std::string::npos) continue;  // a part or a clone of a function
-    if (scoped == name || signature.ends_with("::" + name)) by_closeness[1].push_back(&symbol);
-    if (plain == name || plain.ends_with("::" + name)) by_closeness[2].push_back(&symbol);
+    if (scoped == wanted || signature.ends_with("::" + wanted)) by_closeness[1].push_back(&symbol);
+    if (is_in_any_scope(scoped) || is_in_any_scope(scoped.substr(0, scoped.find('<')))) {
+      by_closeness[2].push_back(&symbol);
+    }
   }
   for (const FunctionList& found : by_closeness) {
     if (!found.empty()) return found;
