@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/trace.h"
 #include "base/limits.h"
 #include "chip/chip.h"
 #include "chip/counters.h"
@@ -69,6 +70,8 @@ class Session {
   virtual Reading run(const RunRequest& request, Seconds timeout) = 0;
   // For the last run. Empty unless the backend saw every event in it, as the simulator does.
   virtual Recount recount() { return {}; }
+  // Starts to follow the runs of the real side. Null on hardware.
+  virtual std::shared_ptr<Tracer> trace(const RunSize& /*size*/) { return nullptr; }
 };
 
 enum class Counting { WholeWindow, UntilOverflow };

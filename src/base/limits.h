@@ -25,6 +25,7 @@ inline constexpr std::uint64_t kArguments = 32;
 inline constexpr std::uint64_t kArgumentBlocks = 64;  // of `mem`; and of strings, files and arrays
 inline constexpr std::uint64_t kArgumentFileBytes = 256 * kMiB;
 inline constexpr std::uint64_t kPastedInstructions = 8000;  // within the reach of tbz
+inline constexpr std::uint64_t kAnnotatedInstructions = 100'000;
 inline constexpr std::uint64_t kScanPoints = 10'000;
 inline constexpr std::uint64_t kSamples = 100'000;
 inline constexpr std::uint64_t kRecordingBytes = 4 * kGiB;

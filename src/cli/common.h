@@ -30,6 +30,7 @@ struct CommonOptions {
   std::optional<double> timeout;
   std::vector<std::string> parameters;  // NAME=VALUE, or for `scan` NAME=LO:HI:STEP
   CodeOptions code;                     // --function --args --memory --cc --cflags
+  bool annotate = false;
   bool show_code = false;
   BatchOptions batch;  // with -o and --force
   std::optional<std::filesystem::path> svg;

@@ -84,6 +84,13 @@ BackendOptions with_model(const CommonOptions& options, Console& console) {
   return backend;
 }
 
+// With hardware, a model serves the annotation alone.
+BackendOptions for_counting(BackendOptions backend, const CommonOptions& options) {
+  const bool is_hardware = backend.kind == BackendKind::Native || backend.kind == BackendKind::Perf;
+  if (options.annotate && is_hardware) backend.model.reset();
+  return backend;
+}
+
 // A scrambled chip keeps the counters of the chip that it is made from, but not its event names.
 Chip named_chip(const Backend& backend) {
   Chip chip = backend.chip();
@@ -115,7 +122,8 @@ const BatchOptions& checked_batch_options(const CommonOptions& options,
 MeasuringCommand::MeasuringCommand(const CommonOptions& options,
                                    const std::vector<FoundSnippet>& found, Ranges ranges)
     : console(options.quiet),
-      backend(open_backend(with_model(options, console),
+      backend_options(with_model(options, console)),
+      backend(open_backend(for_counting(backend_options, options),
                            [&](const std::string& text) { console.note(text); })),
       chip(named_chip(*backend)),
       events(load_events(chip, backend->source(), options)),

@@ -18,6 +18,7 @@ struct MeasuringCommand {
                    Ranges ranges = Ranges::Refused);
 
   Console console;
+  BackendOptions backend_options;  // with the model of --model
   std::unique_ptr<Backend> backend;
   Chip chip;
   EventTable events;

@@ -77,6 +77,7 @@ struct CoreConfig {
   bool streams_stores = false;
   // After an L1I miss, how often fetch also asks for the next line before it is redirected.
   double fetch_run_on = 0;
+  unsigned taken_branches = 0;     // that fetch can follow in a cycle
   unsigned fetch_line_cycles = 0;  // for each line of straight-line code that comes from L2
   // The cost of the flush after a compare-and-swap or store-exclusive fails; 0 for no flush.
   unsigned failed_atomic_penalty = 0;

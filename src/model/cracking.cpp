@@ -333,6 +333,29 @@ bool issue_as_one(const Cracked& first, const Cracked& second) {
   });
 }
 
+Cracked fused(const Cracked& first, const Cracked& second) {
+  Cracked pair = second;
+  pair.retired_uops += first.retired_uops;
+  pair.fuses_with.clear();
+  Uop& uop = pair.uops.front() = first.uops.front();
+  const Uop& other = second.uops.front();
+  if (second.instruction.kind == Kind::Branch) uop.cost.group = other.cost.group;
+  for (const Slot input : other.inputs) {
+    auto* const free = std::ranges::find(uop.inputs, kNoInput);
+    if (free != uop.inputs.end() && std::ranges::count(uop.outputs, input) == 0) *free = input;
+  }
+  return pair;
+}
+
+ExecutionUnit unit_of(const Uop& uop) {
+  if (uop.cost.unit == IssueUnit::Integer) return ExecutionUnit::Integer;
+  if (uop.cost.unit == IssueUnit::Simd) return ExecutionUnit::Simd;
+  // Integers reach the vector registers through a load pipe, and barriers take a store pipe.
+  const bool loads = uop.role == UopRole::Load || uop.role == UopRole::Prefetch ||
+                     uop.selector.uop_class == class_of(Operation::MoveToVector);
+  return loads ? ExecutionUnit::Load : ExecutionUnit::Store;
+}
+
 bool makes_constant(const Instruction& instruction) {
   constexpr encoding::Pattern kMoveZero = ".10 100101 .. 0000000000000000";
   return instruction.operation == Operation::Address ||

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "chip/unit.h"
 #include "isa/instruction.h"
 #include "model/costs.h"
 
@@ -35,6 +36,8 @@ struct Uop {
   std::uint8_t bytes = 0;
 };
 
+ExecutionUnit unit_of(const Uop& uop);
+
 // An instruction as one core runs it.
 struct Cracked {
   Instruction instruction;
@@ -57,6 +60,10 @@ Cracked crack(const CostTable& costs, const Instruction& instruction);
 
 // Whether the second fuses with the first, if it comes next.
 bool issue_as_one(const Cracked& first, const Cracked& second);
+
+// Such a pair as one instruction. It has the inputs of both and the latency of the first. If it
+// branches, it needs a branch's pipe.
+Cracked fused(const Cracked& first, const Cracked& second);
 
 // The mapper can remove only so many of these. Zero is not one: it has a register of its own.
 bool makes_constant(const Instruction& instruction);

@@ -92,6 +92,7 @@ std::vector<FigureKey> core_keys(CoreConfig& core) {
       {"loads", "pointer_lead", Whole{&core.pointer_lead, 0, kLongestUop}},
       {"stores", "streams", &core.streams_stores},
       {"fetch", "run_on", &core.fetch_run_on},
+      {"fetch", "taken_branches", Whole{&core.taken_branches, 1, 32}},
       {"fetch", "line_cycles", wait(core.fetch_line_cycles)},
       {"atomics", "failure_penalty", wait(core.failed_atomic_penalty)},
   };
@@ -112,7 +113,7 @@ std::vector<FigureKey> core_keys(CoreConfig& core) {
 std::vector<FigureKey> cost_keys(std::string_view subject, CostRow& row) {
   return {
       {subject, "pipes", &row.pipes},
-      {subject, "latency", Whole{&row.latency, 1, kLongestUop}, "1"},
+      {subject, "latency", Whole{&row.latency, 0, kLongestUop}, "1"},
       {subject, "busy", Whole{&row.busy, 1, kLongestUop}, "1"},
       {subject, "accumulator_lead", Whole{&row.accumulator_lead, 0, kLongestUop}, "0"},
       {subject, "issues", Whole{&row.issues, 1, 8}, "1"},

@@ -34,6 +34,36 @@ IssueUnit unit_of(PipeMask pipes) {
   return lowest < first_bit(IssueUnit::Simd) ? IssueUnit::LoadStore : IssueUnit::Simd;
 }
 
+// Any items together must fit in the pipes that they have between them.
+PipeWork busiest_pipes(std::span<const PipeWork> work) {
+  constexpr std::size_t kMostItems = 16;
+  const std::size_t count = std::min(work.size(), kMostItems);
+  PipeWork busiest;
+  for (unsigned chosen = 1; chosen < 1U << count; ++chosen) {
+    PipeWork sum;
+    for (std::size_t index = 0; index < count; ++index) {
+      if ((chosen >> index & 1) == 0) continue;
+      sum.pipes |= work[index].pipes;
+      sum.cycles += work[index].cycles;
+    }
+    sum.cycles /= std::popcount(sum.pipes);
+    if (sum.cycles > busiest.cycles) busiest = sum;
+  }
+  return busiest;
+}
+
+// Work that can go elsewhere keeps off the busiest pipes.
+std::vector<PipeWork> pipe_pressure(std::vector<PipeWork> work) {
+  std::ranges::sort(work, std::greater(), &PipeWork::cycles);
+  std::vector<PipeWork> pressure;
+  for (PipeWork busiest; (busiest = busiest_pipes(work)).pipes != 0;) {
+    pressure.push_back(busiest);
+    for (PipeWork& each : work) each.pipes &= ~busiest.pipes;
+    std::erase_if(work, [](const PipeWork& each) { return each.pipes == 0; });
+  }
+  return pressure;
+}
+
 std::string pipes_text(PipeMask pipes) {
   const IssueUnit unit = unit_of(pipes);
   std::vector<std::string> runs;

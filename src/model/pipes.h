@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace m1pmu {
 
@@ -21,6 +23,18 @@ unsigned most_pipes(IssueUnit unit);
 PipeMask pipe_of(IssueUnit unit, unsigned index);
 // The unit of the lowest pipe.
 IssueUnit unit_of(PipeMask pipes);
+
+// Cycles of work that any of some pipes can do.
+struct PipeWork {
+  PipeMask pipes = 0;
+  double cycles = 0;
+};
+
+// The pipes that have the most to do, however well the work is spread, with the cycles of each.
+// Its time doubles with each item, so it looks at the first 16 only.
+PipeWork busiest_pipes(std::span<const PipeWork> work);
+// The same for all the pipes that have any work, from the busiest on.
+std::vector<PipeWork> pipe_pressure(std::vector<PipeWork> work);
 
 // Pipes of one unit, as a model file has them: "i1-6", "m1-2,4" or "v4".
 std::string pipes_text(PipeMask pipes);

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "recording/annotation.h"
+
 // The kinds of entry, each with what it alone has. Their names are part of the format.
 namespace m1pmu {
 
@@ -47,6 +49,7 @@ struct PairEntry : AskedFor {
 // One measurement, from `measure` or from another tool.
 struct SingleEntry : AskedFor {
   static constexpr std::string_view kName = "single";
+  std::optional<Annotation> annotation;
 
   bool operator==(const SingleEntry&) const = default;
 };

@@ -134,6 +134,9 @@ struct Decoder {
   static void decode(const Json& json, const char* key, CallSpacing& calls) {
     calls = static_cast<CallSpacing>(index_of_name(json, key, kSpacingNames));
   }
+  static void decode(const Json& json, const char* key, CoreLimit& limit) {
+    limit = static_cast<CoreLimit>(index_of_name(json, key, kCoreLimitNames));
+  }
   static void decode(const Json& json, const char* key, bool& flag) {
     if (!json.is_boolean()) refuse(key, "true or false");
     flag = json.get<bool>();
@@ -226,6 +229,20 @@ Header decode_header(const Decoder::Json& json) {
   return {source, static_cast<int>(version)};
 }
 
+void check_numbers_in(const Annotation& annotation) {
+  for (const AnnotatedInstruction& each : annotation.instructions) {
+    if (each.loop && *each.loop >= annotation.loops.size())
+      Decoder::refuse("loop", "a loop's number");
+  }
+  for (std::size_t index = 0; const AnnotatedLoop& loop : annotation.loops) {
+    if (loop.parent >= index++) Decoder::refuse("parent", "the number of an earlier loop");
+    for (const std::size_t link : loop.chain) {
+      if (link >= annotation.instructions.size())
+        Decoder::refuse("chain", "numbers of instructions");
+    }
+  }
+}
+
 Line decode_entry(const Decoder::Json& json) {
   if (!json.contains("kind") || !json.contains("name")) {
     throw Error(ErrorKind::Recording,
@@ -243,6 +260,8 @@ Line decode_entry(const Decoder::Json& json) {
   read(entry.ran);
   read(entry.tally);
   std::visit(read, entry.kind);
+  if (entry.is<SingleEntry>() && entry.as<SingleEntry>().annotation)
+    check_numbers_in(*entry.as<SingleEntry>().annotation);
   // Rates are divided by these, and must stay finite.
   constexpr double kSmallestDivisor = 1e-30;
   if (entry.ran.expect < kSmallestDivisor) Decoder::refuse("expect", "more than 0");

@@ -120,6 +120,55 @@ void visit_members(Visitor& visit, const RunConditions*) {
   visit("reference", &RunConditions::reference);
 }
 
+template <typename Visitor>
+void visit_members(Visitor& visit, const AnnotatedInstruction*) {
+  visit("text", &AnnotatedInstruction::text);
+  visit("symbol", &AnnotatedInstruction::symbol);
+  visit("offset", &AnnotatedInstruction::offset);
+  visit("file", &AnnotatedInstruction::file);
+  visit("line", &AnnotatedInstruction::line);
+  visit("loop", &AnnotatedInstruction::loop);
+  visit("runs", &AnnotatedInstruction::runs);
+  visit("uops", &AnnotatedInstruction::uops);
+  visit("pipes", &AnnotatedInstruction::pipes);
+  visit("latency", &AnnotatedInstruction::latency);
+  visit("critical", &AnnotatedInstruction::critical);
+  visit("events", &AnnotatedInstruction::events);
+  visit("cycles_if_hit", &AnnotatedInstruction::cycles_if_hit);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const AnnotatedLoop*) {
+  visit("parent", &AnnotatedLoop::parent);
+  visit("turns", &AnnotatedLoop::turns);
+  visit("chain_cycles", &AnnotatedLoop::chain_cycles);
+  visit("chain", &AnnotatedLoop::chain);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const PipePressure*) {
+  visit("pipes", &PipePressure::pipes);
+  visit("cycles", &PipePressure::cycles);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Lift*) {
+  visit("limits", &Lift::limits);
+  visit("cycles", &Lift::cycles);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Annotation*) {
+  visit("model", &Annotation::model);
+  visit("file", &Annotation::file);
+  visit("cycles", &Annotation::cycles);
+  visit("harness_share", &Annotation::harness_share);
+  visit("instructions", &Annotation::instructions);
+  visit("loops", &Annotation::loops);
+  visit("pressure", &Annotation::pressure);
+  visit("lifts", &Annotation::lifts);
+}
+
 // A line holds the members of its Entry, of that entry's kind, its WhatRan and its RunTally, side
 // by side.
 template <typename Visitor>
@@ -160,6 +209,12 @@ template <typename Visitor>
 void visit_members(Visitor& visit, const AskedFor*) {
   visit("events", &AskedFor::events);
   visit("metrics", &AskedFor::metrics);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const SingleEntry* own) {
+  visit_members(visit, static_cast<const AskedFor*>(own));
+  visit("annotation", &SingleEntry::annotation);
 }
 
 template <typename Visitor>

@@ -50,7 +50,7 @@ build_tool() {
   local targets
   mapfile -t targets < <(tool_targets)
   cmake -S "$project" -B "$work/tool" --toolchain "$here/aarch64.cmake" \
-    -DM1PMU_SYSROOT="$sysroot" -DM1PMU_SIM=OFF -DBUILD_TESTING=OFF
+    -DM1PMU_SYSROOT="$sysroot" -DM1PMU_SIM=ON -DBUILD_TESTING=OFF
   cmake --build "$work/tool" -j "$jobs" --target "${targets[@]}"
 }
 
@@ -76,6 +76,7 @@ install_tool() {
   local target program library
   install_program "$1" "$sysroot/usr/bin/${cross}as" as
   install_program "$1" "$sysroot/usr/bin/${cross}ld.bfd" ld.bfd
+  install_program "$1" "$sysroot/usr/bin/${cross}objdump" objdump
   for library in libc.a libgcc.a libgcc_eh.a; do
     install -D -t "$1/usr/lib" "$("${cross}gcc" -print-file-name=$library)"
   done

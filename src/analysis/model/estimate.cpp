@@ -2,61 +2,27 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <deque>
 #include <map>
 #include <set>
 
-#include "model/cracking.h"
+#include "model/dataflow.h"
 
 namespace m1pmu {
 namespace {
 
 using CrackedCode = std::vector<const Cracked*>;
 
-// The pair has the inputs of both and the latency of the first. If it branches, it needs a branch's
-// pipe.
-Cracked fused(const Cracked& first, const Cracked& second) {
-  Cracked pair = second;
-  pair.retired_uops += first.retired_uops;
-  pair.fuses_with.clear();
-  Uop& uop = pair.uops.front() = first.uops.front();
-  const Uop& other = second.uops.front();
-  if (second.instruction.kind == Kind::Branch) uop.cost.group = other.cost.group;
-  for (const Slot input : other.inputs) {
-    auto* const free = std::ranges::find(uop.inputs, kNoInput);
-    if (free != uop.inputs.end() && std::ranges::count(uop.outputs, input) == 0) *free = input;
-  }
-  return pair;
-}
-
 // How much later the slowest chain is with each repetition.
-double chain_cycles_of(const CrackedCode& code, int pointer_lead) {
+double chain_cycles_of(const CrackedCode& code, unsigned pointer_lead) {
   constexpr int kRepetitions = 2;
-  std::array<int, kSlotCount> ready{};
-  Slot loaded = kNoOutput;
-  const auto repeat = [&] {
-    for (const Cracked* instruction : code) {
-      for (const Uop& uop : instruction->uops) {
-        int start = ready[uop.late_input] - uop.cost.accumulator_lead;
-        for (const Slot input : uop.inputs) start = std::max(start, ready[input]);
-        const bool loads = uop.role == UopRole::Load;
-        if (loads && uop.inputs[0] == loaded && uop.inputs[1] == kNoInput) {
-          start -= std::min(pointer_lead, uop.cost.latency - 1);
-        }
-        for (const Slot output : uop.outputs) ready[output] = start + uop.cost.latency;
-        if (loads || uop.outputs[0] == loaded) loaded = loads ? uop.outputs[0] : kNoOutput;
-      }
-      ready[instruction->copy_to] = ready[instruction->copy_from];
-    }
-  };
-  for (int each = 0; each < kRepetitions; ++each) repeat();
-  const std::array<int, kSlotCount> before = ready;
-  for (int each = 0; each < kRepetitions; ++each) repeat();
-  int most = 0;
-  for (Slot slot = 0; slot < kFirstTemporary; ++slot)
-    most = std::max(most, ready[slot] - before[slot]);
-  return static_cast<double>(most) / kRepetitions;
+  Dataflow flow(pointer_lead);
+  for (int each = 0; each < 2 * kRepetitions; ++each) {
+    if (each == kRepetitions) flow.start_timing();
+    for (const Cracked* instruction : code) flow.add(*instruction, {});
+    flow.end_turn();
+  }
+  return flow.cycles_a_turn();
 }
 
 // Atomics and barriers issue in order, and some instructions run with nothing else in flight.
@@ -84,7 +50,8 @@ double ordered_cycles_of(const CrackedCode& code, const CoreConfig& core) {
   return cycles;
 }
 
-double front_end_cycles_of(const CrackedCode& code, bool taken, unsigned width) {
+double front_end_cycles_of(const CrackedCode& code, bool taken, const CoreConfig& core) {
+  const unsigned width = core.width;
   unsigned slots = 0;
   unsigned taken_branches = 0;
   bool aligns = false;
@@ -101,27 +68,18 @@ double front_end_cycles_of(const CrackedCode& code, bool taken, unsigned width) 
     }
   }
   if (aligns) finish_cycle();
-  return std::max<double>(static_cast<double>(slots) / width, taken_branches);
+  return std::max(static_cast<double>(slots) / width,
+                  static_cast<double>(taken_branches) / core.taken_branches);
 }
 
 }  // namespace
 
-// The work of any groups together must fit in the pipes that they have between them.
 double Demand::on(std::span<const PipeGroup> groups) const {
-  constexpr std::size_t kMostGroups = 8;
-  const std::size_t count = std::min(cycles.size(), kMostGroups);
-  double most = least;
-  for (unsigned chosen = 1; chosen < 1U << count; ++chosen) {
-    PipeMask pipes = 0;
-    double work = 0;
-    for (std::size_t index = 0; index < count; ++index) {
-      if ((chosen >> index & 1) == 0) continue;
-      pipes |= groups[cycles[index].first].pipes;
-      work += cycles[index].second;
-    }
-    most = std::max(most, work / std::popcount(pipes));
-  }
-  return most;
+  std::array<PipeWork, 8> work;
+  const std::size_t count = std::min(cycles.size(), work.size());
+  for (std::size_t index = 0; index < count; ++index)
+    work[index] = {groups[cycles[index].first].pipes, cycles[index].second};
+  return std::max(least, busiest_pipes(std::span(work).first(count)).cycles);
 }
 
 Demand demand_of(const Trial& trial, const CoreConfig& core) {
@@ -161,10 +119,9 @@ Demand demand_of(const Trial& trial, const CoreConfig& core) {
   }
   if (trial.kind == TrialKind::RetiredUops) return {retired};
   if (trial.kind == TrialKind::IssuedUops) return {issued};
-  return {
-      std::max({chain_cycles_of(code, static_cast<int>(core.pointer_lead)),
-                ordered_cycles_of(code, core), front_end_cycles_of(code, trial.taken, core.width)}),
-      {work.begin(), work.end()}};
+  return {std::max({chain_cycles_of(code, core.pointer_lead), ordered_cycles_of(code, core),
+                    front_end_cycles_of(code, trial.taken, core)}),
+          {work.begin(), work.end()}};
 }
 
 std::vector<Selector> selectors_in(const Trial& trial, const CostTable& costs) {

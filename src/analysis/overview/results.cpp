@@ -18,6 +18,13 @@ bool is_published_reading(const Recording& recording, const Entry& entry) {
   return entry.is<ReadingEntry>() || (entry.is<FormEntry>() && recording.source.imported());
 }
 
+void add_diagnosis(MeasureResult& result, const Source& source) {
+  const auto* single = std::get_if<SingleEntry>(&result.entry->kind);
+  if (single != nullptr && single->annotation && !result.entry->failure &&
+      !result.entry->measurements.empty())
+    result.diagnosis = diagnose(*single->annotation, result.measured.cycles, source.simulated());
+}
+
 void add_every_result(const Recording& recording, const EventTable& table,
                       const Questions& questions, Results& results) {
   for (const Entry& entry : recording.entries) {
@@ -28,6 +35,7 @@ void add_every_result(const Recording& recording, const EventTable& table,
                                   entry.failure ? Measured{} : find_measured(entry, table),
                                   {},
                                   recording.source.imported()});
+      add_diagnosis(results.measured.back(), recording.source);
     } else if (entry.is<ScanEntry>()) {
       results.scans.push_back(analyze_scan(entry, table, recording.source, questions.of_scans()));
     } else if (entry.is<TimelineEntry>()) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/annotation/diagnosis.h"
 #include "analysis/curves/scan.h"
 #include "analysis/curves/timeline.h"
 #include "analysis/gates/code_baseline.h"
@@ -34,6 +35,7 @@ struct MeasureResult {
   Measured measured;  // empty if the entry failed
   std::optional<MetricReport> metrics;
   bool imported = false;  // the counts are another tool's totals, with no repetitions
+  std::optional<Diagnosis> diagnosis;
 
   // add_comparisons() sets these three.
   std::optional<std::size_t> comparison;

@@ -8,6 +8,7 @@
 #include "cli/show_results.h"
 #include "cli/show_table.h"
 #include "render/results/measure_gate.h"
+#include "experiment/measure/prediction.h"
 
 namespace m1pmu {
 namespace {
@@ -40,6 +41,9 @@ ExitStatus run_measure(MeasureArguments& arguments) {
   }
   std::vector<Recording> stored = read_baseline(arguments);
   MeasuringCommand measuring(arguments.common, snippets);
+  MeasureOptions& options = arguments.measure;
+  if (arguments.common.annotate)
+    options.annotated_by = simulator_for(*measuring.backend, measuring.backend_options);
   if (arguments.common.show_code)
     return measuring.show_code(
         [&](Snippet& snippet) { keep_side(snippet, arguments.measure.side); });
@@ -48,15 +52,19 @@ ExitStatus run_measure(MeasureArguments& arguments) {
   if (arguments.gate.baseline) {
     baseline.emplace(std::move(stored), *arguments.gate.baseline, measuring.backend->source(),
                      measuring.events, arguments.gate.limits);
-    arguments.measure.gated = each_of(baseline->limits(), &GateLimit::name);
+    options.gated = each_of(baseline->limits(), &GateLimit::name);
     warnings = baseline->check_plan(
         each_of(measuring.snippets, [](const FoundSnippet& one) { return one.source.name; }),
         arguments.common.code.latency, arguments.measure.samples);
   }
-  check_measures(measuring.context, arguments.measure, measuring.snippets);
-  measuring.batch.run(SingleEntry{}, measuring.snippets, [&](const Snippet& snippet, Entry& entry) {
-    measure_snippet(measuring.context, arguments.measure, snippet, entry);
-  });
+  check_measures(measuring.context, options, measuring.snippets);
+  const auto measure = [&](const Snippet& snippet, Entry& entry) {
+    measure_snippet(measuring.context, options, snippet, entry);
+  };
+  const auto lacks_annotation = [&](const Entry& entry) {
+    return options.annotated_by && !entry.as<SingleEntry>().annotation;
+  };
+  measuring.batch.run(SingleEntry{}, measuring.snippets, measure, lacks_annotation);
   const Recording& recording = measuring.batch.recording();
   const Detail detail = arguments.measure.events ? Detail::Everything : Detail::Summary;
   Results results = analyze_recording(recording, measuring.events);
@@ -82,6 +90,8 @@ Action setup_measure(CLI::App& command) {
                     "What to count (default: the snippet's events, else a general set)");
   command.add_flag("--topdown", arguments->measure.topdown,
                    "Say what limits the code: Apple's four shares, and the usual ratios");
+  command.add_flag("--annotate", arguments->common.annotate,
+                   "Give each instruction's cost, and the code's limit, from the core's model");
   command
       .add_option("--samples", arguments->measure.samples, "Runs behind each count (default: 15)")
       ->type_name("N")

@@ -11,6 +11,7 @@
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
 #include "chip/planner.h"
+#include "experiment/measure/prediction.h"
 #include "experiment/runner/baseline.h"
 #include "experiment/sweep/screen.h"
 #include "snippet/input/front_ends.h"
@@ -121,7 +122,8 @@ std::vector<Event> find_counters(SnippetRunner& runner, std::span<const Event> e
 }
 
 CountedCode count_code(const RunContext& context, const Snippet& snippet,
-                       std::span<const Event> events, const Sampling& sampling, Entry& entry) {
+                       std::span<const Event> events, const Sampling& sampling, Entry& entry,
+                       const std::function<void(SnippetRunner&, const CountedCode&)>& then) {
   Target target = context.backend.target(Counting::WholeWindow);
   target.repetitions = sampling.repetitions.value_or(target.long_repetitions);
   SnippetRunner runner(context, snippet, entry, Deadline(context.timeout), target);
@@ -133,6 +135,7 @@ CountedCode count_code(const RunContext& context, const Snippet& snippet,
   for (const Pass& pass : passes) {
     sample_baseline(runner, selection_of(pass), sampling.samples, {}, counted.harness);
   }
+  if (then) then(runner, counted);
   return counted;
 }
 
@@ -185,7 +188,11 @@ void measure_snippet(const RunContext& context, const MeasureOptions& options,
 
   Snippet one_side = snippet;
   keep_side(one_side, options.side);
-  CountedCode counted = count_code(context, one_side, events, {options.samples}, entry);
+  const Sampling sampling{options.samples};
+  CountedCode counted =
+      options.annotated_by
+          ? count_and_annotate(context, *options.annotated_by, one_side, events, sampling, entry)
+          : count_code(context, one_side, events, sampling, entry);
   entry.harness = {std::move(counted.harness)};
   entry.measurements.push_back(std::move(counted.measurement));
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "backend/options.h"
 #include "experiment/runner/snippet_runner.h"
 #include "snippet/input/library.h"
 
@@ -36,9 +38,11 @@ struct CountedCode {
 };
 
 // Builds the real side with the context's parameters, warms it up, and counts it and its harness.
-// This is all of `measure`, and one point of a scan. The entry gets the notes and the runs.
+// This is all of `measure`, and one point of a scan. The entry gets the notes and the runs. `then`
+// is called while the code is still loaded.
 CountedCode count_code(const RunContext& context, const Snippet& snippet,
-                       std::span<const Event> events, const Sampling& sampling, Entry& entry);
+                       std::span<const Event> events, const Sampling& sampling, Entry& entry,
+                       const std::function<void(SnippetRunner&, const CountedCode&)>& then = {});
 
 struct MeasureOptions {
   std::optional<std::string> events;
@@ -46,6 +50,7 @@ struct MeasureOptions {
   int samples = kMeasureSamples;
   Side side = Side::Real;
   std::vector<std::string> gated;  // events and metrics to count besides
+  std::optional<BackendOptions> annotated_by;  // see simulator_for()
 };
 
 // Makes it the real side and leaves the other out, so that it can neither fail nor disturb the

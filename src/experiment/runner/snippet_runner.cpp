@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -360,6 +361,7 @@ Reading SnippetRunner::run_calls_together(RunRequest request) {
     load(workload_);
   }
   request.call.restores = 0;
+  if (tracer_) tracer_ = session_->trace(traced_size_);
   return run_window(request);
 }
 
@@ -407,6 +409,16 @@ void SnippetRunner::record_clock(const Reading& reading) {
   clock.highest_hz = std::max(clock.highest_hz, hz);
   clock.memory_bytes = std::max(clock.memory_bytes, workload_.memory.bytes);
   entry_.tally.clock = clock;
+}
+
+// The tally is that of the counts, which this run is no part of.
+std::shared_ptr<Tracer> SnippetRunner::trace(const Counts& usual) {
+  const RunTally tally = entry_.tally;
+  traced_size_ = {windows_, usual.instructions.back(), usual.cycles.back()};
+  tracer_ = session_->trace(traced_size_);
+  run_anew({Variant::Real}, SharedRun::Use::Sample);
+  entry_.tally = tally;
+  return std::exchange(tracer_, nullptr);
 }
 
 Reading SnippetRunner::sample(const RunRequest& request, Counts& counts) {

@@ -67,6 +67,8 @@ class SnippetRunner {
   Reading run(const RunRequest& request);
   // The same, adding what it counted to `counts`.
   Reading sample(const RunRequest& request, Counts& counts);
+  // Follows one more run of the real side, whose runs gave `usual`. It is for the simulator only.
+  std::shared_ptr<Tracer> trace(const Counts& usual);
 
  private:
   void load(Workload workload);
@@ -91,6 +93,8 @@ class SnippetRunner {
   std::unique_ptr<Session> session_;
   std::map<Variant, SharedRun> shared_;  // the last run of each program
   std::vector<double> recent_hz_;
+  RunSize traced_size_;
+  std::shared_ptr<Tracer> tracer_;  // during trace()
 
   CallHabit habit_ = CallHabit::Steady;
   std::uint64_t windows_ = 1;    // in a run

@@ -9,6 +9,7 @@
 #include "analysis/instructions/mix.h"
 #include "base/embedded.h"
 #include "base/text.h"
+#include "render/annotation/annotation.h"
 #include "render/atlas/instruction_data.h"
 #include "render/events/explain.h"
 #include "render/format/markup.h"
@@ -142,8 +143,10 @@ Json atlas_heat_map(const HeatMap& map) {
 // Instructions and programs have views of their own.
 Json atlas_snippets(const Recording& recording, const Results& results) {
   std::map<const Entry*, std::string> printed;
+  std::map<const Entry*, std::string> annotated;
   for (const MeasureResult& one : results.measured) {
     if (!one.entry->failure) printed[one.entry] = measure_text(one);
+    if (one.diagnosis) annotated[one.entry] = annotation_text(*one.diagnosis, *one.entry);
   }
   Json list = Json::array();
   for (const Entry& entry : recording.entries) {
@@ -153,6 +156,7 @@ Json atlas_snippets(const Recording& recording, const Results& results) {
                     {"kind", name_of(entry.kind)},
                     {"text", entry.text.substr(0, kAtlasSourceBytes) + (cut ? "\n[cut]" : "")},
                     {"result", printed[&entry]},
+                    {"annotation", annotated[&entry]},
                     {"ran", code_notes_text(&entry)},
                     {"runs", entry.tally.runs},
                     {"dropped", entry.tally.dropped},

@@ -7,10 +7,10 @@
 
 #include "analysis/overview/comparisons.h"
 #include "base/text.h"
+#include "render/format/per_element.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
 #include "render/results/measure.h"
-#include "render/results/per_element.h"
 
 namespace m1pmu {
 namespace {

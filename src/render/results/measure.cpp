@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "render/annotation/annotation.h"
+#include "render/format/per_element.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
-#include "render/results/per_element.h"
 
 namespace m1pmu {
 namespace {
@@ -108,7 +109,8 @@ Row measure_row(const MeasureResult& result) {
          per_fields(result.elements()) +
          only_if(result.comparison.has_value(), {{"ratio", result.ratio}}) +
          compared_fields(result.entry, result.ratio_to) +
-         (result.metrics ? metrics_fields(*result.metrics) : Row());
+         (result.metrics ? metrics_fields(*result.metrics) : Row()) +
+         (result.diagnosis ? Row{{"annotation", annotation_row(*result.diagnosis)}} : Row());
 }
 
 }  // namespace m1pmu

@@ -7,6 +7,7 @@
 
 #include "analysis/overview/comparisons.h"
 #include "base/text.h"
+#include "render/annotation/annotation.h"
 #include "render/format/csv.h"
 #include "render/format/json.h"
 #include "render/metrics/metrics.h"
@@ -62,6 +63,11 @@ std::string results_text(const Source& source, const Results& results, const Eve
         '\n' + (set.size() > 1 ? comparison_text(set, style.y_scale)
                                : measure_text(*set.front(), style.detail == Detail::Everything) +
                                      code_notes_text(set.front()->entry));
+    for (const MeasureResult* one : set) {
+      if (!one->diagnosis) continue;
+      if (set.size() > 1) text += fmt::format("\n{}:", printable(one->entry->name));
+      text += '\n' + annotation_text(*one->diagnosis, *one->entry);
+    }
   }
   text += measure_gate_text(results);
   for (const auto& set : in_comparisons(results.scans))
@@ -159,6 +165,15 @@ std::vector<Row> gate_check_rows(const Results& results) {
   return rows;
 }
 
+std::vector<Row> annotation_rows(const Results& results) {
+  std::vector<Row> rows;
+  for (const MeasureResult& one : results.measured) {
+    if (one.diagnosis)
+      rows.push_back(Row{{"snippet", one.entry->name}} + annotation_row(*one.diagnosis));
+  }
+  return rows;
+}
+
 std::string results_csv(const Source& source, const Results& results, const EventTable& table) {
   std::vector<ResultRows> kinds = code_results(source, results, table);
   for (ResultRows& kind : kinds)
@@ -166,6 +181,7 @@ std::string results_csv(const Source& source, const Results& results, const Even
   kinds.push_back({each_of(results.readings, reading_row), "family,measurement,test"});
   kinds.push_back({metric_report_rows(results), "name,metric,value,missing,scaled,checked"});
   kinds.push_back({gate_check_rows(results), "snippet,name,before,value,change,limit,gate"});
+  kinds.push_back({annotation_rows(results), std::string(kAnnotationColumns)});
   const auto csv = [&](ResultRows& kind) {
     return csv_text(results_document(source, std::move(kind.rows)),
                     "backend,chip,core," + kind.columns);

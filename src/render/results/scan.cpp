@@ -10,9 +10,9 @@
 #include "analysis/rates/thresholds.h"
 #include "base/text.h"
 #include "chip/structures.h"
+#include "render/format/per_element.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
-#include "render/results/per_element.h"
 
 namespace m1pmu {
 namespace {

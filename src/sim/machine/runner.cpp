@@ -98,8 +98,9 @@ bool Runner::later_copies_change_nothing() {
   return (needed & written).none();
 }
 
-void Runner::run(Seconds timeout) {
+void Runner::run(Seconds timeout, CoreTracer* tracer) {
   throw_if_interrupted();
+  tracer_ = tracer;
   timeout_ = timeout;
   start_ = std::chrono::steady_clock::now();
   previous_ = nullptr;
@@ -333,6 +334,9 @@ void Runner::access_pmu(const RegisterAccess& access) {
   }
   pmu_.write(access.which, read_general(number), core_);
   previous_ = nullptr;  // real cores count neither the opening nor the closing write
+  if (tracer_ == nullptr) return;
+  tracer_->close_window(core_);
+  if (pmu_.is_counting()) tracer_->open_window(core_);
 }
 
 std::uint64_t Runner::read_general(unsigned number) const {

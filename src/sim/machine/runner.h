@@ -12,6 +12,7 @@
 #include "sim/machine/emulator.h"
 #include "sim/machine/simulated_pmu.h"
 #include "sim/model/core.h"
+#include "sim/trace/core_tracer.h"
 
 namespace m1pmu {
 
@@ -26,7 +27,7 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   Runner& operator=(const Runner&) = delete;
 
   // Throws Fault, Refused, Timeout or Interrupted.
-  void run(Seconds timeout);
+  void run(Seconds timeout, CoreTracer* tracer = nullptr);
 
   // A hash of the memory after the last run, less that of the memory before it, so zero if the run
   // put back all that it overwrote. The mailbox is left out.
@@ -97,6 +98,7 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   std::uint64_t memory_change_ = 0;
   bool read_timer_ = false;
 
+  CoreTracer* tracer_ = nullptr;
   std::uint64_t steps_ = 0;
   Seconds timeout_{};
   std::chrono::steady_clock::time_point start_;

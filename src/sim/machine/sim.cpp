@@ -89,13 +89,20 @@ class SimSession final : public Session {
 
   Reading run(const RunRequest& asked, Seconds timeout) override {
     const RunRequest request = as_simulated(asked);
-    last_ = lane_of(request.variant).runs.repeats(request);
+    last_ =
+        tracer_of(request) == nullptr ? lane_of(request.variant).runs.repeats(request) : nullptr;
     return last_ ? replay(*last_, request.selection) : simulate(request, timeout);
   }
 
   Recount recount() override {
     if (!last_) return {};
     return [this, record = last_](const Selection& events) { return replay(*record, events); };
+  }
+
+  std::shared_ptr<Tracer> trace(const RunSize& size) override {
+    tracer_ =
+        std::make_shared<CoreTracer>(workload_, core_for_workload(machine_.core, workload_), size);
+    return tracer_;
   }
 
  private:
@@ -111,6 +118,11 @@ class SimSession final : public Session {
     if (workload_.has_assumed_memory) request.call.restores = 0;
     if (request.variant > Variant::Fake) request.call.restores.reset();
     return request;
+  }
+
+  CoreTracer* tracer_of(const RunRequest& request) const {
+    const bool follows = tracer_ && !tracer_->is_finished() && request.variant == Variant::Real;
+    return follows ? tracer_.get() : nullptr;
   }
 
   Reading simulate(const RunRequest& request, Seconds timeout) {
@@ -131,7 +143,7 @@ class SimSession final : public Session {
       core_for(request.variant).warm(layout::kEnd - l1d_bytes, l1d_bytes);
 
     driver_.prepare(request.selection, request.freeze_after);
-    runner.run(timeout);
+    runner.run(timeout, tracer_of(request));
     std::memcpy(&mailbox, mailbox_, sizeof mailbox);
     RunRecord record{
         {}, request.freeze_after, mailbox.window_result, inputs_.after_run(request, mailbox)};
@@ -206,6 +218,7 @@ class SimSession final : public Session {
   Lane fake_;
   std::map<Variant, Runner> runners_;
   std::shared_ptr<const RunRecord> last_;  // null if the last run cannot be read again
+  std::shared_ptr<CoreTracer> tracer_;
 };
 
 class SimBackend final : public Backend {

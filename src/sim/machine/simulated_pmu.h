@@ -28,6 +28,7 @@ class SimulatedPmu {
   SimulatedPmu(const Chip& chip, const Wiring& wiring, const Noise& noise);
 
   Registers& registers() { return registers_; }
+  bool is_counting() const { return registers_.running(); }
   Noise& noise() { return noise_; }
 
   // An MRS or MSR by code that `core` runs. All that came before it is counted first.

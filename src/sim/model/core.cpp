@@ -33,6 +33,14 @@ void Core::freeze_after(std::uint64_t cycles) { pipeline_->freeze_after(cycles);
 
 void Core::set_runs_are_random(bool random) { pipeline_->set_runs_are_random(random); }
 
+void Core::set_observer(CoreObserver* observer) { pipeline_->set_observer(observer); }
+
+Cycle Core::retired_until() const { return pipeline_->retired_until(); }
+
+void Core::resume_from(const Core& other) { pipeline_->resume_from(*other.pipeline_); }
+
+void Core::lift(CoreLimits limits) { pipeline_->lift(limits); }
+
 std::uint64_t Core::learnt() const { return pipeline_->learnt(); }
 
 }  // namespace m1pmu

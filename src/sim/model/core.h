@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "chip/core_limit.h"
 #include "model/config.h"
 #include "sim/model/activity.h"
 #include "sim/model/prepared.h"
@@ -34,6 +35,7 @@ class WrongPathSource {
   virtual std::optional<std::uint64_t> address(const MemoryAccess& access, std::uint64_t pc) = 0;
 };
 
+class CoreObserver;
 class Pipeline;
 
 // An out-of-order core. It computes no values: it is told each instruction that ran, in order, and
@@ -78,6 +80,17 @@ class Core {
   // A digest of the state that may change for several runs before any count does, such as a
   // predictor's confidence. The caches are not part of it, since their changes show as misses.
   std::uint64_t learnt() const;
+
+  // Null for none. The core does not own it.
+  void set_observer(CoreObserver* observer);
+  // The cycle by which every instruction so far has retired.
+  Cycle retired_until() const;
+
+  // Takes on the state of a core with the same figures, to run the same instructions again. From
+  // then on it only keeps time: it counts nothing, and follows no wrong path.
+  void resume_from(const Core& other);
+  // Runs on as if the core did not have these limits.
+  void lift(CoreLimits limits);
 
  private:
   std::unique_ptr<Pipeline> pipeline_;

@@ -74,6 +74,7 @@ void Pipeline::flush(Cycle flushed, Cycle rewind_cycles, Cycle resumes) {
 void Pipeline::run_alone(const Prepared& prepared, Cycle mapped, Progress& progress) {
   const Cycle start = std::max(retired_until_, mapped);
   progress.done = std::max(progress.done, start + prepared.serial_cycles - 1);
+  progress.holds_up_mapper = true;
   wake(IssueUnit::LoadStore, start, progress.done);
   if (prepared.flushes) {
     // An isb takes 28 cycles: 6 until the flush, 3 to rewind, and the rest to fetch again.
@@ -98,9 +99,10 @@ void Pipeline::finish_atomic(const Prepared& prepared, const Outcome& outcome, C
   tally_.add(Activity::AtomicFailure, progress.done);
   tally_.add(compares ? Activity::CompareFailure : Activity::ExclusiveFailure, progress.done);
   const Cycle penalty = config_.failed_atomic_penalty;
-  if (penalty == 0) {
+  if (penalty == 0 || lifted_.has(CoreLimit::Mispredicts)) {
     return;
   }
+  progress.holds_up_mapper = true;
   const Cycle start = std::max(retired_until_, mapped);
   progress.done = std::max(progress.done, start + penalty - 1);
   tally_.add(compares ? Activity::LoadReplay : Activity::StoreReplay, start, kFailedAtomicReplays);

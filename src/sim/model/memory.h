@@ -41,6 +41,8 @@ class MemorySystem {
  public:
   MemorySystem(const CoreConfig& config, std::uint64_t seed, ActivityTally& tally);
 
+  // A copy counts in the tally of the original until this is called.
+  void count_in(ActivityTally& tally) { tally_ = &tally; }
   void warm(std::uint64_t address, std::uint64_t bytes);
 
   DataResult access(const DataAccess& access);
@@ -51,8 +53,8 @@ class MemorySystem {
 
   // Lines that are still on their way at `end` count no further.
   void end_window(Cycle end) {
-    tally_.trim(Activity::DataMissCycle, data_missing_until_, end);
-    tally_.trim(Activity::L2StoreMissCycle, stores_missing_until_, end);
+    tally_->trim(Activity::DataMissCycle, data_missing_until_, end);
+    tally_->trim(Activity::L2StoreMissCycle, stores_missing_until_, end);
   }
 
   // A prfm of a page that is not mapped misses the TLB at each try, and fills nothing.
@@ -68,7 +70,7 @@ class MemorySystem {
   // A taken branch ends a group even if its target is in the same line.
   void end_fetch_group(std::uint64_t target, Cycle now) {
     const std::uint64_t line = target & -std::uint64_t{config_.l1i.line_bytes};
-    tally_.add(Activity::FetchGroup, now, line == fetch_line_ ? 1 : 0);
+    tally_->add(Activity::FetchGroup, now, line == fetch_line_ ? 1 : 0);
   }
 
  private:
@@ -100,7 +102,7 @@ class MemorySystem {
   bool was_prefetched(std::uint64_t line);
 
   CoreConfig config_;
-  ActivityTally& tally_;
+  ActivityTally* tally_;
   Random random_;
   LruCache l1i_;
   DataCache l1d_;

@@ -44,11 +44,20 @@ Pipeline::Pipeline(const CoreConfig& config, std::uint64_t seed)
       recent_targets_(config.target_buffer) {}
 
 const Prepared& Pipeline::prepare(std::uint32_t word) {
-  const auto known = prepared_.find(word);
-  if (known != prepared_.end()) {
+  const auto known = prepared_->find(word);
+  if (known != prepared_->end()) {
     return known->second;
   }
-  return prepared_.emplace(word, m1pmu::prepare(config_.costs, decode(word))).first->second;
+  return prepared_->emplace(word, m1pmu::prepare(config_.costs, decode(word))).first->second;
+}
+
+void Pipeline::resume_from(const Pipeline& other) {
+  *this = other;
+  tally_ = {};
+  tally_.set_deadline(0);
+  memory_.count_in(tally_);
+  wrong_path_source_ = nullptr;
+  observer_ = nullptr;
 }
 
 // A cycle that the front end only partly fills is no bubble.
@@ -56,6 +65,7 @@ void Pipeline::bubble() {
   map_.finish_cycle();
   tally_.add_cycles(Activity::MapBubbleCycle, map_.cycle, fetched_);
   map_.cycle = fetched_;
+  stall_.reset();
 }
 
 // Stalls are tallied in unused slots, which with_totals turns into cycles.
@@ -64,6 +74,7 @@ void Pipeline::stall(MapClock& clock, Cycle until, Activity reason) {
     tally_.add(reason, clock.cycle, config_.width - clock.used);
     tally_.add_cycles(reason, clock.cycle + 1, until, config_.width);
     clock = {until, 0};
+    stall_ = reason;
   }
 }
 
@@ -73,7 +84,7 @@ inline void Pipeline::delay_fetch(unsigned cycles) {
 
 inline void Pipeline::fetch(std::uint64_t pc) {
   const FetchDelay delay = memory_.fetch(pc, std::max(fetched_, map_.cycle));
-  if (delay.translation + delay.line != 0) {
+  if (delay.translation + delay.line != 0 && !lifted_.has(CoreLimit::FrontEnd)) {
     delay_fetch(delay.translation + delay.line);
     // Only the part of each wait that the mapper sits through is a bubble.
     const Cycle idle = map_.cycle + (map_.used != 0 ? 1 : 0);
@@ -105,6 +116,15 @@ const Prepared& Pipeline::after_removal(const Prepared& constant) {
 inline bool Pipeline::fuses(const Prepared& prepared) const {
   return previous_ != nullptr && !previous_->fuses_with.empty() &&
          issue_as_one(*previous_, prepared);
+}
+
+inline UopCost Pipeline::cost_of(const Uop& uop, const Outcome& outcome) const {
+  UopCost cost = uop.role == UopRole::Divide ? config_.divider.cost(uop.cost, outcome.quotient_bits)
+                                             : uop.cost;
+  if (lifted_.empty()) return cost;
+  if (lifted_.has(pipes_of(unit_of(uop)))) cost.pipes = 0;
+  if (lifted_.has(CoreLimit::Chain)) cost.latency = 0;
+  return cost;
 }
 
 inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {
@@ -156,8 +176,18 @@ Cycle Pipeline::ordered_start(const Prepared& prepared, const Outcome& outcome) 
   return ordered_.next;
 }
 
+// The wait between accesses to any addresses is their unit's limit. That at one address is a chain.
+void Pipeline::note_ordered(const Prepared& prepared, const Outcome& outcome, Cycle issued) {
+  OrderingCost cost = prepared.ordering;
+  const bool has_chain =
+      cost.same_address_interval > cost.interval && !lifted_.has(CoreLimit::Chain);
+  if (lifted_.has(pipes_of(unit_of(prepared.uops.front())))) cost.interval = 0;
+  ordered_ = {issued + cost.interval,
+              issued + (has_chain ? cost.same_address_interval : cost.interval), outcome.address};
+}
+
 Cycle Pipeline::run_access(const Prepared& prepared, const Uop& uop, const Outcome& outcome,
-                           Cycle issued, Progress& progress) {
+                           Cycle issued, unsigned latency, Progress& progress) {
   const std::optional<MemoryAccess>& memory = prepared.instruction.memory;
   DataAccess access = {.address = outcome.address + uop.offset,
                        .bytes = uop.bytes,
@@ -166,15 +196,18 @@ Cycle Pipeline::run_access(const Prepared& prepared, const Uop& uop, const Outco
                        .non_temporal = memory && memory->non_temporal,
                        .prefetch = uop.role == UopRole::Prefetch,
                        .atomic = prepared.instruction.kind == Kind::Atomic || prepared.can_fail,
-                       .hit_latency = uop.cost.latency};
+                       .hit_latency = latency};
+  if (access.store) {
+    store_loads_.record_store(access.address, access.bytes, issued);
+  }
+  if (lifted_.has(CoreLimit::Memory)) {
+    return issued + (uop.role == UopRole::Load ? latency : 1);
+  }
   if (access.prefetch) {
     const DataResult result =
         outcome.succeeded ? memory_.access(access) : memory_.prefetch_unmapped(issued);
     progress.tlb_misses += result.tlb_miss ? 1 : 0;
     return result.done;
-  }
-  if (access.store) {
-    store_loads_.record_store(access.address, access.bytes, issued);
   }
   const DataResult result = memory_.access(access);
   (access.store ? progress.store_misses : progress.load_misses) += result.cache_miss ? 1 : 0;
@@ -198,7 +231,7 @@ inline Cycle Pipeline::load_start(const Uop& uop, const Outcome& outcome, Cycle 
   if (store <= earliest) {
     return ready;
   }
-  if (!store_loads_.waits(outcome.pc)) {
+  if (!store_loads_.waits(outcome.pc) && !lifted_.has(CoreLimit::Mispredicts)) {
     progress.violated_order = true;
     restart_fetch(store + 1, kFlushRewindCycles, store + 1 + config_.mispredict_penalty);
     wait_for_fetch();
@@ -224,24 +257,22 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
                                Progress& progress) {
   for (const Uop& uop : prepared.uops) {
     const bool ordered = prepared.ordering.interval != 0 && &uop == prepared.uops.data();
-    const UopCost cost = uop.role == UopRole::Divide
-                             ? config_.divider.cost(uop.cost, outcome.quotient_bits)
-                             : uop.cost;
-    Cycle ready = inputs_ready(uop, ready_);
+    const UopCost cost = cost_of(uop, outcome);
     // An access that finds its queue full waits in the scheduler, so the mapper carries on.
     InOrderPool* const queue = queue_of(uop);
-    if (queue != nullptr) {
-      ready = std::max(ready, queue->has_room_at(1));
-    }
+    const Cycle queue_room = queue != nullptr ? queue->has_room_at(1) : 0;
+    Cycle ready = std::max(inputs_ready(uop, ready_), queue_room);
     if (ordered) {
       ready = std::max(ready, ordered_start(prepared, outcome));
     } else if (uop.role == UopRole::Load) {
       ready = load_start(uop, outcome, ready, progress);
     }
 
+    const Cycle scheduler_room = load_store_scheduler_.has_room_at();
     const Cycle issued = issue(uop, cost, ready);
-    const Cycle done = uop.bytes == 0 ? issued + cost.latency
-                                      : run_access(prepared, uop, outcome, issued, progress);
+    const Cycle done = uop.bytes == 0
+                           ? issued + cost.latency
+                           : run_access(prepared, uop, outcome, issued, cost.latency, progress);
     const bool predicts =
         config_.predicts_load_addresses && prepared.predictable && uop.role == UopRole::Load;
     const Cycle usable =
@@ -256,24 +287,27 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
     }
 
     if (ordered) {
-      ordered_ = {issued + prepared.ordering.interval,
-                  issued + prepared.ordering.same_address_interval, outcome.address};
+      note_ordered(prepared, outcome, issued);
     } else if (uop.role == UopRole::Load) {
       last_load_ = {uop.outputs[0], done};
+    }
+    if (observer_ != nullptr) [[unlikely]] {
+      observer_->issued({uop, cost, report_mapper(), map_.cycle + kMapToIssue, queue_room,
+                         scheduler_room, ready, issued, done, usable});
     }
   }
 }
 
 // The first instruction of a fused pair has just issued alone. The pair takes its place, with the
 // inputs of both, and takes no longer than the first. A pair that branches needs a branch's pipe.
-void Pipeline::run_fused(const Uop& uop, Progress& progress) {
+void Pipeline::run_fused(const Uop& uop, const Outcome& outcome, Progress& progress) {
   const Uop& first = previous_->uops.front();
   Cycle ready = last_issue_;
   for (const Slot input : uop.inputs) {
     const bool from_first = input == first.outputs[0] || input == first.outputs[1];
     ready = std::max(ready, from_first ? 0 : ready_[input]);
   }
-  UopCost cost = is_branch_unit_uop(uop) ? uop.cost : first.cost;
+  UopCost cost = cost_of(is_branch_unit_uop(uop) ? uop : first, outcome);
   cost.busy = 1;
   pipes_.give_back(first.cost, last_issue_);
   const Cycle issued = pipes_.first_free(cost, ready, std::min(ready, map_.cycle + kMapToIssue));
@@ -287,6 +321,16 @@ void Pipeline::run_fused(const Uop& uop, Progress& progress) {
   const Cycle done = ready_[first.outputs[0]] + (issued - last_issue_);
   ready_[first.outputs[0]] = ready_[first.outputs[1]] = ready_[uop.outputs[0]] = done;
   progress.done = std::max(progress.done, done);
+  if (observer_ != nullptr) [[unlikely]] {
+    observer_->issued({.uop = uop,
+                       .cost = cost,
+                       .mapped = report_mapper(),
+                       .ready = ready,
+                       .issued = issued,
+                       .done = done,
+                       .usable = done,
+                       .fused = true});
+  }
 }
 
 void Pipeline::count_retired_misses(const Progress& progress, Cycle waits_from, Cycle cycle) {
@@ -330,17 +374,23 @@ inline void Pipeline::retire(const Prepared& prepared, const Progress& progress,
       prepared.ends_group ? group_room_ : std::min<unsigned>(group_room_, prepared.retired_uops);
 }
 
-void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome, Cycle resolved) {
+void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome,
+                             Progress& progress) {
+  const Cycle resolved = progress.done;
   const Cycle retired = retired_until_ - 1;
   queues_held_until_ = std::max(queues_held_until_, resolved);
   if (outcome.taken) {
     tally_.add(Activity::RetiredTakenBranch, retired);
-    delay_fetch(1);
+    if (!lifted_.has(CoreLimit::FrontEnd) && ++taken_in_cycle_ == config_.taken_branches) {
+      taken_in_cycle_ = 0;
+      delay_fetch(1);
+    }
     memory_.end_fetch_group(outcome.target, fetched_);
   }
   const BranchPredictor::Verdict verdict =
       branches_.resolve(branch, outcome.pc, outcome.taken, outcome.target);
-  if (verdict.mispredicted) {
+  if (verdict.mispredicted && !lifted_.has(CoreLimit::Mispredicts)) {
+    progress.holds_up_mapper = true;
     recover_from_mispredict(branch, verdict.fetched, resolved);
     return;
   }
@@ -361,6 +411,9 @@ void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome, 
 
 void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
   const Prepared& prepared = decoded.if_not_removed ? after_removal(decoded) : decoded;
+  if (observer_ != nullptr) [[unlikely]] {
+    observer_->started(decoded, outcome);
+  }
   ++executed_;
   fetch(outcome.pc);
   if (prepared.maps_first) {
@@ -370,7 +423,7 @@ void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
 
   Progress progress{.done = map_.cycle + kMapToIssue};
   if (fuses(prepared)) {
-    run_fused(prepared.uops.front(), progress);
+    run_fused(prepared.uops.front(), outcome, progress);
     previous_ = nullptr;
   } else {
     run_uops(prepared, outcome, progress);
@@ -379,20 +432,26 @@ void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
   ready_[prepared.copy_to] = ready_[prepared.copy_from];
 
   const Cycle mapped = map_.cycle;
+  const MapPosition position = report_mapper();
   if (prepared.instruction.memory && prepared.instruction.memory->vector) {
     wake(IssueUnit::Simd, mapped, mapped);
   }
   tally_.add(prepared.at_map, mapped);
-  map_.advance(prepared.retired_uops, config_.width);
+  if (!lifted_.has(CoreLimit::Width)) map_.advance(prepared.retired_uops, config_.width);
 
-  if (prepared.serial_cycles != 0) {
+  if (prepared.serial_cycles != 0 && !lifted_.has(CoreLimit::Chain)) {
     run_alone(prepared, mapped, progress);
   } else if (prepared.can_fail) {
     finish_atomic(prepared, outcome, mapped, progress);
   }
   retire(prepared, progress, opens_group);
   if (prepared.instruction.kind == Kind::Branch) {
-    finish_branch(prepared.instruction, outcome, progress.done);
+    finish_branch(prepared.instruction, outcome, progress);
+  }
+  if (observer_ != nullptr) [[unlikely]] {
+    stall_.reset();
+    observer_->finished(
+        {prepared, position, progress.done, progress.holds_up_mapper, tally_.so_far()});
   }
 }
 
@@ -411,6 +470,7 @@ ActivityCounts Pipeline::drain() {
   }
   memory_.end_window(end);
   previous_ = nullptr;
+  stall_.reset();
   executed_ += config_.width;
 
   return with_totals(tally_.take(), config_.width);

@@ -3,12 +3,15 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "sim/model/core.h"
 #include "sim/model/memory.h"
+#include "sim/model/observer.h"
 #include "sim/model/predictors.h"
 #include "sim/model/resources.h"
 
@@ -33,6 +36,10 @@ class Pipeline {
   std::uint64_t learnt() const {
     return memory_.learnt() + branches_.learnt() + store_loads_.learnt() + loads_.learnt();
   }
+  void set_observer(CoreObserver* observer) { observer_ = observer; }
+  Cycle retired_until() const { return retired_until_; }
+  void resume_from(const Pipeline& other);
+  void lift(CoreLimits limits) { lifted_ = limits; }
 
  private:
   static constexpr Cycle kMapToIssue = 2;
@@ -70,6 +77,7 @@ class Pipeline {
     unsigned store_misses = 0;
     unsigned tlb_misses = 0;
     bool violated_order = false;
+    bool holds_up_mapper = false;
   };
 
   struct WrongPath {
@@ -134,6 +142,8 @@ class Pipeline {
     return uop.role == UopRole::Store ? &store_queue_ : nullptr;
   }
 
+  MapPosition report_mapper() { return {map_.cycle, map_.used, std::exchange(stall_, {})}; }
+  UopCost cost_of(const Uop& uop, const Outcome& outcome) const;
   void fetch(std::uint64_t pc);
   void delay_fetch(unsigned cycles);
   void wait_for_fetch() {
@@ -148,15 +158,16 @@ class Pipeline {
   bool fuses(const Prepared& prepared) const;
   void run_uops(const Prepared& prepared, const Outcome& outcome, Progress& progress);
   Cycle ordered_start(const Prepared& prepared, const Outcome& outcome);
+  void note_ordered(const Prepared& prepared, const Outcome& outcome, Cycle issued);
   Cycle issue(const Uop& uop, const UopCost& cost, Cycle ready);
   Cycle run_access(const Prepared& prepared, const Uop& uop, const Outcome& outcome, Cycle issued,
-                   Progress& progress);
+                   unsigned latency, Progress& progress);
   Cycle load_start(const Uop& uop, const Outcome& outcome, Cycle ready, Progress& progress);
   Cycle predicted_result(const Uop& uop, const Outcome& outcome, Cycle latency);
-  void run_fused(const Uop& uop, Progress& progress);
+  void run_fused(const Uop& uop, const Outcome& outcome, Progress& progress);
   void retire(const Prepared& prepared, const Progress& progress, bool opens_group);
   void count_retired_misses(const Progress& progress, Cycle waits_from, Cycle cycle);
-  void finish_branch(const Instruction& branch, const Outcome& outcome, Cycle resolved);
+  void finish_branch(const Instruction& branch, const Outcome& outcome, Progress& progress);
 
   // In flushes.cpp.
   void recover_from_mispredict(const Instruction& branch, std::optional<std::uint64_t> fetched,
@@ -189,11 +200,17 @@ class Pipeline {
   Scheduler load_store_scheduler_;
   GroupSchedulers group_schedulers_;
   InOrderPool removed_constants_;  // its clock is `executed_`
-  std::unordered_map<std::uint32_t, Prepared> prepared_;
+  // A core that resumes from this one shares them, since it runs the same instructions.
+  using PreparedWords = std::unordered_map<std::uint32_t, Prepared>;
+  std::shared_ptr<PreparedWords> prepared_ = std::make_shared<PreparedWords>();
   WrongPathSource* wrong_path_source_ = nullptr;
+  CoreObserver* observer_ = nullptr;
+  CoreLimits lifted_;
 
   ReadyTimes ready_{};
   MapClock map_;
+  std::optional<Activity> stall_;  // see MapPosition
+  unsigned taken_in_cycle_ = 0;    // branches that fetch has followed
   Cycle window_start_ = 0;
   Cycle fetched_ = 0;        // when the next instruction reaches the mapper
   Cycle issued_until_ = 0;   // every uop so far has issued before this cycle

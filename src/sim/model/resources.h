@@ -119,7 +119,9 @@ class PipeReservations {
   explicit PipeReservations(const std::vector<PipeGroup>& groups);
 
   // The first cycle from `ready` with a free pipe. No later uop can be ready before `floor`.
+  // A cost with no pipes is that of a unit whose limit is lifted, and never waits.
   Cycle first_free(const UopCost& cost, Cycle ready, Cycle floor) {
+    if (cost.pipes == 0) return std::max(ready, floor);
     Cycle& known_full = full_until_[cost.group];
     const Cycle full_until = std::max(known_full, floor);
     const Cycle cycle = next_free(cost.pipes, std::max(ready, full_until));
@@ -131,6 +133,7 @@ class PipeReservations {
 
   // `cycle` must have just come from first_free. Returns whether every pipe was idle in it.
   bool take(const UopCost& cost, Cycle cycle) {
+    if (cost.pipes == 0) return false;
     const bool idle = place(cost.group, cost.pipes, cycle);
     for (unsigned more = cost.busy; more > 1; --more) {
       cycle = next_free(cost.pipes, cycle + 1);

@@ -82,6 +82,7 @@ class ActivityTally {
     counts_[activity] -= counted_until > end ? std::min(counted_until - end, counts_[activity]) : 0;
   }
 
+  [[nodiscard]] const ActivityCounts& so_far() const { return counts_; }
   void set_deadline(Cycle deadline) { deadline_ = deadline; }
 
   // Starts the next window, which has no deadline.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <new>
 #include <type_traits>
@@ -19,6 +20,12 @@ class ZeroedArray {
       : memory_(nullptr, size * sizeof(Entry), PROT_READ | PROT_WRITE,
                 MAP_PRIVATE | MAP_ANONYMOUS) {
     if (!memory_) throw std::bad_alloc();
+  }
+
+  // The two must have one size.
+  ZeroedArray& operator=(const ZeroedArray& other) {
+    if (&other != this) std::ranges::copy(other.memory_.bytes(), memory_.bytes().begin());
+    return *this;
   }
 
   [[nodiscard]] std::size_t size() const { return memory_.bytes().size() / sizeof(Entry); }

@@ -184,7 +184,8 @@ class ProgramBuilder {
 
     const std::uint64_t top = emit_.offset();
     place(Piece::Body, loop_.unroll);
-    program_.second_copy = program_.base + top + placed(Piece::Body).period;
+    program_.first_copy = program_.base + top;
+    program_.second_copy = program_.first_copy + placed(Piece::Body).period;
     program_.end_of_copies = program_.base + emit_.offset();
     if (loops) emit_branch_back(top);
     // Closing the window overwrites x0.

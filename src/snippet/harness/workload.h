@@ -52,7 +52,8 @@ struct Program {
   Address base = 0;
   Words code;  // from `base`
   Address entry = 0;
-  Address second_copy = 0;  // of the body
+  Address first_copy = 0;  // of the body
+  Address second_copy = 0;
   Address end_of_copies = 0;
   Words body;  // one repetition
   std::string body_text;

@@ -135,6 +135,8 @@ LinkedCode read_linked_code(LinkedFile linked, const std::set<std::string>& root
         "any calls of {} go to m1pmu's own plain code, whose counts differ from a library's",
         join_names(names)));
   }
+  const auto holds_lines = [](const ElfSection& section) { return section.name == ".debug_line"; };
+  if (std::ranges::any_of(elf.sections, holds_lines)) code.with_lines = std::move(linked.elf);
   return code;
 }
 

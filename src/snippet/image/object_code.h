@@ -69,6 +69,7 @@ struct LinkedCode {
   std::map<Address, std::string> withheld;  // instructions that a trap has replaced, and why
   std::map<std::string, Address, std::less<>> roots;
   std::vector<std::string> assumptions;
+  std::string with_lines;  // the linker's output, if it has debug information
 };
 
 struct ObjectCode {

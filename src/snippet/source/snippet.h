@@ -64,6 +64,7 @@ struct CodeOptions {
   std::optional<std::string> memory;     // --memory
   std::optional<std::string> compiler;   // --cc
   std::optional<std::string> flags;      // --cflags
+  bool wants_lines = false;              // of linked code, for an annotation
   std::string architecture;              // of the chip that is measured, for -march
   std::optional<std::string> per;        // --per
   bool latency = false;                  // --latency

@@ -71,7 +71,6 @@ class Link {
     const Tool tool("linking", "name fewer or smaller files", snippet_.file);
     std::vector<std::string> command = {require_binutil("ld", snippet_.file),
                                         "-static",
-                                        "-S",
                                         "--gc-sections",
                                         "--allow-multiple-definition",
                                         "--unresolved-symbols=ignore-all",
@@ -80,6 +79,7 @@ class Link {
                                         std::string(kStartRoutine),
                                         "-o",
                                         tool.output()};
+    if (!snippet_.options.wants_lines) command.emplace_back("--strip-debug");
     for (std::size_t index = 0; index < objects_.size(); ++index) {
       command.push_back(tool.add(object_name(index), *snippet_.objects[index].bytes).filename());
     }

@@ -150,21 +150,29 @@ ToolRun run_assembler(std::string_view input, const Symbols& symbols, const std:
   struct Assembled {
     std::vector<std::string> command;
     std::string input;
+    std::string file;
     std::string object;
   };
   thread_local std::array<Assembled, 2> recent;
   for (const Assembled& one : recent) {
-    if (one.command == command && one.input == input) return {one.object, {}};
+    if (one.command == command && one.input == input && one.file == file) return {one.object, {}};
   }
 
   const Tool tool("assembling", "look for a runaway .rept, .space or macro", file);
   const std::string name = tool.add(Tool::kInput, input).filename();
   std::vector<std::string> whole = command;
+  // The debug information would name only the copy, so the user's file goes in place of its folder.
+  if (for_debugging) {
+    whole.insert(whole.end(), {"--debug-prefix-map",
+                               fmt::format("{}={}", canonical(tool.output().parent_path()).string(),
+                                           (std::filesystem::current_path() / file).string())});
+  }
   whole.insert(whole.end(), {"-o", tool.output(), name});
   ToolRun run = tool.run(whole, name);
   const bool reads_files = to_upper(input).find(".INC") != std::string::npos;
   if (run.errors.empty() && !reads_files && input.size() + run.output.size() < kMiB)
-    recent[1] = std::exchange(recent[0], {std::move(command), std::string(input), run.output});
+    recent[1] =
+        std::exchange(recent[0], {std::move(command), std::string(input), file, run.output});
   return run;
 }
 

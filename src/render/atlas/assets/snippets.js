@@ -51,6 +51,7 @@ function snippetPane(snippet) {
     snippet.text ? sourceText(snippet.text) : note("The recording does not hold its source."),
     snippet.ran && section("What ran", snippet.ran.trim().split(/\n\s*/).map((line) => el("p", {}, capitalised(line)))),
     snippet.result && section("Result", printedText(snippet.result)),
+    snippet.annotation && section("Annotation", printedText(snippet.annotation)),
     plot && plotFigure(plot),
     moves.length > 0 && section("Events that it changes", folded(ranked(moves, isProvoked), table, 12)),
     test >= 0 && columnSection(tests, test));

@@ -1,4 +1,4 @@
-#include "render/results/per_element.h"
+#include "render/format/per_element.h"
 
 #include <fmt/format.h>
 

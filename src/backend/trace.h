@@ -1,0 +1,66 @@
+// What a simulated core can say about one run, instruction by instruction.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "chip/core_limit.h"
+#include "model/pipes.h"
+#include "snippet/source/memory.h"
+
+namespace m1pmu {
+
+// What an earlier run took, so that samples can be spread over the next one.
+struct RunSize {
+  std::uint64_t windows = 1;
+  std::uint64_t instructions = 0;  // in all its windows
+  std::uint64_t cycles = 0;
+};
+
+// An instruction of the user's. The copies of a body count as the first. Sums are over the run.
+struct TracedInstruction {
+  Address address = 0;
+  std::uint32_t word = 0;
+  std::uint64_t runs = 0;
+  unsigned uops = 0;                            // that retire
+  std::vector<PipeMask> pipes;                  // of each uop that issues
+  bool fused = false;                           // with the instruction before it
+  std::optional<double> latency;                // to its last result; nothing if it has none
+  double critical_cycles = 0;                   // of the critical path
+  std::map<std::string, std::uint64_t> events;  // misses and mispredicts, by Apple's names
+  // The instructions that ran next. A call leads to the instruction after it, and a return nowhere.
+  std::vector<std::uint32_t> successors;
+};
+
+struct Trace {
+  std::vector<TracedInstruction> instructions;  // in the order in which they first ran
+  std::uint64_t repetitions = 0;
+  std::uint64_t cycles = 0;            // the harness's included
+  double harness_critical_cycles = 0;  // of the critical path
+  std::vector<PipeWork> work;
+  std::vector<CoreLimit> limits_met;  // lifting any other alone changes nothing
+};
+
+struct CarriedChain {
+  double cycles = 0;  // a turn
+  std::vector<std::uint32_t> instructions;
+};
+
+// Follows the runs of the real side, from Session::trace() until finish().
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+
+  virtual Trace finish() = 0;
+  // What part of its time the run would take on a core without these limits. They are lifted
+  // for the instructions in `only`, or if that is empty for all.
+  virtual double time_without(CoreLimits limits, std::span<const std::uint32_t> only) = 0;
+  // `loop` is sorted, so that its header is first. Nothing if too few of its turns were sampled.
+  virtual std::optional<CarriedChain> carried_chain(std::span<const std::uint32_t> loop) = 0;
+};
+
+}  // namespace m1pmu

@@ -1,0 +1,125 @@
+#include "sim/trace/stretches.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace m1pmu {
+namespace {
+
+// Each limit takes a replay, so together they cost less than one more run.
+constexpr std::uint64_t kSampledPart = 12;
+constexpr std::uint64_t kFewestSampled = 24'000;
+constexpr std::uint64_t kLeadIn = 1000;
+constexpr std::uint64_t kFewestTimed = 4000;
+// Each holds megabytes of caches and predictors.
+constexpr std::uint64_t kMostStretches = 32;
+// Stretches of whole repetitions hardly differ.
+constexpr std::uint64_t kMostAlikeStretches = 6;
+constexpr std::uint64_t kMostSampled = 1'000'000;
+
+}  // namespace
+
+Stretches::Stretches(const CoreConfig& config, const RunSize& size, std::uint64_t repetitions)
+    : config_(config) {
+  const std::uint64_t budget =
+      std::clamp(size.instructions / kSampledPart, kFewestSampled, kMostSampled);
+  const std::uint64_t window = std::max<std::uint64_t>(size.instructions / size.windows, 1);
+  if (window <= budget) {
+    whole_windows_ = std::min(budget / window, kMostStretches);
+    return;
+  }
+  const double repetition = static_cast<double>(window) / static_cast<double>(repetitions);
+  const bool repeats = 2 * repetition <= static_cast<double>(budget);
+  const std::uint64_t timed = repeats
+                                  ? std::llround(std::ceil(kFewestTimed / repetition) * repetition)
+                                  : std::max(kFewestTimed, budget / kMostStretches);
+  length_ = kLeadIn + timed;
+  const std::uint64_t count =
+      std::clamp<std::uint64_t>(budget / timed, 1, repeats ? kMostAlikeStretches : kMostStretches);
+  // Marks at equal distances could all fall on one phase of a loop, so each is moved by another
+  // part of that distance.
+  for (std::uint64_t mark = count; mark-- > 0;) {
+    const auto place = static_cast<double>(mark);
+    marks_.push_back(std::llround((place + std::fmod(place * std::numbers::phi, 1)) *
+                                  static_cast<double>(size.cycles) / static_cast<double>(count)));
+  }
+}
+
+void Stretches::open_window(const Core& core) {
+  outside_windows_ += core.retired_until() - closed_at_;
+  next_start_ = marks_.empty() ? kNever : marks_.back() + outside_windows_;
+  if (stretches_.size() < whole_windows_) begin(core, 0);
+}
+
+void Stretches::close_window(const Core& core) {
+  if (recording_) end(core);
+  closed_at_ = core.retired_until();
+}
+
+void Stretches::begin(const Core& core, std::size_t lead_in) {
+  Stretch& stretch = stretches_.emplace_back(Stretch{Core(config_, 0)});
+  stretch.start.resume_from(core);
+  stretch.steps.reserve(length_);
+  stretch.lead_in = lead_in;
+  stretch.timed_from = core.retired_until();
+  recording_ = true;
+}
+
+void Stretches::end(const Core& core) {
+  recording_ = false;
+  Stretch& stretch = stretches_.back();
+  stretch.cycles = core.retired_until() - stretch.timed_from;
+  // A slow stretch stands for every mark that it has passed.
+  for (; !marks_.empty() && marks_.back() + outside_windows_ <= core.retired_until();
+       marks_.pop_back())
+    ++stretch.weight;
+  next_start_ = marks_.empty() ? kNever : marks_.back() + outside_windows_;
+  if (whole_windows_ != 0) {
+    stretch.weight = static_cast<double>(stretch.cycles);
+  } else if (stretch.steps.size() < 2 * kLeadIn) {
+    stretches_.pop_back();
+  }
+}
+
+void Stretches::record(const Step& step, const Core& core) {
+  if (!recording_) return begin(core, kLeadIn);
+  Stretch& stretch = stretches_.back();
+  stretch.steps.push_back(step);
+  if (stretch.steps.size() == stretch.lead_in) stretch.timed_from = core.retired_until();
+  // A window may turn out far longer than the one that it was planned from.
+  if (stretch.steps.size() == (whole_windows_ != 0 ? kMostSampled : length_)) end(core);
+}
+
+Cycle Stretches::replay(const Stretch& stretch, CoreLimits limits,
+                        const std::vector<bool>& is_lifted) {
+  Core& core = scratch_ ? *scratch_ : scratch_.emplace(config_, 0);
+  core.resume_from(stretch.start);
+  Cycle from = core.retired_until();
+  for (std::size_t done = 0; const Step& step : stretch.steps) {
+    // A barrier of the harness is no limit of the user's code.
+    const bool stays = step.instruction == kHarnessInstruction && step.prepared->serial_cycles != 0;
+    core.lift(is_lifted[step.instruction] && !stays ? limits : CoreLimits());
+    core.execute(*step.prepared, step.outcome);
+    if (++done == stretch.lead_in) from = core.retired_until();
+  }
+  return core.retired_until() - from;
+}
+
+double Stretches::time_without(CoreLimits limits, const std::vector<bool>& is_lifted) {
+  double time = 0;
+  double weights = 0;
+  for (Stretch& stretch : stretches_) {
+    // A replay follows no wrong path, whose loads may have fetched what the right one needs. So it
+    // is compared with another replay, unless it has no mispredicts.
+    if (!stretch.replayed) stretch.replayed = replay(stretch, {}, is_lifted);
+    const Cycle before = limits.has(CoreLimit::Mispredicts) ? stretch.cycles : *stretch.replayed;
+    if (before == 0) continue;
+    time += stretch.weight * static_cast<double>(replay(stretch, limits, is_lifted)) /
+            static_cast<double>(before);
+    weights += stretch.weight;
+  }
+  return weights == 0 ? 1 : time / weights;
+}
+
+}  // namespace m1pmu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "snippet/source/memory.h"
+
+namespace m1pmu {
+
+struct SourcePlace {
+  std::filesystem::path file;
+  int line = 0;
+};
+
+// The line of each address, from the debug information of a linked file. `addresses` are sorted.
+// Code that was inlined from a library's header, as an intrinsic is, has the line that called it.
+std::vector<std::optional<SourcePlace>> find_source_lines(std::string linked_file,
+                                                          std::span<const Address> addresses);
+
+}  // namespace m1pmu
