@@ -35,7 +35,7 @@ constexpr double kMostRefillPerRecovery = 8;
 
 enum class Share { Useful, Delivery, Processing, Discarded };  // in the order of kShareNames
 
-struct Diagnosis {
+struct Advice {
   std::string sentence;
   std::vector<std::string_view> events;  // to count next
 };
@@ -80,11 +80,10 @@ double data_misses(const MetricReport& report) {
          report.value("l1d_tlb_mpki").value_or(0);
 }
 
-Diagnosis unit_diagnosis(const MetricReport& report, std::span<const PipeLoad> loads,
-                         bool starved) {
+Advice unit_advice(const MetricReport& report, std::span<const PipeLoad> loads, bool starved) {
   const PipeLoad& full = loads.front();
   const UnitAdvice advice = advice_on(full.unit);
-  Diagnosis found{
+  Advice found{
       fmt::format("Limited by the {}: {:.1f} uops a cycle, of {} at most. To go faster, {}.",
                   pipes_title(full), full.used * full.pipes, full.pipes, advice.remedy),
       advice.events};
@@ -103,8 +102,8 @@ Diagnosis unit_diagnosis(const MetricReport& report, std::span<const PipeLoad> l
   return found;
 }
 
-Diagnosis useful_diagnosis(double useful, std::span<const PipeLoad> loads) {
-  Diagnosis found{
+Advice useful_advice(double useful, std::span<const PipeLoad> loads) {
+  Advice found{
       fmt::format("{}: {} do useful work. To go faster, run fewer instructions.",
                   useful >= kNearWidth ? "Limited by the amount of work, at the core's width"
                                        : "No one stall stands out",
@@ -119,7 +118,7 @@ Diagnosis useful_diagnosis(double useful, std::span<const PipeLoad> loads) {
   return found;
 }
 
-Diagnosis discarded_diagnosis(const MetricReport& report, double discarded, double delivery) {
+Advice discarded_advice(const MetricReport& report, double discarded, double delivery) {
   const std::string refill =
       delivery > kNotableDelivery
           ? fmt::format(", and {:.0f}% stay empty, as they do after each flush", 100 * delivery)
@@ -130,11 +129,11 @@ Diagnosis discarded_diagnosis(const MetricReport& report, double discarded, doub
                         slots_text(discarded), refill),
             {"ST_MEMORY_ORDER_VIOLATION_NONSPEC", "FLUSH_RESTART_OTHER_NONSPEC"}};
   }
-  Diagnosis found{fmt::format("Limited by mispredicted branches: {} are discarded{}. To go faster, "
-                              "replace the branch with a select, or make its outcome regular.",
-                              slots_text(discarded), refill),
-                  {"BRANCH_MISPRED_NONSPEC", "BRANCH_COND_MISPRED_NONSPEC",
-                   "BRANCH_INDIR_MISPRED_NONSPEC", "ST_MEMORY_ORDER_VIOLATION_NONSPEC"}};
+  Advice found{fmt::format("Limited by mispredicted branches: {} are discarded{}. To go faster, "
+                           "replace the branch with a select, or make its outcome regular.",
+                           slots_text(discarded), refill),
+               {"BRANCH_MISPRED_NONSPEC", "BRANCH_COND_MISPRED_NONSPEC",
+                "BRANCH_INDIR_MISPRED_NONSPEC", "ST_MEMORY_ORDER_VIOLATION_NONSPEC"}};
   if (report.value("l1i_mpki") >= kManyMisses) {
     found.sentence += " Fetches often miss L1I too.";
     found.events.back() = "L1I_CACHE_MISS_DEMAND";
@@ -142,7 +141,7 @@ Diagnosis discarded_diagnosis(const MetricReport& report, double discarded, doub
   return found;
 }
 
-Diagnosis delivery_diagnosis(const MetricReport& report, double delivery) {
+Advice delivery_advice(const MetricReport& report, double delivery) {
   const std::string start =
       fmt::format("Limited by instruction delivery: {} get no uop", slots_text(delivery));
   const std::optional<double> misses = report.value("l1i_mpki");
@@ -174,14 +173,14 @@ Diagnosis delivery_diagnosis(const MetricReport& report, double delivery) {
 }
 
 // For a back end that stalls with no unit full, and without many misses.
-Diagnosis no_unit_diagnosis(const MetricReport& report, const PipeLoad& busiest,
-                            const std::string& start, bool few_misses) {
+Advice no_unit_advice(const MetricReport& report, const PipeLoad& busiest, const std::string& start,
+                      bool few_misses) {
   if (busiest.used >= kNearlyFull) {
     const UnitAdvice advice = advice_on(busiest.unit);
-    Diagnosis found{fmt::format("{}, held up by a dependent chain or by the {}, at {:.0f}%. To go "
-                                "faster, split the chain if there is one, or else {}.",
-                                start, pipes_title(busiest), 100 * busiest.used, advice.remedy),
-                    advice.events};
+    Advice found{fmt::format("{}, held up by a dependent chain or by the {}, at {:.0f}%. To go "
+                             "faster, split the chain if there is one, or else {}.",
+                             start, pipes_title(busiest), 100 * busiest.used, advice.remedy),
+                 advice.events};
     found.events.emplace_back("CORE_ACTIVE_CYCLE");
     return found;
   }
@@ -207,8 +206,8 @@ Diagnosis no_unit_diagnosis(const MetricReport& report, const PipeLoad& busiest,
           {"CORE_ACTIVE_CYCLE", "INST_BARRIER"}};
 }
 
-Diagnosis processing_diagnosis(const MetricReport& report, std::span<const PipeLoad> loads,
-                               double processing) {
+Advice processing_advice(const MetricReport& report, std::span<const PipeLoad> loads,
+                         double processing) {
   const std::string start =
       fmt::format("Limited by processing: {} wait for the back end", slots_text(processing));
   const double misses = data_misses(report);
@@ -224,9 +223,9 @@ Diagnosis processing_diagnosis(const MetricReport& report, std::span<const PipeL
     return report.value(unit_metric_name(unit)).has_value();
   };
   if (std::ranges::all_of(kExecutionUnits, counted)) {
-    return no_unit_diagnosis(report, loads.front(), start, few_misses);
+    return no_unit_advice(report, loads.front(), start, few_misses);
   }
-  Diagnosis found{start + ". Data seldom misses, so look for a dependent chain or a busy pipe."};
+  Advice found{start + ". Data seldom misses, so look for a dependent chain or a busy pipe."};
   if (!few_misses) {
     found = {start + ", held up by cache misses, a dependent chain or a busy pipe.",
              {"L1D_CACHE_MISS_LD_NONSPEC", "L1D_TLB_MISS_NONSPEC"}};
@@ -281,18 +280,18 @@ std::optional<Bottleneck> find_bottleneck(const MetricReport& report, const Core
   const bool unit_is_full = share != Share::Discarded && !loads.empty() && loads.front().full;
   if (!unit_is_full && share == Share::Useful) share = shares.main_loss();
 
-  Diagnosis found;
+  Advice found;
   if (unit_is_full) {
-    found = unit_diagnosis(report, loads,
-                           share == Share::Delivery || shares.main_loss() == Share::Delivery);
+    found = unit_advice(report, loads,
+                        share == Share::Delivery || shares.main_loss() == Share::Delivery);
   } else if (share == Share::Useful) {
-    found = useful_diagnosis(shares.useful, loads);
+    found = useful_advice(shares.useful, loads);
   } else if (share == Share::Discarded) {
-    found = discarded_diagnosis(report, shares.discarded, shares.delivery);
+    found = discarded_advice(report, shares.discarded, shares.delivery);
   } else if (share == Share::Delivery) {
-    found = delivery_diagnosis(report, shares.delivery);
+    found = delivery_advice(report, shares.delivery);
   } else {
-    found = processing_diagnosis(report, loads, shares.processing);
+    found = processing_advice(report, loads, shares.processing);
   }
   if (share != Share::Discarded && shares.discarded > kNotableDiscarded) {
     found.sentence += fmt::format(" Another {:.0f}% are discarded.", 100 * shares.discarded);

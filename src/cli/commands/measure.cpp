@@ -7,8 +7,8 @@
 #include "cli/recordings.h"
 #include "cli/show_results.h"
 #include "cli/show_table.h"
-#include "render/results/measure_gate.h"
 #include "experiment/measure/prediction.h"
+#include "render/results/measure_gate.h"
 
 namespace m1pmu {
 namespace {

@@ -49,7 +49,7 @@ struct MeasureOptions {
   bool topdown = false;  // counts the events of the shares and ratios too
   int samples = kMeasureSamples;
   Side side = Side::Real;
-  std::vector<std::string> gated;  // events and metrics to count besides
+  std::vector<std::string> gated;              // events and metrics to count besides
   std::optional<BackendOptions> annotated_by;  // see simulator_for()
 };
 
