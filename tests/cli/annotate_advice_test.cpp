@@ -52,7 +52,7 @@ class AnnotateAdvice : public testing::Test {
   nlohmann::json measure(std::vector<std::string> arguments) const {
     arguments.insert(arguments.begin(), {"measure", "--samples", "1", "-q", "--json", "-e",
                                          "cycles", "--backend", "sim"});
-    return run_cli(arguments, {.timeout = Seconds(1200), .folder = scratch_.path()})
+    return run_cli(arguments, {.folder = scratch_.path(), .timeout = Seconds(1200)})
         .json()
         .at("results");
   }

@@ -58,7 +58,14 @@ std::string runs_text(const RunTally& tally) {
 }
 
 std::string findings_text(const MeasureResult& result, bool with_metrics) {
-  return with_metrics && result.metrics ? metrics_text(*result.metrics) : "";
+  if (!with_metrics || !result.metrics) return {};
+  const bool could_annotate = result.metrics->bottleneck && !result.imported && !result.diagnosis;
+  return metrics_text(*result.metrics) +
+         (could_annotate ? "  To find the instruction, add --annotate.\n" : "");
+}
+
+std::string annotated_text(const MeasureResult& result) {
+  return result.diagnosis ? '\n' + annotation_text(*result.diagnosis, *result.entry) : "";
 }
 
 std::string measure_text(const MeasureResult& result, bool every_event) {

@@ -13,6 +13,8 @@ namespace m1pmu {
 std::string measure_text(const MeasureResult& result, bool every_event = false);
 // What follows a result's counts, or the table that compares it with others.
 std::string findings_text(const MeasureResult& result, bool with_metrics);
+// Its annotation after an empty line; empty if it has none.
+std::string annotated_text(const MeasureResult& result);
 // All of them, but for those that its top-down shares and ratios stand for.
 std::vector<MeasuredEvent> events_to_show(const MeasureResult& result);
 // Why to doubt it; usually empty.

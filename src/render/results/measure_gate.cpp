@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "render/format/markup.h"
+#include "render/format/per_element.h"
 #include "render/results/code_notes.h"
 #include "render/results/comment.h"
 #include "render/results/comparison.h"
 #include "render/results/measure.h"
-#include "render/results/per_element.h"
 
 namespace m1pmu {
 namespace {
@@ -57,7 +57,7 @@ std::string measure_markdown(const Source& source, const Results& results) {
       continue;
     }
     measured.push_back(&one);
-    const std::string text = measure_text(one) + code_notes_text(&entry);
+    const std::string text = measure_text(one) + code_notes_text(&entry) + annotated_text(one);
     comment.details.push_back({entry.name, fmt::format("<pre>\n{}</pre>\n", escape_markup(text))});
   }
   if (!measured.empty()) {

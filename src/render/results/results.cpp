@@ -64,9 +64,9 @@ std::string results_text(const Source& source, const Results& results, const Eve
                                : measure_text(*set.front(), style.detail == Detail::Everything) +
                                      code_notes_text(set.front()->entry));
     for (const MeasureResult* one : set) {
-      if (!one->diagnosis) continue;
-      if (set.size() > 1) text += fmt::format("\n{}:", printable(one->entry->name));
-      text += '\n' + annotation_text(*one->diagnosis, *one->entry);
+      if (one->diagnosis && set.size() > 1)
+        text += fmt::format("\n{}:", printable(one->entry->name));
+      text += annotated_text(*one);
     }
   }
   text += measure_gate_text(results);
