@@ -71,7 +71,7 @@ class Session {
   // For the last run. Empty unless the backend saw every event in it, as the simulator does.
   virtual Recount recount() { return {}; }
   // Starts to follow the runs of the real side. Null on hardware.
-  virtual std::shared_ptr<Tracer> trace(const RunSize& /*size*/) { return nullptr; }
+  virtual std::shared_ptr<RunTracer> trace(const RunSize& /*size*/) { return nullptr; }
 };
 
 enum class Counting { WholeWindow, UntilOverflow };

@@ -51,9 +51,9 @@ struct CarriedChain {
 };
 
 // Follows the runs of the real side, from Session::trace() until finish().
-class Tracer {
+class RunTracer {
  public:
-  virtual ~Tracer() = default;
+  virtual ~RunTracer() = default;
 
   virtual Trace finish() = 0;
   // What part of its time the run would take on a core without these limits. They are lifted

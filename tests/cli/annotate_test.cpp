@@ -223,7 +223,7 @@ TEST_F(Annotate, ALongRunIsSampledByItsTime) {
   EXPECT_NEAR(found["predicted_cycles"], 100'000, 100);
   EXPECT_EQ(found["limit"], "chain");
   EXPECT_NEAR(culprit_of(found)["critical"], 0.6, 0.01);
-  EXPECT_NEAR(found["lifted_cycles"], 46'000, 3000);
+  EXPECT_NEAR(found["lifted_cycles"], 46'000, 1000);
 }
 
 TEST_F(Annotate, ItFollowsTheModelAndNotTheNoise) {
@@ -242,8 +242,8 @@ TEST_F(Annotate, ItIsRecordedForAnalyzeAndTheAtlasAndChangesNoCount) {
     more.insert(more.begin(), plain.begin(), plain.end());
     return text_of(more);
   };
-  const std::string counts = with({"-o", "a.jsonl"});
-  const std::string shown = with({"--annotate", "--resume", "a.jsonl"});
+  const std::string counts = with({});
+  const std::string shown = with({"--annotate", "-o", "a.jsonl"});
   EXPECT_THAT(shown, StartsWith(counts));
   EXPECT_THAT(shown, HasSubstr("'mul x0, x0, x1' at a.s:1 has 100% of the critical path"));
   EXPECT_EQ(text_of({"analyze", "a.jsonl"}), shown);

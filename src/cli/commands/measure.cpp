@@ -58,13 +58,9 @@ ExitStatus run_measure(MeasureArguments& arguments) {
         arguments.common.code.latency, arguments.measure.samples);
   }
   check_measures(measuring.context, options, measuring.snippets);
-  const auto measure = [&](const Snippet& snippet, Entry& entry) {
+  measuring.batch.run(SingleEntry{}, measuring.snippets, [&](const Snippet& snippet, Entry& entry) {
     measure_snippet(measuring.context, options, snippet, entry);
-  };
-  const auto lacks_annotation = [&](const Entry& entry) {
-    return options.annotated_by && !entry.as<SingleEntry>().annotation;
-  };
-  measuring.batch.run(SingleEntry{}, measuring.snippets, measure, lacks_annotation);
+  });
   const Recording& recording = measuring.batch.recording();
   const Detail detail = arguments.measure.events ? Detail::Everything : Detail::Summary;
   Results results = analyze_recording(recording, measuring.events);

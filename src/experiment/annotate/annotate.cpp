@@ -54,7 +54,7 @@ void add_costs(const Trace& trace, Annotation& annotation) {
 
 // Lists the instructions in `order`, and numbers the loops as they come in it.
 void arrange_by_loop(const std::vector<std::uint32_t>& order, std::vector<TracedLoop> loops,
-                     Tracer& tracer, Annotation& annotation) {
+                     RunTracer& tracer, Annotation& annotation) {
   std::vector<std::size_t> places(order.size());
   std::vector<AnnotatedInstruction> code;
   for (const std::uint32_t number : order) {
@@ -88,7 +88,7 @@ void arrange_by_loop(const std::vector<std::uint32_t>& order, std::vector<Traced
 }  // namespace
 
 Annotation annotate_run(SnippetRunner& runner, const Counts& usual, double cycles) {
-  const std::shared_ptr<Tracer> tracer = runner.trace(usual);
+  const std::shared_ptr<RunTracer> tracer = runner.trace(usual);
   const Trace trace = tracer->finish();
   // objdump runs while the limits are lifted.
   auto located = std::async(std::launch::async | std::launch::deferred, [&] {

@@ -6,7 +6,7 @@
 
 namespace m1pmu {
 
-Lifter::Lifter(Tracer& tracer, const Trace& trace, double cycles)
+Lifter::Lifter(RunTracer& tracer, const Trace& trace, double cycles)
     : tracer_(tracer), trace_(trace), cycles_(cycles) {}
 
 Lift Lifter::lift(const std::vector<CoreLimit>& limits, std::span<const std::uint32_t> only) {

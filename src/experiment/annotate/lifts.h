@@ -12,7 +12,7 @@ namespace m1pmu {
 class Lifter {
  public:
   // `cycles` are those of a repetition as they are reported, without the harness's.
-  Lifter(Tracer& tracer, const Trace& trace, double cycles);
+  Lifter(RunTracer& tracer, const Trace& trace, double cycles);
 
   // As Annotation::lifts has them.
   std::vector<Lift> lift_each();
@@ -22,7 +22,7 @@ class Lifter {
  private:
   Lift lift(const std::vector<CoreLimit>& limits, std::span<const std::uint32_t> only = {});
 
-  Tracer& tracer_;
+  RunTracer& tracer_;
   const Trace& trace_;
   double cycles_;
 };

@@ -100,7 +100,7 @@ void Batch::resume_from(const std::filesystem::path& path) {
 }
 
 void Batch::run(const EntryKind& kind, const std::vector<FoundSnippet>& snippets,
-                const Experiment& experiment, const std::function<bool(const Entry&)>& lacks) {
+                const Experiment& experiment) {
   // Only now, so that a command line refused since the constructor replaces no file.
   if (!writer_ && (options_.output || options_.resume)) {
     const IfExists fresh = options_.force ? IfExists::Replace : IfExists::Refuse;
@@ -117,8 +117,7 @@ void Batch::run(const EntryKind& kind, const std::vector<FoundSnippet>& snippets
         const auto earlier = resumed_.find({name_of(kind), found.source.name});
         if (earlier == resumed_.end()) return run_one(kind, found, experiment);
         const Entry& kept = earlier->second;
-        if (!kept.failure && !(lacks && lacks(kept)) && is_up_to_date(kept, context_, found.source))
-          return std::nullopt;
+        if (!kept.failure && is_up_to_date(kept, context_, found.source)) return std::nullopt;
         Entry again = run_one(kind, found, experiment);
         // A snippet that failed gets another try, but the same failure is not written twice.
         if (kept.failure && again.failure == kept.failure && again.text == kept.text) {

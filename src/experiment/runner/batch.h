@@ -35,9 +35,8 @@ class Batch {
 
   // Adds an entry for each snippet, taking it from the resumed recording where that has it. On
   // Ctrl-C, lost access or a full disk it keeps what is done and sets stopped_by().
-  // `lacks` tells a resumed entry that is not all that is asked for now.
   void run(const EntryKind& kind, const std::vector<FoundSnippet>& snippets,
-           const Experiment& experiment, const std::function<bool(const Entry&)>& lacks = {});
+           const Experiment& experiment);
 
   const Recording& recording() const { return recording_; }
   const std::optional<Failure>& stopped_by() const { return stopped_by_; }

@@ -412,7 +412,7 @@ void SnippetRunner::record_clock(const Reading& reading) {
 }
 
 // The tally is that of the counts, which this run is no part of.
-std::shared_ptr<Tracer> SnippetRunner::trace(const Counts& usual) {
+std::shared_ptr<RunTracer> SnippetRunner::trace(const Counts& usual) {
   const RunTally tally = entry_.tally;
   traced_size_ = {windows_, usual.instructions.back(), usual.cycles.back()};
   tracer_ = session_->trace(traced_size_);

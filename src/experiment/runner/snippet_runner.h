@@ -68,7 +68,7 @@ class SnippetRunner {
   // The same, adding what it counted to `counts`.
   Reading sample(const RunRequest& request, Counts& counts);
   // Follows one more run of the real side, whose runs gave `usual`. It is for the simulator only.
-  std::shared_ptr<Tracer> trace(const Counts& usual);
+  std::shared_ptr<RunTracer> trace(const Counts& usual);
 
  private:
   void load(Workload workload);
@@ -94,7 +94,7 @@ class SnippetRunner {
   std::map<Variant, SharedRun> shared_;  // the last run of each program
   std::vector<double> recent_hz_;
   RunSize traced_size_;
-  std::shared_ptr<Tracer> tracer_;  // during trace()
+  std::shared_ptr<RunTracer> tracer_;  // during trace()
 
   CallHabit habit_ = CallHabit::Steady;
   std::uint64_t windows_ = 1;    // in a run

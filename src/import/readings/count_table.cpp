@@ -141,7 +141,7 @@ class CountTableReader {
 
  private:
   struct Row {
-    CountedCode code;
+    CountedSubject code;
     std::vector<std::pair<std::size_t, ForeignCount>> counts;  // by column
   };
 
@@ -296,8 +296,8 @@ class CountTableReader {
                   fmt::format("the table has over {} cells; split it", kMostCells), file_,
                   sheet_.line());
     }
-    CountedCode code{name_ ? composed(sheet_.cell(*name_)) : gathered_.default_name(),
-                     core_of_row()};
+    CountedSubject code{name_ ? composed(sheet_.cell(*name_)) : gathered_.default_name(),
+                        core_of_row()};
     if (n_) code.n = static_cast<std::int64_t>(number_in(*n_, true));
     Row row;
     CountedRow counted_row;
@@ -334,7 +334,7 @@ class CountTableReader {
   void gather_rows(ImportedReadings& readings) {
     const KeyColumns found = find_key_columns(others_, counted_rows_);
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      CountedCode& code = rows_[i].code;
+      CountedSubject& code = rows_[i].code;
       for (const std::size_t key : found.keys) {
         const OtherColumn& column = others_[key];
         if (!column.cells[i].empty())

@@ -121,7 +121,7 @@ const SpeltEvent* GatheredCounts::event(const std::string& spelling) const {
 
 std::string GatheredCounts::default_name() const { return std::filesystem::path(file_).stem(); }
 
-void GatheredCounts::add(const CountedCode& code, const std::string& spelling,
+void GatheredCounts::add(const CountedSubject& code, const std::string& spelling,
                          const ForeignCount& count) {
   const SpeltEvent& event = events_.at(spelling);
   const std::optional<CoreType> stated = event.core ? event.core : code.core;

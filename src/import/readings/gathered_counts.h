@@ -15,7 +15,7 @@
 namespace m1pmu {
 
 // The code that a count is of.
-struct CountedCode {
+struct CountedSubject {
   std::string name;
   std::optional<CoreType> core;   // nothing if the file does not say
   std::optional<std::int64_t> n;  // if it is a point of a curve
@@ -44,7 +44,7 @@ class GatheredCounts {
   // The counts that follow were taken together.
   void start_run() { ++run_; }
   // One sample of a spelling that event() knows.
-  void add(const CountedCode& code, const std::string& spelling, const ForeignCount& count);
+  void add(const CountedSubject& code, const std::string& spelling, const ForeignCount& count);
 
   // Which part comes first. `analyze` shows that one.
   enum class First { PerformanceCore, BusiestCore };

@@ -99,7 +99,7 @@ class SimSession final : public Session {
     return [this, record = last_](const Selection& events) { return replay(*record, events); };
   }
 
-  std::shared_ptr<Tracer> trace(const RunSize& size) override {
+  std::shared_ptr<RunTracer> trace(const RunSize& size) override {
     tracer_ =
         std::make_shared<CoreTracer>(workload_, core_for_workload(machine_.core, workload_), size);
     return tracer_;

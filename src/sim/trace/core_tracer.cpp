@@ -166,6 +166,7 @@ TracedInstruction CoreTracer::describe(std::uint32_t number) const {
 // A Trace leaves the harness out, so its numbers are one less.
 Trace CoreTracer::finish() {
   is_finished_ = true;
+  stretches_.weigh(path_.cycles());
   for (std::uint32_t number = 1; number < seen_.size(); ++number)
     trace_.instructions.push_back(describe(number));
   if (!path_.cycles().empty()) trace_.harness_critical_cycles = path_.cycles().front();

@@ -14,7 +14,7 @@
 namespace m1pmu {
 
 // Watches a core while the window is open, and adds up what each instruction of the real side does.
-class CoreTracer final : public Tracer, private CoreObserver {
+class CoreTracer final : public RunTracer, private CoreObserver {
  public:
   // The workload must last until finish().
   CoreTracer(const Workload& workload, const CoreConfig& config, const RunSize& size);

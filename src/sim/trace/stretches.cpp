@@ -91,6 +91,26 @@ void Stretches::record(const Step& step, const Core& core) {
   if (stretch.steps.size() == (whole_windows_ != 0 ? kMostSampled : length_)) end(core);
 }
 
+// A few marks give each phase of the code only a rough share of the time. So the known time of each
+// instruction is divided among the stretches, by how much of it each has seen.
+void Stretches::weigh(const std::vector<double>& cycles) {
+  if (whole_windows_ != 0) return;
+  const auto worth_of_step = [](const Stretch& stretch) {
+    return stretch.weight / static_cast<double>(std::max<Cycle>(stretch.cycles, 1));
+  };
+  std::vector<double> seen(cycles.size());
+  for (const Stretch& stretch : stretches_) {
+    for (const Step& step : std::span(stretch.steps).subspan(stretch.lead_in))
+      seen[step.instruction] += worth_of_step(stretch);
+  }
+  for (Stretch& stretch : stretches_) {
+    double time = 0;
+    for (const Step& step : std::span(stretch.steps).subspan(stretch.lead_in))
+      time += cycles[step.instruction] / seen[step.instruction];
+    stretch.weight = time * worth_of_step(stretch);
+  }
+}
+
 Cycle Stretches::replay(const Stretch& stretch, CoreLimits limits,
                         const std::vector<bool>& is_lifted) {
   Core& core = scratch_ ? *scratch_ : scratch_.emplace(config_, 0);

@@ -48,8 +48,11 @@ class Stretches {
   }
   void close_window(const Core& core);
 
+  // Call it after the run, with the cycles that each instruction took in all of it.
+  void weigh(const std::vector<double>& cycles);
+
   [[nodiscard]] const std::vector<Stretch>& all() const { return stretches_; }
-  // See Tracer::time_without. `is_lifted` says for which instructions, by their numbers.
+  // See RunTracer::time_without. `is_lifted` says for which instructions, by their numbers.
   double time_without(CoreLimits limits, const std::vector<bool>& is_lifted);
 
  private:

@@ -100,11 +100,11 @@ Language language_of(const SnippetText& source) {
   return cpp ? Language::Cpp : Language::Assembly;
 }
 
-bool starts_with_function(const SnippetText& source, Origin origin) {
+bool starts_with_function(const SnippetText& source, PasteOrigin origin) {
   // Most snippets are spared the outline.
   const bool may_return = to_lower(source.text).find("ret") != std::string::npos ||
                           source.text.find(".cfi_endproc") != std::string::npos;
-  if (!may_return || origin == Origin::Foreign || has_region_marker(source.text)) return false;
+  if (!may_return || origin == PasteOrigin::Foreign || has_region_marker(source.text)) return false;
   const AssemblyOutline outline(source.text);
   return outline.starts_with_function() &&
          !(outline.is_undeclared_loop() && needs_arguments(source));

@@ -9,6 +9,6 @@ namespace m1pmu {
 Language language_of(const SnippetText& source);
 
 // Whether assembly for GNU as is a function to call, and not lines to run through or a pasted loop.
-bool starts_with_function(const SnippetText& source, Origin origin);
+bool starts_with_function(const SnippetText& source, PasteOrigin origin);
 
 }  // namespace m1pmu

@@ -70,9 +70,9 @@ Snippet read_body(ReadFile read, const std::string& written) {
   Snippet snippet = parse_plain_snippet(std::move(read.source));
   snippet.text = written;
   snippet.notes.warnings = read.dialect.warnings;
-  if (read.dialect.origin != Origin::Hand) apply_exegesis_annotations(snippet);
-  const Origin origin = complete_paste(snippet, read.dialect.origin);
-  if (origin == Origin::Hand && !may_hold_loop(snippet)) return snippet;
+  if (read.dialect.origin != PasteOrigin::Hand) apply_exegesis_annotations(snippet);
+  const PasteOrigin origin = complete_paste(snippet, read.dialect.origin);
+  if (origin == PasteOrigin::Hand && !may_hold_loop(snippet)) return snippet;
   snippet.front_end = [origin](const Snippet& pasted, const BuildRequest& request) {
     return emit_pasted_loops(pasted, origin, request);
   };

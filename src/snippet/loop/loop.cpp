@@ -25,7 +25,7 @@ SideSource& source_of(Snippet& snippet, Side side) {
 }
 
 // Nothing if the side is no paste.
-std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, Origin origin,
+std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, PasteOrigin origin,
                                            const Symbols& symbols) {
   Snippet split = snippet;
   Section& source = source_of(split, side).body;
@@ -40,7 +40,7 @@ std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, Origin o
                             limits::kPastedInstructions),
                 snippet.file, whole.lines.at(limits::kPastedInstructions * kWordBytes));
   };
-  if (origin >= Origin::Compiler) refuse_length();
+  if (origin >= PasteOrigin::Compiler) refuse_length();
   if (whole.words.empty() || whole.words.size() > kLongestTracedBody) return std::nullopt;
   const TracedCode body(code, Piece::Body);
   const std::vector<LoopSpan> loops = find_loop_spans(body);
@@ -70,7 +70,7 @@ std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, Origin o
   };
   loop.keeps_harness_registers =
       snippet.memory_fill == MemoryFill::Chain ||
-      (origin < Origin::Compiler && std::ranges::any_of(loop.setups, names_x26_to_x28));
+      (origin < PasteOrigin::Compiler && std::ranges::any_of(loop.setups, names_x26_to_x28));
   return loop;
 }
 
@@ -148,7 +148,7 @@ bool may_hold_loop(const Snippet& snippet) {
   return branches_back(snippet.real.body) || (snippet.fake && branches_back(snippet.fake->body));
 }
 
-Snippet emit_pasted_loops(Snippet snippet, Origin origin, const BuildRequest& request) {
+Snippet emit_pasted_loops(Snippet snippet, PasteOrigin origin, const BuildRequest& request) {
   std::map<Side, PastedLoop> loops;
   for (const Side side : {Side::Real, Side::Fake}) {
     if (side == Side::Fake && !snippet.fake) break;

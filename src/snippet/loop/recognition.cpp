@@ -105,10 +105,10 @@ std::vector<LoopSpan> find_loop_spans(const TracedCode& body) {
   return loops;
 }
 
-bool is_pasted(const Snippet& snippet, Origin origin, const Symbols& symbols,
+bool is_pasted(const Snippet& snippet, PasteOrigin origin, const Symbols& symbols,
                const ObjectCode& code, const TracedCode& body, const std::vector<LoopSpan>& loops) {
-  const bool from_tool = origin != Origin::Hand;
-  if (origin == Origin::Foreign) return true;
+  const bool from_tool = origin != PasteOrigin::Hand;
+  if (origin == PasteOrigin::Foreign) return true;
   if (loops.empty() && !from_tool) return false;
 
   const auto is_one = [&](const std::optional<SourceLine>& count) {
@@ -117,13 +117,13 @@ bool is_pasted(const Snippet& snippet, Origin origin, const Symbols& symbols,
   const bool runs_once = is_one(snippet.unroll) && is_one(snippet.iterations);
   const PlainRun plain = try_plain_run(snippet, code, body, runs_once ? 1 : 3);
   if (plain == PlainRun::Faults) return true;
-  if (loops.size() != 1) return origin == Origin::Compiler && !loops.empty() && !runs_once;
+  if (loops.size() != 1) return origin == PasteOrigin::Compiler && !loops.empty() && !runs_once;
 
   // In a run of one repetition, the set-up may be what starts the counter.
   const LoopSpan loop = loops.front();
   const bool unset = compares_unset_register(code, body, loop);
   if (runs_once && (plain == PlainRun::Ends || !unset)) return false;
-  if (origin == Origin::Compiler) return true;
+  if (origin == PasteOrigin::Compiler) return true;
 
   // With nothing around the loop, no counter is started again for the next repetition.
   const std::span all(body.instructions);

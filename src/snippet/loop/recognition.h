@@ -21,7 +21,7 @@ bool reaches(const TracedCode& code, std::size_t from, std::size_t to, bool forw
 std::vector<LoopSpan> find_loop_spans(const TracedCode& body);
 
 // Whether the body was pasted from elsewhere, and cannot mean to run whole in each repetition.
-bool is_pasted(const Snippet& snippet, Origin origin, const Symbols& symbols,
+bool is_pasted(const Snippet& snippet, PasteOrigin origin, const Symbols& symbols,
                const ObjectCode& code, const TracedCode& body, const std::vector<LoopSpan>& loops);
 
 }  // namespace m1pmu

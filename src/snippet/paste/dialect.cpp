@@ -57,7 +57,7 @@ class DialectReader {
     for (const std::string& line : lines_) note_signs(scanner.divide(line).code);
   }
 
-  Origin origin = Origin::Hand;
+  PasteOrigin origin = PasteOrigin::Hand;
 
   std::string translate() const {
     std::string text;
@@ -79,7 +79,7 @@ class DialectReader {
   }
 
  private:
-  void at_least(Origin sign) { origin = std::max(origin, sign); }
+  void at_least(PasteOrigin sign) { origin = std::max(origin, sign); }
 
   // By its shape, since the symbols that it uses may not be known yet.
   bool looks_like_code(std::string_view text) const {
@@ -114,7 +114,7 @@ class DialectReader {
 
   void note_signs(const std::string& code) {
     const std::string quoted = with_quoted_names(code);
-    if (quoted != code && quoted.starts_with('"')) at_least(Origin::Compiler);
+    if (quoted != code && quoted.starts_with('"')) at_least(PasteOrigin::Compiler);
     const std::vector<std::string_view> pieces = split_statements(quoted);
     const Statement statement = parse_statement(pieces.front());
     if (statement.mnemonic == ".macro" && !statement.operands.empty()) {
@@ -127,13 +127,13 @@ class DialectReader {
     semicolon_comments_ = semicolon_comments_ || apple_ || starts_with_prose ||
                           std::any_of(pieces.begin() + 1, pieces.end(), is_surely_comment);
     if (apple_ || statement.mnemonic == ".loc" || statement.mnemonic.starts_with(".cfi_"))
-      at_least(Origin::Tool);
+      at_least(PasteOrigin::Tool);
     for (const std::string_view piece : pieces) {
       const Statement one = parse_statement(piece);
       const bool names_label = one.is_direct_branch() || one.addresses_label();
       if (std::ranges::any_of(one.labels, is_compilers_label) ||
           (names_label && is_compilers_label(one.operands.back())))
-        at_least(Origin::Compiler);
+        at_least(PasteOrigin::Compiler);
     }
   }
 
@@ -153,7 +153,7 @@ class DialectReader {
   }
 
   std::string translate_line(const std::string& code, int number) const {
-    const std::string quoted = origin >= Origin::Compiler ? with_quoted_names(code) : code;
+    const std::string quoted = origin >= PasteOrigin::Compiler ? with_quoted_names(code) : code;
     std::vector<std::string_view> pieces = split_statements(quoted);
     bool changed = false;
     for (std::size_t index = 1; semicolon_comments_ && index < pieces.size(); ++index) {
@@ -195,9 +195,9 @@ GnuAssembly to_gnu_assembly(std::string_view text, TextPlace place, const std::s
   const std::vector<std::string_view> written = split(text, '\n');
   std::vector<std::string> lines(written.begin(), written.end());
   if (has_region_marker(text) || text.find("LLVM-EXEGESIS-") != text.npos)
-    result.origin = Origin::Tool;
+    result.origin = PasteOrigin::Tool;
   if (place != TextPlace::FileOfFunctions && read_disassembly(lines, result.warnings))
-    result.origin = Origin::Foreign;
+    result.origin = PasteOrigin::Foreign;
   const DialectReader reader(std::move(lines), place, file);
   result.origin = std::max(result.origin, reader.origin);
   result.text = reader.translate();

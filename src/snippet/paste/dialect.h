@@ -7,7 +7,7 @@
 namespace m1pmu {
 
 // Where a text comes from. Each is more surely a paste than the one before.
-enum class Origin {
+enum class PasteOrigin {
   Hand,
   Tool,      // it has another tool's markers, syntax or directives
   Compiler,  // it has a compiler's labels
@@ -16,7 +16,7 @@ enum class Origin {
 
 struct GnuAssembly {
   std::string text;  // each line keeps its number
-  Origin origin = Origin::Hand;
+  PasteOrigin origin = PasteOrigin::Hand;
   std::vector<std::string> warnings;
 };
 

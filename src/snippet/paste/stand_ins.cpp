@@ -146,7 +146,7 @@ class MissingNames {
 
 }  // namespace
 
-Origin complete_paste(Snippet& snippet, Origin origin) {
+PasteOrigin complete_paste(Snippet& snippet, PasteOrigin origin) {
   MissingNames missing(snippet);
   std::vector<Section*> bodies = {&snippet.real.body};
   if (snippet.fake) bodies.push_back(&snippet.fake->body);
@@ -154,21 +154,22 @@ Origin complete_paste(Snippet& snippet, Origin origin) {
     Section statements = one_statement_a_line(*body);
     // In code written by hand, an undefined name is more likely a slip. Only a loop that is cut out
     // of a longer text has reason to name one.
-    if (origin == Origin::Hand && (!is_bare_loop(statements) || !missing.unused_labels.empty()))
+    if (origin == PasteOrigin::Hand &&
+        (!is_bare_loop(statements) || !missing.unused_labels.empty()))
       continue;
     for (SourceLine& line : statements) {
       const Statement statement = parse_statement(line.text);
       if (describes_code_only(statement)) line.text = Statement{statement.labels}.text();
       if (missing.complete) missing.replace_in(line);
     }
-    if (origin >= Origin::Compiler) sort_out_compilers_output(statements, snippet.support);
-    if (origin != Origin::Hand || missing.replaced) *body = std::move(statements);
+    if (origin >= PasteOrigin::Compiler) sort_out_compilers_output(statements, snippet.support);
+    if (origin != PasteOrigin::Hand || missing.replaced) *body = std::move(statements);
   }
   if (!missing.data_lines.empty()) {
     snippet.notes.assumptions.push_back(fmt::format(
         "the data named on {} was not pasted, and is zeros", name_lines(missing.data_lines)));
   }
-  return missing.replaced ? Origin::Foreign : origin;
+  return missing.replaced ? PasteOrigin::Foreign : origin;
 }
 
 }  // namespace m1pmu

@@ -10,6 +10,6 @@ namespace m1pmu {
 // becomes one to itself, and its adrp a move of the memory's address. Returns the origin, which is
 // Foreign if there was such a symbol. A slip in hand-written code is left for the assembler to
 // report.
-Origin complete_paste(Snippet& snippet, Origin origin);
+PasteOrigin complete_paste(Snippet& snippet, PasteOrigin origin);
 
 }  // namespace m1pmu
