@@ -88,10 +88,10 @@ std::uint64_t most_looks(const Workload& workload, Variant variant, const Readin
 
 Deadline::Deadline(std::optional<Seconds> timeout) : timeout_(timeout) {}
 
-Seconds Deadline::allow_run(const std::string& file) const {
+Seconds Deadline::allow_run(const std::string& file, Seconds usual) const {
   const Seconds total = timeout_.value_or(limits::kSnippetTime);
   const Seconds left = total - (std::chrono::steady_clock::now() - start_);
-  if (left > Seconds::zero()) return timeout_ ? left : std::min(left, limits::kRunTime);
+  if (left > Seconds::zero()) return timeout_ ? left : std::min(left, usual);
   throw Error(ErrorKind::Timeout,
               fmt::format("its runs took more than {:g} s in all; lower 'iterations', or raise "
                           "--timeout",
@@ -381,7 +381,8 @@ Reading SnippetRunner::run_window(const RunRequest& request) {
   constexpr int kMostAttempts = 200;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     throw_if_interrupted();
-    const Seconds allowed = deadline_.allow_run(workload_.file);
+    // Tracing slows a run down, and this code has already shown that it ends.
+    const Seconds allowed = deadline_.allow_run(workload_.file, tracer_ ? limits::kSnippetTime : limits::kRunTime);
     ++entry_.tally.runs;
     const Reading reading = session_->run(request, allowed);
     if (!reading.disturbed) return reading;

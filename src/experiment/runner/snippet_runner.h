@@ -27,8 +27,9 @@ struct RunContext {
 class Deadline {
  public:
   explicit Deadline(std::optional<Seconds> timeout);
-  // How long the next run may take. Throws Timeout if the time is up.
-  Seconds allow_run(const std::string& file) const;
+  // How long the next run may take, which without --timeout is `usual` at most. Throws Timeout if
+  // the time is up.
+  Seconds allow_run(const std::string& file, Seconds usual = limits::kRunTime) const;
 
  private:
   std::optional<Seconds> timeout_;
