@@ -23,8 +23,8 @@ choose_machine() {
     loading) machine=(-smp 2) kernel_options=$poison ;;
     driverless) machine=(-smp 3) cpu=cortex-a76,midr=$m3_p_core,pmu=off e_core=$m3_e_core ;;
     hostile) machine=(-smp 3 -accel "tcg,thread=multi") kernel_options=$poison ;;
-    # Counting instructions is exact, but runs one CPU at a time.
-    product) machine=(-smp 2 -icount "shift=0,sleep=off") memory=1G ;;
+    # Counting instructions is exact, but runs one CPU at a time. The simulator reserves 1 GiB.
+    product) machine=(-smp 2 -icount "shift=0,sleep=off") memory=1280M ;;
   esac
   machine+=(-M "virt,virtualization=on" -cpu "$cpu" -m "$memory")
   machine+=(-nodefaults -display none -no-reboot)

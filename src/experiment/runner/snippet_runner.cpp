@@ -382,7 +382,8 @@ Reading SnippetRunner::run_window(const RunRequest& request) {
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     throw_if_interrupted();
     // Tracing slows a run down, and this code has already shown that it ends.
-    const Seconds allowed = deadline_.allow_run(workload_.file, tracer_ ? limits::kSnippetTime : limits::kRunTime);
+    const Seconds allowed =
+        deadline_.allow_run(workload_.file, tracer_ ? limits::kSnippetTime : limits::kRunTime);
     ++entry_.tally.runs;
     const Reading reading = session_->run(request, allowed);
     if (!reading.disturbed) return reading;

@@ -110,7 +110,9 @@ void Emulator::Close::operator()(uc_struct* engine) const { uc_close(engine); }
 
 Emulator::Emulator() : exits_{kReturnAddress} {
   // Unicorn ends the process if it cannot reserve room for translated code, so try that first.
-  reserve(kTranslationBytes, PROT_NONE, "Raise the limit on address space (ulimit -v).");
+  // The kernel refuses that much writable memory if the machine has less, although little is used.
+  reserve(kTranslationBytes,
+          "Raise the limit on address space (ulimit -v), or add memory or swap.");
   uc_engine* engine = nullptr;
   check_unicorn(uc_open(UC_ARCH_ARM64, UC_MODE_ARM, &engine), "start");
   engine_.reset(engine);
@@ -143,8 +145,8 @@ void Emulator::install_hooks() {
   add(UC_HOOK_MEM_INVALID, &Hooks::on_bad_access);
 }
 
-Emulator::Mapping Emulator::reserve(std::uint64_t bytes, int protection, std::string_view remedy) {
-  void* memory = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+Emulator::Mapping Emulator::reserve(std::uint64_t bytes, std::string_view remedy) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) {
     const std::string reason = errno_text(errno);
     throw Error(ErrorKind::Limit,
@@ -156,7 +158,7 @@ Emulator::Mapping Emulator::reserve(std::uint64_t bytes, int protection, std::st
 
 std::span<std::byte> Emulator::map(Address base, std::uint64_t bytes, std::uint32_t permissions) {
   bytes = (bytes + kMapAlignment - 1) / kMapAlignment * kMapAlignment;
-  regions_.push_back({base, reserve(bytes, PROT_READ | PROT_WRITE, "Ask for less memory.")});
+  regions_.push_back({base, reserve(bytes, "Ask for less memory.")});
   std::byte* memory = regions_.back().memory.get();
   check_unicorn(uc_mem_map_ptr(engine_.get(), base, bytes, permissions, memory), "map memory");
   return {memory, bytes};

@@ -70,7 +70,7 @@ class Emulator {
     Mapping memory;
   };
 
-  static Mapping reserve(std::uint64_t bytes, int protection, std::string_view remedy);
+  static Mapping reserve(std::uint64_t bytes, std::string_view remedy);
   std::span<std::byte> map(Address base, std::uint64_t bytes, std::uint32_t permissions);
   std::byte* find(Address address, std::uint64_t bytes) const;
   void enter_user_mode();
