@@ -27,6 +27,7 @@ struct TracedInstruction {
   std::uint32_t word = 0;
   std::uint64_t runs = 0;
   unsigned uops = 0;                            // that retire
+  std::vector<CoreLimit> units;                 // the pipes of each unit that it uses
   std::vector<PipeMask> pipes;                  // of each uop that issues
   bool fused = false;                           // with the instruction before it
   std::optional<double> latency;                // to its last result; nothing if it has none

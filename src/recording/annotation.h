@@ -23,6 +23,7 @@ struct AnnotatedInstruction {
   double runs = 0;
   unsigned uops = 0;
   std::string pipes;                     // of each uop: "2*m1-2,4 + i1-6", "none" or "fused"
+  std::vector<CoreLimit> units;          // the pipes of each unit that it uses
   std::optional<double> latency;         // nothing if it has no result
   double critical = 0;                   // its share of the critical path
   std::map<std::string, double> events;  // misses and mispredicts; one that is left out is 0

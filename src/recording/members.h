@@ -131,6 +131,7 @@ void visit_members(Visitor& visit, const AnnotatedInstruction*) {
   visit("runs", &AnnotatedInstruction::runs);
   visit("uops", &AnnotatedInstruction::uops);
   visit("pipes", &AnnotatedInstruction::pipes);
+  visit("units", &AnnotatedInstruction::units);
   visit("latency", &AnnotatedInstruction::latency);
   visit("critical", &AnnotatedInstruction::critical);
   visit("events", &AnnotatedInstruction::events);

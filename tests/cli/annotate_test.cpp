@@ -129,6 +129,24 @@ TEST_F(Annotate, EachOtherLimitHasItsName) {
   EXPECT_EQ(limit("isb\n"), "chain null []");
 }
 
+TEST_F(Annotate, TheInstructionThatIsNamedMeetsTheLimit) {
+  // The two share a pipe, so both are on the path.
+  const nlohmann::json stores = annotation_of("ldr x1, [x28, 64]\nstr x0, [x28]\n");
+  EXPECT_EQ(stores["unit"], "store");
+  EXPECT_EQ(culprit_of(stores)["text"], "str x0, [x28]");
+  const nlohmann::json flushed = annotated({"memory-order-violation"})["annotation"];
+  EXPECT_GT(culprit_of(flushed)["events"].value("ST_MEMORY_ORDER_VIOLATION_NONSPEC", 0.0), 0.5);
+}
+
+TEST_F(Annotate, TooMuchCodeKeepsItsCountsAndSaysWhyItHasNoAnnotation) {
+  const nlohmann::json found =
+      annotated({file("big.s", "//@ unroll 1\n//@ iterations 1\n.fill 100001, 4, 0xd503201f\n")},
+                "instructions");
+  EXPECT_EQ(found["events"][0]["value"], 100001);
+  EXPECT_FALSE(found.contains("annotation"));
+  EXPECT_THAT(found["warnings"].dump(), HasSubstr("more than 100000 different instructions"));
+}
+
 TEST_F(Annotate, LimitsThatAreReachedTogetherAreATie) {
   const nlohmann::json found = annotation_of("mul x0, x0, x1\n.rept 9\nldr x2, [x28]\n.endr\n");
   EXPECT_EQ(found["tie"],

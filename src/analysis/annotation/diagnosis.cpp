@@ -11,16 +11,21 @@ namespace {
 
 // Lifts whose gains differ by less than this part of the code's time are as good as each other.
 constexpr double kSameGain = 0.01;
+// The one mispredict at the end of a run has no more than this.
+constexpr double kTrivialShare = 0.01;
 
 std::optional<AlikeInstructions> find_culprit(const std::vector<AnnotatedInstruction>& code,
                                               CoreLimit limit) {
   const std::vector<AlikeInstructions> groups = alike_instructions(code);
   if (groups.empty() || limit == CoreLimit::Width) return std::nullopt;
-  // The best evidence decides: what hitting would save, then having the limit's event at all.
+  // The best evidence decides: what hitting would save, then meeting the limit at all.
   return std::ranges::max(groups, {}, [&](const AlikeInstructions& group) {
-    const std::optional<double> if_hit = code[group.largest].cycles_if_hit;
-    return std::tuple(if_hit.has_value(), -if_hit.value_or(0),
-                      limit == CoreLimit::Mispredicts && group.flushes > 0, group.share);
+    const AnnotatedInstruction& one = code[group.largest];
+    const bool meets_it = limit == CoreLimit::Mispredicts
+                              ? group.flushes > 0
+                              : std::ranges::count(one.units, limit) != 0;
+    return std::tuple(one.cycles_if_hit.has_value(), -one.cycles_if_hit.value_or(0),
+                      meets_it && group.share > kTrivialShare, group.share);
   });
 }
 

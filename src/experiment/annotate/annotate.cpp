@@ -42,6 +42,7 @@ void add_costs(const Trace& trace, Annotation& annotation) {
     each.runs = static_cast<double>(traced.runs) / repetitions;
     each.uops = traced.uops;
     each.pipes = uop_pipes_text(traced);
+    each.units = traced.units;
     each.latency = traced.latency;
     each.critical = critical == 0 ? 1 / static_cast<double>(trace.instructions.size())
                                   : traced.critical_cycles / critical;

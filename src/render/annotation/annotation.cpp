@@ -144,6 +144,16 @@ std::string widest_loop_text(const Annotation& annotation) {
       share_text(share));
 }
 
+std::string_view advice_for(CoreLimit limit, const Diagnosis& diagnosis) {
+  const bool is_no_branch =
+      diagnosis.culprit &&
+      diagnosis.annotation->instructions[diagnosis.culprit->largest].mispredicts() == 0;
+  return limit == CoreLimit::Mispredicts && limit == diagnosis.limits.front() && is_no_branch
+             ? "It flushes the pipeline: avoid an atomic that fails, or a load that runs ahead of "
+               "a store to its address."
+             : words_for(limit).advice;
+}
+
 std::string limit_text(const Diagnosis& diagnosis, std::uint64_t elements) {
   const Annotation& annotation = *diagnosis.annotation;
   if (!diagnosis.is_explained) {
@@ -166,7 +176,7 @@ std::string limit_text(const Diagnosis& diagnosis, std::uint64_t elements) {
   text += diagnosis.culprit ? culprit_text(annotation, *diagnosis.culprit, elements)
                             : widest_loop_text(annotation);
   for (const CoreLimit limit : diagnosis.limits)
-    text += fmt::format("  {}\n", words_for(limit).advice);
+    text += fmt::format("  {}\n", advice_for(limit, diagnosis));
   return text;
 }
 

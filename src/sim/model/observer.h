@@ -26,8 +26,9 @@ struct UopTiming {
   Cycle ready = 0;           // it has its inputs, a place in its queue, and its turn in any order
   Cycle issued = 0;
   Cycle done = 0;
-  Cycle usable = 0;    // by other uops, which is sooner if its result was predicted
-  bool fused = false;  // with the uop before it, whose place it takes
+  Cycle usable = 0;      // by other uops, which is sooner if its result was predicted
+  bool flushed = false;  // a load that ran ahead of a store, and was fetched again
+  bool fused = false;    // with the uop before it, whose place it takes
 };
 
 struct InstructionTiming {

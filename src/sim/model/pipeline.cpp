@@ -293,7 +293,7 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
     }
     if (observer_ != nullptr) [[unlikely]] {
       observer_->issued({uop, cost, report_mapper(), map_.cycle + kMapToIssue, queue_room,
-                         scheduler_room, ready, issued, done, usable});
+                         scheduler_room, ready, issued, done, usable, progress.violated_order});
     }
   }
 }

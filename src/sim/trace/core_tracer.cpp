@@ -139,7 +139,11 @@ TracedInstruction CoreTracer::describe(std::uint32_t number) const {
                            .uops = prepared.retired_uops,
                            .fused = 2 * seen.fused_runs > seen.runs,
                            .critical_cycles = path_.cycles()[number]};
-  for (const Uop& uop : prepared.uops) traced.pipes.push_back(uop.cost.pipes);
+  for (const Uop& uop : prepared.uops) {
+    traced.pipes.push_back(uop.cost.pipes);
+    const CoreLimit unit = pipes_of(unit_of(uop));
+    if (std::ranges::count(traced.units, unit) == 0) traced.units.push_back(unit);
+  }
   Dataflow alone(0);
   alone.add(prepared, {});
   for (const Register result : instruction.writes) {

@@ -108,6 +108,10 @@ void CriticalPath::add_issue_edges(const UopTiming& timing) {
 void CriticalPath::issued(const UopTiming& timing) {
   const Uop& uop = timing.uop;
   unit_ = timing.cost.unit;
+  if (timing.flushed && !is_mapped_) {
+    add_edges_from_issues(timing.ready, [](const Node& each) { return each.stores; });
+    holds_up_mapper_ = add_node(timing.ready * width_);
+  }
   map(timing.mapped);
   if (timing.fused && last_issued_ >= first_) {
     // The pair has taken the place of its first uop, whose results come with the pair's.
