@@ -135,7 +135,8 @@ TEST_F(Annotate, TheInstructionThatIsNamedMeetsTheLimit) {
   EXPECT_EQ(stores["unit"], "store");
   EXPECT_EQ(culprit_of(stores)["text"], "str x0, [x28]");
   const nlohmann::json flushed = annotated({"memory-order-violation"})["annotation"];
-  EXPECT_GT(culprit_of(flushed)["events"].value("ST_MEMORY_ORDER_VIOLATION_NONSPEC", 0.0), 0.5);
+  EXPECT_NEAR(culprit_of(flushed)["events"].value("ST_MEMORY_ORDER_VIOLATION_NONSPEC", 0.0), 0.25,
+              0.02);
 }
 
 TEST_F(Annotate, TooMuchCodeKeepsItsCountsAndSaysWhyItHasNoAnnotation) {

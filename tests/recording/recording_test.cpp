@@ -33,15 +33,27 @@ Entry entry_with_every_member() {
                           "uops",   "mov x0, 1", "fused",         10,  8,  3,       100};
   measurement.purpose = {TestRole::Mix, Values::NotTaken,     true, {2, "x1"}, {1, "x0"},
                          true,          {"mul", 4, "add", 30}};
-  return {
-      ScanEntry{{{"cycles"}, {"ipc"}}, "N", "bytes", {"ipc"}},
-      "n\u00a0\u00e9",
-      "text\r\n",
-      {{{"N", -1}}, 0.5, "0123abcd", {{"flags", "-O2"}}, "f(1)", "zeros", "a call", {"w"}, {"a"}},
-      {9, 2, 1, ClockRate{3e9, 2e9, 3.2e9, 7, 1 << 24}},
-      failure,
-      {measurement},
-      {counts, true, {{-3, counts}}, counts, counts, {36}}};
+  measurement.spacing = CallSpacing::Fenced;
+  measurement.elements = 16;
+  return {ScanEntry{{{"cycles"}, {"ipc"}}, "N", "bytes", {"ipc"}},
+          "n\u00a0\u00e9",
+          "text\r\n",
+          {{{"N", -1}},
+           "f",
+           {"N"},
+           "N/4",
+           0.5,
+           "0123abcd",
+           {{"flags", "-O2"}},
+           "f(1)",
+           "zeros",
+           "a call",
+           {"w"},
+           {"a"}},
+          {9, 2, 1, ClockRate{3e9, 2e9, 3.2e9, 7, 1 << 24}},
+          failure,
+          {measurement},
+          {counts, true, {{-3, counts}}, counts, counts, {36}}};
 }
 
 std::string two_entry_text() {
