@@ -73,7 +73,10 @@ TEST_F(TableOutput, RefusesWhatHasNoTable) {
   const CliResult result = run_cli({"analyze", snippet, "--table"});
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, HasSubstr("no tests of instructions"));
-  EXPECT_EQ(run_cli({"analyze", snippet, "--markdown"}).status, 2);
+  EXPECT_EQ(run_cli({"analyze", snippet, "--table", "--markdown"}).status, 2);
+  const std::string pair = scratch_.path("pair.jsonl");
+  ASSERT_EQ(run_cli({"sweep", "nop", "--backend", "sim", "-e", "0x01", "-o", pair}).status, 0);
+  EXPECT_EQ(run_cli({"analyze", pair, "--markdown"}).status, 2);
   EXPECT_THAT(run_cli({"diff", snippet, made_up("a.jsonl", "op", 2)}).err,
               HasSubstr("no instruction in common"));
 }

@@ -130,7 +130,8 @@ expect log 'apt-get install .*libunicorn-dev'
 expect log '!' 'libfmt-dev|libelf-dev'
 
 # The include rule, which must be able to fail.
-for wrong in analysis:backend/backend.h chip:host/process.h backend:render/format/table.h; do
+for wrong in analysis:backend/backend.h chip:host/process.h backend:render/format/table.h \
+  experiment:sim/model/core.h; do
   rm -rf "$work/src"
   mkdir -p "$work/src/${wrong%:*}"
   echo "#include \"${wrong#*:}\"" >"$work/src/${wrong%:*}/file.h"
@@ -149,6 +150,15 @@ echo '#include "snippet/file.h"' >"$work/src/snippet/b/file.h"
 echo '#include "snippet/a/file.h"' >"$work/src/snippet/file.h"
 if "$source_folder/scripts/check-includes" "$work/src" >/dev/null 2>&1; then
   echo "FAILED: check-includes let a cycle through"
+  failures=$((failures + 1))
+fi
+
+# And the rule against two types of one name.
+: >"$work/src/snippet/file.h"
+"$source_folder/scripts/check-includes" "$work/src"
+printf 'namespace m1pmu {\nstruct Twice {\n' | tee -a "$work/src/snippet/"{a,b}/file.h >/dev/null
+if "$source_folder/scripts/check-includes" "$work/src" >/dev/null; then
+  echo "FAILED: check-includes let two types of one name through"
   failures=$((failures + 1))
 fi
 ((failures == 0))

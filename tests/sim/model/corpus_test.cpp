@@ -183,9 +183,12 @@ void compare_topdown(const Measurement& test, const SimulatedRates& simulated,
     return;
   }
   const auto shares_of = [&](const auto& rate_of) {
-    return evaluator.evaluate([&](const std::string& name, const MetricDefinition&) {
-      return MetricEvaluator::Count{rate_of(table.resolve(name).id.value)};
-    });
+    return evaluator.evaluate(
+        [&](const std::string& name,
+            const MetricDefinition& metric) -> std::optional<MetricEvaluator::Count> {
+          if (metric.unit) return std::nullopt;
+          return MetricEvaluator::Count{rate_of(table.resolve(name).id.value)};
+        });
   };
   const MetricReport real = shares_of([&](std::uint16_t id) { return published_rate(test, id); });
   const MetricReport ours = shares_of([&](std::uint16_t id) { return simulated.at(id); });
