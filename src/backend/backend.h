@@ -70,7 +70,8 @@ class Session {
   virtual Reading run(const RunRequest& request, Seconds timeout) = 0;
   // For the last run. Empty unless the backend saw every event in it, as the simulator does.
   virtual Recount recount() { return {}; }
-  // Starts to follow the runs of the real side. Null on hardware.
+  // Starts to follow the runs of the real side, and may cut one short, which spends the session.
+  // Null on hardware.
   virtual std::shared_ptr<RunTracer> trace(const RunSize& /*size*/) { return nullptr; }
 };
 

@@ -125,7 +125,8 @@ TEST_F(AnnotateAdvice, EasingTheNamedLimitGainsAndEasingAnotherGainsLess) {
   std::cout << fmt::format("The advice holds for {} of {} loops; {} are ties\n", right, ran.size(),
                            ties);
   EXPECT_GE(ran.size(), all ? 234 : 8);
-  EXPECT_GE(right, all ? 228 : ran.size());
+  EXPECT_TRUE(!all || ties == 82);
+  EXPECT_EQ(right, ran.size());
 }
 
 }  // namespace

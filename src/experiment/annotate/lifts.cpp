@@ -1,6 +1,7 @@
 #include "experiment/annotate/lifts.h"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/annotation/diagnosis.h"
 
@@ -26,7 +27,11 @@ std::vector<Lift> Lifter::lift_each() {
 
   // Several limits are reached together. They are those that cannot be put back once all are
   // lifted. Pipes may be among them although no uop waited, since another limit set the same pace.
-  const std::vector<CoreLimit> all = all_core_limits();
+  std::set<CoreLimit> candidates(trace_.limits_met.begin(), trace_.limits_met.end());
+  for (const TracedInstruction& each : trace_.instructions)
+    candidates.insert(each.units.begin(), each.units.end());
+  candidates.insert(CoreLimit::IntegerPipes);  // the harness's loop has them
+  const std::vector<CoreLimit> all(candidates.begin(), candidates.end());
   Lift tie = lift(all);
   if (!gains(tie)) return lifts;
   for (auto limit = all.rbegin(); limit != all.rend() && tie.limits.size() > 2; ++limit) {

@@ -68,7 +68,8 @@ class SnippetRunner {
   Reading run(const RunRequest& request);
   // The same, adding what it counted to `counts`.
   Reading sample(const RunRequest& request, Counts& counts);
-  // Follows one more run of the real side, whose runs gave `usual`. It is for the simulator only.
+  // Follows one more run of the real side, whose runs gave `usual`. It is for the simulator only,
+  // and no run can follow it.
   std::shared_ptr<RunTracer> trace(const Counts& usual);
 
  private:

@@ -143,7 +143,11 @@ class SimSession final : public Session {
       core_for(request.variant).warm(layout::kEnd - l1d_bytes, l1d_bytes);
 
     driver_.prepare(request.selection, request.freeze_after);
-    runner.run(timeout, tracer_of(request));
+    try {
+      runner.run(timeout, tracer_of(request));
+    } catch (const CoreTracer::HasSeenEnough&) {
+      return {};
+    }
     std::memcpy(&mailbox, mailbox_, sizeof mailbox);
     RunRecord record{
         {}, request.freeze_after, mailbox.window_result, inputs_.after_run(request, mailbox)};

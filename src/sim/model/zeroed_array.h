@@ -24,7 +24,11 @@ class ZeroedArray {
 
   // The two must have one size.
   ZeroedArray& operator=(const ZeroedArray& other) {
-    if (&other != this) std::ranges::copy(other.memory_.bytes(), memory_.bytes().begin());
+    if (&other == this) return *this;
+    // A fault for each page would cost more than the copy. These only save time, so they may fail.
+    madvise(other.memory_.address(), other.memory_.bytes().size(), MADV_POPULATE_READ);
+    madvise(memory_.address(), memory_.bytes().size(), MADV_POPULATE_WRITE);
+    std::ranges::copy(other.memory_.bytes(), memory_.bytes().begin());
     return *this;
   }
 

@@ -24,14 +24,26 @@ constexpr std::array<std::pair<Activity, std::string_view>, 6> kTracedEvents = {
     {Activity::OrderViolation, "ST_MEMORY_ORDER_VIOLATION_NONSPEC"},
 }};
 
+// A part of a long run, which shows as much as all of it.
+std::uint64_t repetitions_to_follow(const Workload& workload, const RunSize& size) {
+  constexpr double kEnoughInstructions = 300'000;
+  // A body with one copy may branch to its own start, which would pass for the next repetition.
+  const bool can_count = workload.calls_function || workload.unroll > 1;
+  if (!can_count || size.windows > 1) return workload.repetitions();
+  const double part =
+      kEnoughInstructions / std::max(kEnoughInstructions, static_cast<double>(size.instructions));
+  return std::llround(std::ceil(part * static_cast<double>(workload.repetitions())));
+}
+
 }  // namespace
 
 CoreTracer::CoreTracer(const Workload& workload, const CoreConfig& config, const RunSize& size)
     : workload_(workload),
       program_(workload.program(Variant::Real)),
       config_(config),
+      followed_(repetitions_to_follow(workload, size)),
       path_(config.width),
-      stretches_(config, size, workload.repetitions()),
+      stretches_(config, size, workload.repetitions(), followed_),
       numbers_(program_.code.size(), kNotSeen),
       seen_(1) {
   for (const CoreLimit limit : {CoreLimit::Chain, CoreLimit::Width, CoreLimit::FrontEnd})
@@ -42,6 +54,7 @@ void CoreTracer::open_window(Core& core) {
   core_ = &core;
   opened_at_ = core.retired_until();
   events_ = {};
+  if (followed_ < workload_.repetitions()) next_repetition_ = program_.first_copy;
   previous_ = kHarnessInstruction;
   stretches_.open_window(core);
   core.set_observer(this);
@@ -53,7 +66,16 @@ void CoreTracer::close_window(Core& core) {
   path_.settle();
   stretches_.close_window(core);
   trace_.cycles += core.retired_until() - opened_at_;
-  trace_.repetitions += workload_.repetitions();
+  trace_.repetitions += followed_;
+}
+
+void CoreTracer::begin_repetition() {
+  if (begun_++ == followed_) {
+    close_window(*core_);
+    throw HasSeenEnough{};
+  }
+  const std::uint64_t period = program_.second_copy - program_.first_copy;
+  next_repetition_ = program_.first_copy + begun_ % workload_.unroll * period;
 }
 
 // A function's code is what was linked. A snippet's is whatever has a line.
@@ -90,6 +112,7 @@ void CoreTracer::note_successor() {
 }
 
 void CoreTracer::started(const Prepared& prepared, const Outcome& outcome) {
+  if (outcome.pc == next_repetition_) begin_repetition();
   step_ = {&prepared, outcome};
   step_.instruction = number_at(outcome.pc);
   ++seen_[step_.instruction].runs;

@@ -16,6 +16,9 @@ namespace m1pmu {
 // Watches a core while the window is open, and adds up what each instruction of the real side does.
 class CoreTracer final : public RunTracer, private CoreObserver {
  public:
+  // Thrown through the core, to end a run whose later repetitions would add nothing.
+  struct HasSeenEnough {};
+
   // The workload must last until finish().
   CoreTracer(const Workload& workload, const CoreConfig& config, const RunSize& size);
 
@@ -48,6 +51,7 @@ class CoreTracer final : public RunTracer, private CoreObserver {
   void issued(const UopTiming& timing) override;
   void finished(const InstructionTiming& timing) override;
 
+  void begin_repetition();
   std::uint32_t number_at(Address pc);
   std::uint32_t first_number_at(Address pc);
   void note_successor();
@@ -56,9 +60,12 @@ class CoreTracer final : public RunTracer, private CoreObserver {
   const Workload& workload_;
   const Program& program_;
   CoreConfig config_;
+  std::uint64_t followed_;  // repetitions of a window
+  std::uint64_t begun_ = 0;
+  Address next_repetition_ = 0;  // where it starts, if the run is to be cut short
   CriticalPath path_;
   Stretches stretches_;
-  const Core* core_ = nullptr;
+  Core* core_ = nullptr;
   Cycle opened_at_ = 0;
   bool is_finished_ = false;
 

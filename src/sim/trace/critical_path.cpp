@@ -8,9 +8,11 @@ namespace m1pmu {
 namespace {
 
 // Far more than are in flight, so that little of the path is lost where one batch meets the next.
-constexpr std::size_t kBatchNodes = 1 << 15;
+constexpr std::size_t kBatchNodes = 1 << 14;
 
 }  // namespace
+
+CriticalPath::CriticalPath(unsigned width) : width_(width) { nodes_.reserve(2 * kBatchNodes); }
 
 void CriticalPath::add_edge(NodeId from) {
   if (from >= first_) edges_.push_back(from - first_);

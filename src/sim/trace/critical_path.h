@@ -14,7 +14,7 @@ namespace m1pmu {
 // several were last together they share it, so that equal instructions get equal shares.
 class CriticalPath {
  public:
-  explicit CriticalPath(unsigned width) : width_(width) {}
+  explicit CriticalPath(unsigned width);
 
   // `instruction` is a small number, by which cycles() is indexed.
   void started(std::uint32_t instruction, const Prepared& prepared);

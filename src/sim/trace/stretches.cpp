@@ -10,39 +10,47 @@ namespace {
 // Each limit takes a replay, so together they cost less than one more run.
 constexpr std::uint64_t kSampledPart = 12;
 constexpr std::uint64_t kFewestSampled = 24'000;
+constexpr std::uint64_t kMostSampled = 1'000'000;
 constexpr std::uint64_t kLeadIn = 1000;
 constexpr std::uint64_t kFewestTimed = 4000;
 // Each holds megabytes of caches and predictors.
 constexpr std::uint64_t kMostStretches = 32;
-// Stretches of whole repetitions hardly differ.
+// Stretches of whole repetitions hardly differ, so a short run needs only one.
 constexpr std::uint64_t kMostAlikeStretches = 6;
-constexpr std::uint64_t kMostSampled = 1'000'000;
 
 }  // namespace
 
-Stretches::Stretches(const CoreConfig& config, const RunSize& size, std::uint64_t repetitions)
+Stretches::Stretches(const CoreConfig& config, const RunSize& size, std::uint64_t repetitions,
+                     std::uint64_t followed)
     : config_(config) {
-  const std::uint64_t budget =
-      std::clamp(size.instructions / kSampledPart, kFewestSampled, kMostSampled);
+  const std::uint64_t affordable = std::min(size.instructions / kSampledPart, kMostSampled);
+  const std::uint64_t budget = std::max(affordable, kFewestSampled);
   const std::uint64_t window = std::max<std::uint64_t>(size.instructions / size.windows, 1);
-  if (window <= budget) {
+  const double repetition = static_cast<double>(window) / static_cast<double>(repetitions);
+  const std::uint64_t whole_repetitions =
+      std::llround(std::ceil(kFewestTimed / repetition) * repetition);
+  const bool repeats = whole_repetitions <= std::min(budget, window / 2);
+  if (!repeats && window <= budget) {
     whole_windows_ = std::min(budget / window, kMostStretches);
     return;
   }
-  const double repetition = static_cast<double>(window) / static_cast<double>(repetitions);
-  const bool repeats = 2 * repetition <= static_cast<double>(budget);
-  const std::uint64_t timed = repeats
-                                  ? std::llround(std::ceil(kFewestTimed / repetition) * repetition)
-                                  : std::max(kFewestTimed, budget / kMostStretches);
+  const std::uint64_t timed =
+      repeats ? whole_repetitions : std::max(kFewestTimed, budget / kMostStretches);
   length_ = kLeadIn + timed;
   const std::uint64_t count =
-      std::clamp<std::uint64_t>(budget / timed, 1, repeats ? kMostAlikeStretches : kMostStretches);
+      repeats ? std::clamp<std::uint64_t>(affordable / timed, 1, kMostAlikeStretches)
+              : std::min(budget / timed, kMostStretches);
+  // The part of the run in which a stretch can start, and still end before the run does.
+  const double part = static_cast<double>(followed) / static_cast<double>(repetitions) -
+                      static_cast<double>(length_) / static_cast<double>(size.instructions);
+  const double distance =
+      std::max(part, 0.0) * static_cast<double>(size.cycles) / static_cast<double>(count);
   // Marks at equal distances could all fall on one phase of a loop, so each is moved by another
   // part of that distance.
   for (std::uint64_t mark = count; mark-- > 0;) {
     const auto place = static_cast<double>(mark);
-    marks_.push_back(std::llround((place + std::fmod(place * std::numbers::phi, 1)) *
-                                  static_cast<double>(size.cycles) / static_cast<double>(count)));
+    marks_.push_back(
+        std::llround((place + std::fmod((place + 1) * std::numbers::phi, 1)) * distance));
   }
 }
 
@@ -79,6 +87,7 @@ void Stretches::end(const Core& core) {
     stretch.weight = static_cast<double>(stretch.cycles);
   } else if (stretch.steps.size() < 2 * kLeadIn) {
     stretches_.pop_back();
+    if (stretches_.empty()) marks_.push_back(0);  // so that the next window gives one
   }
 }
 

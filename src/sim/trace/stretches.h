@@ -38,8 +38,9 @@ class Stretches {
     double weight = 0;
   };
 
-  // `repetitions` are those of one window.
-  Stretches(const CoreConfig& config, const RunSize& size, std::uint64_t repetitions);
+  // `repetitions` are those of one window, of which the first `followed` will be added.
+  Stretches(const CoreConfig& config, const RunSize& size, std::uint64_t repetitions,
+            std::uint64_t followed);
 
   void open_window(const Core& core);
   // `core` has just run the step.

@@ -77,3 +77,15 @@ done
 run as_user m1pmu measure --json --backend native --samples 1 -e instructions --memory 64KiB \
   /tests/product/calls.o --function copy --args 'mem,"a string",len'
 check "the C library's own memcpy and strlen run in the worker" has returned 8
+
+spin="m1pmu measure --json --backend native --samples 5 -e instructions --memory 64KiB"
+spin="$spin /tests/product/calls.o --function spin"
+# shellcheck disable=SC2086
+{
+  run as_user $spin --args 7 --latency -o spin.jsonl
+  check "the barriers of --latency are taken off the counts" counts 15
+  run as_user $spin --args 7 --latency --baseline spin.jsonl --fail-above instructions=0%
+  check "an unchanged function passes a gate on the module's counts" has gate pass
+  run as_user $spin --args 8 --latency --baseline spin.jsonl --fail-above instructions=0%
+  check "and one more turn of its loop fails it" exited 1
+}
