@@ -211,7 +211,8 @@ TEST_F(Annotate, FunctionsInAssemblyHaveTheLinesOfTheirOwnFiles) {
   file("outer.s",
        "//@ iterations 10\n.globl outer\n.type outer, %function\nouter:\nmov x9, x30\nbl "
        "inner\nret x9\n");
-  file("inner.s", ".globl inner\n.type inner, %function\ninner:\n\nmul x1, x1, x1\nret\n");
+  file("inner.s",
+       ".file \"inner.c\"\n.globl inner\n.type inner, %function\ninner:\nmul x1, x1, x1\nret\n");
   const nlohmann::json code =
       annotated({"outer.s", "inner.s", "--function", "outer"})["annotation"]["instructions"];
   EXPECT_THAT(column<std::string>(code, "text"),

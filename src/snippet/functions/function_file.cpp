@@ -91,11 +91,16 @@ class DirectiveFilter {
 };
 
 // GNU as lacks the directives with which Clang lists the symbols whose address matters, and older
-// versions lack those for build attributes.
-std::string without_clang_directives(std::string_view text) {
+// versions lack those for build attributes. A .file with no number gives no lines, but would lend
+// its name to those of the assembly.
+std::string without_stray_directives(std::string_view text) {
   std::string kept;
   for (const std::string_view line : split(text, '\n')) {
-    if (!trim(line).starts_with(".addrsig") && !trim(line).starts_with(".aeabi_")) kept += line;
+    const std::string_view code = trim(line);
+    const bool only_names_source =
+        code.starts_with(".file") && trim(code.substr(5)).starts_with('"');
+    if (!code.starts_with(".addrsig") && !code.starts_with(".aeabi_") && !only_names_source)
+      kept += line;
     kept += '\n';
   }
   std::replace(kept.begin(), kept.end(), '\0', ' ');
@@ -103,7 +108,7 @@ std::string without_clang_directives(std::string_view text) {
 }
 
 ToolRun assemble_function_file(const SnippetText& source, const Symbols& symbols) {
-  std::string text = without_clang_directives(source.text);
+  std::string text = without_stray_directives(source.text);
   if (is_macos_assembly(text)) text = translate_macos_assembly(text);
   const bool has_own_lines = text.find(".file") != text.npos || text.find(".debug_") != text.npos;
   return run_assembler(text, symbols, source.file, !has_own_lines);
