@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <new>
 #include <type_traits>
+#include <utility>
 
 #include "base/mapping.h"
 
@@ -25,9 +26,8 @@ class ZeroedArray {
   // The two must have one size.
   ZeroedArray& operator=(const ZeroedArray& other) {
     if (&other == this) return *this;
-    // A fault for each page would cost more than the copy. These only save time, so they may fail.
-    madvise(other.memory_.address(), other.memory_.bytes().size(), MADV_POPULATE_READ);
-    madvise(memory_.address(), memory_.bytes().size(), MADV_POPULATE_WRITE);
+    other.populate(MADV_POPULATE_READ);
+    populate(MADV_POPULATE_WRITE);
     std::ranges::copy(other.memory_.bytes(), memory_.bytes().begin());
     return *this;
   }
@@ -39,7 +39,14 @@ class ZeroedArray {
   }
 
  private:
+  // A fault for each page would cost more than a copy. This only saves time, so it may fail.
+  void populate(int advice) const {
+    if (!std::exchange(is_populated_, true))
+      madvise(memory_.address(), memory_.bytes().size(), advice);
+  }
+
   Mapping memory_;
+  mutable bool is_populated_ = false;
 };
 
 }  // namespace m1pmu

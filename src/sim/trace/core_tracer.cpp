@@ -133,6 +133,9 @@ void CoreTracer::issued(const UopTiming& timing) {
   last_cost_ = timing.cost;
   work_[timing.cost.group] += timing.cost.busy;
   step_.predicted |= timing.usable < timing.done;
+  // Only the samples are run again, so a limit that is met elsewhere need not be lifted.
+  if (!stretches_.is_recording()) return;
+  if (timing.flushed) met_.insert(CoreLimit::Mispredicts);
   if (timing.issued > std::max(timing.ready, timing.earliest) ||
       step_.prepared->ordering.interval != 0)
     met_.insert(pipes_of(unit_of(uop)));
@@ -142,14 +145,13 @@ void CoreTracer::issued(const UopTiming& timing) {
 
 void CoreTracer::finished(const InstructionTiming& timing) {
   path_.finished(timing);
+  if (timing.holds_up_mapper && stretches_.is_recording()) met_.insert(CoreLimit::Mispredicts);
   stretches_.add(step_, *core_);
   for (std::size_t event = 0; event < kEventCount; ++event) {
     const std::uint64_t count = timing.counts[kTracedEvents[event].first];
     if (count != events_[event])
       seen_[step_.instruction].events[event] += count - std::exchange(events_[event], count);
   }
-  if (timing.holds_up_mapper || timing.counts[Activity::OrderViolation] != 0)
-    met_.insert(CoreLimit::Mispredicts);
 }
 
 TracedInstruction CoreTracer::describe(std::uint32_t number) const {

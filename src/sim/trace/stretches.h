@@ -52,6 +52,7 @@ class Stretches {
   // Call it after the run, with the cycles that each instruction took in all of it.
   void weigh(const std::vector<double>& cycles);
 
+  [[nodiscard]] bool is_recording() const { return recording_; }
   [[nodiscard]] const std::vector<Stretch>& all() const { return stretches_; }
   // See RunTracer::time_without. `is_lifted` says for which instructions, by their numbers.
   double time_without(CoreLimits limits, const std::vector<bool>& is_lifted);
