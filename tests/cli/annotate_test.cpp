@@ -246,6 +246,16 @@ TEST_F(Annotate, ALongRunIsSampledByItsTime) {
   EXPECT_NEAR(found["lifted_cycles"], 46'000, 1000);
 }
 
+TEST_F(Annotate, APartOfALongRunHoldsWholeRepetitions) {
+  // The loop starts where the body does, and the run has 330,000 instructions.
+  const nlohmann::json found =
+      annotated({file("many.s",
+                      "//@ unroll 10\n//@ iterations 1500\n1: add x0, x0, 1\nand x1, x0, 3\nmul "
+                      "x2, x2, x2\nnop\ncbnz x1, 1b\nnop\nnop\n")})["annotation"];
+  EXPECT_THAT(column(found["instructions"], "runs"), ElementsAre(4, 4, 4, 4, 4, 1, 1));
+  EXPECT_EQ(culprit_of(found)["text"], "mul x2, x2, x2");
+}
+
 TEST_F(Annotate, ItFollowsTheModelAndNotTheNoise) {
   file("slow.model", "core name=slow base=firestorm\nmultiply latency=9\n");
   const nlohmann::json found = annotated(
