@@ -31,7 +31,8 @@ choose_machine() {
 }
 
 boot_machine() {
-  local machine e_core kernel_options='' tree=$work/$1/$2.dtb
+  local machine e_core kernel_options='' tree=$work/$1/$2.dtb files=$work/$1/initramfs
+  [[ $2 != product ]] || files+=-product
   choose_machine "$2"
   qemu-system-aarch64 "${machine[@]}" -M "dumpdtb=$tree.padded" 2>/dev/null
   dtc -q -I dtb -O dtb -o "$tree" "$tree.padded" # Linux hangs on the padded size
@@ -44,7 +45,7 @@ boot_machine() {
   # For speed: KASLR brings page table isolation, with which QEMU flushes its TLB at each exception.
   kernel_options+=' nokaslr mitigations=off cryptomgr.notests'
   timeout --foreground "$(patience "$2")" qemu-system-aarch64 "${machine[@]}" -serial stdio \
-    -kernel "$cache/kernels/$1/image" -initrd "$work/$1/initramfs" -dtb "$tree" \
+    -kernel "$cache/kernels/$1/image" -initrd "$files" -dtb "$tree" \
     -append "$kernel_options suite=$2 only=\"$only\" rounds=$rounds seed=$seed e_core=$e_core" \
     </dev/null
 }

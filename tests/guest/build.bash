@@ -90,6 +90,12 @@ install_tool() {
   "${cross}gcc" -O2 -g -c -o "$1/tests/product/calls.o" "$here/product/calls.c"
 }
 
+archive() {
+  chmod -R a+rX "$1"
+  chmod 1777 "$1/tmp"
+  (cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+}
+
 pack_initramfs() {
   local root=$work/$1/root
   rm -rf "$root"
@@ -104,8 +110,10 @@ pack_initramfs() {
   install_program "$root" "$work/tests/as_user"
   install_program "$root" "$work/tests/hostile"
   install_program "$root" "$work/tests/modes"
-  if among product "${suites[@]}"; then install_tool "$root"; fi
-  chmod -R a+rX "$root"
-  chmod 1777 "$root/tmp"
-  (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/$1/initramfs"
+  archive "$root" >"$work/$1/initramfs"
+  # The other suites' machines have no room for the tool's libraries.
+  if among product "${suites[@]}"; then
+    install_tool "$root"
+    archive "$root" >"$work/$1/initramfs-product"
+  fi
 }
