@@ -88,6 +88,15 @@ struct BlockersEntry {
   bool operator==(const BlockersEntry&) const = default;
 };
 
+// Whether two instructions issue as one uop, or whether one issues at all.
+struct FusionEntry {
+  static constexpr std::string_view kName = "fusion";
+  std::vector<std::uint32_t> code;  // the one or two; empty if they did not assemble
+  std::string known;                // for people: what is published of them, and by whom
+
+  bool operator==(const FusionEntry&) const = default;
+};
+
 // A published measurement of every event.
 struct ReadingEntry {
   static constexpr std::string_view kName = "reading";
@@ -129,8 +138,9 @@ struct ProgramEntry {
   bool operator==(const ProgramEntry&) const = default;
 };
 
-using EntryKind = std::variant<SingleEntry, SurveyEntry, ControlEntry, PairEntry, ScanEntry,
-                               TimelineEntry, FormEntry, BlockersEntry, ReadingEntry, ProgramEntry>;
+using EntryKind =
+    std::variant<SingleEntry, SurveyEntry, ControlEntry, PairEntry, ScanEntry, TimelineEntry,
+                 FormEntry, BlockersEntry, ReadingEntry, ProgramEntry, FusionEntry>;
 
 std::string_view name_of(const EntryKind& kind);
 std::optional<EntryKind> entry_kind_named(std::string_view name);

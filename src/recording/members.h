@@ -243,6 +243,12 @@ template <typename Visitor>
 void visit_members(Visitor&, const BlockersEntry*) {}
 
 template <typename Visitor>
+void visit_members(Visitor& visit, const FusionEntry* own) {
+  visit("code", &FusionEntry::code);
+  visit("known", &FusionEntry::known);
+}
+
+template <typename Visitor>
 void visit_members(Visitor& visit, const ReadingEntry*) {
   visit("family", &ReadingEntry::family);
 }

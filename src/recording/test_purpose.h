@@ -15,6 +15,11 @@ enum class TestRole : std::uint8_t {
   HelperLatency,  // of an instruction that closes a latency test's chain
   Throughput,
   Mix,
+  // The tests of fusion. Each has the fillers that `mix` gives as its blocker.
+  Apart,     // a filler stands between the two instructions, or there is only one
+  Together,  // the same instructions, with the two next to each other
+  LeftOut,   // the fillers without the one instruction
+  Lighter,   // Apart with a nop for one filler, which shows what one uop is worth
 };
 
 // What the inputs hold, where that changes the time.
@@ -28,8 +33,9 @@ enum class Values : std::uint8_t {
 };
 
 // The names are part of the format.
-inline constexpr std::array<std::string_view, 6> kTestRoleNames = {
-    "uops", "helper-uops", "latency", "helper-latency", "throughput", "mix"};
+inline constexpr std::array<std::string_view, 10> kTestRoleNames = {
+    "uops", "helper-uops", "latency",  "helper-latency", "throughput",
+    "mix",  "apart",       "together", "left-out",       "lighter"};
 inline constexpr std::array<std::string_view, 6> kValuesNames = {
     "usual", "fast", "slow", "taken", "not taken", "pointer chase"};
 

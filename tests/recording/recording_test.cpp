@@ -211,7 +211,8 @@ TEST(Recording, KeepsWhatEachKindOfEntryAloneHas) {
       {"ipc"}, {{"wall_time", "ns", {5}, 2, 1}}, {{1}, {2}, {3}, {4}, {{"sum", {5}}}}};
   for (const EntryKind& kind : std::vector<EntryKind>{
            SurveyEntry{}, ControlEntry{{"0x01-0x09"}}, PairEntry{asked}, SingleEntry{asked},
-           TimelineEntry{asked}, FormEntry{"add"}, BlockersEntry{}, ReadingEntry{"br"}, program}) {
+           TimelineEntry{asked}, FormEntry{"add"}, BlockersEntry{}, ReadingEntry{"br"}, program,
+           FusionEntry{{0xd503201f}, "known"}}) {
     const Entry entry{.kind = kind, .name = "a", .failure = Failure{}};
     EXPECT_TRUE(std::get<Entry>(decode_line(encode_line(entry)).value()) == entry) << name_of(kind);
   }

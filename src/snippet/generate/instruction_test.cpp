@@ -46,6 +46,12 @@ std::string role_text(const TestPurpose& purpose) {
       return "helper";
     case TestRole::Throughput:
       return "throughput";
+    case TestRole::Apart:
+    case TestRole::Together:
+    case TestRole::LeftOut:
+    case TestRole::Lighter:
+      return fmt::format("{}, among {} {}", kTestRoleNames.at(static_cast<int>(purpose.role)),
+                         mix.blocker_copies, mix.blocker);
     case TestRole::Mix:
       break;
   }
