@@ -86,6 +86,26 @@ TEST(TimelineCommand, DrawsInTheTerminalAndAsSvgAndAnalyzeAgrees) {
   EXPECT_EQ(run_cli({"analyze", recording, "--log"}).out, run.out);
 }
 
+TEST(TimelineCommand, EachEventHasItsOwnPlotAndOnlyPlotsLeaveOutTheLeadIn) {
+  const Scratch scratch;
+  const std::string recording = scratch.path("timeline.jsonl");
+  const CliResult run = timeline_on_sim(
+      {"wrong-path-loads", "--samples", "3", "--svg", scratch.path("plot.svg"), "-o", recording});
+  const auto series = run_cli({"analyze", recording, "--json"}).json()["results"][0]["series"];
+  int empty = 0;
+  while (series[0]["points"][empty]["max"] == 0) ++empty;
+  EXPECT_EQ(series[0]["points"][0]["cycle"], 1);
+  EXPECT_GT(empty, 20);
+  for (const std::string& drawn : {run.out, scratch.read("plot.svg")}) {
+    for (const auto& one : series)
+      EXPECT_THAT(drawn, HasSubstr(one["name"].get<std::string>() + " so far"));
+    EXPECT_THAT(drawn, HasSubstr("no events in the first " + std::to_string(empty)));
+  }
+  EXPECT_THAT(run.out, testing::Not(HasSubstr("#")));
+  // The loads issue at once, so their line leaves zero at the left edge.
+  EXPECT_THAT(run.out, testing::ContainsRegex(" 0 ┤\\*\n"));
+}
+
 TEST(TimelineCommand, AnEndlessSnippetAndOneTooLargeFailAndTheNextRuns) {
   const Scratch scratch;
   const CliResult run =

@@ -47,6 +47,11 @@ Scale scale_for(const std::vector<double>& values) {
   return geometric ? Scale::Log : Scale::Linear;
 }
 
+bool has_axis_below(const Plot& plot, std::size_t panel) {
+  constexpr std::size_t kPanelsToAnAxis = 4;
+  return (panel + 1) % kPanelsToAnAxis == 0 || panel + 1 == plot.panels.size();
+}
+
 std::vector<double> bar_lengths(const std::vector<PlotBar>& bars) {
   double longest = 0;
   for (const PlotBar& bar : bars) longest = std::max(longest, bar.value);

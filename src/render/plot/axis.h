@@ -12,6 +12,10 @@ struct Tick {
   std::string label;
 };
 
+// Whether the horizontal axis is labelled under this panel: under the last, and every few before
+// it.
+bool has_axis_below(const Plot& plot, std::size_t panel);
+
 // Each as a share of the longest.
 std::vector<double> bar_lengths(const std::vector<PlotBar>& bars);
 

@@ -67,12 +67,8 @@ class SvgPage {
       draw_grid(frame);
       draw_marks(frame, plot.marks, first);
       for (std::size_t i = 0; i < panel.lines.size(); ++i) draw_line(frame, panel.lines[i], i);
+      if (has_axis_below(plot, &panel - plot.panels.data())) draw_axis(plot, across);
     }
-    const double baseline = next_line();
-    for (const Tick& tick : across.ticks()) {
-      text(x_of(layout_, across, tick.value), baseline, tick.label, R"(text-anchor="middle")");
-    }
-    text((layout_.left + layout_.right) / 2, next_line(), plot.x_label, R"(text-anchor="middle")");
     next_line();
   }
 
@@ -126,6 +122,14 @@ class SvgPage {
   void segment(double x1, double y1, double x2, double y2, std::string_view attributes) {
     body_ +=
         fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" {}/>\n", x1, y1, x2, y2, attributes);
+  }
+
+  void draw_axis(const Plot& plot, const Axis& across) {
+    const double baseline = next_line();
+    for (const Tick& tick : across.ticks()) {
+      text(x_of(layout_, across, tick.value), baseline, tick.label, R"(text-anchor="middle")");
+    }
+    text((layout_.left + layout_.right) / 2, next_line(), plot.x_label, R"(text-anchor="middle")");
   }
 
   // Each bar is under its label, so that a long name needs no room beside it.

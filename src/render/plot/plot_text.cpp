@@ -151,10 +151,11 @@ std::string plot_text(const Plot& plot) {
   if (plot.panels.empty() && !plot.bars.empty()) return bars_text(plot);
   const Axis across = Axis::horizontal(plot, kTextTicksAcross);
   std::string text;
-  for (const PlotPanel& panel : plot.panels) {
-    text += panel_text(plot, panel, across, text.empty() ? kTallPanelRows : kShortPanelRows);
+  for (std::size_t i = 0; i < plot.panels.size(); ++i) {
+    text += panel_text(plot, plot.panels[i], across, i == 0 ? kTallPanelRows : kShortPanelRows);
+    if (has_axis_below(plot, i)) text += horizontal_axis_text(plot, across);
   }
-  return text + horizontal_axis_text(plot, across);
+  return text;
 }
 
 }  // namespace m1pmu

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "render/metrics/metrics.h"
 
@@ -60,24 +62,51 @@ Row timeline_metrics_fields(const TimelineResult& timeline) {
          metrics_fields(*timeline.last_metrics);
 }
 
+// The last cycle by which no run has counted anything, if something is counted later. A count of
+// cycles rises from the start, so it says nothing of that.
+std::optional<std::int64_t> end_of_lead_in(const TimelineResult& timeline) {
+  std::optional<std::int64_t> end;
+  for (const TimelineSeries& series : timeline.series) {
+    const auto first =
+        std::ranges::find_if(series.points, [](const TimelinePoint& one) { return one.max > 0; });
+    if (first == series.points.end() || series.event.fixed_counter == kCycleCounter) continue;
+    if (first == series.points.begin()) return std::nullopt;
+    end = std::min(std::prev(first)->cycle, end.value_or(first->cycle));
+  }
+  return end;
+}
+
+void leave_out_lead_in(Plot& plot, std::int64_t end) {
+  const auto is_early = [&](const PlotPoint& point) { return point.x < static_cast<double>(end); };
+  std::size_t left_out = 0;
+  for (PlotPanel& panel : plot.panels) {
+    for (PlotLine& line : panel.lines) left_out += std::erase_if(line.points, is_early);
+  }
+  if (left_out > 0) plot.x_label += fmt::format(" (no events in the first {})", end);
+}
+
 }  // namespace
 
+// Counts of different events often lie on each other, so each has a panel to itself.
 Plot timeline_plot(const Source& source, const TimelineResult& timeline, Scale y_scale) {
-  PlotPanel panel{timeline.view == TimelineView::PerCycle ? "events per cycle" : "events so far"};
+  Plot plot{timeline.name, describe_source(source), "measured cycles", Scale::Linear, y_scale};
+  const char* view = timeline.view == TimelineView::PerCycle ? " per cycle" : " so far";
   for (const TimelineSeries& series : timeline.series) {
-    PlotLine line{series.event.label()};
-    for (const TimelinePoint& point : series.points) {
-      line.points.push_back({static_cast<double>(point.cycle), point.mean, {point.min, point.max}});
-    }
-    panel.lines.push_back(std::move(line));
+    const auto point = [](const TimelinePoint& one) {
+      return PlotPoint{static_cast<double>(one.cycle), one.mean, {one.min, one.max}};
+    };
+    plot.panels.push_back({series.event.label() + (series.last ? view : ": not counted"),
+                           {{"", each_of(series.points, point)}}});
   }
-  Plot plot{timeline.name, describe_source(source), "measured cycles", Scale::Linear,
-            y_scale,       {std::move(panel)}};
-  if (!timeline.last_metrics) return plot;
-  for (const MetricValue& one : timeline.last_metrics->values) {
-    if (one.missing.empty())
-      plot_metric(plot, *one.metric, timeline_metric_points(timeline, *one.metric));
+  const MetricReport metrics = timeline.last_metrics.value_or(MetricReport{});
+  for (const MetricValue& one : metrics.values) {
+    if (!one.missing.empty()) continue;
+    Plot alone;
+    plot_metric(alone, *one.metric, timeline_metric_points(timeline, *one.metric));
+    plot.panels.push_back(std::move(alone.panels.front()));
   }
+  if (const std::optional<std::int64_t> end = end_of_lead_in(timeline))
+    leave_out_lead_in(plot, *end);
   return plot;
 }
 
