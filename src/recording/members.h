@@ -243,7 +243,7 @@ template <typename Visitor>
 void visit_members(Visitor&, const BlockersEntry*) {}
 
 template <typename Visitor>
-void visit_members(Visitor& visit, const FusionEntry* own) {
+void visit_members(Visitor& visit, const FusionEntry*) {
   visit("code", &FusionEntry::code);
   visit("known", &FusionEntry::known);
 }
