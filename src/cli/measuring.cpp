@@ -14,16 +14,33 @@
 #include "snippet/input/inline_code.h"
 #include "snippet/input/parameters.h"
 #include "snippet/input/show_code.h"
+#include "snippet/source/range.h"
 
 namespace m1pmu {
 namespace {
 
-// NAME=VALUE and NAME=A,B,C. A value with a colon is a range, which is `scan`'s to read.
+std::vector<std::int64_t> values_of_range(const std::string& name, std::string_view range,
+                                          Symbols symbols,
+                                          const std::vector<ParameterList>& before) {
+  for (const ParameterList& list : before) {
+    if (list.values.size() == 1) symbols[list.name] = list.values.front();
+  }
+  try {
+    return expand_range(range, symbols);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Usage, fmt::format("--param {}: {}", name, error.failure().message));
+  }
+}
+
+// NAME=VALUE and NAME=A,B,C. A value with a colon is a range. The last is `scan`'s to read, and one
+// before it is a list.
 std::vector<ParameterList> read_parameters(const std::vector<std::string>& settings,
                                            const Backend& backend) {
   const Symbols page = {{"PAGE", backend.target(Counting::WholeWindow).page_size}};
   std::vector<ParameterList> lists;
   std::set<std::string> names;
+  const auto is_range = [](const std::string& text) { return text.find(':') != std::string::npos; };
+  auto ranges = std::ranges::count_if(settings, is_range);
   for (const std::string& setting : settings) {
     const std::size_t equals = setting.find('=');
     const std::string name(trim(std::string_view(setting).substr(0, equals)));
@@ -32,11 +49,15 @@ std::vector<ParameterList> read_parameters(const std::vector<std::string>& setti
           ErrorKind::Usage,
           fmt::format("--param {} is not NAME=VALUE, with a NAME other than PAGE", quote(setting)));
     }
-    if (setting.find(':') != std::string::npos) continue;
+    if (is_range(setting) && --ranges == 0) continue;
     if (!names.insert(name).second) {
       throw Error(
           ErrorKind::Usage,
           fmt::format("--param sets {0} twice; keep one, or list the values as in {0}=1,2", name));
+    }
+    if (is_range(setting)) {
+      lists.push_back({name, values_of_range(name, setting.substr(equals + 1), page, lists)});
+      continue;
     }
     std::vector<std::int64_t>& values = lists.emplace_back(ParameterList{name}).values;
     std::set<std::int64_t> seen;

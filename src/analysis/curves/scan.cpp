@@ -259,7 +259,8 @@ ScanResult analyze_scan(const Entry& entry, const EventTable& table, const Sourc
                   .unit = stored.unit,
                   .expect = entry.ran.expect,
                   .runs = entry.tally.runs,
-                  .entry = &entry};
+                  .entry = &entry,
+                  .imported = source.imported()};
   if (!stored.parameter.empty()) scan.parameter = stored.parameter;
   const bool as_recorded = asked.events.empty();
   scan.events = with_cycles(as_recorded ? asked_events(entry, table) : asked.events, table);

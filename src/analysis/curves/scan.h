@@ -53,6 +53,7 @@ struct ScanResult {
   // all rates are 20th percentiles; otherwise they are medians.
   std::vector<std::int64_t> runs_disagree_at;
   const Entry* entry = nullptr;  // null for a curve of imported readings
+  bool imported = false;
   // add_comparisons() sets these two.
   std::optional<std::size_t> comparison;
   const Entry* ratio_to = nullptr;

@@ -4,6 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "analysis/curves/grid.h"
+
 namespace m1pmu {
 namespace {
 
@@ -68,11 +70,28 @@ void compare_all(std::vector<Result>& results) {
   }
 }
 
+// A row that failed keeps its place in a grid.
+void add_failed_rows(std::vector<ScanResult>& scans) {
+  const auto subject = [](const ScanResult& scan) {
+    return std::pair(scan.entry->section, scan.entry->ran.subject);
+  };
+  std::map<std::pair<std::size_t, std::string>, std::size_t> grids;
+  for (const auto& set : in_comparisons(scans)) {
+    if (!is_grid(set)) continue;
+    for (const ScanResult* scan : set) grids.emplace(subject(*scan), *scan->comparison);
+  }
+  for (ScanResult& scan : scans) {
+    if (scan.failure && scan.entry != nullptr && grids.contains(subject(scan)))
+      scan.comparison = grids.at(subject(scan));
+  }
+}
+
 }  // namespace
 
 void add_comparisons(Results& results) {
   compare_all(results.measured);
   compare_all(results.scans);
+  add_failed_rows(results.scans);
 }
 
 const std::string& subject_of(const Entry& entry) {

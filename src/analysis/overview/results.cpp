@@ -44,6 +44,21 @@ void add_every_result(const Recording& recording, const EventTable& table,
   }
 }
 
+// Returns the other values of --scan.
+std::vector<std::string> add_named_grids(const Recording& recording, const EventTable& table,
+                                         const Questions& questions, Results& results) {
+  std::vector<std::string> others;
+  for (const std::string& name : questions.scans) {
+    const std::size_t before = results.scans.size();
+    for (const Entry& entry : recording.entries) {
+      if (entry.is<ScanEntry>() && !entry.ran.listed.empty() && entry.ran.subject == name)
+        results.scans.push_back(analyze_scan(entry, table, recording.source, questions.of_scans()));
+    }
+    if (results.scans.size() == before) others.push_back(name);
+  }
+  return others;
+}
+
 void add_metrics(const Recording& recording, const EventTable& table, const Questions& questions,
                  Results& results) {
   std::map<std::vector<std::string>, MetricEvaluator> evaluators;
@@ -199,6 +214,7 @@ Results analyze_recording(const Recording& recording, const EventTable& table,
     add_programs(recording, table, questions, results);
   }
   add_metrics(recording, table, questions, results);
+  const std::vector<std::string> curves = add_named_grids(recording, table, questions, results);
   add_comparisons(results);
   if (recording.source.backend == "perf") warn_of_guessed_counters(recording, table, results);
   if (!questions.events.empty() && questions.metrics.empty() &&
@@ -206,7 +222,7 @@ Results analyze_recording(const Recording& recording, const EventTable& table,
     results.warnings.emplace_back(
         "-e narrows only pairs and scans; the other results show every event that they counted");
   }
-  for (const std::string& prefix : questions.scans) {
+  for (const std::string& prefix : curves) {
     results.scans.push_back(analyze_named_scan(recording, prefix, table, questions.of_scans()));
   }
   return results;

@@ -56,7 +56,7 @@ Action setup_analyze(CLI::App& command) {
       ->allow_extra_args(false);
   command
       .add_option("--scan", arguments->questions.scans,
-                  "Read the measurements named PREFIX_N as a curve")
+                  "Show one scan or grid, or read the measurements named PREFIX_N as a curve")
       ->type_name("PREFIX")
       ->allow_extra_args(false);
   add_events_option(
@@ -66,8 +66,8 @@ Action setup_analyze(CLI::App& command) {
                    "Say what limits each measurement: Apple's four shares, and the usual ratios");
   command.add_flag_callback(
       "--all", [arguments] { arguments->detail = Detail::Everything; },
-      "List related, timing, noise and unstable events too, every name of an import, or every "
-      "latency of a table");
+      "List related, timing, noise and unstable events too, every name of an import, every "
+      "curve of a grid, or every latency of a table");
   command.add_flag_callback(
       "--per-cycle", [arguments] { arguments->questions.view = TimelineView::PerCycle; },
       "Show what each cycle of a timeline adds, and not the total so far");

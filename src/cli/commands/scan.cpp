@@ -80,7 +80,9 @@ Action setup_scan(CLI::App& command) {
   add_measuring_options(command, arguments->common);
   command.get_option("--param")
       ->type_name("NAME=LO:HI:STEP")
-      ->description("The range to scan, with a STEP such as 16 or x1.25; or NAME=VALUE[,...]");
+      ->description(
+          "The range to scan, with a STEP such as 16 or x1.25; two give a heat map. Or "
+          "NAME=VALUE[,...]");
   return [arguments] { return run_scan(*arguments); };
 }
 

@@ -13,7 +13,8 @@ namespace m1pmu {
 
 struct ScanRange {
   std::string parameter;
-  std::string values;  // LO:HI:STEP
+  std::string values;      // LO:HI:STEP
+  bool is_second = false;  // the first range is then a list, with a scan for each of its values
 };
 
 struct ScanOptions {
@@ -28,11 +29,12 @@ struct ScanOptions {
   Progress progress;
 };
 
-// The one NAME=LO:HI:STEP among the values of --param, if there is one. Throws Usage.
+// The last NAME=LO:HI:STEP among the values of --param, if there is one. Throws Usage.
 std::optional<ScanRange> find_scan_range(std::span<const std::string> parameters);
 
 // Throws Usage or Limit if a scan is asked for that cannot be run: a wrong range, an unknown
-// parameter, too much memory. What is wrong with a file itself is left to be that file's result.
+// parameter, too many points, too much memory. What is wrong with a file itself is left to be that
+// file's result.
 void check_scans(const RunContext& context, const ScanOptions& options,
                  const std::vector<FoundSnippet>& snippets);
 

@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "snippet/input/front_ends.h"
 #include "snippet/input/parameters.h"
@@ -61,6 +63,17 @@ void refuse_too_much_memory(const Snippet& snippet, const ScanPlan& plan, Symbol
   }
 }
 
+Error too_large_a_grid(const SnippetText& row, const ScanPlan& plan,
+                       const std::vector<FoundSnippet>& snippets) {
+  const auto rows = std::ranges::count_if(
+      snippets, [&](const FoundSnippet& one) { return one.source.subject == row.subject; });
+  return {ErrorKind::Limit,
+          fmt::format("the grid has more than {} points: {} values of {} by {} of {}. Take larger "
+                      "or geometric steps",
+                      limits::kScanPoints, rows, join_names(row.listed), plan.values.size(),
+                      plan.parameter)};
+}
+
 }  // namespace
 
 std::optional<ScanRange> find_scan_range(std::span<const std::string> parameters) {
@@ -72,12 +85,16 @@ std::optional<ScanRange> find_scan_range(std::span<const std::string> parameters
     if (equals == std::string_view::npos || !is_symbol_name(name)) {
       throw Error(ErrorKind::Usage, fmt::format("--param {} is not NAME=LO:HI:STEP", quote(text)));
     }
-    if (found) {
+    if (found && found->is_second) {
       throw Error(ErrorKind::Usage,
-                  fmt::format("a scan has one range, but --param gives one to {} and one to {}",
-                              found->parameter, name));
+                  fmt::format("a scan has at most two ranges, and --param {0} is a third. Give one "
+                              "of them a value, or a list such as {0}=1,2",
+                              name));
     }
-    found = {name, std::string(text.substr(equals + 1))};
+    if (found && to_lower(found->parameter) == to_lower(name)) {
+      throw Error(ErrorKind::Usage, fmt::format("--param gives {} two ranges; keep one", name));
+    }
+    found = {name, std::string(text.substr(equals + 1)), found.has_value()};
   }
   return found;
 }
@@ -101,10 +118,14 @@ ScanPlan plan_scan(const RunContext& context, const ScanOptions& options, const 
 void check_scans(const RunContext& context, const ScanOptions& options,
                  const std::vector<FoundSnippet>& snippets) {
   if (options.events) context.events.resolve_list(*options.events);
+  std::map<std::string, std::size_t> points;  // of each grid
   for (const FoundSnippet& found : snippets) {
     if (found.failure) continue;
     try {
-      plan_scan(context, options, parse_snippet(found.source));
+      const ScanPlan plan = plan_scan(context, options, parse_snippet(found.source));
+      if (!options.range || !options.range->is_second || found.source.listed.empty()) continue;
+      if ((points[found.source.subject] += plan.values.size()) > limits::kScanPoints)
+        throw too_large_a_grid(found.source, plan, snippets);
     } catch (const Error& error) {
       // Among several files, one that asks too much by itself is one failed result.
       const bool asked = options.range || snippets.size() == 1;

@@ -10,6 +10,7 @@
 #include "import/cell_number.h"
 #include "import/readings/gathered_counts.h"
 #include "import/readings/key_columns.h"
+#include "import/readings/table_axes.h"
 #include "import/readings/table_chips.h"
 #include "import/spreadsheet.h"
 #include "import/unicode.h"
@@ -96,32 +97,57 @@ class CountTableReader {
         others_.push_back({sheet.titles()[column], meaning == "key", counts_.empty()});
       }
     }
+    if (name_) names_column_ = {.title = sheet.titles()[*name_], .before_counts = true};
     mark_ = options.decimal_mark ? options.decimal_mark : find_decimal_mark();
+    read_rows();
   }
 
-  void read(ImportedReadings& readings) {
-    while (sheet_.next_row()) {
-      // A row of units has dashes under the counts, and no name.
-      const bool unnamed = name_ && sheet_.cell(*name_).empty();
-      const auto empty = [&](const auto& one) {
-        const std::string_view cell = sheet_.cell(one.first);
-        return cell.empty() || (unnamed && means_not_counted(cell));
-      };
-      if (std::all_of(counts_.begin(), counts_.end(), empty)) {
-        if (!first_empty_row_) first_empty_row_ = sheet_.line();
-      } else if (is_row_of_totals()) {
-        readings.notes.push_back(
-            fmt::format("line {} is left out, as the total of those above it", sheet_.line()));
-        sum_ = 0;
-      } else {
-        sum_ += first_count().value_or(0);
-        if (chips_.of_row(sheet_) == chip_) read_row();
+  TableAxes axes() const {
+    AxisCandidates table{.others = others_, .rows = counted_rows_, .has_n = n_.has_value()};
+    if (name_ && meanings_[*name_] != "name" && holds_numbers(names_column_))
+      table.first = names_column_;
+    std::size_t result = counts_.size();
+    for (std::size_t i = 0; i < counts_.size(); ++i) {
+      const bool is_last = i + 1 == counts_.size() && result == counts_.size();
+      if (is_last || !may_be_parameter(i)) {
+        result = std::min(result, i);
+        continue;
+      }
+      OtherColumn& column = table.events.emplace_back(OtherColumn{meanings_[counts_[i].first]});
+      for (const Row& row : rows_) {
+        const std::optional<double> count = row.count_of(counts_[i].first);
+        column.cells.push_back(count ? fmt::to_string(*count) : "");
+        column.numbers.push_back(count);
       }
     }
+    Groups groups;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const auto& [name, core, n] = rows_[i].code;
+      table.rows[i].first_count = rows_[i].count_of(counts_[result].first);
+      table.rows[i].group =
+          groups.try_emplace({table.first ? "" : name, core, n}, groups.size()).first->second;
+    }
+    return find_axes(std::move(table));
+  }
+
+  // With `axes`, which the options then hold, no other column is a key.
+  void finish(const TableAxes& axes, ImportedReadings& readings) {
     if (rows_.empty() && chips_.all().size() > 1) return;
-    gather_rows(readings);
+    for (const int line : totals_) {
+      readings.notes.push_back(
+          fmt::format("line {} is left out, as the total of those above it", line));
+    }
+    if (!axes.meanings.empty())
+      std::erase_if(others_, [](const OtherColumn& column) { return !column.is_key; });
+    const KeyColumns found = find_key_columns(others_, counted_rows_);
+    const std::map<std::string, GridPlace> places = gather_rows(found.keys);
+    if (axes.meanings.empty()) remark_on_keys(found, readings);
+    readings.notes.insert(readings.notes.end(), axes.notes.begin(), axes.notes.end());
+    const std::size_t parts = readings.parts.size();
     gathered_.finish("another tool", n_ ? sheet_.titles()[*n_] : "",
                      GatheredCounts::First::PerformanceCore, readings);
+    for (std::size_t i = parts; i < readings.parts.size() && !places.empty(); ++i)
+      arrange_in_grids(readings.parts[i].entries, places);
     if (name_ && meanings_[*name_] != "name") {
       readings.notes.push_back("the names are those of the column " + quote(meanings_[*name_]));
     }
@@ -143,7 +169,44 @@ class CountTableReader {
   struct Row {
     CountedSubject code;
     std::vector<std::pair<std::size_t, ForeignCount>> counts;  // by column
+
+    std::optional<double> count_of(std::size_t column) const {
+      const auto found =
+          std::ranges::lower_bound(counts, column, {}, [](const auto& one) { return one.first; });
+      return found != counts.end() && found->first == column ? found->second.value : std::nullopt;
+    }
   };
+  using Groups =
+      std::map<std::tuple<std::string, std::optional<CoreType>, std::optional<std::int64_t>>,
+               std::size_t>;
+
+  void read_rows() {
+    while (sheet_.next_row()) {
+      // A row of units has dashes under the counts, and no name.
+      const bool unnamed = name_ && sheet_.cell(*name_).empty();
+      const auto empty = [&](const auto& one) {
+        const std::string_view cell = sheet_.cell(one.first);
+        return cell.empty() || (unnamed && means_not_counted(cell));
+      };
+      if (std::all_of(counts_.begin(), counts_.end(), empty)) {
+        if (!first_empty_row_) first_empty_row_ = sheet_.line();
+      } else if (is_row_of_totals()) {
+        totals_.push_back(sheet_.line());
+        sum_ = 0;
+      } else {
+        sum_ += first_count().value_or(0);
+        if (chips_.of_row(sheet_) == chip_) read_row();
+      }
+    }
+  }
+
+  // A table's author may mean "branches" as the number that a test runs. Nobody sets the cycles.
+  bool may_be_parameter(std::size_t count) const {
+    const auto& [column, event] = counts_[count];
+    const std::string& title = sheet_.titles()[column];
+    return event->label != "cycles" && !options_.columns.contains(title) &&
+           std::ranges::all_of(title, [](char c) { return c >= 'a' && c <= 'z'; });
+  }
 
   // It may be an event of another chip than that of these rows.
   bool is_event(const std::string& meaning) const {
@@ -289,6 +352,20 @@ class CountTableReader {
     readings.notes.push_back("read as perf's raw event ids: " + some_of(raw));
   }
 
+  void add_cell(OtherColumn& column, std::size_t place) const {
+    const std::string_view cell = sheet_.cell(place);
+    const std::string plain = folded(cell);
+    const bool negative = plain.starts_with('-');
+    const std::string_view digits = std::string_view(plain).substr(negative ? 1 : 0);
+    std::optional<double> number = parse_cell_number(digits, mark_.value_or(DecimalMark::Point));
+    if (!number && !mark_) number = parse_cell_number(digits, DecimalMark::Comma);
+    if (number && negative) number = 0 - *number;
+    // "1,000" and "1000" are one size, but versions 1.1 and 1.10 are two.
+    const bool whole = number && *number == std::floor(*number);
+    column.cells.push_back(whole ? fmt::format("{:.0f}", *number) : composed(cell));
+    column.numbers.push_back(number);
+  }
+
   void read_row() {
     // Short rows under many titles take far more memory than the file's size.
     if (rows_.size() * meanings_.size() > kMostCells) {
@@ -315,15 +392,8 @@ class CountTableReader {
     }
     if (code.name.empty()) sheet_.refuse("the row has counts and no name. Give every row its name");
     watch_for_slips(code.name);
-    for (std::size_t i = 0; i < others_.size(); ++i) {
-      const std::string_view cell = sheet_.cell(other_places_[i]);
-      const std::optional<double> number =
-          parse_cell_number(folded(cell), mark_.value_or(DecimalMark::Point));
-      // "1,000" and "1000" are one size, but versions 1.1 and 1.10 are two.
-      const bool whole = number && *number == std::floor(*number);
-      others_[i].cells.push_back(whole ? fmt::format("{:.0f}", *number) : composed(cell));
-      others_[i].numbers.push_back(number);
-    }
+    for (std::size_t i = 0; i < others_.size(); ++i) add_cell(others_[i], other_places_[i]);
+    if (name_) add_cell(names_column_, *name_);
     counted_row.group =
         groups_.try_emplace({code.name, code.core, code.n}, groups_.size()).first->second;
     counted_rows_.push_back(counted_row);
@@ -331,21 +401,38 @@ class CountTableReader {
     rows_.push_back(std::move(row));
   }
 
-  void gather_rows(ImportedReadings& readings) {
-    const KeyColumns found = find_key_columns(others_, counted_rows_);
+  // Curves make a grid over the last key that holds numbers, or else over names that are numbers.
+  std::map<std::string, GridPlace> gather_rows(std::vector<std::size_t> keys) {
+    const OtherColumn* across = n_ && holds_numbers(names_column_) ? &names_column_ : nullptr;
+    const auto numeric = std::find_if(keys.rbegin(), keys.rend(),
+                                      [&](std::size_t key) { return holds_numbers(others_[key]); });
+    if (n_ && numeric != keys.rend()) {
+      std::rotate(keys.rbegin(), numeric, std::next(numeric));
+      across = &others_[keys.back()];
+    }
+    std::map<std::string, GridPlace> places;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       CountedSubject& code = rows_[i].code;
-      for (const std::size_t key : found.keys) {
+      std::string subject = across == &names_column_ ? gathered_.default_name() : code.name;
+      for (const std::size_t key : keys) {
         const OtherColumn& column = others_[key];
-        if (!column.cells[i].empty())
-          code.name += fmt::format("/{}={}", column.title, column.cells[i]);
+        if (column.cells[i].empty()) continue;
+        const std::string setting = fmt::format("/{}={}", column.title, column.cells[i]);
+        code.name += setting;
+        if (&column != across) subject += setting;
       }
+      if (across != nullptr && across->numbers[i])
+        places.try_emplace(code.name, GridPlace{subject, across->title, *across->numbers[i]});
       gathered_.start_run();
       for (const auto& [column, count] : rows_[i].counts) {
         gathered_.add(code, meanings_[column], count);
       }
     }
-    for (const std::size_t key : found.keys) gathered_.has_another_use(others_[key].title);
+    for (const std::size_t key : keys) gathered_.has_another_use(others_[key].title);
+    return places;
+  }
+
+  void remark_on_keys(const KeyColumns& found, ImportedReadings& readings) const {
     const auto titles = [&](const std::vector<std::size_t>& places) {
       Titles listed;
       for (const std::size_t place : places) listed.push_back(others_[place].title);
@@ -380,13 +467,13 @@ class CountTableReader {
   double sum_ = 0;                            // of the first column of counts
   std::map<std::string, std::string> names_;  // by their plain form
   std::string alike_names_;
+  std::vector<int> totals_;  // the lines that are left out as such
+  OtherColumn names_column_;
   std::vector<OtherColumn> others_;
   std::vector<std::size_t> other_places_;  // their columns
   std::vector<Row> rows_;
   std::vector<CountedRow> counted_rows_;
-  std::map<std::tuple<std::string, std::optional<CoreType>, std::optional<std::int64_t>>,
-           std::size_t>
-      groups_;
+  Groups groups_;
 };
 
 }  // namespace
@@ -404,7 +491,11 @@ void read_count_table(std::string_view text, const std::string& file, const Impo
   for (const Chip* chip : chips.all()) {
     ImportOptions of_chip = options;
     if (chip != nullptr) of_chip.chip = chip->name;
-    CountTableReader(sheet, file, of_chip, chips, chip).read(readings);
+    std::optional<CountTableReader> reader(std::in_place, sheet, file, of_chip, chips, chip);
+    const TableAxes axes = reader->axes();
+    for (const auto& [title, meaning] : axes.meanings) of_chip.columns[title] = meaning;
+    if (!axes.meanings.empty()) reader.emplace(sheet, file, of_chip, chips, chip);
+    reader->finish(axes, readings);
   }
   if (readings.parts.empty())
     throw Error(ErrorKind::Recording, "none of its rows has a count", file);

@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "import/readings/key_columns.h"
 
 namespace m1pmu {
 namespace {
@@ -66,12 +67,18 @@ GatheredCounts::GatheredCounts(std::string file, const std::vector<std::string>&
       table_(options.load_events(chip_of_counts(file_, spellings, options))) {
   read_spellings(spellings);
   if (!events_.empty()) return;
-  throw Error(ErrorKind::Recording,
-              fmt::format("it has no known event of chip {}, only {}. `m1pmu events` lists the "
-                          "names. --chip names another chip, --db adds names, and --column "
-                          "TITLE=EVENT says what a table's column holds",
-                          table_.chip().name, spellings.empty() ? "names" : some_of(spellings)),
-              file_);
+  const auto result = std::ranges::find_if(spellings, names_result);
+  const std::string example =
+      result == spellings.end()
+          ? ""
+          : fmt::format(", as in --column {}", printable(shell_quote(*result + "=cycles")));
+  throw Error(
+      ErrorKind::Recording,
+      fmt::format("it has no known event of chip {}, only {}. `m1pmu events` lists the "
+                  "names. --chip names another chip, --db adds names, and --column "
+                  "TITLE=EVENT says what a table's column holds{}",
+                  table_.chip().name, spellings.empty() ? "names" : some_of(spellings), example),
+      file_);
 }
 
 void GatheredCounts::read_spellings(const std::vector<std::string>& spellings) {

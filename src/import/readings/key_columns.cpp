@@ -22,7 +22,10 @@ constexpr std::string_view kResultWords =
     "min max avg mean median stddev faults switches migrations misses";
 constexpr std::string_view kParameterWords =
     "size length len bytes elements items count threads jobs stride depth width unroll iterations "
-    "iters level ways align alignment offset batch block version";
+    "iters level ways align alignment offset batch block version pattern bit";
+constexpr std::string_view kAmountWords =
+    "size length len bytes elements items count depth entries pages lines branches instructions "
+    "nops";
 
 // Runs of the same work differ by less than these factors.
 constexpr double kUnlikeInstructions = 1.1;
@@ -57,7 +60,7 @@ struct GroupCells {
   ValueRange first_count;
 
   bool counts_up() const {
-    return numbers.least <= 1 &&
+    return numbers.least >= 0 && numbers.least <= 1 &&
            numbers.most - numbers.least + 1 == static_cast<double>(times.size());
   }
   bool repeats_evenly() const {
@@ -88,6 +91,8 @@ std::vector<GroupCells> varied_groups(const OtherColumn& column,
   return varied;
 }
 
+}  // namespace
+
 void split_groups(const OtherColumn& key, std::vector<CountedRow>& rows) {
   std::map<std::pair<std::size_t, std::string_view>, std::size_t> groups;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -96,11 +101,16 @@ void split_groups(const OtherColumn& key, std::vector<CountedRow>& rows) {
   }
 }
 
-}  // namespace
+bool names_parameter(std::string_view title) { return title_has_word(title, kParameterWords); }
+
+bool names_amount(std::string_view title) { return title_has_word(title, kAmountWords); }
+
+bool names_result(std::string_view title) {
+  return title_has_word(title, kResultWords) && !names_parameter(title);
+}
 
 bool numbers_runs(std::string_view title) {
-  return title.empty() ||
-         (title_has_word(title, kRunWords) && !title_has_word(title, kParameterWords));
+  return title.empty() || (title_has_word(title, kRunWords) && !names_parameter(title));
 }
 
 KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector<CountedRow> rows) {
@@ -108,7 +118,8 @@ KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector
   using Sign = bool (*)(const OtherColumn&, const GroupCells&);
   const std::initializer_list<Sign> signs = {
       [](const OtherColumn& column, const GroupCells& cells) {
-        return column.is_key || cells.has_text || title_has_word(column.title, kParameterWords);
+        return column.is_key || column.stands_first || cells.has_text ||
+               names_parameter(column.title);
       },
       [](const OtherColumn& column, const GroupCells& cells) {
         const bool stepped = column.before_counts && cells.numbers.spans(kUnlikeValues);
@@ -126,8 +137,7 @@ KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector
   std::set<std::size_t> open;
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const OtherColumn& column = columns[at];
-    const bool is_result = title_has_word(column.title, kResultWords) &&
-                           !title_has_word(column.title, kParameterWords);
+    const bool is_result = names_result(column.title);
     // "id" and "sample" may be over names, which say what was run.
     const bool is_run = numbers_runs(column.title) &&
                         std::ranges::all_of(column.cells, [](const std::string& cell) {

@@ -15,6 +15,7 @@ struct OtherColumn {
   std::string title;
   bool is_key = false;         // the user said so
   bool before_counts = false;  // as parameters usually are
+  bool stands_first = false;   // where names usually are
   std::vector<std::string> cells;
   std::vector<std::optional<double>> numbers;  // of those cells that hold one
 };
@@ -32,6 +33,13 @@ struct KeyColumns {
 
 // Whether a title is such as "run", "trial" or "#".
 bool numbers_runs(std::string_view title);
+// Such as "size" or "stride"; such as "size" or "branches", but not "stride"; such as "avg".
+bool names_parameter(std::string_view title);
+bool names_amount(std::string_view title);
+bool names_result(std::string_view title);
+
+// Rows that differ in the key no longer share a group.
+void split_groups(const OtherColumn& key, std::vector<CountedRow>& rows);
 
 // Places in `columns`, in order. Each column has a cell for each of the rows.
 KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector<CountedRow> rows);

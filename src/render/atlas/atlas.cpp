@@ -170,7 +170,7 @@ Json atlas_plots(const Source& source, const Results& results) {
   std::vector<Plot> plots = results_plots(source, results);
   // A snippet's page shows the plot that has its name.
   for (const ScanResult& scan : results.scans) {
-    if (scan.comparison) plots.push_back(scan_plot(source, scan));
+    if (scan.comparison && !scan.failure) plots.push_back(scan_plot(source, scan));
   }
   for (const Plot& plot : plots) {
     list.push_back(

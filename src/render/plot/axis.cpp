@@ -21,16 +21,16 @@ std::string decimal_label(double value) {
   return fmt::format("{:.7g}", value == 0 ? 0.0 : value);
 }
 
+double power_of_ten_below(double value) { return std::pow(kDecade, std::floor(std::log10(value))); }
+
+}  // namespace
+
 std::string binary_label(double value) {
   if (value >= kGiB) return fmt::format("{:g}Gi", value / kGiB);
   if (value >= kMiB) return fmt::format("{:g}Mi", value / kMiB);
   if (value >= 16 * kKiB) return fmt::format("{:g}Ki", value / kKiB);
   return decimal_label(value);
 }
-
-double power_of_ten_below(double value) { return std::pow(kDecade, std::floor(std::log10(value))); }
-
-}  // namespace
 
 Scale scale_for(const std::vector<double>& values) {
   constexpr double kLogSpan = 4;
@@ -85,6 +85,9 @@ Axis Axis::horizontal(const Plot& plot, int ticks) {
     }
   }
   for (const PlotMark& mark : plot.marks) values.push_back(mark.x);
+  for (const HeatRow& row : plot.heat.rows) {
+    for (const HeatCell& cell : row.cells) values.push_back(cell.x);
+  }
 
   Axis axis(plot.x_scale, values);
   if (axis.scale_ == Scale::Log) {

@@ -12,6 +12,9 @@ struct Tick {
   std::string label;
 };
 
+// "512", "256Ki", "2Mi"
+std::string binary_label(double value);
+
 // Whether the horizontal axis is labelled under this panel: under the last, and every few before
 // it.
 bool has_axis_below(const Plot& plot, std::size_t panel);

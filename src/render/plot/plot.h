@@ -44,7 +44,30 @@ struct PlotBar {
   std::string figure;  // the value, as text
 };
 
-// Panels stacked over one horizontal axis, or else bars along it.
+// Without a value it was not measured, or failed.
+struct HeatCell {
+  double x = 0;
+  std::optional<double> value;
+  bool failed = false;
+};
+
+struct HeatRow {
+  std::string group;  // a heading over this row and the next ones that have it
+  std::string label;
+  std::vector<HeatCell> cells;  // sorted by x; each row has its own
+  std::vector<double> knees;
+};
+
+struct PlotHeat {
+  std::string label;
+  std::string rows_label;
+  std::vector<HeatRow> rows;  // from the top; none if the plot has no heat map
+};
+
+// As many lines as a panel has symbols for.
+inline constexpr std::size_t kMostLines = 8;
+
+// A heat map and panels, stacked over one horizontal axis; or else bars along it.
 struct Plot {
   std::string title;
   std::string caption;  // where the counts came from
@@ -54,6 +77,7 @@ struct Plot {
   std::vector<PlotPanel> panels;
   std::vector<PlotMark> marks;
   std::vector<PlotBar> bars;
+  PlotHeat heat;
 };
 
 // Log if these rising values span a wide range with gaps that widen.

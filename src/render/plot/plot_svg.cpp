@@ -6,6 +6,7 @@
 
 #include "render/format/markup.h"
 #include "render/plot/axis.h"
+#include "render/plot/heat.h"
 #include "render/plot/plot.h"
 
 namespace m1pmu {
@@ -21,10 +22,11 @@ struct SvgLayout {
   double short_panel;
   int ticks_across;
   std::size_t line_characters;  // longer text is wrapped
+  std::size_t margin_characters;
 };
 
-constexpr SvgLayout kWideSvg{800, 64, 772, 64, 240, 130, 10, std::string::npos};
-constexpr SvgLayout kNarrowSvg{360, 46, 344, 2, 170, 100, 4, 48};
+constexpr SvgLayout kWideSvg{800, 64, 772, 64, 240, 130, 10, std::string::npos, 8};
+constexpr SvgLayout kNarrowSvg{360, 46, 344, 2, 170, 100, 4, 48, 6};
 
 constexpr double kSvgTextLine = 18;
 constexpr double kSvgCharacter = 8.2;  // a generous width of one, to lay out a legend
@@ -39,6 +41,23 @@ constexpr std::array<std::string_view, 7> kSvgColours{"#2f7ed8", "#d9690f", "#25
 // So that colour is never the only difference between two lines.
 constexpr std::array<std::string_view, 4> kSvgDashes{"none", "7 3", "2 3", "9 3 2 3"};
 constexpr std::string_view kSvgMarkColour = "#dd4455";
+
+// A heat map's colours get steadily lighter, so that they can be read in grey too.
+constexpr std::array<std::array<double, 3>, 5> kHeatStops{
+    {{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}}};
+constexpr int kSvgShades = 32;
+// A heat map with more cells gives none of them a tooltip, and joins those of one shade.
+constexpr std::size_t kMostTooltips = 2500;
+
+std::string heat_colour(int shade) {
+  const double place = shade * (kHeatStops.size() - 1.0) / (kSvgShades - 1);
+  const std::size_t stop = std::min(static_cast<std::size_t>(place), kHeatStops.size() - 2);
+  const auto channel = [&](std::size_t i) {
+    return std::lround(std::lerp(kHeatStops.at(stop).at(i), kHeatStops.at(stop + 1).at(i),
+                                 place - static_cast<double>(stop)));
+  };
+  return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(1), channel(2));
+}
 
 std::string stroke_of_line(std::size_t index) {
   return fmt::format(R"(fill="none" stroke="{}" stroke-width="1.8" stroke-dasharray="{}")",
@@ -56,6 +75,7 @@ class SvgPage {
     paragraph(1, plot.caption, R"(opacity=".75")");
     if (plot.panels.empty() && !plot.bars.empty()) return draw_bars(plot);
     const Axis across = Axis::horizontal(plot, layout_.ticks_across);
+    if (!plot.heat.rows.empty()) draw_heat(plot, across);
     for (const PlotPanel& panel : plot.panels) {
       const bool first = &panel == &plot.panels.front();
       paragraph(1.4, panel.label, R"(font-weight="600")");
@@ -130,6 +150,90 @@ class SvgPage {
       text(x_of(layout_, across, tick.value), baseline, tick.label, R"(text-anchor="middle")");
     }
     text((layout_.left + layout_.right) / 2, next_line(), plot.x_label, R"(text-anchor="middle")");
+  }
+
+  void box(double left, double right, double top, double height, std::string_view colour,
+           std::string_view tooltip = "") {
+    body_ += fmt::format(
+        R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}" )"
+        "shape-rendering=\"crispEdges\">{}</rect>\n",
+        left, top, std::max(right - left + 0.1, 1.0), height, colour,
+        tooltip.empty() ? "" : fmt::format("<title>{}</title>", escape_markup(tooltip)));
+  }
+
+  void draw_heat_legend(const HeatScale& scale) {
+    constexpr int kLabels = 4;
+    const auto x = [&](int shade) {
+      return std::lerp(layout_.left, layout_.right, static_cast<double>(shade) / kSvgShades);
+    };
+    const double top = next_line(0.5);
+    for (int shade = 0; shade < kSvgShades; ++shade)
+      box(x(shade), x(shade + 1), top, kSvgTextLine / 2, heat_colour(shade));
+    const double baseline = next_line(1.3);
+    for (int shade = 0; shade <= kSvgShades; shade += kSvgShades / kLabels) {
+      text(x(shade), baseline, scale.start_of(shade),
+           shade == kSvgShades ? R"(text-anchor="end")" : R"(text-anchor="middle")");
+    }
+    paragraph(1, "a dot is a knee, × failed, and a blank was not measured", R"(opacity=".75")");
+  }
+
+  void draw_heat_row(const HeatRow& row, const Axis& across, const HeatScale& scale, double height,
+                     bool has_tooltips) {
+    const auto x = [&](double place) { return std::lerp(layout_.left, layout_.right, place); };
+    const auto shade = [&](std::size_t i) {
+      return row.cells[i].value ? scale.shade_of(*row.cells[i].value) : -1;
+    };
+    const std::vector<Interval> spans = cell_spans(row, across);
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+      const HeatCell& cell = row.cells[i];
+      if (!cell.value) continue;
+      const double left = x(spans[i].low);
+      while (!has_tooltips && i + 1 < spans.size() && shade(i + 1) == shade(i)) ++i;
+      box(left, x(spans[i].high), bottom_, height, heat_colour(shade(i)),
+          has_tooltips ? fmt::format("{}, {:.0f}: {:.4g}", row.label, cell.x, *cell.value) : "");
+    }
+    const double middle = bottom_ + height / 2;
+    for (const HeatCell& cell : row.cells) {
+      if (!cell.failed) continue;
+      text(x(across.place(cell.x)), middle + 4, "×",
+           fmt::format(R"(text-anchor="middle" fill="{}")", kSvgMarkColour));
+    }
+    for (const double knee : row.knees) {
+      body_ += fmt::format(
+          R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" fill="#fff" stroke="#000">)"
+          "<title>{}: knee at {:.0f}</title></circle>\n",
+          x(across.place(knee)), middle, std::min(3.0, height / 2), escape_markup(row.label), knee);
+    }
+  }
+
+  void draw_heat(const Plot& plot, const Axis& across) {
+    constexpr double kThinnestRow = 2;
+    constexpr double kLabelHeight = 12;
+    const std::vector<HeatRow>& rows = plot.heat.rows;
+    const HeatScale scale(plot.heat, plot.y_scale, kSvgShades);
+    paragraph(1.4, plot.heat.label, R"(font-weight="600")");
+    draw_heat_legend(scale);
+    text(2, next_line(), plot.heat.rows_label);
+    next_line(0.3);
+    const double height =
+        std::clamp(std::floor(2 * layout_.tall_panel / static_cast<double>(rows.size())),
+                   kThinnestRow, 1.5 * kSvgTextLine);
+    std::size_t cells = 0;
+    for (const HeatRow& row : rows) cells += row.cells.size();
+    std::string_view group;
+    double labelled = 0;
+    for (const HeatRow& row : rows) {
+      if (row.group != group) text(layout_.left, next_line(1.2) - 5, row.group);
+      group = row.group;
+      if (bottom_ - labelled >= kLabelHeight) {
+        labelled = bottom_;
+        text(layout_.left - 4, bottom_ + height / 2 + 4,
+             margin_label(row.label, layout_.margin_characters), R"(text-anchor="end")");
+      }
+      draw_heat_row(row, across, scale, height, cells <= kMostTooltips);
+      bottom_ += height;
+    }
+    draw_axis(plot, across);
   }
 
   // Each bar is under its label, so that a long name needs no room beside it.

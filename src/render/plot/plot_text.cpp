@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -7,6 +8,7 @@
 #include "base/text.h"
 #include "render/format/table.h"
 #include "render/plot/axis.h"
+#include "render/plot/heat.h"
 #include "render/plot/plot.h"
 
 namespace m1pmu {
@@ -18,10 +20,15 @@ constexpr int kTextMargin = 8;
 constexpr int kTallPanelRows = 13;  // 12 steps, which 2, 3, 4 and 6 ticks divide evenly
 constexpr int kShortPanelRows = 7;
 constexpr int kTextTicksAcross = 7;
-constexpr std::array<std::string_view, 8> kLineGlyphs{"*", "o", "+", "x", "=", "%", "&", "@"};
+constexpr std::array<std::string_view, kMostLines> kLineGlyphs{"*", "o", "+", "x",
+                                                               "=", "%", "&", "@"};
 constexpr std::string_view kSharedGlyph = "#";
 constexpr std::string_view kTraceGlyph = "·";
 constexpr std::string_view kKneeGlyph = "┆";
+// They need no colour, and a row of them is also that row's curve.
+constexpr std::array<std::string_view, 8> kShadeGlyphs{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+constexpr std::string_view kFailedGlyph = "!";
+constexpr std::string_view kMissingGlyph = "?";
 
 int text_column(const Axis& across, double x) {
   return static_cast<int>(std::lround(across.place(x) * (kTextColumns - 1)));
@@ -124,13 +131,73 @@ std::string horizontal_axis_text(const Plot& plot, const Axis& across) {
     labels += tick.label;
   }
   for (const PlotMark& mark : plot.marks) {
-    if (mark.kind == PlotMark::Kind::Failure) rule[text_column(across, mark.x)] = "!";
+    if (mark.kind == PlotMark::Kind::Failure) rule[text_column(across, mark.x)] = kFailedGlyph;
   }
   std::string text = fmt::format("{:{}} └", "", kTextMargin);
   for (const std::string_view cell : rule) text += cell;
   return text + '\n' + end_line(labels) +
          end_line(
              fmt::format("{:{}}  {:^{}}", "", kTextMargin, printable(plot.x_label), kTextColumns));
+}
+
+// A column shows the median of the cells in it, or else the nearest cell. Any failure in it shows.
+std::string heat_cells_text(const HeatRow& row, const Axis& across, const HeatScale& scale) {
+  const auto glyph = [&](const HeatCell& cell) {
+    if (cell.value) return kShadeGlyphs.at(scale.shade_of(*cell.value));
+    return cell.failed ? kFailedGlyph : kMissingGlyph;
+  };
+  std::vector<std::string_view> columns(kTextColumns, " ");
+  std::vector<std::vector<double>> values(kTextColumns);
+  const std::vector<Interval> spans = cell_spans(row, across);
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    const auto first = static_cast<int>(std::ceil(spans[i].low * (kTextColumns - 1)));
+    for (int column = first; column <= spans[i].high * (kTextColumns - 1); ++column)
+      columns[column] = glyph(row.cells[i]);
+  }
+  for (const HeatCell& cell : row.cells) {
+    const int column = text_column(across, cell.x);
+    columns[column] = glyph(cell);
+    if (cell.value) values[column].push_back(*cell.value);
+  }
+  for (int column = 0; column < kTextColumns; ++column) {
+    if (!values[column].empty()) columns[column] = glyph({0, median(values[column])});
+  }
+  for (const HeatCell& cell : row.cells) {
+    if (cell.failed) columns[text_column(across, cell.x)] = kFailedGlyph;
+  }
+  return fmt::to_string(fmt::join(columns, ""));
+}
+
+std::string heat_text(const Plot& plot, const Axis& across) {
+  constexpr int kShades = kShadeGlyphs.size();
+  constexpr int kShadesToALine = 4;
+  const HeatScale scale(plot.heat, plot.y_scale, kShades);
+  std::string rows;
+  std::string_view group;
+  for (const HeatRow& row : plot.heat.rows) {
+    if (row.group != group)
+      rows += fmt::format("{:{}} │ {}\n", "", kTextMargin, printable(row.group));
+    group = row.group;
+    rows += end_line(fmt::format("{:>{}} ┤{}", printable(margin_label(row.label, kTextMargin)),
+                                 kTextMargin, heat_cells_text(row, across, scale)));
+  }
+  std::string legend;
+  for (int shade = 0; shade < kShades; shade += kShadesToALine) {
+    std::string line(kTextMargin + 2, ' ');
+    for (int i = shade; i < shade + kShadesToALine; ++i) {
+      line += fmt::format("{} {:<15}", kShadeGlyphs.at(i),
+                          (i == 0 ? "under " : "from ") + scale.start_of(std::max(i, 1)));
+    }
+    legend += end_line(line);
+  }
+  for (const auto& [glyph, meaning] :
+       {std::pair(kFailedGlyph, "failed"), std::pair(kMissingGlyph, "not measured")}) {
+    if (rows.find(glyph) != std::string::npos)
+      legend += fmt::format("{:{}}  {} {}\n", "", kTextMargin, glyph, meaning);
+  }
+  return fmt::format("  {}\n{}{:>{}}\n{}{}", printable(plot.heat.label), legend,
+                     printable(plot.heat.rows_label), kTextMargin, rows,
+                     horizontal_axis_text(plot, across));
 }
 
 std::string bars_text(const Plot& plot) {
@@ -150,7 +217,7 @@ std::string bars_text(const Plot& plot) {
 std::string plot_text(const Plot& plot) {
   if (plot.panels.empty() && !plot.bars.empty()) return bars_text(plot);
   const Axis across = Axis::horizontal(plot, kTextTicksAcross);
-  std::string text;
+  std::string text = plot.heat.rows.empty() ? "" : heat_text(plot, across);
   for (std::size_t i = 0; i < plot.panels.size(); ++i) {
     text += panel_text(plot, plot.panels[i], across, i == 0 ? kTallPanelRows : kShortPanelRows);
     if (has_axis_below(plot, i)) text += horizontal_axis_text(plot, across);

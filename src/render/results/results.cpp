@@ -13,6 +13,7 @@
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
 #include "render/results/comparison.h"
+#include "render/results/grid.h"
 #include "render/results/measure.h"
 #include "render/results/measure_gate.h"
 #include "render/results/scan.h"
@@ -70,8 +71,11 @@ std::string results_text(const Source& source, const Results& results, const Eve
     }
   }
   text += measure_gate_text(results);
-  for (const auto& set : in_comparisons(results.scans))
-    text += '\n' + scans_text(set, style.y_scale);
+  for (const auto& set : in_comparisons(results.scans)) {
+    text += '\n' + (is_grid(set) ? grid_text(set, style.y_scale) : scans_text(set, style.y_scale));
+    if (!is_grid(set) || style.detail != Detail::Everything) continue;
+    for (const ScanResult* scan : set) text += '\n' + scan_text(*scan, style.y_scale);
+  }
   for (const TimelineResult& timeline : results.timelines) {
     text += '\n' + timeline_text(timeline, style.y_scale) + code_notes_text(timeline.entry);
   }
@@ -101,7 +105,7 @@ std::vector<ResultRows> code_results(const Source& source, const Results& result
     return measure_row(one) + notes(one.entry) + measure_gate_fields(one);
   };
   const auto scan = [&](const ScanResult& one) {
-    return scan_row(one) + notes(one.entry) +
+    return scan_row(one) + grid_fields(one.entry) + notes(one.entry) +
            only_if(!one.runs_disagree_at.empty(), {{"runs_disagree_at", one.runs_disagree_at}});
   };
   const auto timeline = [&](const TimelineResult& one) {
@@ -111,12 +115,15 @@ std::vector<ResultRows> code_results(const Source& source, const Results& result
     return std::ranges::any_of(one.curves,
                                [](const ScanCurve& curve) { return curve.metric != nullptr; });
   });
+  const bool scans_grids = std::ranges::any_of(
+      results.scans, [](const ScanResult& one) { return !grid_fields(one.entry).empty(); });
   return {{each_of(results.pairs, pair),
            "status,id,name,verdict,real,fake,delta,low,high,counters,samples,exact,error"},
           {each_of(results.measured, measure), "status,id,name,value,low,high,error",
            ",cycles,per,ratio,timing"},
           {each_of(results.scans, scan), "at,id,name,value,low,high,knee,error",
-           scans_metrics ? ",per,ratio,timing,checked" : ",per,ratio,timing"},
+           fmt::format(",per,ratio,timing{}{}", scans_metrics ? ",checked" : "",
+                       scans_grids ? ",parameters,row" : "")},
           {each_of(results.timelines, timeline), "id,name,cycle,min,mean,max,error"}};
 }
 
@@ -211,7 +218,11 @@ std::vector<Plot> results_plots(const Source& source, const Results& results, Sc
     if (set.size() > 1) plots.push_back(comparison_plot(source, set, y_scale));
   }
   for (const auto& set : in_comparisons(results.scans)) {
-    if (!set.front()->failure) plots.push_back(scans_plot(source, set, y_scale));
+    if (is_grid(set)) {
+      plots.push_back(grid_plot(source, set, y_scale));
+    } else if (!set.front()->failure) {
+      plots.push_back(scans_plot(source, set, y_scale));
+    }
   }
   for (const TimelineResult& timeline : results.timelines) {
     if (!timeline.failure) plots.push_back(timeline_plot(source, timeline, y_scale));

@@ -19,10 +19,6 @@ namespace {
 
 constexpr std::size_t kListedPointFailures = 5;
 
-std::string scan_event_label(const Event& event) {
-  return event.fixed_counter == kCycleCounter ? "cycles" : event.label();
-}
-
 std::string knees_text(const ScanResult& scan) {
   const std::string event = printable(scan_event_label(scan.curves.front().event));
   if (scan.curves.front().points.empty())
@@ -76,14 +72,6 @@ std::string scan_cell(const ScanResult& scan, const ScanCurve& curve, std::int64
   return figure ? shown_figure(figure, elements) : "not counted";
 }
 
-std::vector<std::int64_t> values_scanned(ScanSet scans) {
-  std::set<std::int64_t> values;
-  for (const ScanResult* scan : scans) {
-    for (const ScanPoint& point : scan->points) values.insert(point.at);
-  }
-  return {values.begin(), values.end()};
-}
-
 // A row for each point, with a column for each curve.
 Table scan_table(const ScanResult& scan) {
   std::vector<Column> columns = {{scan.parameter, Align::Right}};
@@ -108,57 +96,8 @@ const ScanCurve* curve_named(const ScanResult& scan, const std::string& label) {
   return found == scan.curves.end() ? nullptr : &*found;
 }
 
-// A row for each curve at each point, with a column for each scan. The first curve has ratios.
-Table compared_scans_table(ScanSet scans) {
-  const auto has_ratios = [](const ScanResult* scan) {
-    return scan->ratio_to != nullptr && scan->ratio_to != scan->entry;
-  };
-  std::vector<Column> columns = {{"event"}, {scans.front()->parameter, Align::Right}};
-  std::vector<std::string> labels;
-  for (const ScanResult* scan : scans) {
-    columns.push_back({scan->name, Align::Right});
-    if (has_ratios(scan)) columns.push_back({"ratio", Align::Right});
-    for (const ScanCurve& curve : scan->curves) {
-      const std::string label = scan_event_label(curve.event);
-      if (std::ranges::count(labels, label) == 0) labels.push_back(label);
-    }
-  }
-  Table table(columns);
-  const std::uint64_t elements = scans.front()->elements();
-  for (const std::string& label : labels) {
-    for (const std::int64_t at : values_scanned(scans)) {
-      std::vector<std::string> row = {label, std::to_string(at)};
-      for (const ScanResult* scan : scans) {
-        const ScanCurve* curve = curve_named(*scan, label);
-        row.push_back(curve == nullptr ? "" : scan_cell(*scan, *curve, at, elements));
-        if (!has_ratios(scan)) continue;
-        const ScanPoint* point = label == labels.front() ? point_at(*scan, at) : nullptr;
-        row.push_back(point != nullptr && point->ratio ? format_rate(*point->ratio) : "");
-      }
-      table.add(std::move(row));
-    }
-  }
-  return table;
-}
-
 std::vector<const Entry*> entries_of_scans(ScanSet scans) {
   return each_of(scans, [](const ScanResult* scan) { return scan->entry; });
-}
-
-// Panels of one label become one, and each line and mark gets the name of its scan.
-void add_to_plot(Plot& plot, Plot own) {
-  for (PlotPanel& panel : own.panels) {
-    auto same = std::ranges::find(plot.panels, panel.label, &PlotPanel::label);
-    if (same == plot.panels.end()) same = plot.panels.insert(same, PlotPanel{panel.label});
-    for (PlotLine& line : panel.lines) {
-      line.label = line.label.empty() ? own.title : fmt::format("{} {}", own.title, line.label);
-      same->lines.push_back(std::move(line));
-    }
-  }
-  for (PlotMark& mark : own.marks) {
-    mark.label = fmt::format("{}: {}", own.title, mark.label);
-    plot.marks.push_back(std::move(mark));
-  }
 }
 
 Row scan_point_row(const ScanResult& scan, const ScanPoint& point) {
@@ -196,6 +135,68 @@ Row knee_row(const ScanResult& scan, const Knee& knee) {
 }
 
 }  // namespace
+
+std::string scan_event_label(const Event& event) {
+  return event.fixed_counter == kCycleCounter ? "cycles" : event.label();
+}
+
+std::vector<std::int64_t> values_scanned(ScanSet scans) {
+  std::set<std::int64_t> values;
+  for (const ScanResult* scan : scans) {
+    for (const ScanPoint& point : scan->points) values.insert(point.at);
+  }
+  return {values.begin(), values.end()};
+}
+
+Table compared_scans_table(ScanSet scans, const std::vector<std::string>& titles,
+                           bool with_ratios) {
+  const auto has_ratios = [&](const ScanResult* scan) {
+    return with_ratios && scan->ratio_to != nullptr && scan->ratio_to != scan->entry;
+  };
+  std::vector<Column> columns = {{"event"}, {scans.front()->parameter, Align::Right}};
+  std::vector<std::string> labels;
+  for (std::size_t i = 0; i < scans.size(); ++i) {
+    const ScanResult* scan = scans[i];
+    columns.push_back({titles[i], Align::Right});
+    if (has_ratios(scan)) columns.push_back({"ratio", Align::Right});
+    for (const ScanCurve& curve : scan->curves) {
+      const std::string label = scan_event_label(curve.event);
+      const bool never_counted = scan->imported && curve.points.empty();
+      if (!never_counted && std::ranges::count(labels, label) == 0) labels.push_back(label);
+    }
+  }
+  Table table(columns);
+  const std::uint64_t elements = scans.front()->elements();
+  for (const std::string& label : labels) {
+    for (const std::int64_t at : values_scanned(scans)) {
+      std::vector<std::string> row = {label, std::to_string(at)};
+      for (const ScanResult* scan : scans) {
+        const ScanCurve* curve = curve_named(*scan, label);
+        row.push_back(curve == nullptr ? "" : scan_cell(*scan, *curve, at, elements));
+        if (!has_ratios(scan)) continue;
+        const ScanPoint* point = label == labels.front() ? point_at(*scan, at) : nullptr;
+        row.push_back(point != nullptr && point->ratio ? format_rate(*point->ratio) : "");
+      }
+      table.add(std::move(row));
+    }
+  }
+  return table;
+}
+
+void add_to_plot(Plot& plot, Plot own) {
+  for (PlotPanel& panel : own.panels) {
+    auto same = std::ranges::find(plot.panels, panel.label, &PlotPanel::label);
+    if (same == plot.panels.end()) same = plot.panels.insert(same, PlotPanel{panel.label});
+    for (PlotLine& line : panel.lines) {
+      line.label = line.label.empty() ? own.title : fmt::format("{} {}", own.title, line.label);
+      same->lines.push_back(std::move(line));
+    }
+  }
+  for (PlotMark& mark : own.marks) {
+    mark.label = fmt::format("{}: {}", own.title, mark.label);
+    plot.marks.push_back(std::move(mark));
+  }
+}
 
 std::string format_size(std::int64_t size, std::string_view unit) {
   return unit == kBytesUnit ? format_bytes(static_cast<double>(size)) : std::to_string(size);
@@ -276,7 +277,8 @@ std::string scans_text(ScanSet scans, Scale y_scale) {
   std::string text = fmt::format(
       "{} {}; ratios are to {}\n{}{}", count_of(scans.size(), "scan"), per_what(first.elements()),
       printable(has_several_firsts ? subject_of(*first.entry) : first.name),
-      plot_text(scans_plot({}, scans, y_scale)), compared_scans_table(scans).text(2));
+      plot_text(scans_plot({}, scans, y_scale)),
+      compared_scans_table(scans, each_of(scans, &ScanResult::name), true).text(2));
   for (const ScanResult* scan : scans) {
     const std::string own = knees_text(*scan) + disagreement_text(*scan);
     text += fmt::format("  {}:\n", printable(scan->name));

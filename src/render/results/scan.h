@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/curves/scan.h"
+#include "analysis/curves/grid.h"
 #include "render/format/fields.h"
 #include "render/format/table.h"
 #include "render/plot/plot.h"
@@ -18,9 +18,16 @@ Plot scan_plot(const Source& source, const ScanResult& scan, Scale y_scale = Sca
 std::string scan_text(const ScanResult& scan, Scale y_scale = Scale::Linear);
 
 // The same two for scans that are compared, with a line and a column for each.
-using ScanSet = std::span<const ScanResult* const>;
 Plot scans_plot(const Source& source, ScanSet scans, Scale y_scale);
 std::string scans_text(ScanSet scans, Scale y_scale);
+
+// What those share with the plots and the text of a grid.
+std::string scan_event_label(const Event& event);
+std::vector<std::int64_t> values_scanned(ScanSet scans);
+// A row for each curve at each point, with a column for each scan. Ratios are of the first curve.
+Table compared_scans_table(ScanSet scans, const std::vector<std::string>& titles, bool with_ratios);
+// Panels of one label become one, and each line and mark gets the title of its own plot.
+void add_to_plot(Plot& plot, Plot own);
 
 // A line for the failure of the scan, or for each of its first failed points.
 std::string scan_failures_text(const ScanResult& scan);

@@ -1,0 +1,32 @@
+#pragma once
+
+// What the heat maps of the terminal and of SVG share.
+
+#include "render/plot/axis.h"
+#include "render/plot/plot.h"
+
+namespace m1pmu {
+
+// Divides the values of a heat map among so many shades.
+class HeatScale {
+ public:
+  HeatScale(const PlotHeat& heat, Scale scale, int shades);
+
+  int shade_of(double value) const;
+  // The value at which a shade starts. The last shade also takes any value above the scale.
+  std::string start_of(int shade) const;
+
+ private:
+  Scale scale_;
+  int shades_;
+  double low_ = 0;
+  double high_ = 1;
+};
+
+// A row's label. A number with more characters than that is rounded.
+std::string margin_label(const std::string& label, std::size_t characters);
+
+// For each cell, the places on the axis that are nearer to it than to any other of its row.
+std::vector<Interval> cell_spans(const HeatRow& row, const Axis& across);
+
+}  // namespace m1pmu
