@@ -179,6 +179,55 @@ TEST(CountTableImport, AColumnIsTheNOfACurveAndFractionsAreKept) {
   EXPECT_EQ(static_cast<double>(first.counts.cycles.at(0)) / first.repetitions, 115.25);
 }
 
+// Each of `row` at 3 values of $a and 5 of $b, the last first. $v is a count, and $r a result.
+std::string grid_table(const std::string& titles, const std::string& row) {
+  std::string text = titles + '\n';
+  for (int i = 14; i >= 0; --i) {
+    const std::map<char, int> values = {
+        {'a', 2 + i % 3}, {'b', 10 + 10 * (i / 3)}, {'v', 100 + 30 * i}, {'r', 7 * i}};
+    for (std::size_t at = 0; at < row.size(); ++at)
+      text += row[at] == '$' ? std::to_string(values.at(row[++at])) : row.substr(at, 1);
+    text += '\n';
+  }
+  return text;
+}
+
+TEST(CountTableImport, TwoColumnsOfNumbersMakeAGridInAnyOrder) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"a,b,cycles", "$a,$b,$v", "b"},
+      {"b,a,cycles", "$b,$a,$v", "b"},
+      {"cycles,b,a", "$v,$b,$a", "b"},
+      {"avg,a,size,cycles,energy", "$r.5,$a,$b,$v,$r", "size"},
+      {"run,a,n,cycles", "1,$a,$b,$v", "n"},
+      {"a,branches,rc5", "$a,$b,0.$v", "branches"},
+      {"branches,rc5,a", "$b,0.$v,$a", "branches"},
+      {"a,size,branches,cycles", "$a,$b,$b0,$v", "size"}};
+  for (const auto& [titles, row, n] : cases) {
+    SCOPED_TRACE(titles);
+    const std::vector<Entry> rows = import_counts_text(grid_table(titles, row)).parts.at(0).entries;
+    ASSERT_EQ(rows.size(), 3U);
+    for (int i = 0; i < 3; ++i) {
+      EXPECT_EQ(rows[i].ran.subject, "app");
+      EXPECT_THAT(rows[i].ran.listed, ElementsAre("a"));
+      EXPECT_THAT(rows[i].ran.parameters, ElementsAre(Pair("a", 2 + i)));
+      EXPECT_EQ(rows[i].as<ScanEntry>().parameter, n);
+      EXPECT_EQ(rows[i].measurements.size(), 5U);
+    }
+  }
+}
+
+TEST(CountTableImport, WhatTheUserSaysOfAColumnStandsAndCountsAreNoParameters) {
+  const std::string table = grid_table("a,b,cycles", "$a,$b,$v");
+  EXPECT_THAT(imported_names(table, {.columns = {{"b", "n"}}}), ElementsAre("2", "3", "4"));
+  EXPECT_EQ(imported_names(table, {.columns = {{"a", "n"}}}).size(), 5U);
+  EXPECT_EQ(imported_names(table, {.columns = {{"b", "key"}}}).size(), 15U);
+  for (const char* row : {"x,$a,1000$b,$v", "x,$a,$v,$v"}) {
+    EXPECT_THAT(imported_names(grid_table("name,size,branches,cycles", row)),
+                ElementsAre("x/size=4", "x/size=3", "x/size=2"));
+  }
+  EXPECT_THAT(counts_refusal("size,min\n1,2\n"), HasSubstr("--column min=cycles"));
+}
+
 TEST(CountTableImport, RefusesWhatItWouldHaveToGuess) {
   EXPECT_THAT(counts_refusal("name;cycles\na;1.234\n"),
               HasSubstr(":2: '1.234' in column 'cycles' may be"));

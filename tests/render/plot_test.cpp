@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "render/plot/axis.h"
+#include "render/plot/heat.h"
 
 namespace m1pmu {
 namespace {
@@ -55,6 +56,44 @@ TEST(Plot, InTheTerminalAStepGoesFromBottomLeftToTopRight) {
   EXPECT_THAT(std::string(lines.at(14)), testing::EndsWith("─!"));
 }
 
+std::string repeated(std::string_view glyph, int times) {
+  std::string text;
+  while (times-- > 0) text += glyph;
+  return text;
+}
+
+TEST(Plot, AHeatMapGivesEachRowItsOwnCellsAndNoShadeToWhatHasNoValue) {
+  Plot plot{.x_label = "N"};
+  plot.heat = {"count",
+               "A",
+               {{"", "1", {{0, 0.0}, {9, 0.0}, {10, 8.0}, {67, 8.0}}, {9}},
+                {"", "2", {{0, 0.0}, {21, {}, true}, {42, {}}, {67, 4.0}}},
+                {"", "134217728", {{0, 8.0}, {30, 8.0}}}}};
+  const std::string text = plot_text(plot);
+  EXPECT_THAT(text, HasSubstr("1 ┤" + repeated("▁", 10) + repeated("█", 58) + '\n'));
+  EXPECT_THAT(text, HasSubstr("2 ┤" + repeated("▁", 11) + repeated("!", 21) + repeated("?", 23) +
+                              repeated("▅", 13) + '\n'));
+  EXPECT_THAT(text, HasSubstr("   128Mi ┤" + repeated("█", 31) + '\n'));
+  for (const char* key : {"▁ under 1 ", "▅ from 4 ", "█ from 7\n", "! failed", "? not measured"})
+    EXPECT_THAT(text, HasSubstr(key));
+  const std::string svg = plot_svg(plot);
+  for (const char* part : {"2, 0: 0<", "2, 67: 4<", "1: knee at 9<", ">×<"})
+    EXPECT_THAT(svg, HasSubstr(part));
+  EXPECT_THAT(svg, Not(testing::ContainsRegex("2, (21|42):")));
+}
+
+TEST(Plot, AHeatMapIsNeitherStretchedByNoiseNorFlattenedByASpike) {
+  const auto shades = [](double step, double spike) {
+    PlotHeat heat{.rows = {{}}};
+    for (int i = 0; i < 200; ++i) heat.rows[0].cells.push_back({1.0 * i, i < 100 ? 4 : 4 + step});
+    heat.rows[0].cells.back().value = spike;
+    return HeatScale(heat, Scale::Linear, 8).shade_of(4 + step);
+  };
+  EXPECT_EQ(shades(0.02, 4), 0);
+  EXPECT_EQ(shades(4, 4), 7);
+  EXPECT_EQ(shades(4, 4000), 4);
+}
+
 TEST(Plot, NoDataIsTooOddToDraw) {
   const std::vector<Plot> plots = {
       plot_through({}),
@@ -64,6 +103,9 @@ TEST(Plot, NoDataIsTooOddToDraw) {
       plot_through({{9e18, 1}, {9e18 + 1024, 10}}),
   };
   for (Plot plot : plots) {
+    plot.heat.rows.emplace_back();
+    for (const PlotPoint& point : plot.panels[0].lines[0].points)
+      plot.heat.rows[0].cells.push_back({point.x, point.y});
     for (const Scale scale : {Scale::Linear, Scale::Log}) {
       plot.x_scale = plot.y_scale = scale;
       for (const std::string& drawn : {plot_text(plot), plot_svg(plot)}) {
@@ -79,6 +121,7 @@ TEST(Plot, UsersTextStaysText) {
   Plot plot = plot_through({{1, 1}, {2, 2}});
   plot.title = plot.caption = plot.x_label = hostile;
   plot.panels[0].label = plot.panels[0].lines[0].label = hostile;
+  plot.heat = {hostile, hostile, {{hostile, hostile, {{1, 1.0}}, {1}}}};
   plot.marks = {{PlotMark::Kind::Knee, 1, {1, 2}, hostile},
                 {PlotMark::Kind::Failure, 2, {}, hostile}};
   EXPECT_THAT(plot_svg(plot), HasSubstr("&quot;&gt;&lt;script&gt;&amp;"));

@@ -121,8 +121,11 @@ void add_curves(ScanResult& scan, const MetricEvaluator& metrics,
     if (!plotted.empty() && !is_listed(event) && metrics.uses(event) &&
         event.fixed_counter != kCycleCounter)
       continue;
-    scan.curves.push_back(
-        {event, nullptr, curve_of(scan, [&](const ScanPoint& point) { return point.rates[i]; })});
+    std::vector<CurvePoint> points =
+        curve_of(scan, [&](const ScanPoint& point) { return point.rates[i]; });
+    // Another tool's table need not have the cycles that every scan is given.
+    if (scan.imported && i > 0 && event.fixed_counter == kCycleCounter && points.empty()) continue;
+    scan.curves.push_back({event, nullptr, std::move(points)});
   }
   for (const auto& metric : metrics.metrics()) {
     const auto value_at = [&](const ScanPoint& point) {

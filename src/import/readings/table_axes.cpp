@@ -145,11 +145,10 @@ TableAxes find_axes(AxisCandidates table) {
   for (const OtherColumn& key : keys) axes.meanings[key.title] = &key == n ? "n" : "key";
   if (table.has_n && table.first && !first_is_unused) axes.meanings.erase(first);
   if (n != nullptr) {
-    axes.notes.push_back(fmt::format(
-        "read as {} over {}; --column TITLE=n picks another column, and --column {} makes each "
-        "point a measurement",
-        keys.size() > 1 ? "curves" : "a curve", quote(n->title),
-        printable(shell_quote(n->title + "=key"))));
+    axes.notes.push_back(
+        fmt::format("each curve runs over {}; --column TITLE=n picks another column, and --column "
+                    "{} makes each point a measurement",
+                    quote(n->title), printable(shell_quote(n->title + "=key"))));
   }
   return axes;
 }

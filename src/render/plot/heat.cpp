@@ -40,6 +40,7 @@ HeatScale::HeatScale(const PlotHeat& heat, Scale scale, int shades)
   // The noise of a flat grid must not be stretched into a pattern.
   constexpr double kLeastRange = 0.25;  // of the lowest value
   high_ = std::max(high_, low_ + kLeastRange * std::abs(low_));
+  has_values_above_ = values.back() > high_;
 }
 
 int HeatScale::shade_of(double value) const {

@@ -15,12 +15,14 @@ class HeatScale {
   int shade_of(double value) const;
   // The value at which a shade starts. The last shade also takes any value above the scale.
   std::string start_of(int shade) const;
+  bool has_values_above() const { return has_values_above_; }
 
  private:
   Scale scale_;
   int shades_;
   double low_ = 0;
   double high_ = 1;
+  bool has_values_above_ = false;
 };
 
 // A row's label. A number with more characters than that is rounded.

@@ -170,10 +170,10 @@ class SvgPage {
     for (int shade = 0; shade < kSvgShades; ++shade)
       box(x(shade), x(shade + 1), top, kSvgTextLine / 2, heat_colour(shade));
     const double baseline = next_line(1.3);
-    for (int shade = 0; shade <= kSvgShades; shade += kSvgShades / kLabels) {
-      text(x(shade), baseline, scale.start_of(shade),
-           shade == kSvgShades ? R"(text-anchor="end")" : R"(text-anchor="middle")");
-    }
+    for (int shade = 0; shade < kSvgShades; shade += kSvgShades / kLabels)
+      text(x(shade), baseline, scale.start_of(shade), R"(text-anchor="middle")");
+    text(layout_.right, baseline, scale.start_of(kSvgShades) + (scale.has_values_above() ? "+" : ""),
+         R"(text-anchor="end")");
     paragraph(1, "a dot is a knee, × failed, and a blank was not measured", R"(opacity=".75")");
   }
 
@@ -213,7 +213,8 @@ class SvgPage {
     const HeatScale scale(plot.heat, plot.y_scale, kSvgShades);
     paragraph(1.4, plot.heat.label, R"(font-weight="600")");
     draw_heat_legend(scale);
-    text(2, next_line(), plot.heat.rows_label);
+    const double width = kSvgCharacter * static_cast<double>(plot.heat.rows_label.size());
+    text(std::max(2.0, layout_.left - 4 - width), next_line(), plot.heat.rows_label);
     next_line(0.3);
     const double height =
         std::clamp(std::floor(2 * layout_.tall_panel / static_cast<double>(rows.size())),

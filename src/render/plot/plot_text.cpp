@@ -160,7 +160,10 @@ std::string heat_cells_text(const HeatRow& row, const Axis& across, const HeatSc
     if (cell.value) values[column].push_back(*cell.value);
   }
   for (int column = 0; column < kTextColumns; ++column) {
-    if (!values[column].empty()) columns[column] = glyph({0, median(values[column])});
+    std::vector<double>& here = values[column];
+    // The mean of two cells, one on each side of a step, would be a shade that neither has.
+    std::sort(here.begin(), here.end());
+    if (!here.empty()) columns[column] = glyph({0, here[(here.size() - 1) / 2]});
   }
   for (const HeatCell& cell : row.cells) {
     if (cell.failed) columns[text_column(across, cell.x)] = kFailedGlyph;

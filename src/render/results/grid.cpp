@@ -63,6 +63,10 @@ class GridRows {
                        row_label(entry));
   }
 
+  std::vector<std::string> names() const {
+    return each_of(drawn_, [&](const ScanResult* scan) { return name_of(*scan); });
+  }
+
  private:
   ScanSet all_;
   std::vector<const ScanResult*> drawn_;
@@ -107,22 +111,8 @@ Plot heat_plot(const Source& source, const GridRows& rows, Scale y_scale) {
 }
 
 void add_grid_curves(Plot& plot, const GridRows& rows) {
-  const ScanSet scans = rows.drawn();
-  const std::size_t panels = (scans.size() + kMostLines - 1) / kMostLines;
-  const std::size_t to_a_panel = (scans.size() + panels - 1) / panels;
-  for (std::size_t start = 0; start < scans.size(); start += to_a_panel) {
-    Plot some;
-    for (const ScanResult* scan :
-         scans.subspan(start, std::min(to_a_panel, scans.size() - start))) {
-      Plot own = scan_plot({}, *scan, plot.y_scale);
-      own.title = rows.name_of(*scan);
-      std::erase_if(own.panels,
-                    [](const PlotPanel& panel) { return panel.lines.front().points.empty(); });
-      add_to_plot(some, std::move(own));
-    }
-    std::ranges::move(some.panels, std::back_inserter(plot.panels));
-    if (scans.size() <= kMostMarkedRows) plot.marks = std::move(some.marks);
-  }
+  add_scan_lines(plot, rows.drawn(), rows.names());
+  if (rows.drawn().size() > kMostMarkedRows) plot.marks.clear();
 }
 
 Table grid_knees_table(const GridRows& rows) {
@@ -184,12 +174,9 @@ std::string grid_text(ScanSet scans, Scale y_scale) {
   const bool has_curves = scans.size() <= kMostLines;
   if (has_curves) add_grid_curves(plot, rows);
   const bool has_values = has_curves && values_scanned(scans).size() <= kMostListedValues;
-  const auto title = [&](const ScanResult* scan) { return rows.name_of(*scan); };
-  const std::string values = has_values
-                                 ? compared_scans_table(rows.drawn(), each_of(rows.drawn(), title),
-                                                        /*with_ratios=*/!rows.one_subject())
-                                       .text(2)
-                                 : "";
+  const bool with_ratios = !rows.one_subject();
+  const std::string values =
+      has_values ? compared_scans_table(rows.drawn(), rows.names(), with_ratios).text(2) : "";
   std::size_t points = 0;
   for (const ScanResult* scan : scans) points += scan->points.size();
   return fmt::format(

@@ -100,6 +100,22 @@ std::vector<const Entry*> entries_of_scans(ScanSet scans) {
   return each_of(scans, [](const ScanResult* scan) { return scan->entry; });
 }
 
+// Panels of one label become one, and each line and mark gets the name of its scan.
+void add_to_plot(Plot& plot, Plot own) {
+  for (PlotPanel& panel : own.panels) {
+    auto same = std::ranges::find(plot.panels, panel.label, &PlotPanel::label);
+    if (same == plot.panels.end()) same = plot.panels.insert(same, PlotPanel{panel.label});
+    for (PlotLine& line : panel.lines) {
+      line.label = line.label.empty() ? own.title : fmt::format("{} {}", own.title, line.label);
+      same->lines.push_back(std::move(line));
+    }
+  }
+  for (PlotMark& mark : own.marks) {
+    mark.label = fmt::format("{}: {}", own.title, mark.label);
+    plot.marks.push_back(std::move(mark));
+  }
+}
+
 Row scan_point_row(const ScanResult& scan, const ScanPoint& point) {
   std::vector<Row> events(scan.events.size());
   for (std::size_t i = 0; i < events.size(); ++i) {
@@ -161,8 +177,7 @@ Table compared_scans_table(ScanSet scans, const std::vector<std::string>& titles
     if (has_ratios(scan)) columns.push_back({"ratio", Align::Right});
     for (const ScanCurve& curve : scan->curves) {
       const std::string label = scan_event_label(curve.event);
-      const bool never_counted = scan->imported && curve.points.empty();
-      if (!never_counted && std::ranges::count(labels, label) == 0) labels.push_back(label);
+      if (std::ranges::count(labels, label) == 0) labels.push_back(label);
     }
   }
   Table table(columns);
@@ -183,18 +198,22 @@ Table compared_scans_table(ScanSet scans, const std::vector<std::string>& titles
   return table;
 }
 
-void add_to_plot(Plot& plot, Plot own) {
-  for (PlotPanel& panel : own.panels) {
-    auto same = std::ranges::find(plot.panels, panel.label, &PlotPanel::label);
-    if (same == plot.panels.end()) same = plot.panels.insert(same, PlotPanel{panel.label});
-    for (PlotLine& line : panel.lines) {
-      line.label = line.label.empty() ? own.title : fmt::format("{} {}", own.title, line.label);
-      same->lines.push_back(std::move(line));
-    }
+void add_scan_lines(Plot& plot, ScanSet scans, const std::vector<std::string>& titles) {
+  Plot joined;
+  for (std::size_t i = 0; i < scans.size(); ++i) {
+    Plot own = scan_plot({}, *scans[i]);
+    own.title = titles[i];
+    add_to_plot(joined, std::move(own));
   }
-  for (PlotMark& mark : own.marks) {
-    mark.label = fmt::format("{}: {}", own.title, mark.label);
-    plot.marks.push_back(std::move(mark));
+  plot.marks = std::move(joined.marks);
+  plot.panels.clear();
+  for (PlotPanel& panel : joined.panels) {
+    const std::size_t lines = panel.lines.size();
+    const std::size_t parts = (lines + kMostLines - 1) / kMostLines;
+    for (std::size_t i = 0; i < lines; ++i) {
+      if (i % ((lines + parts - 1) / parts) == 0) plot.panels.push_back({panel.label});
+      plot.panels.back().lines.push_back(std::move(panel.lines[i]));
+    }
   }
 }
 
@@ -255,9 +274,7 @@ Plot scans_plot(const Source& source, ScanSet scans, Scale y_scale) {
   Plot plot = scan_plot(source, *scans.front(), y_scale);
   if (scans.size() == 1) return plot;
   plot.title = comparison_title(entries_of_scans(scans));
-  plot.panels.clear();
-  plot.marks.clear();
-  for (const ScanResult* scan : scans) add_to_plot(plot, scan_plot(source, *scan, y_scale));
+  add_scan_lines(plot, scans, each_of(scans, &ScanResult::name));
   return plot;
 }
 

@@ -26,8 +26,8 @@ std::string scan_event_label(const Event& event);
 std::vector<std::int64_t> values_scanned(ScanSet scans);
 // A row for each curve at each point, with a column for each scan. Ratios are of the first curve.
 Table compared_scans_table(ScanSet scans, const std::vector<std::string>& titles, bool with_ratios);
-// Panels of one label become one, and each line and mark gets the title of its own plot.
-void add_to_plot(Plot& plot, Plot own);
+// Gives the plot the lines and marks of all the scans, with no more in a panel than it has symbols.
+void add_scan_lines(Plot& plot, ScanSet scans, const std::vector<std::string>& titles);
 
 // A line for the failure of the scan, or for each of its first failed points.
 std::string scan_failures_text(const ScanResult& scan);
