@@ -172,7 +172,8 @@ class SvgPage {
     const double baseline = next_line(1.3);
     for (int shade = 0; shade < kSvgShades; shade += kSvgShades / kLabels)
       text(x(shade), baseline, scale.start_of(shade), R"(text-anchor="middle")");
-    text(layout_.right, baseline, scale.start_of(kSvgShades) + (scale.has_values_above() ? "+" : ""),
+    text(layout_.right, baseline,
+         scale.start_of(kSvgShades) + (scale.has_values_above() ? "+" : ""),
          R"(text-anchor="end")");
     paragraph(1, "a dot is a knee, × failed, and a blank was not measured", R"(opacity=".75")");
   }
