@@ -57,7 +57,9 @@ TEST(Grid, AnImportedTableMayHaveFractionsRepeatsAndHoles) {
   for (int size = 12; size > 0; --size) {
     for (const auto& [share, knee] : {std::pair("1", 8), {"0,25", 4}, {"0,5", 6}, {"1", 8}}) {
       if (size == 10 && knee == 4) continue;
-      table += std::to_string(size) + ';' + share + (size > knee ? ";9,5\n" : ";2,5\n");
+      table.append(std::to_string(size) + ';')
+          .append(share)
+          .append(size > knee ? ";9,5\n" : ";2,5\n");
     }
   }
   const std::string recording = scratch.path("grid.jsonl");

@@ -189,6 +189,7 @@ std::string grid_text(ScanSet scans, Scale y_scale) {
 Row grid_fields(const Entry* entry) {
   if (entry == nullptr || entry->ran.listed.empty()) return {};
   Row parameters;
+  parameters.reserve(entry->ran.parameters.size() + 1);
   for (const auto& [name, value] : entry->ran.parameters) parameters.push_back({name, value});
   if (!entry->ran.parameters.contains(entry->ran.listed.back()))
     parameters.push_back({entry->ran.listed.back(), row_value(*entry)});
