@@ -43,6 +43,8 @@ struct RunRequest {
   // With Counting::UntilOverflow: preload the cycle counter to overflow after this many cycles.
   std::optional<std::uint64_t> freeze_after;
   CallRequest call;
+  // If not 0, no program runs. The counters see this many passes through the fault handler.
+  std::uint64_t rehearsed_faults = 0;
 };
 
 struct Reading {
@@ -55,6 +57,8 @@ struct Reading {
   // How long the counters ran, if that was timed to within a few percent.
   std::optional<Seconds> time;
   CallOutcome call;
+  // Expected faults that went through the kernel while the counters ran. The simulator has none.
+  std::uint64_t handled_faults = 0;
 };
 
 // Reads a run that has been taken as if other events had been selected. It may not outlive its
@@ -96,6 +100,8 @@ class Backend {
   virtual std::size_t most_threads() const { return 1; }
   // Sentences on what the counts of the real side rest on, beyond its code. Hardware has none.
   virtual std::vector<std::string> assumptions(const Workload& /*workload*/) const { return {}; }
+  // Sentences on where it cannot do all that `keep`, `enter-kernel` or `on-fault` ask for.
+  virtual std::vector<std::string> caveats(const Workload& /*workload*/) const { return {}; }
   // A thread holds one session at a time, which may not outlive the workload. The same seed gives
   // the same memory and the same x26 and x27, whatever ran before.
   virtual std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) = 0;

@@ -80,7 +80,8 @@ Window timed_window(const Window& inner) {
   return [inner](int scratch) {
     const WindowCode untimed = inner(scratch);
     WindowCode window{.close = untimed.close};
-    const int borrowed = scratch == 0 ? 1 : 0;
+    // To put a register back is to write it, so this is one that no snippet can keep.
+    const int borrowed = scratch == kSeedRegister ? kChainRegister : kSeedRegister;
     Emitter open(window.open);
     open.move(scratch, layout::kMailbox);
     open.store(borrowed, scratch, offset_of(kBorrowedRegister));
@@ -91,11 +92,12 @@ Window timed_window(const Window& inner) {
     open.dsb_ish();  // so that these accesses are not counted
     open.append(untimed.open);
     Emitter close(window.close);
+    const int spare = scratch == 0 ? 1 : 0;
     close.move(scratch, layout::kMailbox);
-    close.mrs(borrowed, kTimerCount);
-    close.store(borrowed, scratch, offset_of(kTicksAtClose));
-    close.mrs(borrowed, kTimerFrequency);
-    close.store(borrowed, scratch, offset_of(kTicksASecond));
+    close.mrs(spare, kTimerCount);
+    close.store(spare, scratch, offset_of(kTicksAtClose));
+    close.mrs(spare, kTimerFrequency);
+    close.store(spare, scratch, offset_of(kTicksASecond));
     return window;
   };
 }

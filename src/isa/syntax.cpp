@@ -188,6 +188,21 @@ std::vector<std::string_view> identifiers_in(std::string_view text) {
   return words;
 }
 
+std::optional<Register> register_named(std::string_view text) {
+  const std::string name = to_lower(text.substr(0, text.find('.')));
+  if (name == "fp") return Register::x(29);
+  if (name == "lr") return Register::x(30);
+  if (name.find_first_of("xwbhsdqv") != 0) return std::nullopt;
+  const bool integer = name[0] == 'x' || name[0] == 'w';
+  const std::optional<std::uint64_t> number = parse_unsigned(name.substr(1));
+  if (!number || *number > (integer ? 30 : 31)) return std::nullopt;
+  return integer ? Register::x(*number) : Register::v(*number);
+}
+
+std::string name_of(Register which) {
+  return fmt::format("{}{}", which.file() == RegisterFile::Integer ? 'x' : 'v', which.number());
+}
+
 std::string move_constant(unsigned number, std::uint64_t value) {
   if (value <= 0xffff) return fmt::format("mov x{}, #{}", number, value);
   std::string code;

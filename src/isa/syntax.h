@@ -3,9 +3,12 @@
 // The text of A64 assembly: its comments and its statements.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "isa/registers.h"
 
 namespace m1pmu {
 
@@ -73,6 +76,11 @@ std::vector<std::string> instruction_texts(std::string_view text, bool with_word
 std::string_view leading_name(std::string_view text);
 // Each run of letters, digits and '_'.
 std::vector<std::string_view> identifiers_in(std::string_view text);
+
+// An integer or vector register by any of its names, in any letter case: w5, lr, d3, v3.4s.
+std::optional<Register> register_named(std::string_view text);
+// "x5" or "v3"
+std::string name_of(Register which);
 
 // Instructions, joined by "; ", that give xn a value and set no flag.
 std::string move_constant(unsigned number, std::uint64_t value);

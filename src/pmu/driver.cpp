@@ -69,6 +69,11 @@ void PmuDriver::prepare(const Selection& selection, std::optional<std::uint64_t>
   counting_ = counting_ & working_;
 }
 
+bool PmuDriver::has_overflowed() {
+  return start_[kCycleCounter] != 0 &&
+         (registers_.read(counter_register(kCycleCounter)) & overflow_value(chip_)) != 0;
+}
+
 std::optional<CounterValues> PmuDriver::collect(std::optional<std::uint64_t> closing_pmcr0) {
   CounterValues values;
   bool intact = true;

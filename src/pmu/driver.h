@@ -33,6 +33,9 @@ class PmuDriver {
   // counters.
   void prepare(const Selection& selection, std::optional<std::uint64_t> freeze_after = {});
 
+  // Whether a run with `freeze_after` has had that many cycles. Safe in a signal handler.
+  bool has_overflowed();
+
   // Nothing if someone else wrote the PMU since prepare(). After a run with `freeze_after`, pass
   // what PMCR0 held just before the window closed. It neither throws nor allocates.
   std::optional<CounterValues> collect(std::optional<std::uint64_t> closing_pmcr0 = {});

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "backend/hardware/handler_share.h"
 #include "backend/hardware/preemption.h"
 #include "base/random.h"
+#include "chip/events.h"
 #include "chip/planner.h"
 
 namespace m1pmu {
@@ -79,6 +81,45 @@ TEST(PreemptionPolicy, ALongRunIsKeptOnlyWhileRetakingFails) {
   EXPECT_FALSE(policy.spoils(3, 50'000'000));
   EXPECT_FALSE(policy.spoils(0, 50'000'000));
   EXPECT_TRUE(policy.spoils(3, 50'000'000));
+}
+
+TEST(PreemptionPolicy, AThreadThatSleepsBeforeARunIsSwitchedOutExactlyOnce) {
+  PreemptionPolicy policy(true);
+  for (const std::uint64_t switches : {0, 1, 2}) {
+    Reading reading;
+    policy.mark(switches, reading);
+    EXPECT_EQ(reading.disturbed, switches != 1);
+    EXPECT_EQ(reading.preempted, switches == 2);
+  }
+}
+
+// Each pass of this handler counts 40 cycles, on two counters, and 9 instructions.
+Reading without_handler(std::uint64_t faults, std::optional<std::uint64_t> freeze_after) {
+  const Chip& chip = find_chip("m1");
+  RunRequest request{.freeze_after = freeze_after};
+  request.selection[2] = EventTable(chip).cycles().id;
+  Reading reading{.counts = {50 * faults, 12 * faults, 50 * faults},
+                  .time = Seconds(1),
+                  .handled_faults = faults};
+  subtract_handler(reading, request, chip, [&](const RunRequest& rehearsal) {
+    EXPECT_EQ(rehearsal.selection, request.selection);
+    EXPECT_FALSE(rehearsal.freeze_after);
+    const std::uint64_t passes = rehearsal.rehearsed_faults;
+    return Reading{.counts = {40 * passes, 9 * passes, 40 * passes}};
+  });
+  return reading;
+}
+
+TEST(HandlerShare, IsTakenOffEveryCounterForEachFault) {
+  for (const std::uint64_t faults : {1, 7, 123'457}) {
+    const Reading reading = without_handler(faults, {});
+    EXPECT_EQ(reading.counts, (Reading{.counts = {10 * faults, 3 * faults, 10 * faults}}.counts));
+    EXPECT_FALSE(reading.time) << "the clock rate would come out too low";
+  }
+}
+
+TEST(HandlerShare, StaysInTheClocksOfATimeline) {
+  EXPECT_EQ(without_handler(2, 100).counts, (Reading{.counts = {100, 6, 100}}.counts));
 }
 
 }  // namespace

@@ -30,6 +30,25 @@ TEST(TimelineCommand, WrongPathLoadsIssueAndNeverRetire) {
   }
 }
 
+TEST(TimelineCommand, LoadsInTheShadowOfAFaultIssueBeforeItAndNeverRetire) {
+  for (const char* core : {"p", "e"}) {
+    const CliResult run =
+        timeline_on_sim({"fault-shadow", "--core", core, "--samples", "1", "--json"});
+    ASSERT_EQ(run.status, 0) << run.err;
+    const auto series = run.json()["results"][0]["series"];
+    const auto issued = find_by(series, "name", "LD_UNIT_UOP")["points"];
+    const auto retired = find_by(series, "name", "INST_INT_LD")["points"];
+    const auto faults = find_by(series, "name", "MMU_VIRTUAL_MEMORY_FAULT_NONSPEC")["points"];
+    std::size_t taken = 0;
+    while (faults.at(taken)["max"] == 0) ++taken;
+    EXPECT_EQ(issued.at(taken - 1)["min"], 13);
+    EXPECT_EQ(retired.at(taken)["max"], 0);
+    EXPECT_EQ(issued.back()["min"], 15);
+    EXPECT_EQ(retired.back()["max"], 2);
+    EXPECT_EQ(faults.back()["mean"], 1);
+  }
+}
+
 TEST(TimelineCommand, CyclesAndSamplesBoundTheWorkAndItsJsonIsPinned) {
   const CliResult run =
       timeline_on_sim({"wrong-path-loads", "--cycles", "30:39", "--samples", "2", "--json"});

@@ -11,7 +11,8 @@ namespace {
 void screen_and_place(std::string_view input) {
   const ObjectCode code = read_object_code(parse_elf(input), {}, nullptr, "fuzz");
   refuse_unsafe_code(code, "fuzz");
-  const LoopShape loop{{}, find_free_register({&code, 1}, false, "fuzz"), 2, 1, copy_bytes(code)};
+  const LoopShape loop{
+      {}, find_free_register({&code, 1}, {}, false, "fuzz"), 2, 1, copy_bytes(code)};
   const Program program = build_program(code, loop, layout::kCode, "fuzz");
   program.line_at(program.base + input.size());
 }

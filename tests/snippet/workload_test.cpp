@@ -78,6 +78,22 @@ TEST(Workload, TheHarnessTakesTheOneRegisterLeft) {
   }
 }
 
+TEST(Workload, TheHarnessWritesEveryRegisterButThoseThatAreKept) {
+  for (const std::string list : {"x5, v3", "x0 x1 x16 x17 x25 x29 x30 v0 v8 v31"}) {
+    const std::string text = "//@ keep " + list + "\nnop\n";
+    const RegisterSet kept = parse_plain_snippet({"s", "s.s", text}).kept;
+    const Workload workload = workload_of(text);
+    const Program& program = workload.program(Variant::Real);
+    RegisterSet written;
+    for (Address pc = program.entry; pc < program.first_copy; pc += kWordBytes) {
+      for (const Register each : decode(program.code[(pc - program.base) / kWordBytes]).writes) {
+        written.set(each.id);
+      }
+    }
+    EXPECT_EQ(written, ~kept) << list;
+  }
+}
+
 TEST(Workload, BadCodeIsNamedWithItsLine) {
   struct Case {
     std::string second_line_on;

@@ -1,6 +1,7 @@
 // Counts with MSR and MRS at EL0, under a lease from the module.
 #include <memory>
 
+#include "backend/hardware/handler_share.h"
 #include "backend/hardware/preemption.h"
 #include "backend/options.h"
 #include "backend/window.h"
@@ -27,8 +28,9 @@ Worker::Runner lease_for_runs(int cpu, const PmuSurvey& survey) {
   return [lease, survey](const RunRequest& request, LoadedWorkload& workload) {
     PmuDriver driver(lease->registers(), survey.chip, survey.working);
     driver.prepare(request.selection, request.freeze_after);
+    const FaultHandler::HaveFrozen have_frozen = [&] { return driver.has_overflowed(); };
     const std::uint64_t before = lease->switches();
-    const CallOutcome call = workload.run(request);
+    const CallOutcome call = workload.run(request, have_frozen);
     const std::uint64_t switches = lease->switches() - before;
     const std::optional<CounterValues> values = driver.collect(
         request.freeze_after ? std::optional(workload.mailbox().window_result) : std::nullopt);
@@ -36,7 +38,8 @@ Worker::Runner lease_for_runs(int cpu, const PmuSurvey& survey) {
     return RunOutcome{{.counts = values.value_or(CounterValues{}),
                        .disturbed = !values,
                        .time = window_time(workload.mailbox()),
-                       .call = call},
+                       .call = call,
+                       .handled_faults = workload.handled_faults()},
                       switches};
   };
 }
@@ -44,15 +47,21 @@ Worker::Runner lease_for_runs(int cpu, const PmuSurvey& survey) {
 class NativeSession final : public Session {
  public:
   NativeSession(const Workload& workload, std::uint64_t seed, int cpu, const PmuSurvey& survey)
-      : worker_(workload, seed, cpu, [&] { return lease_for_runs(cpu, survey); }) {}
+      : chip_(survey.chip),
+        worker_(workload, seed, cpu, [&] { return lease_for_runs(cpu, survey); }),
+        preemption_(workload.enters_kernel) {}
 
   Reading run(const RunRequest& request, Seconds timeout) override {
     RunOutcome outcome = worker_.run(request, timeout);
     preemption_.mark(outcome.switches, outcome.reading);
+    subtract_handler(outcome.reading, request, chip_, [&](const RunRequest& rehearsal) {
+      return worker_.run(rehearsal, timeout).reading;
+    });
     return outcome.reading;
   }
 
  private:
+  const Chip& chip_;
   Worker worker_;
   PreemptionPolicy preemption_;
 };

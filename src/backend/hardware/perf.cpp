@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "backend/hardware/handler_share.h"
 #include "backend/hardware/perf_plan.h"
 #include "backend/hardware/preemption.h"
 #include "backend/options.h"
@@ -25,7 +26,7 @@ std::uint64_t thread_switches() {
 RunOutcome run_between_perf_calls(const RunRequest& request, LoadedWorkload& workload) {
   const std::uint64_t before = thread_switches();
   const CallOutcome call = workload.run(request);
-  return {{.call = call}, thread_switches() - before};
+  return {{.call = call, .handled_faults = workload.handled_faults()}, thread_switches() - before};
 }
 
 // Events that fit the PMU together, and their totals after the last run.
@@ -53,7 +54,8 @@ class PerfSession final : public Session {
       : cpu_(cpu),
         pmu_(pmu),
         chip_(chip),
-        worker_(workload, seed, cpu, [] { return run_between_perf_calls; }) {}
+        worker_(workload, seed, cpu, [] { return run_between_perf_calls; }),
+        preemption_(workload.enters_kernel) {}
 
   Reading run(const RunRequest& request, Seconds timeout) override {
     if (selection_ != request.selection) {
@@ -61,29 +63,44 @@ class PerfSession final : public Session {
           open_perf_groups(plan_perf_events(pmu_, chip_, request.selection), worker_.process());
       selection_ = request.selection;
     }
-    Reading reading;
-    for (OpenGroup& group : groups_) count_group(group, request, timeout, reading);
-    return reading;
+    Reading all;
+    for (OpenGroup& group : groups_) {
+      auto [reading, switches] = count_group(group, request, timeout);
+      // Only the first group counts cycles.
+      if (!reading.counts[kCycleCounter]) reading.counts[kCycleCounter] = all.counts[kCycleCounter];
+      preemption_.mark(switches, reading);
+      subtract_handler(reading, request, chip_, [&](const RunRequest& rehearsal) {
+        return count_group(group, rehearsal, timeout).reading;
+      });
+      if (&group == &groups_.front()) all = reading;
+      for (const CounterMask counters : group.counters) {
+        for (const Counter counter : counters.list()) all.counts[counter] = reading.counts[counter];
+      }
+      all.call = reading.call;
+      all.disturbed |= reading.disturbed;
+      all.preempted |= reading.preempted;
+    }
+    return all;
   }
 
  private:
-  void count_group(OpenGroup& group, const RunRequest& request, Seconds timeout, Reading& reading) {
-    const RunOutcome outcome = worker_.run(request, timeout, group.events.leader());
+  RunOutcome count_group(OpenGroup& group, const RunRequest& request, Seconds timeout) {
+    RunOutcome outcome = worker_.run(request, timeout, group.events.leader());
     const std::optional<PerfReading> totals = group.events.read();
     if (!totals) throw perf_counters_taken(cpu_);
     const PerfReading run = totals->since(group.totals);
     group.totals = *totals;
-    reading.call = outcome.reading.call;
+    Reading& reading = outcome.reading;
     for (std::size_t i = 0; i < group.counters.size(); ++i) {
       for (const Counter counter : group.counters[i].list())
         reading.counts[counter] = run.counts[i];
     }
-    if (!run.complete()) reading.disturbed = true;
-    preemption_.mark(outcome.switches, reading);
+    reading.disturbed = !run.complete();
     // The time includes the kernel's part of the two calls, which the cycles do not.
     constexpr std::chrono::microseconds kShortestTimedRun{100};
     const std::chrono::nanoseconds time(run.running_ns);
-    if (&group == &groups_.front() && time >= kShortestTimedRun) reading.time = time;
+    if (time >= kShortestTimedRun) reading.time = time;
+    return outcome;
   }
 
   int cpu_;
@@ -108,6 +125,13 @@ class PerfBackend final : public Backend {
     if (counting == Counting::WholeWindow) return {perf_window(host_sme()), host_page_size()};
     throw Error(ErrorKind::Refused,
                 "perf cannot stop the counters at a given cycle. Use --backend native or sim");
+  }
+
+  std::vector<std::string> caveats(const Workload& workload) const override {
+    if (!workload.keeps_registers) return {};
+    return {
+        "perf starts the counters with a system call after the set-up, which restores every "
+        "register; only --backend native leaves them as 'keep' and the set-up had them"};
   }
 
   std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {

@@ -16,6 +16,12 @@ class PreemptionPolicy {
   // Refilling Firestorm's 2048 lines of L1D from L2, one at a time, takes about 3% of this.
   static constexpr std::uint64_t kLongStretchCycles = 1'000'000;
 
+  // A rough figure for the kernel's part of a fault, which the counters leave out.
+  static constexpr std::uint64_t kFaultCycles = 10'000;
+
+  // `sleeps` says that the thread gives up the CPU before each run, on purpose.
+  explicit PreemptionPolicy(bool sleeps = false) : sleeps_(sleeps) {}
+
   bool spoils(std::uint64_t switches, std::uint64_t cycles) {
     const bool long_stretches = cycles / (switches + 1) >= kLongStretchCycles;
     if (switches == 0) {
@@ -29,11 +35,18 @@ class PreemptionPolicy {
   }
 
   void mark(std::uint64_t switches, Reading& reading) {
-    if (spoils(switches, reading.counts[kCycleCounter].value_or(0))) reading.disturbed = true;
+    if (sleeps_ && switches-- == 0) {
+      reading.disturbed = true;  // its timer ran out before it was switched out
+      return;
+    }
+    const std::uint64_t cycles =
+        reading.counts[kCycleCounter].value_or(0) + reading.handled_faults * kFaultCycles;
+    if (spoils(switches, cycles)) reading.disturbed = true;
     if (switches > 0) reading.preempted = true;
   }
 
  private:
+  bool sleeps_;
   int retakes_ = 0;  // since the last long run that went undisturbed
 };
 

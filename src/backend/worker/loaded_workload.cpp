@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "backend/worker/kernel_entry.h"
 #include "backend/worker/thread_state.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -30,16 +31,32 @@ LoadedWorkload::LoadedWorkload(const Workload& workload, std::uint64_t seed)
   }
   for (const DataSegment& block : memory.blocks) map_segment(block);
   for (const Program& program : workload.programs) {
-    if (!program.code.empty()) map_code(program);
+    if (!program.code.empty()) map_code(program.base, program.code);
     for (const DataSegment& segment : program.linked->segments) map_segment(segment);
+  }
+  if (workload.handler_window) {
+    fault_handler_.emplace(*workload.handler_window, loaded_mailbox());
+    map_code(layout::kFaultHandler, fault_handler_->code());
   }
   save_thread_state();
 }
 
-CallOutcome LoadedWorkload::run(const RunRequest& request) {
+CallOutcome LoadedWorkload::run(const RunRequest& request,
+                                const FaultHandler::HaveFrozen& have_frozen) {
+  if (fault_handler_ && request.rehearsed_faults != 0) {
+    fault_handler_->rehearse(request.rehearsed_faults);
+    return {};
+  }
   inputs_.before_run(request, loaded_mailbox());
-  reinterpret_cast<void (*)()>(workload_.program(request.variant).entry)();
+  const Program& program = workload_.program(request.variant);
+  if (fault_handler_) fault_handler_->start_run(program, have_frozen);
+  if (workload_.enters_kernel) {
+    sleep_and_call(program.entry);
+  } else {
+    reinterpret_cast<void (*)()>(program.entry)();
+  }
   restore_thread_state();
+  if (fault_handler_) fault_handler_->end_run();
   return inputs_.after_run(request, loaded_mailbox());
 }
 
@@ -67,10 +84,10 @@ void LoadedWorkload::map_segment(const DataSegment& segment) {
   }
 }
 
-void LoadedWorkload::map_code(const Program& program) {
-  const std::size_t bytes = program.code.size() * sizeof program.code[0];
-  char* const code = reinterpret_cast<char*>(map(program.base, bytes).data());
-  std::memcpy(code, program.code.data(), bytes);
+void LoadedWorkload::map_code(Address base, const Words& words) {
+  const std::size_t bytes = words.size() * kWordBytes;
+  char* const code = reinterpret_cast<char*>(map(base, bytes).data());
+  std::memcpy(code, words.data(), bytes);
   if (mprotect(code, bytes, PROT_READ | PROT_EXEC) != 0) {
     throw Error(ErrorKind::Refused,
                 fmt::format("cannot make the snippet's code executable: {}. Allow m1pmu execmem in "

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <list>
+#include <optional>
 #include <span>
 
 #include "backend/inputs.h"
+#include "backend/worker/fault_handler.h"
 #include "base/mapping.h"
 #include "snippet/harness/workload.h"
 
@@ -19,17 +21,19 @@ class LoadedWorkload {
   LoadedWorkload(const Workload& workload, std::uint64_t seed);
 
   // Runs a program once. The thread's state is put back, whatever it does to that.
-  CallOutcome run(const RunRequest& request);
+  CallOutcome run(const RunRequest& request, const FaultHandler::HaveFrozen& have_frozen = {});
+  std::uint64_t handled_faults() const { return fault_handler_ ? fault_handler_->passes() : 0; }
   const Mailbox& mailbox() const;
 
  private:
   std::span<std::byte> map(Address address, std::uint64_t bytes);
   void map_segment(const DataSegment& segment);
-  void map_code(const Program& program);
+  void map_code(Address base, const Words& words);
 
   const Workload& workload_;
   Inputs inputs_;
   std::list<Mapping> mappings_;
+  std::optional<FaultHandler> fault_handler_;
 };
 
 }  // namespace m1pmu

@@ -3,6 +3,7 @@
 #ifdef __aarch64__
 
 #include <sys/auxv.h>
+#include <ucontext.h>
 
 #include <cstdint>
 #include <optional>
@@ -62,6 +63,14 @@ void restore_thread_state() {
   }
 }
 
+Address program_counter(const void* context) {
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.pc;
+}
+
+void set_program_counter(void* context, Address pc) {
+  static_cast<ucontext_t*>(context)->uc_mcontext.pc = pc;
+}
+
 }  // namespace m1pmu
 
 #else
@@ -71,6 +80,8 @@ namespace m1pmu {
 
 void save_thread_state() {}
 void restore_thread_state() {}
+Address program_counter(const void* /*context*/) { return 0; }
+void set_program_counter(void* /*context*/, Address /*pc*/) {}
 
 }  // namespace m1pmu
 

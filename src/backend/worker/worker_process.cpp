@@ -2,7 +2,6 @@
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
@@ -28,21 +27,11 @@ void reply_to_parent(const WorkerReply& reply) {
   _exit(0);
 }
 
-Address program_counter([[maybe_unused]] const ucontext_t& context) {
-#if defined(__aarch64__)
-  return context.uc_mcontext.pc;
-#elif defined(__x86_64__)
-  return static_cast<Address>(context.uc_mcontext.gregs[REG_RIP]);
-#else
-  return 0;
-#endif
-}
-
 void report_signal(int signal, siginfo_t* info, void* context) {
   restore_thread_state();
   reply_to_parent({.kind = WorkerReply::Kind::Signalled,
                    .signal = signal,
-                   .pc = program_counter(*static_cast<const ucontext_t*>(context)),
+                   .pc = program_counter(context),
                    .address = reinterpret_cast<Address>(info->si_addr)});
   _exit(0);
 }

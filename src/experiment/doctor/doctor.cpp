@@ -37,10 +37,13 @@ std::vector<Cpu> cpus_to_test(const Topology& topology, const DoctorOptions& opt
   return cpus;
 }
 
-void check_snippets(int cpu, const DoctorOptions& options, std::vector<Check>& checks) {
+void check_snippets(int cpu, const DoctorOptions& options, bool perf_usable,
+                    std::vector<Check>& checks) {
   std::unique_ptr<Backend> backend;
+  std::unique_ptr<Backend> perf;
   const Check opened = run_self_test({"generated-code", [&] {
                                         backend = open_native_backend({.cpu = cpu});
+                                        if (perf_usable) perf = open_perf_backend({.cpu = cpu});
                                         return Check{};
                                       }});
   if (!backend) {
@@ -49,7 +52,9 @@ void check_snippets(int cpu, const DoctorOptions& options, std::vector<Check>& c
   }
   const EventTable events(backend->chip());
   const RunContext context{*backend, events};
-  for (const SelfTest& test : snippet_tests(context, options.experimental)) {
+  const RunContext through_perf{perf ? *perf : *backend, events};
+  for (const SelfTest& test :
+       snippet_tests(context, perf ? &through_perf : nullptr, options.experimental)) {
     checks.push_back(run_self_test(test));
   }
 }
@@ -88,7 +93,7 @@ Checkup run_doctor(const DoctorOptions& options) {
     const bool leased = core.checks.front().status == CheckStatus::Ok;
     checkup.native_usable = checkup.native_usable || leased;
     if (leased && assembler.status == CheckStatus::Ok) {
-      check_snippets(cpu.number, options, core.checks);
+      check_snippets(cpu.number, options, checkup.perf_usable, core.checks);
     }
     checkup.cores.push_back(std::move(core));
   }

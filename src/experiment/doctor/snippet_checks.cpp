@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "analysis/rates/rate.h"
+#include "base/text.h"
 #include "experiment/measure/measure.h"
 #include "experiment/timeline/timeline.h"
+#include "snippet/input/library.h"
 
 namespace m1pmu {
 namespace {
@@ -51,9 +53,59 @@ Check check_freeze(const RunContext& context, bool experimental) {
 
 }  // namespace
 
-std::vector<SelfTest> snippet_tests(const RunContext& context, bool experimental) {
+// The harness claims each register once, before the run. Whether that lasts is seen against a loop
+// that claims its input in every turn, which no interrupt can undo for long.
+Check check_unclaimed_registers(const RunContext& context, const RunContext* through_perf) {
+  const auto cycles_of = [](const RunContext& on, const std::string& text) {
+    return fixed_rate(on, on.events.cycles(), text);
+  };
+  const auto builtin = [](const std::string& name) {
+    const std::vector<Builtin> all = builtins();
+    return std::ranges::find(all, name, [](const Builtin& one) { return one.source.name; })
+        ->source.text;
+  };
+  constexpr int kAdditions = 96;
+  const std::string claimed_once = builtin("claim-by-constant");
+  const double best =
+      cycles_of(
+          context,
+          fmt::format(
+              "//@ unroll 1\n//@ iterations 1000\n.rept {}\nadd x0, x5, x5\n.endr\nmov x5, #0\n",
+              kAdditions)) /
+      kAdditions;
+  const auto is_slow = [&](double cycles) { return cycles > 1.05 * best; };
+  const double unclaimed = cycles_of(context, builtin("unclaimed-register"));
+  std::string seen = fmt::format(
+      "an add takes {:.3f} cycles with an unclaimed input, and {:.3f} with a claimed one",
+      unclaimed, best);
+  if (!is_slow(unclaimed)) return check_passed(seen + ", so no throughput figure is bent");
+
+  std::vector<std::string> bent;
+  const auto try_run = [&](std::string_view which, const RunContext& on, const std::string& text) {
+    const double cycles = cycles_of(on, text);
+    if (is_slow(cycles)) bent.push_back(fmt::format("{} ({:.3f})", which, cycles));
+  };
+  // On hardware this is 50 million cycles or more, which hold a tick of any kernel's timer.
+  const std::uint64_t long_turns = 30 * context.backend.target(Counting::WholeWindow).repetitions;
+  try_run("usual runs", context, claimed_once);
+  try_run("runs that take an interrupt", context,
+          fmt::format("//@ unroll 100\n//@ iterations {}\n{}", long_turns, claimed_once));
+  if (through_perf != nullptr) try_run("runs through perf", *through_perf, claimed_once);
+  if (bent.empty())
+    return check_passed(seen + ". The harness's claim lasts, so no throughput figure is bent");
+  return {.status = CheckStatus::Warning,
+          .seen = fmt::format(
+              "{}. The harness's claim is lost in {}, whose throughput figures are bent", seen,
+              join_names(bent)),
+          .remedy = "In such runs, let the body write each integer register that it reads"};
+}
+
+std::vector<SelfTest> snippet_tests(const RunContext& context, const RunContext* through_perf,
+                                    bool experimental) {
   return {{"generated-code", [&context] { return check_generated_code(context); }},
           {"pointer-chase", [&context] { return check_pointer_chase(context); }},
+          {"unclaimed-registers",
+           [&context, through_perf] { return check_unclaimed_registers(context, through_perf); }},
           {"freeze", [&context, experimental] { return check_freeze(context, experimental); }}};
 }
 

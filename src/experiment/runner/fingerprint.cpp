@@ -29,6 +29,7 @@ std::string fingerprint_of(const Snippet& snippet, const AssembledSnippet& code)
       for (const std::uint32_t word : side.linked->text.words) add(word);
       add_segments(side.linked->segments);
     }
+    if (side.on_fault) add(side.on_fault->piece, side.on_fault->offset);
     for (const PieceCode& piece : side.pieces) {
       add(piece.words.size(), piece.relocations.size(), piece.alignment);
       for (const std::uint32_t word : piece.words) add(word);
@@ -44,6 +45,8 @@ std::string fingerprint_of(const Snippet& snippet, const AssembledSnippet& code)
     add(count ? evaluate(snippet, *count, code.symbols) : 0);
   }
   add(std::bit_cast<std::uint64_t>(snippet.expect));
+  if (snippet.kept.any() || snippet.enters_kernel)
+    add(derive_seed(0, snippet.kept.to_string()), snippet.enters_kernel);
   return fmt::format("{:016x}", hash);
 }
 

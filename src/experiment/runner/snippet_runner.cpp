@@ -19,6 +19,9 @@ namespace {
 // instructions, whatever their cycles.
 constexpr std::uint64_t kAffordableCycles = 1000;
 constexpr std::uint64_t kAffordableSimulatedInstructions = 80;
+// A run has about 1000 faults. The kernel takes microseconds for each, which no counter shows, and
+// a run should end within a time slice.
+constexpr std::uint64_t kCyclesChargedForFault = 100 * kAffordableCycles;
 // Every turn of a pasted loop is alike, so its simulated run need only outlast the pipeline's
 // filling.
 constexpr std::uint64_t kSimulatedLoopInstructions = 20'000;
@@ -282,18 +285,21 @@ void SnippetRunner::load(Workload workload) {
   shared_.clear();
   session_.reset();
   workload_ = std::move(workload);
+  add_new(entry_.ran.assumptions, backend_.caveats(workload_));
   // The seed comes from the code and not from its place in the batch, so that a resumed batch
   // equals an unbroken one. Functions all get one seed, so that their versions see the same data.
   std::uint64_t seed = backend_.source().seed;
-  for (const std::uint32_t word : workload_.program(Variant::Real).body) {
-    if (!workload_.calls_function) seed = Random(seed ^ word).next();
+  if (!workload_.calls_function) {
+    for (const std::uint32_t word : workload_.program(Variant::Real).body)
+      seed = Random(seed ^ word).next();
   }
   session_ = backend_.load(workload_, seed);
 }
 
 std::uint64_t SnippetRunner::cost_of(const Reading& reading) const {
   return reading.counts[backend_.source().simulated() ? kInstructionCounter : kCycleCounter]
-      .value_or(0);
+             .value_or(0) +
+         reading.handled_faults * kCyclesChargedForFault;
 }
 
 // How many repetitions of that cost fit the budget of a run.

@@ -158,7 +158,8 @@ Emulator::Mapping Emulator::reserve(std::uint64_t bytes, std::string_view remedy
 
 std::span<std::byte> Emulator::map(Address base, std::uint64_t bytes, std::uint32_t permissions) {
   bytes = (bytes + kMapAlignment - 1) / kMapAlignment * kMapAlignment;
-  regions_.push_back({base, reserve(bytes, "Ask for less memory.")});
+  regions_.push_back(
+      {base, reserve(bytes, "Ask for less memory."), (permissions & UC_PROT_WRITE) != 0});
   std::byte* memory = regions_.back().memory.get();
   check_unicorn(uc_mem_map_ptr(engine_.get(), base, bytes, permissions, memory), "map memory");
   return {memory, bytes};
@@ -200,6 +201,12 @@ std::byte* Emulator::find(Address address, std::uint64_t bytes) const {
   return nullptr;
 }
 
+bool Emulator::is_writable(Address address) const {
+  return std::ranges::any_of(regions_, [&](const Region& region) {
+    return region.writable && address - region.base < region.memory.get_deleter().bytes;
+  });
+}
+
 std::optional<Crash> Emulator::call(Address entry, Observer& observer) {
   observer_ = &observer;
   crash_.reset();
@@ -227,9 +234,6 @@ void Emulator::write(Register which, std::uint64_t value) {
   uc_reg_write(engine_.get(), unicorn_register(which), &value);
 }
 
-void Emulator::skip(Address pc) {
-  const Address next = pc + kInstructionBytes;
-  uc_reg_write(engine_.get(), UC_ARM64_REG_PC, &next);
-}
+void Emulator::jump(Address pc) { uc_reg_write(engine_.get(), UC_ARM64_REG_PC, &pc); }
 
 }  // namespace m1pmu

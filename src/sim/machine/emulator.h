@@ -46,14 +46,16 @@ class Emulator {
   // The bytes at `address`; null unless all of them are mapped.
   const std::byte* peek(Address address, std::uint64_t bytes) const { return find(address, bytes); }
 
+  bool is_writable(Address address) const;
+
   // Runs the function at `entry`.
   std::optional<Crash> call(Address entry, Observer& observer);
 
   // These are for an observer. A register is x0-x30, sp or the flags.
   std::uint64_t read(Register which) const;
   void write(Register which, std::uint64_t value);
-  // Leaves out the instruction at `pc`, which is about to run.
-  void skip(Address pc);
+  // Leaves out the instruction that is about to run, and goes on at `pc`.
+  void jump(Address pc);
 
  private:
   struct Hooks;
@@ -68,6 +70,7 @@ class Emulator {
   struct Region {
     Address base;
     Mapping memory;
+    bool writable;
   };
 
   static Mapping reserve(std::uint64_t bytes, std::string_view remedy);

@@ -37,6 +37,7 @@ NamedMeanings named_meanings(const Chip& chip) {
       {"BRANCH_CALL_INDIR_MISPRED_NONSPEC", {IndirectCallMispredict}},
       {"BRANCH_BR_INDIR_MISPRED_NONSPEC", {IndirectJumpMispredict}},
       {"FLUSH_RESTART_OTHER_NONSPEC", {OtherFlush}},
+      {"MMU_VIRTUAL_MEMORY_FAULT_NONSPEC", {MemoryFault}},
       {"FETCH_RESTART", {FetchRestart}},
       {"L1I_CACHE_MISS_DEMAND", {InstructionCacheMiss}},
       {"L1I_TLB_MISS_DEMAND", {InstructionTlbMiss}},

@@ -82,6 +82,7 @@ void Noise::add_to(ActivityCounts& counts) {
   if (level_ == 0) return;
   for (std::size_t index = 0; index < kActivityCount; ++index) {
     const auto activity = static_cast<Activity>(index);
+    if (activity == Activity::MemoryFault) continue;  // no reading shows its scatter
     const Scatter& scatter = scatter_of(activity);
     const auto exact = static_cast<double>(counts[activity]);
     const double relative = relative_error(scatter) + (scatter.follows_time ? slowdown_ : 0);

@@ -46,7 +46,8 @@ Runner::Runner(const Workload& workload, Variant variant, const Chip& chip, Emul
     if (const std::uint64_t nops = bypassed_nops_at(index))
       emulator_.bypass(at, at + nops * kInstructionBytes);
   }
-  if (program_.second_copy < program_.end_of_copies && later_copies_change_nothing()) {
+  if (program_.second_copy < program_.end_of_copies && !program_.on_fault &&
+      later_copies_change_nothing()) {
     bypassed_from_ = program_.second_copy;
     emulator_.bypass(program_.second_copy, program_.end_of_copies);
   }
@@ -255,6 +256,8 @@ void Runner::before_memory(const Instruction& instruction) {
   if (indivisible && at % kAtomicGranule + access.bytes > kAtomicGranule) {
     fault(FaultKind::Misaligned, at);
   }
+  if (program_.on_fault && takes_expected_fault(instruction)) [[unlikely]]
+    return;
   if (instruction.kind != Kind::Load) before_store(instruction);
   if (instruction.operation == Operation::CompareAndSwap) {
     outcome_.succeeded = comparison_holds(instruction);
@@ -262,6 +265,19 @@ void Runner::before_memory(const Instruction& instruction) {
     const std::byte* loaded = emulator_.peek(at, access.bytes);
     if (loaded != nullptr) std::memcpy(&outcome_.value, loaded, access.bytes);
   }
+}
+
+// Unicorn cannot go on after a fault, so the access is left out before it runs.
+bool Runner::takes_expected_fault(const Instruction& instruction) {
+  const std::optional<Address> label = program_.after_fault_at(outcome_.pc);
+  const bool whole_block = instruction.operation == Operation::ZeroBlock;
+  const std::uint64_t bytes = instruction.memory && !whole_block ? instruction.memory->bytes : 1;
+  const bool is_good = emulator_.peek(outcome_.address, bytes) != nullptr &&
+                       (instruction.kind == Kind::Load || emulator_.is_writable(outcome_.address));
+  if (!label || is_good) return false;
+  core_.fault(*std::exchange(previous_, nullptr), outcome_.pc);
+  emulator_.jump(*label);
+  return true;
 }
 
 void Runner::before_store(const Instruction& instruction) {
@@ -323,7 +339,7 @@ void Runner::before_system(const Instruction& instruction) {
   } else if (word != kWfiWord) {  // Linux steps over a wfi
     return;
   }
-  emulator_.skip(outcome_.pc);
+  emulator_.jump(outcome_.pc + kInstructionBytes);
 }
 
 void Runner::access_pmu(const RegisterAccess& access) {

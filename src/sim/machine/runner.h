@@ -62,6 +62,7 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   void check_time() const;
 
   void before_memory(const Instruction& instruction);
+  bool takes_expected_fault(const Instruction& instruction);
   void before_store(const Instruction& instruction);
   std::uint64_t hash_of_stored() const;
   bool comparison_holds(const Instruction& instruction) const;

@@ -271,6 +271,19 @@ class SimBackend final : public Backend {
     return sentences;
   }
 
+  std::vector<std::string> caveats(const Workload& workload) const override {
+    std::vector<std::string> sentences;
+    if (workload.keeps_registers || workload.enters_kernel) {
+      sentences.emplace_back(
+          "the simulator does not model unclaimed registers, whose cause is unknown, or the "
+          "kernel; only a chip can show what 'keep' and 'enter-kernel' change");
+    }
+    if (workload.handler_window)
+      sentences.emplace_back(
+          "the cycles that a fault takes are a guess, and the kernel's are left out");
+    return sentences;
+  }
+
   std::unique_ptr<Session> load(const Workload& workload, std::uint64_t seed) override {
     return std::make_unique<SimSession>(machine_, workload, seed);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <span>
 
 #include "base/random.h"
 #include "chip/published.h"
@@ -47,7 +48,7 @@ void scramble_ids(std::vector<Wire>& wires, Random& random) {
 
 // Shuffles the masks among the events and renumbers the counters, so that none of Apple's masks
 // survives.
-void scramble_masks(std::vector<Wire>& wires, Random& random) {
+void scramble_masks(std::span<Wire> wires, Random& random) {
   const auto renumbered = shuffled_range(kFirstProgrammable, kCounterCount, random);
   std::vector<CounterMask> masks;
   for (const Wire& wire : wires) {
@@ -90,8 +91,13 @@ Wiring::Wiring(const Chip& chip) {
 Wiring Wiring::scrambled(std::uint64_t seed) const {
   Random random(derive_seed(seed, "scramble"));
   Wiring result = *this;
+  // Stored tables of a scrambled chip hold only while its seed gives the same ids and masks. So
+  // an event that their release did not simulate takes its id last, and keeps its mask.
+  const auto later = std::stable_partition(
+      result.wires_.begin(), result.wires_.end(),
+      [](const Wire& wire) { return wire.activities != std::vector{Activity::MemoryFault}; });
   scramble_ids(result.wires_, random);
-  scramble_masks(result.wires_, random);
+  scramble_masks({result.wires_.begin(), later}, random);
   result.sort();
   return result;
 }

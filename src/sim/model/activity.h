@@ -52,6 +52,7 @@ enum class Activity : std::uint8_t {
   IndirectCallMispredict,  // BRANCH_CALL_INDIR_MISPRED_NONSPEC
   IndirectJumpMispredict,  // BRANCH_BR_INDIR_MISPRED_NONSPEC
   OtherFlush,              // FLUSH_RESTART_OTHER_NONSPEC
+  MemoryFault,             // MMU_VIRTUAL_MEMORY_FAULT_NONSPEC
 
   FetchGroup,            // ARM_L1I_CACHE: a line, or its part up to a taken branch
   FetchRestart,          // FETCH_RESTART: by the front end itself, so not after a flush

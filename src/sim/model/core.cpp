@@ -23,6 +23,8 @@ void Core::execute(const Prepared& prepared, const Outcome& outcome) {
   pipeline_->execute(prepared, outcome);
 }
 
+void Core::fault(const Prepared& prepared, std::uint64_t pc) { pipeline_->fault(prepared, pc); }
+
 void Core::rehearse(const Instruction& branch, const Outcome& outcome) {
   pipeline_->rehearse(branch, outcome);
 }

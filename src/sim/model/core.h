@@ -61,6 +61,10 @@ class Core {
 
   void execute(const Prepared& prepared, const Outcome& outcome);
 
+  // For an access to a bad address, in place of execute(). It never retires, and what follows it
+  // runs until the core takes the fault. The kernel takes no time.
+  void fault(const Prepared& prepared, std::uint64_t pc);
+
   // Trains the predictors on a branch, as executing it would. Nothing is counted.
   void rehearse(const Instruction& branch, const Outcome& outcome);
 

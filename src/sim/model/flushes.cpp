@@ -54,7 +54,7 @@ void Pipeline::recover_from_mispredict(const Instruction& branch,
   // Fetch never pauses: it is busy with the wrong path, and then with catching up.
   tally_.add_cycles(Activity::FetchGroup, map_.cycle, resumes);
   if (fetched && wrong_path_source_ != nullptr) {
-    run_wrong_path(*fetched, resolved);
+    run_wrong_path(*fetched, {.ready = ready_, .clock = map_, .end = resolved});
   }
   restart_fetch(resolved, kMispredictRewindCycles, resumes);
   issued_until_ = std::max(issued_until_, resumes - std::min(resumes, kEmptyAfterMispredict));

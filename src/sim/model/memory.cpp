@@ -201,6 +201,17 @@ DataResult MemorySystem::prefetch_unmapped(Cycle issue) {
   return {.done = issue + 1, .tlb_miss = true};
 }
 
+Cycle MemorySystem::access_bad_address(bool store, Cycle issue) {
+  using enum Activity;
+  for (const Activity each : {store ? StoreUnitUop : LoadUnitUop, DataTlbAccess, DataTlbMiss}) {
+    tally_->add(each, issue);
+  }
+  const auto walk = issue + config_.dtlb_miss_penalty;
+  tally_->add(DataL2TlbMiss, walk);
+  tally_->add(DataTableWalk, walk);
+  return walk + config_.table_walk_penalty;
+}
+
 void MemorySystem::probe_store(std::uint64_t address, Cycle issue) {
   DataResult ignored;
   const Cycle start = translate_data({.store = true}, address, issue, ignored);

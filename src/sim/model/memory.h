@@ -59,6 +59,8 @@ class MemorySystem {
 
   // A prfm of a page that is not mapped misses the TLB at each try, and fills nothing.
   DataResult prefetch_unmapped(Cycle issue);
+  // Returns the cycle at which a walk of the page tables has found no entry.
+  Cycle access_bad_address(bool store, Cycle issue);
   // A store on the wrong path finds out whether its line is there, but does not ask for it.
   void probe_store(std::uint64_t address, Cycle issue);
 

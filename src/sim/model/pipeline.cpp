@@ -455,6 +455,24 @@ void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
   }
 }
 
+// A fault is taken once all older instructions have retired. No reading shows how long that takes,
+// so it costs what a mispredict does.
+void Pipeline::fault(const Prepared& prepared, std::uint64_t pc) {
+  fetch(pc);
+  wait_for_room(prepared);
+  WrongPath shadow{.ready = ready_, .clock = map_};
+  shadow.end = std::max(retired_until_, issue_bad_access(prepared, shadow));
+  if (wrong_path_source_ != nullptr) run_wrong_path(pc + kInstructionBytes, shadow);
+  tally_.add(Activity::MemoryFault, shadow.end);
+  tally_.add_cycles(Activity::FetchGroup, map_.cycle, shadow.end);
+  map_ = {shadow.end, 0};
+  retired_until_ = shadow.end + 1;
+  issued_until_ = std::max(issued_until_, shadow.end);
+  group_room_ = 0;
+  previous_ = nullptr;
+  flush(shadow.end, kFlushRewindCycles, shadow.end + 1 + config_.mispredict_penalty);
+}
+
 ActivityCounts Pipeline::drain() {
   const Cycle end = std::max({retired_until_, map_.cycle, fetched_, issued_until_});
   tally_.add_cycles(Activity::Cycle, window_start_, end);

@@ -27,6 +27,7 @@ class Pipeline {
   void set_wrong_path_source(WrongPathSource* source) { wrong_path_source_ = source; }
   void warm(std::uint64_t address, std::uint64_t bytes) { memory_.warm(address, bytes); }
   void execute(const Prepared& decoded, const Outcome& outcome);
+  void fault(const Prepared& prepared, std::uint64_t pc);
   void rehearse(const Instruction& branch, const Outcome& outcome) {
     branches_.resolve(branch, outcome.pc, outcome.taken, outcome.target);
   }
@@ -179,7 +180,8 @@ class Pipeline {
                      Progress& progress);
 
   // In wrong_path.cpp.
-  void run_wrong_path(std::uint64_t pc, Cycle until);
+  void run_wrong_path(std::uint64_t pc, WrongPath path);
+  Cycle issue_bad_access(const Prepared& prepared, WrongPath& path);
   void run_wrong_uop(const Prepared& prepared, const Uop& uop, std::uint64_t pc, WrongPath& path);
   void run_past_atomic(std::uint64_t pc, Cycle until);
 

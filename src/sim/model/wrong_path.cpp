@@ -60,8 +60,24 @@ void Pipeline::run_wrong_uop(const Prepared& prepared, const Uop& uop, std::uint
   path.loads += uop.role == UopRole::Load ? 1 : 0;
 }
 
-void Pipeline::run_wrong_path(std::uint64_t pc, Cycle until) {
-  WrongPath path{.ready = ready_, .clock = map_, .end = until};
+// Returns when the walk of the page tables has shown the address to be bad. Nothing that needs the
+// instruction's results ever issues.
+Cycle Pipeline::issue_bad_access(const Prepared& prepared, WrongPath& path) {
+  constexpr Cycle kAfterAnyFlush = kNever / 2;
+  const auto access = std::find_if(prepared.uops.begin(), prepared.uops.end(),
+                                   [](const Uop& uop) { return uop.bytes != 0; });
+  const Uop& uop = access != prepared.uops.end() ? *access : prepared.uops.front();
+  const Cycle issued =
+      pipes_.first_free(uop.cost, inputs_ready(uop, ready_), map_.cycle + kMapToIssue);
+  take_pipe(uop, uop.cost, map_.cycle, issued);
+  tally_.add(prepared.at_map, map_.cycle);
+  path.clock.advance(prepared.retired_uops, config_.width);
+  for (const Register result : prepared.instruction.writes) path.ready[result.id] = kAfterAnyFlush;
+  return memory_.access_bad_address(uop.role == UopRole::Store, issued);
+}
+
+void Pipeline::run_wrong_path(std::uint64_t pc, WrongPath path) {
+  const Cycle until = path.end;
   // The wrong path starts with all registers and load queue entries free, and stalls when either
   // runs out.
   for (unsigned room = config_.integer_registers;

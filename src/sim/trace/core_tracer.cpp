@@ -46,6 +46,7 @@ CoreTracer::CoreTracer(const Workload& workload, const CoreConfig& config, const
       stretches_(config, size, workload.repetitions(), followed_),
       numbers_(program_.code.size(), kNotSeen),
       seen_(1) {
+  if (program_.on_fault) throw Error(ErrorKind::Refused, "code that faults cannot be traced");
   for (const CoreLimit limit : {CoreLimit::Chain, CoreLimit::Width, CoreLimit::FrontEnd})
     met_.insert(limit);
 }

@@ -57,7 +57,7 @@ class DirectiveFilter {
     if (name == "{" || name == "}") return;
     if (!comment.starts_with("//@")) {
       const bool setting = name == "unroll" || name == "iterations" || name == "memory" ||
-                           name == "expect" || name == "events";
+                           name == "expect" || name == "events" || name == "enter-kernel";
       const bool parameter = name == "param" && words.size() > 1 &&
                              (words[1].find('=') != std::string_view::npos ||
                               (words.size() > 2 && words[2].starts_with('=')));
@@ -75,6 +75,11 @@ class DirectiveFilter {
           fmt::format("'//@ {}' starts a section of a snippet, and this file is read as functions; "
                       "the sides of a pair are the functions real and fake",
                       name));
+    }
+    if (name == "on-fault") {
+      fail(
+          "'//@ on-fault' names a label of a snippet's body, and this file is read as functions; "
+          "write the faulting code as a snippet");
     }
     if (name != "setup") {
       directives += comment;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "isa/syntax.h"
+
 namespace m1pmu {
 namespace {
 
@@ -71,7 +73,7 @@ void add_named_operands(Form& form, const Numbering& numbering) {
 std::string implicit_name(Register which) {
   if (which == Register::flags()) return "flags";
   if (which == Register::sp()) return "sp";
-  return fmt::format("{}{}", which.file() == RegisterFile::Integer ? 'x' : 'v', which.number());
+  return name_of(which);
 }
 
 void add_implicit_operands(Form& form) {

@@ -15,48 +15,60 @@ constexpr SystemRegister kFpcr{3, 3, 4, 4, 0};
 constexpr SystemRegister kFpsr{3, 3, 4, 4, 1};
 constexpr SystemRegister kThreadPointer{3, 3, 13, 0, 2};
 
-constexpr int kMailboxRegister = 16;
-constexpr int kMemoryRegister = 28;
+// Two registers that the caller does not need back, and that the snippet does not keep.
+struct HarnessRegisters {
+  int mailbox = 16;
+  int value = 0;
+
+  explicit HarnessRegisters(const RegisterSet& kept) {
+    constexpr int kUnsavedRegisters = 18;
+    while (kept[value]) ++value;
+    while (kept[mailbox] || mailbox == value) mailbox = (mailbox + 1) % kUnsavedRegisters;
+  }
+};
 
 enum class CallerState { Save, Restore };
 
 // All that the calling convention and the C library need back, whatever the snippet overwrites.
-void emit_caller_state(Emitter& emit, CallerState direction) {
+void emit_caller_state(Emitter& emit, HarnessRegisters own, CallerState direction) {
   const bool save = direction == CallerState::Save;
   std::uint64_t slot = offsetof(Mailbox, saved);
   const auto transfer = [&](int number) {
-    save ? emit.store(number, kMailboxRegister, slot) : emit.load(number, kMailboxRegister, slot);
+    save ? emit.store(number, own.mailbox, slot) : emit.load(number, own.mailbox, slot);
     slot += sizeof(std::uint64_t);
   };
-  emit.move(kMailboxRegister, layout::kMailbox);
+  emit.move(own.mailbox, layout::kMailbox);
   for (int number = 18; number <= 30; ++number) transfer(number);
   for (int number = 8; number <= 15; ++number, slot += sizeof(std::uint64_t)) {
-    save ? emit.store_double(number, kMailboxRegister, slot)
-         : emit.load_double(number, kMailboxRegister, slot);
+    save ? emit.store_double(number, own.mailbox, slot)
+         : emit.load_double(number, own.mailbox, slot);
   }
   for (const SystemRegister system : {kFpcr, kThreadPointer}) {
-    if (save) emit.mrs(0, system);
-    transfer(0);
-    if (!save) emit.msr(system, 0);
+    if (save) emit.mrs(own.value, system);
+    transfer(own.value);
+    if (!save) emit.msr(system, own.value);
   }
-  if (save) emit.move_from_sp(0);
-  transfer(0);
-  if (!save) emit.move_to_sp(0);
+  if (save) emit.move_from_sp(own.value);
+  transfer(own.value);
+  if (!save) emit.move_to_sp(own.value);
 }
 
-// Every register is written: on M1, one that the thread never wrote reads slowly.
-void emit_initial_state(Emitter& emit) {
-  emit.move(0, layout::kStackPointer);
-  emit.move_to_sp(0);
-  emit.load(kSeedRegister, kMailboxRegister, offsetof(Mailbox, seed));
-  emit.load(kChainRegister, kMailboxRegister, offsetof(Mailbox, chain_offset));
+// Every register is written unless it is kept: on M1, one that the thread never wrote reads slowly.
+void emit_initial_state(Emitter& emit, HarnessRegisters own, const RegisterSet& kept) {
+  emit.move(own.value, layout::kStackPointer);
+  emit.move_to_sp(own.value);
+  emit.load(kSeedRegister, own.mailbox, offsetof(Mailbox, seed));
+  emit.load(kChainRegister, own.mailbox, offsetof(Mailbox, chain_offset));
   emit.move(kMemoryRegister, layout::kMemory);
   for (int number = 0; number <= 30; ++number) {
-    if (number < kChainRegister || number > kMemoryRegister) emit.move(number, 0);
+    if (!kept[number] && (number < kChainRegister || number > kMemoryRegister))
+      emit.move(number, 0);
   }
-  for (int number = 0; number < 32; ++number) emit.clear_vector(number);
-  emit.msr(kFpsr, 0);
-  emit.msr(kNzcv, 0);
+  for (int number = 0; number < 32; ++number) {
+    if (!kept[Register::v(number).id]) emit.clear_vector(number);
+  }
+  emit.msr(kFpsr, own.value);
+  emit.msr(kNzcv, own.value);
 }
 
 // The screening saw the code before it was linked, and a relocation can spell any word.
@@ -91,6 +103,10 @@ class ProgramBuilder {
       emit_harness();
     }
     for (std::size_t piece = 0; piece < kPieceCount; ++piece) link(static_cast<Piece>(piece));
+    if (const std::optional<PiecePlace>& label = code_.on_fault) {
+      program_.on_fault = {program_.base + placed(label->piece).offset + label->offset,
+                           label->piece == Piece::Body};
+    }
     return std::move(program_);
   }
 
@@ -137,8 +153,8 @@ class ProgramBuilder {
     fence(kLineBytes);
     program_.entry = program_.base + emit_.offset();
     emit_.bti_c();
-    emit_caller_state(emit_, CallerState::Save);
-    emit_initial_state(emit_);
+    emit_caller_state(emit_, own_, CallerState::Save);
+    emit_initial_state(emit_, own_, loop_.kept);
     place(Piece::Setup);
     if (loop_.calls) {
       place_optional_setup();
@@ -150,16 +166,16 @@ class ProgramBuilder {
   }
 
   void emit_return() {
-    emit_caller_state(emit_, CallerState::Restore);
+    emit_caller_state(emit_, own_, CallerState::Restore);
     emit_.ret();
   }
 
   // A run that leaves out the body still opens and closes the window, as the backend expects.
   void place_optional_setup() {
     const auto skip_if = [&](bool zero, std::uint64_t flag) {
-      emit_.move(kMailboxRegister, layout::kMailbox + offsetof(Mailbox, call));
-      emit_.load(kMailboxRegister, kMailboxRegister, flag);
-      return emit_.skip_if(zero, kMailboxRegister);
+      emit_.move(own_.mailbox, layout::kMailbox + offsetof(Mailbox, call));
+      emit_.load(own_.mailbox, own_.mailbox, flag);
+      return emit_.skip_if(zero, own_.mailbox);
     };
     const std::uint64_t past_setup = skip_if(false, offsetof(CallSlots, skips_setup));
     place(Piece::SideSetup);
@@ -192,9 +208,9 @@ class ProgramBuilder {
     if (loop_.calls) emit_.copy(kSeedRegister, 0);
     emit_.append(loop_.window.close);
     if (!loop_.calls) return;
-    emit_.move(kMailboxRegister, layout::kMailbox + offsetof(Mailbox, call));
-    emit_.store(kSeedRegister, kMailboxRegister, offsetof(CallSlots, x0));
-    emit_.store_double(0, kMailboxRegister, offsetof(CallSlots, d0));
+    emit_.move(own_.mailbox, layout::kMailbox + offsetof(Mailbox, call));
+    emit_.store(kSeedRegister, own_.mailbox, offsetof(CallSlots, x0));
+    emit_.store_double(0, own_.mailbox, offsetof(CallSlots, d0));
   }
 
   void emit_branch_back(std::uint64_t top) {
@@ -238,6 +254,7 @@ class ProgramBuilder {
   const ObjectCode& code_;
   const LoopShape& loop_;
   const std::string& file_;
+  HarnessRegisters own_{loop_.kept};
   Program program_;
   Emitter emit_{program_.code};
   std::array<Placed, kPieceCount> placed_;

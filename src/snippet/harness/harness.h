@@ -16,6 +16,7 @@ struct LoopShape {
   std::uint64_t iterations;
   std::uint64_t largest_copy_bytes;
   bool calls = false;  // the body is a call, so the harness heeds and fills in Mailbox::call
+  RegisterSet kept;
 };
 
 // The room that one copy of the body takes.

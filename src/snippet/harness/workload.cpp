@@ -47,6 +47,12 @@ std::optional<int> Program::line_at(Address pc) const {
   return std::nullopt;
 }
 
+std::optional<Address> Program::after_fault_at(Address pc) const {
+  if (!on_fault || pc < first_copy || pc >= end_of_copies) return std::nullopt;
+  const std::uint64_t period = second_copy - first_copy;
+  return on_fault->address + (on_fault->is_in_body ? (pc - first_copy) / period * period : 0);
+}
+
 AssembledSnippet assemble_snippet(Snippet snippet, const Symbols& symbols) {
   AssembledSnippet code{{}, symbols};
   plan_memory(snippet, symbols);  // so that too much is refused before any tool runs
@@ -74,17 +80,21 @@ Workload link_workload(const AssembledSnippet& code, const Window& window,
   workload.sets_iterations = length.single || (snippet.iterations && !snippet.fitted);
   workload.calls_function = snippet.real.call.has_value();
   workload.has_assumed_memory = snippet.fitted && workload.memory.fill == MemoryFill::Zero;
+  workload.keeps_registers = snippet.kept.any();
+  workload.enters_kernel = snippet.enters_kernel;
+  if (snippet.expects_faults()) workload.handler_window = window(16);
   const std::uint32_t random_registers =
       1U << kSeedRegister | (workload.memory.fill == MemoryFill::Chain ? 1U << kChainRegister : 0);
 
-  const int counter = find_free_register(code.sides, iterations == 1, snippet.file);
-  const LoopShape loop{window(counter), counter,      unroll,
-                       iterations,      largest_copy, workload.calls_function};
+  const int counter = find_free_register(code.sides, snippet.kept, iterations == 1, snippet.file);
+  const LoopShape loop{window(counter),         counter,     unroll, iterations, largest_copy,
+                       workload.calls_function, snippet.kept};
   const auto add = [&](const ObjectCode& side, const LoopShape& shape, const SideSource& source) {
     const Address base = layout::kCode + workload.programs.size() * layout::kCodeStride;
     Program& program =
         workload.programs.emplace_back(build_program(side, shape, base, snippet.file));
-    program.takes_random_input = (registers_taken_from_harness(side) & random_registers) != 0;
+    program.takes_random_input =
+        (registers_taken_from_harness(side) & random_registers) != 0 || workload.keeps_registers;
     for (const SourceLine& line : source.body)
       program.body_text += fmt::format("{}\n", trim(line.text));
     if (source.call) {
@@ -95,7 +105,8 @@ Workload link_workload(const AssembledSnippet& code, const Window& window,
   add(code.sides[0], loop, snippet.real);
   add(code.sides[1], loop, snippet.fake.value_or(SideSource()));
   add(in_streaming_mode_of(code.sides[0], code.idle), loop, {});
-  add(in_streaming_mode_of(code.sides[0], {}), {loop.window, counter, 1, 1, 0, loop.calls}, {});
+  add(in_streaming_mode_of(code.sides[0], {}),
+      {loop.window, counter, 1, 1, 0, loop.calls, loop.kept}, {});
   return workload;
 }
 

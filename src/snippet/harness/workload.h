@@ -16,9 +16,6 @@
 
 namespace m1pmu {
 
-inline constexpr int kChainRegister = 26;
-inline constexpr int kSeedRegister = 27;
-
 // For a snippet whose body is a call.
 struct CallSlots {
   std::uint64_t skips_setup;  // in: the side's own set-up is left out
@@ -57,7 +54,14 @@ struct Program {
   Address end_of_copies = 0;
   Words body;  // one repetition
   std::string body_text;
-  bool takes_random_input = true;  // it may read what Mailbox::start_run draws
+  // It may read what Mailbox::start_run draws, or what the last run left in a register.
+  bool takes_random_input = true;
+  // The label of `//@ on-fault`. If it is in the body, this is the first copy's.
+  struct FaultLabel {
+    Address address;
+    bool is_in_body;
+  };
+  std::optional<FaultLabel> on_fault;
 
   struct LineSpan {
     Address begin;
@@ -71,6 +75,8 @@ struct Program {
 
   // The line of the snippet's file that the instruction at `pc` came from.
   std::optional<int> line_at(Address pc) const;
+  // Where to go on if the instruction at `pc` accesses a bad address. Nothing if that is an error.
+  std::optional<Address> after_fault_at(Address pc) const;
 };
 
 // Which of a workload's programs to run.
@@ -95,6 +101,10 @@ struct Workload {
   // If the run stands for a longer one: the memory that such a loop would cross in that.
   std::uint64_t full_run_bytes = 0;
   std::vector<Program> programs;  // by Variant; a snippet with no fake has an empty one there
+  bool keeps_registers = false;
+  bool enters_kernel = false;
+  // If faults are expected: the window for a handler, which may overwrite x16.
+  std::optional<WindowCode> handler_window;
 
   std::uint64_t repetitions() const { return unroll * iterations; }
   const Program& program(Variant variant) const {

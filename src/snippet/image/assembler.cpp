@@ -17,7 +17,7 @@ namespace {
 // One side as the assembler's input, with its sections in the order of the file.
 class SideInput {
  public:
-  SideInput(const Snippet& snippet, const SideSource& side) {
+  SideInput(const Snippet& snippet, const SideSource& side) : on_fault_(side.on_fault) {
     std::vector<std::pair<const Section*, Piece>> sections = {{&snippet.setup, Piece::Setup},
                                                               {&side.setup, Piece::SideSetup},
                                                               {&side.body, Piece::Body},
@@ -43,6 +43,11 @@ class SideInput {
     for (int index = 0; const SourceLine& line : section) {
       if (index == 0) enter(piece);
       if (index == 0) text += fmt::format("{}{}:;", kCheckpointPrefix, lines.size());
+      if (index == 0 && piece == Piece::Body && on_fault_) {
+        const std::string& label = on_fault_->text;
+        text +=
+            fmt::format(".set {},{}{};", kOnFaultSymbol, label, parse_unsigned(label) ? "f" : "");
+      }
       // Compilers' output starts with ".text", which would lead out of the section.
       if (to_lower(trim(line.text)) != ".text") {
         // Only a numeric label can be defined again in each turn of a .rept or use of a macro.
@@ -66,6 +71,8 @@ class SideInput {
     enter(Piece::Body);
     text += fmt::format("{}:\n", kBodyEndSymbol);
   }
+
+  std::optional<SourceLine> on_fault_;
 };
 
 // Assembles texts together. Those that the assembler blames are left out, and the rest tried again.
@@ -111,10 +118,24 @@ void assemble_together(const std::vector<std::string>& texts, std::vector<std::s
   }
 }
 
+void check_fault_label(const ObjectCode& code, const SourceLine& label, const std::string& file) {
+  const auto refuse = [&](std::string_view why) {
+    throw Error(ErrorKind::Assembly, fmt::format("{} {}", quote(label.text), why), file,
+                label.number);
+  };
+  if (!code.on_fault) return refuse("is not a label of the body or of '//@ support'");
+  const auto [piece, offset] = *code.on_fault;
+  if (piece != Piece::Body && piece != Piece::Support) {
+    refuse("is in the set-up, and a repetition can go on only in the body or in '//@ support'");
+  }
+  if (offset % kWordBytes != 0 || offset > code[piece].bytes()) refuse("is not at an instruction");
+}
+
 }  // namespace
 
 ObjectCode assemble_side(const Snippet& snippet, Side side, const Symbols& symbols) {
-  const SideInput input(snippet, side == Side::Real ? snippet.real : snippet.fake.value());
+  const SideSource& source = side == Side::Real ? snippet.real : snippet.fake.value();
+  const SideInput input(snippet, source);
   ToolRun run = run_assembler(input.text, symbols, snippet.file);
   for (Diagnostic& error : run.errors) {
     if (!error.line) continue;
@@ -124,7 +145,12 @@ ObjectCode assemble_side(const Snippet& snippet, Side side, const Symbols& symbo
   }
   throw_first_error(run, snippet.file);
   const ElfObject elf = parse_elf(run.output);
-  if (snippet.objects.empty()) return read_object_code(elf, input.lines, nullptr, snippet.file);
+  if (snippet.objects.empty()) {
+    ObjectCode code = read_object_code(elf, input.lines, nullptr, snippet.file);
+    if (source.on_fault && !source.body.empty())
+      check_fault_label(code, *source.on_fault, snippet.file);
+    return code;
+  }
   std::set<std::string> roots;
   for (const ElfSymbol& symbol : elf.symbols) {
     if (symbol.section == SHN_UNDEF && !symbol.name.empty()) roots.emplace(symbol.name);

@@ -32,6 +32,7 @@ class ObjectReader {
       if (piece && (symbol.name == "$d" || symbol.name == "$x")) {
         code_[*piece].data_from[symbol.value] = symbol.name == "$d";
       }
+      if (piece && symbol.name == kOnFaultSymbol) code_.on_fault = {*piece, symbol.value};
     }
     split_off_literals();
     return std::move(code_);

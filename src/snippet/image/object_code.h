@@ -40,6 +40,11 @@ enum class Piece {
 };
 inline constexpr std::size_t kPieceCount = 5;
 
+struct PiecePlace {
+  Piece piece;
+  std::uint64_t offset;
+};
+
 struct Relocation {
   std::uint64_t offset;
   std::uint32_t type;           // R_AARCH64_*
@@ -75,6 +80,7 @@ struct LinkedCode {
 struct ObjectCode {
   std::array<PieceCode, kPieceCount> pieces;
   std::shared_ptr<const LinkedCode> linked;  // null if the snippet has no objects
+  std::optional<PiecePlace> on_fault;
 
   PieceCode& operator[](Piece piece) { return pieces.at(static_cast<std::size_t>(piece)); }
   const PieceCode& operator[](Piece piece) const {
@@ -86,6 +92,7 @@ struct ObjectCode {
 std::string section_name(Piece piece);
 inline constexpr std::string_view kLineSection = ".m1pmu.lines";  // 32-bit pairs: place, input line
 inline constexpr std::string_view kBodyEndSymbol = "m1pmu.body_end";
+inline constexpr std::string_view kOnFaultSymbol = "m1pmu.on_fault";
 inline constexpr std::string_view kCheckpointPrefix = "m1pmu.line.";
 
 // Little-endian, and padded with zeros.

@@ -82,8 +82,11 @@ void withhold_unsafe_code(LinkedCode& code, const std::string& file) {
   }
 }
 
-int find_free_register(std::span<const ObjectCode> sides, bool one_turn, const std::string& file) {
-  std::uint32_t used_by_code = 0;
+int find_free_register(std::span<const ObjectCode> sides, const RegisterSet& kept, bool one_turn,
+                       const std::string& file) {
+  constexpr std::uint32_t kAll = 0x7fffffff;
+  const auto kept_integers = static_cast<std::uint32_t>((kept & RegisterSet(kAll)).to_ulong());
+  std::uint32_t used_by_code = kept_integers;
   std::uint32_t used_by_data = 0;
   for (const ObjectCode& side : sides) {
     for (const PieceCode& piece : side.pieces) {
@@ -105,17 +108,18 @@ int find_free_register(std::span<const ObjectCode> sides, bool one_turn, const s
     // code that breaks that rule. The harness has a use for those above x25.
     constexpr std::uint32_t kPreserved = 0x03f80000;
     const std::uint32_t unnamed = kPreserved & ~used_by_code;
-    return static_cast<int>(std::bit_width(unnamed != 0 ? unnamed : kPreserved)) - 1;
+    const std::uint32_t free = unnamed != 0 ? unnamed : kPreserved & ~kept_integers;
+    if (free != 0) return static_cast<int>(std::bit_width(free)) - 1;
+    throw Error(ErrorKind::Refused, "the loop's counter needs one of x19 to x25; keep fewer", file);
   }
   // Data may be instructions spelt with .word, so what it seems to use is avoided if possible.
   // x30 comes last: a stray `ret` should find 0 there.
   constexpr std::uint32_t kBelowLink = 0x3fffffff;
-  constexpr std::uint32_t kAll = 0x7fffffff;
   for (const std::uint32_t free : {kBelowLink & ~used_by_code & ~used_by_data,
                                    kBelowLink & ~used_by_code, kAll & ~used_by_code}) {
     if (free != 0) return static_cast<int>(std::bit_width(free)) - 1;
   }
-  std::uint32_t live = one_turn ? 0 : kAll;
+  std::uint32_t live = one_turn ? kept_integers : kAll;
   for (const ObjectCode& side : sides) live |= registers_read_first(side[Piece::Body].words);
   if ((live & kAll) != kAll) return std::countr_one(live);
   throw Error(ErrorKind::Refused,

@@ -15,9 +15,11 @@ void refuse_unsafe_code(const ObjectCode& code, const std::string& file);
 // becomes a trap, which is refused if it is reached. Throws Refused if one is marked as data.
 void withhold_unsafe_code(LinkedCode& code, const std::string& file);
 
-// An integer register that no side changes. A run of one turn needs it only before the body, so
-// there it may be one that the body writes before it reads it. Throws Refused if there is none.
-int find_free_register(std::span<const ObjectCode> sides, bool one_turn, const std::string& file);
+// An integer register that no side changes or keeps. A run of one turn needs it only before the
+// body, so there it may be one that the body writes before it reads it. Throws Refused if there is
+// none.
+int find_free_register(std::span<const ObjectCode> sides, const RegisterSet& kept, bool one_turn,
+                       const std::string& file);
 
 // Bit n is set if the snippet's own code may read what the harness put in xn. The calling
 // convention keeps linked code from doing so.

@@ -20,7 +20,8 @@ class AssemblyOutline {
  public:
   explicit AssemblyOutline(std::string_view text) {
     for (const std::string_view line : split(text, '\n')) {
-      has_sections_ |= directive_on(line) == "real" || directive_on(line) == "both";
+      const std::string directive = directive_on(line);
+      has_sections_ |= directive == "real" || directive == "both" || directive == "on-fault";
     }
     for (const Statement& statement : parse_statements(text)) note_statement(statement);
   }

@@ -71,6 +71,8 @@ Snippet read_body(ReadFile read, const std::string& written) {
   snippet.text = written;
   snippet.notes.warnings = read.dialect.warnings;
   if (read.dialect.origin != PasteOrigin::Hand) apply_exegesis_annotations(snippet);
+  // Its bad addresses are meant, so it must not get the pointers that a pasted loop would.
+  if (snippet.expects_faults()) return snippet;
   const PasteOrigin origin = complete_paste(snippet, read.dialect.origin);
   if (origin == PasteOrigin::Hand && !may_hold_loop(snippet)) return snippet;
   snippet.front_end = [origin](const Snippet& pasted, const BuildRequest& request) {

@@ -23,6 +23,7 @@ BuiltinKind kind_of_folder(const std::string& folder) {
   if (folder == "controls") return BuiltinKind::Control;
   if (folder == "probes") return BuiltinKind::Probe;
   if (folder == "timelines") return BuiltinKind::Timeline;
+  if (folder == "registers") return BuiltinKind::Experiment;
   return BuiltinKind::Pair;
 }
 
@@ -117,7 +118,7 @@ void make_names_unique(std::vector<FoundSnippet>& found, std::map<std::string, i
 }
 
 std::string_view to_string(BuiltinKind kind) {
-  constexpr std::array kNames = {"pair", "control", "probe", "timeline"};
+  constexpr std::array kNames = {"pair", "control", "probe", "timeline", "experiment"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -10,8 +10,9 @@
 
 namespace m1pmu {
 
-// By a built-in's folder: snippets/controls, probes and timelines; every other one holds pairs.
-enum class BuiltinKind { Pair, Control, Probe, Timeline };
+// By a built-in's folder: snippets/controls, probes, timelines and registers. Every other one holds
+// pairs.
+enum class BuiltinKind { Pair, Control, Probe, Timeline, Experiment };
 
 std::string_view to_string(BuiltinKind kind);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "isa/syntax.h"
 #include "snippet/source/settings.h"
 #include "snippet/toolchain/tools.h"
 
@@ -42,6 +43,13 @@ std::string show_code(const Snippet& snippet, const Symbols& symbols) {
   }
   if (snippet.unroll) text += fmt::format("//@ unroll {}\n", snippet.unroll->text);
   if (snippet.iterations) text += fmt::format("//@ iterations {}\n", snippet.iterations->text);
+  for (std::uint8_t id = 0; id < Register::kCount; ++id) {
+    if (snippet.kept[id]) text += fmt::format("//@ keep {}\n", name_of(Register{id}));
+  }
+  if (snippet.enters_kernel) text += "//@ enter-kernel\n";
+  if (const auto& label =
+          snippet.real.on_fault || !snippet.fake ? snippet.real.on_fault : snippet.fake->on_fault)
+    text += fmt::format("//@ on-fault {}\n", label->text);
   const MemoryPlan memory = plan_memory(snippet, symbols);
   const std::array<std::string, 3> fills = {"", " random", fmt::format(" chain {}", memory.stride)};
   text += fmt::format("//@ memory {}{}\n", memory.bytes,

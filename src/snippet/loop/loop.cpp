@@ -157,6 +157,13 @@ Snippet emit_pasted_loops(Snippet snippet, PasteOrigin origin, const BuildReques
   }
   if (loops.empty()) return snippet;
 
+  if (snippet.kept.any()) {
+    throw Error(
+        ErrorKind::Syntax,
+        "this is read as a pasted loop, whose registers m1pmu has to set, so '//@ keep' cannot "
+        "hold; write one turn of it as the body, and set its pointers in '//@ setup'",
+        snippet.file);
+  }
   LoopCounts counts = plan_turns(snippet, loops, request);
   std::map<Side, LoopSetup> setups;
   for (auto& [side, loop] : loops)

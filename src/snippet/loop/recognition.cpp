@@ -1,14 +1,11 @@
 #include "snippet/loop/recognition.h"
 
 #include <algorithm>
-#include <bitset>
 
 #include "snippet/source/settings.h"
 
 namespace m1pmu {
 namespace {
-
-using RegisterSet = std::bitset<Register::kCount>;
 
 // What the body would do as an ordinary snippet.
 enum class PlainRun { Ends, Faults, GoesOn, Unknown };

@@ -22,16 +22,17 @@ struct AnnotatedRegister {
 
 // LLVM's names: X1, W1, FP, LR, and B1 to Q1.
 std::optional<AnnotatedRegister> parse_annotated_register(std::string_view text) {
-  std::string name = to_lower(text);
+  const std::string name = to_lower(text);
   if (name == "nzcv" || name == "fpcr") return AnnotatedRegister{'s', name, kDigitsOfWord};
-  if (name == "fp") name = "x29";
-  if (name == "lr") name = "x30";
-  const std::map<char, std::size_t> digits = {{'x', 16}, {'w', 8},  {'b', 2},  {'h', 4},
-                                              {'s', 8},  {'d', 16}, {'q', 32}, {'v', 32}};
-  const bool integer = name[0] == 'x' || name[0] == 'w';
-  const std::optional<std::uint64_t> number = parse_unsigned(name.substr(1));
-  if (!digits.contains(name[0]) || !number || *number > (integer ? 30 : 31)) return std::nullopt;
-  return AnnotatedRegister{integer ? 'x' : 'v', std::to_string(*number), digits.at(name[0])};
+  const std::optional<Register> which = register_named(name);
+  if (!which) return std::nullopt;
+  const bool integer = which->file() == RegisterFile::Integer;
+  const std::size_t vector_digits =
+      2U << std::min<std::size_t>(std::string_view("bhsd").find(name[0]), 4);
+  return AnnotatedRegister{integer ? 'x' : 'v', std::to_string(which->number()),
+                           !integer         ? vector_digits
+                           : name[0] == 'w' ? kDigitsOfWord / 2
+                                            : kDigitsOfWord};
 }
 
 // Empty unless the text is a number in hex.

@@ -19,6 +19,11 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+// What a run starts with.
+inline constexpr int kChainRegister = 26;
+inline constexpr int kSeedRegister = 27;
+inline constexpr int kMemoryRegister = 28;
+
 // Every backend maps a workload at these addresses, so the same bytes run on all of them. What
 // lies between the regions stays unmapped, as a fence. All fit a 39-bit address space.
 namespace layout {
@@ -30,6 +35,7 @@ inline constexpr Address kMailbox = 0x11'0000'0000;  // read-write, kAlignment l
 inline constexpr Address kStack = 0x12'0000'0000;    // read-write
 inline constexpr std::uint64_t kStackBytes = kMiB + kAlignment;
 inline constexpr Address kStackPointer = kStack + kMiB;
+inline constexpr Address kFaultHandler = 0x13'0000'0000;  // read-execute; on hardware only
 inline constexpr Address kCode = 0x14'0000'0000;  // read-execute; one program every kCodeStride
 inline constexpr std::uint64_t kCodeStride = kGiB;
 inline constexpr Address kMemory = 0x18'0000'0000;  // read-write; what x28 points to

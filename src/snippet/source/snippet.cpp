@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "base/amounts.h"
@@ -16,10 +17,18 @@ namespace m1pmu {
 namespace {
 
 const std::vector<std::string>& directive_names() {
-  static const std::vector<std::string> names = {"real",    "fake",   "both",       "setup",
-                                                 "support", "unroll", "iterations", "memory",
-                                                 "expect",  "param",  "events",     "does"};
+  static const std::vector<std::string> names = {
+      "real",   "fake",  "both",   "setup", "support", "unroll",       "iterations", "memory",
+      "expect", "param", "events", "does",  "keep",    "enter-kernel", "on-fault"};
   return names;
+}
+
+// Ordinary words of comments are near misses of the last three: "@see", "@kernel", "@fault".
+bool resembles_directive(std::string_view word) {
+  static const std::vector<std::string> distinctive(directive_names().begin(),
+                                                    directive_names().end() - 3);
+  return std::ranges::count(directive_names(), to_lower(word)) != 0 ||
+         !nearest(word, distinctive).empty();
 }
 
 struct Directive {
@@ -40,7 +49,7 @@ std::optional<Directive> directive_in(std::string_view comment) {
   const std::string_view text = trim(comment);
   if (!text.starts_with('@')) return std::nullopt;
   const auto [word, argument] = split_first_word(text.substr(1, text.find("//") - 1));
-  if (!comment.starts_with('@') && nearest(word, directive_names()).empty()) return std::nullopt;
+  if (!comment.starts_with('@') && !resembles_directive(word)) return std::nullopt;
   return Directive{to_lower(word), argument};
 }
 
@@ -64,6 +73,7 @@ class SnippetParser {
       fail("this '/*' is never closed, so the rest of the file would be ignored; add '*/'");
     }
     settle_sides();
+    if (on_fault_) give_sides_their_label(*on_fault_);
     return std::move(snippet_);
   }
 
@@ -145,11 +155,18 @@ class SnippetParser {
                       name));
     }
     if (starts_body("//@ " + name)) return start_section(directive);
+    if (name == "enter-kernel") {
+      if (!directive.argument.empty()) fail("'//@ enter-kernel' takes no value");
+      snippet_.enters_kernel = true;
+      return;
+    }
     if (directive.argument.empty()) fail(fmt::format("'//@ {}' needs a value", name));
     const SourceLine argument{line_, std::string(directive.argument)};
     if (name == "param") return add_parameter(directive.argument);
     if (name == "does") return add_amounts(directive.argument);
+    if (name == "keep") return keep_registers(directive.argument);
     claim(name);
+    if (name == "on-fault") set_on_fault(directive.argument);
     if (name == "unroll") snippet_.unroll = argument;
     if (name == "iterations") snippet_.iterations = argument;
     if (name == "events") snippet_.events = argument;
@@ -194,6 +211,61 @@ class SnippetParser {
     const auto add = [&](std::string& does) { does.append(does.empty() ? "" : " ") += argument; };
     if (side != "fake") add(snippet_.real.does);
     if (side != "real") add(fake_.does);
+  }
+
+  void keep_registers(std::string_view argument) {
+    std::string list(argument);
+    std::ranges::replace(list, ',', ' ');
+    if (trim(list).empty()) fail("'//@ keep' needs a register");
+    for (const std::string_view name : split_words(list)) {
+      const std::optional<Register> which = register_named(name);
+      if (!which) {
+        fail(
+            fmt::format("{} is not a register that can be kept; list some of x0 to x30 and v0 to "
+                        "v31, as in '//@ keep x5, v3'",
+                        quote(name)));
+      }
+      if (which->id >= kChainRegister && which->id <= kMemoryRegister) {
+        fail(
+            fmt::format("{} cannot be kept, since x26 to x28 bring a run its memory and its random "
+                        "numbers; use another register",
+                        quote(name)));
+      }
+      snippet_.kept.set(which->id);
+    }
+    // Only x0 to x17 can be written before the caller's registers have been saved.
+    if ((~snippet_.kept & RegisterSet(0x3ffff)).count() < 2) {
+      fail("the harness needs two of x0 to x17; keep fewer");
+    }
+  }
+
+  void set_on_fault(std::string_view label) {
+    const bool numeric = std::isdigit(static_cast<unsigned char>(label.front())) != 0;
+    if (label.ends_with(':') || (numeric && label.ends_with('f'))) label.remove_suffix(1);
+    if (label.empty() || label == "." || leading_name(label) != label ||
+        (numeric && !parse_unsigned(label))) {
+      fail(fmt::format("{} is not a label; name one of the body, as in '//@ on-fault next'",
+                       quote(label)));
+    }
+    on_fault_ = {line_, std::string(label)};
+  }
+
+  // A side that lacks the other side's label expects no fault. If neither body shows the label, a
+  // macro or the support code may define it, which the assembler will tell.
+  void give_sides_their_label(const SourceLine& label) {
+    const auto defines_it = [&](const SideSource& side) {
+      return std::ranges::any_of(one_statement_a_line(side.body), [&](const SourceLine& line) {
+        return std::ranges::count(parse_statement(line.text).labels, label.text) != 0;
+      });
+    };
+    const bool in_real = defines_it(snippet_.real);
+    const bool in_fake = snippet_.fake && defines_it(*snippet_.fake);
+    if (!in_real && !in_fake && parse_unsigned(label.text)) {
+      line_ = label.number;
+      fail(fmt::format("the body has no label {}", quote(label.text + ':')));
+    }
+    if (in_real || !in_fake) snippet_.real.on_fault = label;
+    if (snippet_.fake && (in_fake || !in_real)) snippet_.fake->on_fault = label;
   }
 
   void set_memory(std::string_view argument) {
@@ -274,6 +346,7 @@ class SnippetParser {
 
   Snippet snippet_;
   SideSource fake_;
+  std::optional<SourceLine> on_fault_;
   Section* section_ = &snippet_.preamble;
   std::map<std::string, int> seen_;  // each directive's line
   int line_ = 0;

@@ -3,6 +3,7 @@
 // A plain snippet: assembly for GNU as, in sections, with its settings. Every front end emits one,
 // and the toolchain, the code image and the harness take nothing else.
 
+#include <bitset>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -12,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/registers.h"
 #include "snippet/source/memory.h"
 #include "snippet/source/range.h"
 
@@ -24,6 +26,8 @@ struct SourceLine {
 };
 
 using Section = std::vector<SourceLine>;
+
+using RegisterSet = std::bitset<Register::kCount>;
 
 enum class Side { Real, Fake };
 
@@ -44,6 +48,7 @@ struct SideSource {
   std::string does;      // the amounts of its `//@ does` lines, joined
   std::string function;  // to call, in a file of functions; empty for `real` or the only one
   std::optional<Call> call;
+  std::optional<SourceLine> on_fault;  // the label at which it goes on after a bad address
 };
 
 struct Parameter {
@@ -120,6 +125,8 @@ struct Snippet {
   double expect = 1;
   std::vector<Parameter> parameters;
   std::optional<SourceLine> events;
+  RegisterSet kept;  // the harness does not write these
+  bool enters_kernel = false;
   CodeOptions options;
   Symbols settings;
   CodeNotes notes;
@@ -130,6 +137,7 @@ struct Snippet {
   // In any letter case; null if there is none.
   const Parameter* find_parameter(std::string_view wanted) const;
   std::vector<Section*> sections();
+  bool expects_faults() const { return real.on_fault || (fake && fake->on_fault); }
 };
 
 // A snippet's file before it is parsed.

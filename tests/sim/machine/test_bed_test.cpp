@@ -17,15 +17,14 @@ std::multiset<std::size_t> ids_per_high_byte(const Wiring& wiring) {
   return sizes;
 }
 
-TEST(SimWiring, EveryNamedM1EventCountsButInterruptsAndPageFaults) {
+TEST(SimWiring, EveryNamedM1EventCountsButInterrupts) {
   const Wiring wiring = simulated_wiring({});
   const EventTable table(find_chip("m1"));
   std::vector<std::string> silent;
   for (const Event& event : table.events()) {
     if (!event.name.empty() && wiring.find(event.id) == nullptr) silent.push_back(event.name);
   }
-  EXPECT_THAT(silent,
-              testing::ElementsAre("MMU_VIRTUAL_MEMORY_FAULT_NONSPEC", "INTERRUPT_PENDING"));
+  EXPECT_THAT(silent, testing::ElementsAre("INTERRUPT_PENDING"));
 }
 
 TEST(SimWiring, ScramblingMovesIdsAndMasksButKeepsTheShapeOfTheChip) {
