@@ -1,7 +1,6 @@
 #include "sim/model/pipeline.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "sim/model/totals.h"
@@ -11,6 +10,8 @@ namespace {
 
 // How far fetch can run ahead of the mapper, and so hide its own delays.
 constexpr Cycle kFetchLead = 4;
+// A taken branch that the first stage of the predictor does not know takes 3 cycles on Firestorm.
+constexpr unsigned kTargetMissCycles = 2;
 // The core stops its clocks once nothing has retired for this long.
 constexpr Cycle kCyclesBeforeSleep = 48;
 // A load takes its bytes from a store that issued no longer ago than this.
@@ -40,8 +41,7 @@ Pipeline::Pipeline(const CoreConfig& config, std::uint64_t seed)
       load_store_scheduler_(config.load_store_scheduler),
       group_schedulers_(config),
       removed_constants_(config.removed_constants),
-      target_index_(config.target_buffer),
-      recent_targets_(config.target_buffer) {}
+      target_buffer_(config.target_buffer) {}
 
 const Prepared& Pipeline::prepare(std::uint32_t word) {
   const auto known = prepared_->find(word);
@@ -401,11 +401,17 @@ void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome,
     tally_.add(Activity::MapTakenBranchSlot, map_.cycle, config_.width - map_.used);
   }
   // A later stage of the predictor corrects the first one. The return stack is a first stage too.
-  const std::uint64_t key = outcome.pc ^ std::rotl(outcome.target, 32);
-  std::uint64_t& known = recent_targets_[target_index_.of(outcome.pc / kInstructionBytes)];
-  if (branch.branch != BranchKind::Return && std::exchange(known, key) != key) {
+  if (branch.branch == BranchKind::Return) {
+    return;
+  }
+  const TargetBuffer::Found found = target_buffer_.learn(outcome.pc, outcome.target);
+  if (found != TargetBuffer::Found::Target) {
     tally_.add(Activity::TargetBufferMiss, fetched_);
     tally_.add(Activity::FetchRestart, fetched_);
+  }
+  // Another target is free, since Firestorm goes round eight of them as fast as it keeps to one.
+  if (found == TargetBuffer::Found::Nothing && !lifted_.has(CoreLimit::FrontEnd)) {
+    delay_fetch(kTargetMissCycles);
   }
 }
 

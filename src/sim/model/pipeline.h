@@ -225,9 +225,7 @@ class Pipeline {
   Cycle last_issue_ = 0;
   std::uint64_t executed_ = 0;  // instructions
   std::array<Cycle, kIssueUnitCount> awake_until_{};
-  // The first-level branch target buffer: a hash of each recent taken branch and its target.
-  SetIndex target_index_;
-  std::vector<std::uint64_t> recent_targets_;
+  TargetBuffer target_buffer_;
 
   struct {
     Cycle next = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "sim/model/digest.h"
 
@@ -172,6 +173,14 @@ std::optional<std::uint64_t> BranchPredictor::follow(const Instruction& instruct
   const bool taken = instruction.is_conditional_branch() ? directions_.guess(pc, history_) != 0
                                                          : instruction.is_direct_branch();
   return direct_successor(instruction, pc, taken);
+}
+
+TargetBuffer::Found TargetBuffer::learn(std::uint64_t pc, std::uint64_t target) {
+  std::uint32_t& place = places_[pc / kInstructionBytes % kKnownBranches];
+  if (place == 0) place = last_place_ = last_place_ % entries_.size() + 1;
+  const Entry held = std::exchange(entries_[place - 1], {pc, target});
+  if (held.pc != pc) return Found::Nothing;
+  return held.target == target ? Found::Target : Found::OtherTarget;
 }
 
 unsigned StoreLoadPredictor::byte_mask(std::uint64_t granule, std::uint64_t address,

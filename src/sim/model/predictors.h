@@ -99,6 +99,33 @@ class BranchPredictor {
   std::size_t return_depth_ = 0;
 };
 
+// The first stage of the predictor, which knows recent taken branches and their targets. It has one
+// way, which gives Firestorm's slope from 1024 branches on. How a real core picks the place is not
+// published, so here branches get places in turn as they first run, and collide only when it is
+// full.
+class TargetBuffer {
+ public:
+  enum class Found { Target, OtherTarget, Nothing };
+
+  explicit TargetBuffer(unsigned entries) : entries_(entries) {}
+
+  // Says what it held for this branch, and then holds this target.
+  Found learn(std::uint64_t pc, std::uint64_t target);
+
+ private:
+  // A prime, so that code with a round stride does not fall on a few of them.
+  static constexpr std::size_t kKnownBranches = 32749;
+
+  struct Entry {
+    std::uint64_t pc = 0;
+    std::uint64_t target = 0;
+  };
+
+  std::vector<Entry> entries_;
+  ZeroedArray<std::uint32_t> places_{kKnownBranches};  // by address; from 1, or 0 if it never ran
+  std::uint32_t last_place_ = 0;
+};
+
 // Notices loads that keep reading one address or one value, as P cores do from M2 and M3 on.
 // A wrong guess costs nothing here, because its cost on a real core is not published.
 class LoadPredictor {

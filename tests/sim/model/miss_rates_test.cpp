@@ -221,6 +221,23 @@ TEST_P(MissRates, TargetsInOrderAreLearnt) {
   EXPECT_EQ(calls([&] { return step++ % 8; })[Activity::Mispredict], 0);
 }
 
+// Firestorm's dense curve (github.com/jiegec/cpu) reads 1.00 up to 1024, 1.85 at 1290, and then 3.
+TEST_P(MissRates, ATakenBranchTakesThreeCyclesOnceTheTargetBufferIsFull) {
+  const auto cycles = [&](unsigned branches, std::uint64_t stride) {
+    Bench fresh{config};
+    const Prepared& jump = fresh.prepare("b .+4");
+    std::uint64_t step = 0;
+    return fresh.rates(4 * branches, [&] {
+      const std::uint64_t pc = kBenchCode + step % branches * stride;
+      fresh.run(jump, {.pc = pc, .target = kBenchCode + ++step % branches * stride, .taken = true});
+    })[Activity::Cycle];
+  };
+  EXPECT_NEAR(cycles(1024, 4), 1, 0.02);
+  EXPECT_NEAR(cycles(1024, 64), 1, 0.02);
+  EXPECT_NEAR(cycles(1290, 4), 1.85, 0.05);
+  EXPECT_NEAR(cycles(8192, 4), 3, 0.02);
+}
+
 TEST_P(MissRates, RandomCallsMissTheInstructionCache) {
   const std::uint64_t lines = (512 << 10) / kBenchLine;
   EXPECT_NEAR(calls([&] { return random.below(lines); })[Activity::InstructionCacheMiss], 0.96,
