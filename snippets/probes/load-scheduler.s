@@ -1,7 +1,15 @@
 // The entries of the load/store scheduler.
 // N - 1 loads wait for an address that comes from CHAIN square roots. The Nth starts a chain of
 // multiplications, which overlaps with the roots only if that load gets an entry and can pass them.
-// So the knee leaves out the queue in front of the scheduler, from which nothing issues.
+// So the knee leaves out the queue in front of the scheduler, from which nothing issues: on
+// Firestorm 48 can issue, and 58 wait.
+//
+// What could defeat it:
+// - M2 and later predict a load's address or value, and then it does not wait. Both are random.
+// - Stores find less room, and a load may be held behind one. The fillers are loads.
+// - The load queue could fill first. Then the knee is that of load-queue, and a model takes it only
+//   as a bound.
+// - The first chain could end before the scheduler is full. Then a longer CHAIN moves the knee.
 //@ param N=16 3:200:x1.3
 //@ param CHAIN=40
 //@ unroll 1
@@ -10,7 +18,6 @@
 //@ setup
     fmov   d0, #1.0
 //@ real
-    // Addresses and values vary, so that M2 and later cannot predict the loads.
     eor    x27, x27, x27, lsl #7
     eor    x27, x27, x27, lsr #9
     and    x2, x27, #8192 - 8

@@ -13,14 +13,19 @@ constexpr Publisher kJiegec{"jiegec",
 constexpr Publisher kJiegecCurves{"jiegec",
                                   "measured; github.com/jiegec/cpu, data/firestorm/lsu.csv"};
 constexpr Publisher kDougallj{"dougallj", "measured; github.com/dougallj/applecpu"};
+constexpr Publisher kOcxtal{
+    "ocxtal", "measured as 13 to 14, tentatively; github.com/ocxtal/insn_bench_aarch64"};
 
-constexpr std::array<Structure, 15> kStructures{{
+constexpr std::array<Structure, 22> kStructures{{
     {"l1d-size", "L1 data cache", kBytesUnit, &kAppleGuide},
     {"l1i-size", "L1 instruction cache", kBytesUnit, &kAppleGuide},
     {"l2-size", "L2 cache", kBytesUnit, &kAppleGuide},
     {"dtlb-size", "L1 data TLB", "entries", &kAppleGuide},
+    {"itlb-size", "L1 instruction TLB", "entries", &kAppleGuide},
     {"l2-tlb-size", "L2 TLB", "entries", &kAppleGuide},
     {"return-stack", "return stack", "entries", &kJiegec},
+    {"btb-size", "first branch target buffer", "entries", &kJiegec, Readout::FirstKnee},
+    {"branch-history", "taken branches remembered", "branches", &kJiegec},
     {"reorder-buffer", "reorder buffer", "nops", &kJiegec},
     {"int-registers", "free integer registers", "entries", &kJiegec},
     {"fp-registers", "free FP registers", "entries", &kJiegec},
@@ -30,6 +35,10 @@ constexpr std::array<Structure, 15> kStructures{{
     {"int-scheduler", "waiting integer uops", "entries", &kJiegec},
     {"simd-scheduler", "waiting SIMD uops", "entries", &kJiegec},
     {"load-scheduler", "load/store scheduler", "entries", &kJiegec},
+    {"mispredict-penalty", "mispredict penalty", "mispredicts", &kOcxtal, Readout::Slope},
+    {"l1d-latency", "indexed load from L1", kBytesUnit, &kJiegec, Readout::Level},
+    {"l2-latency", "load from L2", kBytesUnit, &kJiegec, Readout::Limit},
+    {"memory-latency", "load from memory", kBytesUnit, nullptr, Readout::Limit, true},
 }};
 
 struct CoreSizes {
@@ -37,13 +46,14 @@ struct CoreSizes {
   std::array<std::optional<std::int64_t>, kStructures.size()> sizes;  // as in kStructures
 };
 
+// M2's L1 latency is left out: the published 3 is not that of an indexed load.
 // clang-format off
 constexpr std::array<CoreSizes, 4> kPublishedSizes{{
-  // core        L1D         L1I         L2         TLBs       ret ROB   int  FP   flags ld  st   schedulers
-  {"firestorm", {128 * kKiB, 192 * kKiB, 12 * kMiB, 160, 3072, 50, 2277, 362, 382, 123, 130, 107, 158, 156, 48}},
-  {"icestorm",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 128, 1024, 32,  413,  77,  74,  38,  30, {},   36,  {}, 10}},
-  {"avalanche", {128 * kKiB, 192 * kKiB, 16 * kMiB, 256, 3072, 50, 2022, 362, 356, 123,  {}, {}}},
-  {"blizzard",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 192, 2048, 32,  486,  86,  80,  46,  {}, {}}},
+  // core        L1D         L1I         L2         TLBs            ret BTB  hist  ROB   int  FP   flags ld  st   schedulers    cycles
+  {"firestorm", {128 * kKiB, 192 * kKiB, 12 * kMiB, 160, 192, 3072, 50, 1024, 100, 2277, 362, 382, 123, 130, 107, 158, 156, 48, 13, 4, 16}},
+  {"icestorm",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 128, 128, 1024, 32, 1024,  60,  413,  77,  74,  38,  30, {},   36,  {}, 10, {}, 4, 14}},
+  {"avalanche", {128 * kKiB, 192 * kKiB, 16 * kMiB, 256, 192, 3072, 50,   {},  {}, 2022, 362, 356, 123}},
+  {"blizzard",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 192, 192, 2048, 32, 1024,  {},  486,  86,  80,  46}},
 }};
 // clang-format on
 

@@ -21,12 +21,29 @@ struct Publisher {
   std::string_view where;
 };
 
-// A part of a core whose size a built-in probe finds.
+// What is read from a probe's curve. A knee is a value of N, and the others are cycles.
+enum class Readout {
+  MainKnee,   // the knee after which the curve rises most
+  FirstKnee,  // the first at which it rises, where larger structures stand behind this one
+  Level,      // the height of a flat curve
+  Slope,      // what one more of N costs
+  Limit,      // what the curve tends to, where a share that goes as 1/N still hits a nearer cache
+};
+
+// A part of a core whose size or time a built-in probe finds.
 struct Structure {
   std::string_view probe;
   std::string_view title;
-  std::string_view unit;
-  const Publisher* publisher;
+  std::string_view parameter_unit;
+  const Publisher* publisher;  // null if no core has a published figure
+  Readout readout = Readout::MainKnee;
+  bool depends_on_clock = false;
+
+  [[nodiscard]] bool is_size() const {
+    return readout == Readout::MainKnee || readout == Readout::FirstKnee;
+  }
+  // Of the figure.
+  [[nodiscard]] std::string_view unit() const { return is_size() ? parameter_unit : "cycles"; }
 };
 
 // In the order of a data sheet.

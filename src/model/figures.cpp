@@ -15,7 +15,6 @@
 namespace m1pmu {
 namespace {
 
-constexpr unsigned kLongestWait = 2000;
 constexpr std::size_t kMostStepsOnOneSide = 3;
 
 // Each of these is a place in a CoreConfig, with the values that it can take.

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <map>
 
-#include "analysis/curves/scan.h"
+#include "analysis/curves/probe_result.h"
 #include "base/text.h"
 #include "recording/file.h"
 #include "support/corpus.h"
@@ -131,6 +131,12 @@ TEST(RealCurves, TheMainKneeOfEachDenseCurveIsWithinOneOfThePublishedSize) {
     // Half of the return stack's averages are spikes, from 33 on.
     EXPECT_NEAR(knee_of({"avg"}), curve.knee, curve.file == "ras.csv" ? 3 : 1);
   }
+}
+
+TEST(RealCurves, TheTargetBufferIsReadAtItsFirstKnee) {
+  SKIP_WITHOUT_CORPUS();
+  const ScanResult scan = dense_scan({"btb.csv", "", 1024}, {"min"}, 1e9);
+  EXPECT_NEAR(read_probe(*find_structure("btb-size"), scan).value.value_or(0), 1024, 1);
 }
 
 }  // namespace

@@ -184,16 +184,22 @@ TEST(ScanCommand, RefusesBadInputBeforeAnythingRuns) {
 TEST(ScanCommand, TheDataSheetStandsBesideThePublishedSizes) {
   const CliResult run = scan_on_sim({"--chip", "m2", "--core", "e", "--json"});
   ASSERT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.json()["results"].size(), 15);
+  EXPECT_EQ(run.json()["results"].size(), 22);
   const auto sheet = run.json()["data_sheet"];
-  ASSERT_EQ(sheet.size(), 15);
+  ASSERT_EQ(sheet.size(), 22);
   EXPECT_THAT(keys_of(sheet[0]), ElementsAre("probe", "published", "size", "source", "unit"));
   EXPECT_EQ(find_by(sheet, "probe", "l1d-size")["published"], 65536);
   EXPECT_TRUE(find_by(sheet, "probe", "load-queue")["published"].is_null());
+  EXPECT_EQ(find_by(sheet, "probe", "l2-latency")["unit"], "cycles");
+  EXPECT_NEAR(find_by(sheet, "probe", "l2-latency")["size"], 14, 0.2);
   for (const auto& row : sheet) {
     if (row["published"].is_null()) continue;
     EXPECT_NEAR(row["size"].get<double>() / row["published"].get<double>(), 1, 0.1) << row;
   }
+}
+
+TEST(ScanCommand, AProbeOfATimeSaysWhatIsReadFromItsCurve) {
+  EXPECT_THAT(scan_on_sim({"l1d-latency"}).out, HasSubstr("\n  level: 4.0 cycles\n"));
 }
 
 TEST(ScanCommand, AnalyzeReadsAnImportedCurveAndNamesTheNearestPrefix) {

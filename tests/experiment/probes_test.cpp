@@ -1,11 +1,17 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <tuple>
 
-#include "analysis/curves/scan.h"
+#include "analysis/curves/probe_result.h"
+#include "analysis/model/sizes.h"
 #include "chip/structures.h"
 #include "experiment/scan/scan.h"
+#include "model/figures.h"
+#include "model/file.h"
 #include "sim/machine/sim.h"
 #include "snippet/input/front_ends.h"
 #include "support/cores.h"
@@ -16,55 +22,76 @@ namespace {
 // What a probe should find in a core, and how to give the core `quarters` / 4 of that.
 struct ProbedSize {
   std::string probe;
+  std::string figure;  // of a model
   std::uint64_t (*size)(const CoreConfig&);
   void (*scale)(CoreConfig&, unsigned quarters);
 };
 
-#define PROBED(name, field, per_unit)                                                       \
-  ProbedSize {                                                                              \
-    name, [](const CoreConfig& core) -> std::uint64_t { return core.field * (per_unit); },  \
-        [](CoreConfig& core, unsigned quarters) { core.field = core.field * quarters / 4; } \
+#define PROBED(name, figure, field, per_unit)                                                      \
+  ProbedSize {                                                                                     \
+    name, figure, [](const CoreConfig& core) -> std::uint64_t { return core.field * (per_unit); }, \
+        [](CoreConfig& core, unsigned quarters) { core.field = core.field * quarters / 4; }        \
   }
 
+const Selector kAnyLoad{class_of(Operation::Load)};
+
 const std::vector<ProbedSize> kProbedSizes = {
-    PROBED("l1d-size", l1d.bytes, 1),
-    PROBED("l1i-size", l1i.bytes, 1),
-    PROBED("l2-size", l2.bytes, 1),
-    PROBED("dtlb-size", dtlb.entries, 1),
-    PROBED("l2-tlb-size", l2_tlb.entries, 1),
-    PROBED("return-stack", return_stack, 1),
-    PROBED("reorder-buffer", reorder_groups, core.group_uops),
-    PROBED("int-registers", integer_registers, 1),
-    PROBED("fp-registers", fp_registers, 1),
-    PROBED("flag-registers", flag_registers, 1),
-    PROBED("load-queue", load_queue, 1),
-    {"store-queue",
+    PROBED("l1d-size", "l1d.bytes", l1d.bytes, 1),
+    PROBED("l1i-size", "l1i.bytes", l1i.bytes, 1),
+    PROBED("l2-size", "l2.bytes", l2.bytes, 1),
+    PROBED("dtlb-size", "dtlb.entries", dtlb.entries, 1),
+    PROBED("l2-tlb-size", "l2_tlb.entries", l2_tlb.entries, 1),
+    PROBED("return-stack", "branches.return_stack", return_stack, 1),
+    PROBED("reorder-buffer", "reorder_buffer.groups", reorder_groups, core.group_uops),
+    PROBED("int-registers", "registers.integer", integer_registers, 1),
+    PROBED("fp-registers", "registers.fp", fp_registers, 1),
+    PROBED("flag-registers", "registers.flags", flag_registers, 1),
+    PROBED("load-queue", "queues.load", load_queue, 1),
+    {"store-queue", "queues.store",
      [](const CoreConfig& core) -> std::uint64_t {
        return core.store_queue + core.load_store_scheduler;
      },
      [](CoreConfig& core, unsigned quarters) {
        core.store_queue = core.store_queue * quarters / 4;
      }},
-    PROBED("int-scheduler", integer_scheduler, 1),
-    PROBED("simd-scheduler", simd_scheduler, 1),
-    PROBED("load-scheduler", load_store_scheduler, 1),
+    PROBED("int-scheduler", "schedulers.integer", integer_scheduler, 1),
+    PROBED("simd-scheduler", "schedulers.simd", simd_scheduler, 1),
+    PROBED("load-scheduler", "schedulers.load_store", load_store_scheduler, 1),
+    PROBED("itlb-size", "itlb.entries", itlb.entries, 1),
+    PROBED("btb-size", "branches.target_buffer", target_buffer, 1),
+    PROBED("branch-history", "branches.history", branch_history, 1),
+    PROBED("mispredict-penalty", "branches.mispredict_penalty", mispredict_penalty, 1),
+    {"l1d-latency", "load.latency",
+     [](const CoreConfig& core) -> std::uint64_t { return core.costs.of(kAnyLoad).uop.latency; },
+     [](CoreConfig& core, unsigned quarters) {
+       core.costs.rows[kAnyLoad].latency = core.costs.of(kAnyLoad).uop.latency * quarters / 4;
+     }},
+    PROBED("l2-latency", "l2.latency", l2_latency, 1),
+    PROBED("memory-latency", "memory.latency", memory_latency, 1),
 };
 
 Snippet probe_named(const std::string& name) {
   return parse_snippet(find_snippets({name}).at(0).source);
 }
 
-// The one knee of a probe, over its own range.
-double probe_knee(const Snippet& probe, const BackendOptions& options, const CoreConfig& core,
-                  const Symbols& parameters = {}) {
+// What a probe finds over its own range, where a size has only one knee.
+ProbeResult probe_result(const Snippet& probe, const BackendOptions& options,
+                         const CoreConfig& core, const Symbols& parameters = {}) {
   const auto backend = open_sim_backend(options, core);
   const EventTable events(find_chip(backend->source().chip));
   Entry entry{ScanEntry{}};
   scan_snippet({*backend, events, parameters}, {.sizes_only = true}, probe, entry);
   const ScanResult scan = analyze_scan(entry, events, backend->source());
+  const Structure* known = find_structure(probe.name);
+  const Structure structure = known != nullptr ? *known : Structure{};
   EXPECT_FALSE(scan.any_failure());
-  EXPECT_EQ(scan.knees.size(), 1);
-  return scan.knees.empty() ? 0 : static_cast<double>(scan.knees.front().at);
+  EXPECT_EQ(scan.knees.size(), structure.is_size() ? 1 : 0);
+  return read_probe(structure, scan);
+}
+
+double probe_figure(const Snippet& probe, const BackendOptions& options, const CoreConfig& core,
+                    const Symbols& parameters = {}) {
+  return probe_result(probe, options, core, parameters).value.value_or(0);
 }
 
 using ProbeCase = std::tuple<std::size_t, CoreType>;
@@ -79,21 +106,54 @@ class Probe : public testing::TestWithParam<ProbeCase> {
 
 TEST_P(Probe, FindsTheSizeHoweverLongItsChain) {
   const auto size = static_cast<double>(probed_.size(core_));
-  const double knee = probe_knee(probe_, options_, core_);
+  const double knee = probe_figure(probe_, options_, core_);
   EXPECT_NEAR(knee, size, 0.1 * size);
   if (probe_.find_parameter("CHAIN") == nullptr) return;
   const std::int64_t chain = bind_parameters(probe_, {}, core_.page_bytes).at("CHAIN");
   // Refinement stops at 1%.
-  EXPECT_NEAR(probe_knee(probe_, options_, core_, {{"CHAIN", 2 * chain}}), knee, 0.011 * knee);
+  EXPECT_NEAR(probe_figure(probe_, options_, core_, {{"CHAIN", 2 * chain}}), knee, 0.011 * knee);
+}
+
+TEST_P(Probe, FollowsItsOwnStructureAndNoOther) {
+  if (std::getenv("M1PMU_EVERY_RESIZE") == nullptr) GTEST_SKIP() << "M1PMU_EVERY_RESIZE is not set";
+  const double usual = probe_figure(probe_, options_, core_);
+  double worst_error = std::abs(usual / static_cast<double>(probed_.size(core_)) - 1);
+  double worst_move = 0;
+  for (const ProbedSize& other : kProbedSizes) {
+    for (const unsigned quarters : {3, 5}) {
+      CoreConfig resized = core_;
+      other.scale(resized, quarters);
+      SCOPED_TRACE(fmt::format("{} at {}/4", other.figure, quarters));
+      const double found = probe_figure(probe_, options_, resized);
+      const auto size = static_cast<double>(probed_.size(resized));
+      const bool is_its_own = probed_.size(resized) != probed_.size(core_);
+      const double off = std::abs(found / (is_its_own ? size : usual) - 1);
+      EXPECT_LT(off, is_its_own ? 0.1 : 0.05) << found;
+      double& worst = is_its_own ? worst_error : worst_move;
+      worst = std::max(worst, off);
+    }
+  }
+  fmt::print("{}: off by {:.1f}% at most, and moved {:.1f}% by another\n", probed_.probe,
+             100 * worst_error, 100 * worst_move);
 }
 
 // A resized core costs as much again, so the two cores take turns.
 class ResizedProbe : public Probe {};
 
-TEST_P(ResizedProbe, FollowsTheSize) {
+TEST_P(ResizedProbe, FollowsTheSizeAndGivesItToTheModel) {
+  const CoreConfig base = core_;
   probed_.scale(core_, options_.core == CoreType::Performance ? 3 : 5);
   const auto size = static_cast<double>(probed_.size(core_));
-  EXPECT_NEAR(probe_knee(probe_, options_, core_), size, 0.1 * size);
+  const ProbeResult found = probe_result(probe_, options_, core_);
+  EXPECT_NEAR(found.value.value_or(0), size, 0.1 * size);
+
+  const std::vector<FittedSize> fitted = sizes_from({{{probed_.probe, found}}}, base);
+  ASSERT_FALSE(fitted.empty());
+  EXPECT_EQ(fitted[0].subject + "." + fitted[0].key, probed_.figure);
+  CoreModel model =
+      built_in_core(options_.core == CoreType::Performance ? "firestorm" : "icestorm");
+  model.set({fitted[0].subject, fitted[0].key, fitted[0].value});
+  EXPECT_NEAR(probed_.size(config_of(model)), size, 0.05 * size);
 }
 
 std::vector<ProbeCase> probe_cases(bool taking_turns) {
@@ -146,23 +206,36 @@ TEST(Probes, AccessesBehindSquareRootsAloneFillTheReorderBuffer) {
     .rept 12; fsqrt d1, d1; .endr
     isb
 )"});
-    EXPECT_NEAR(probe_knee(probe, {}, firestorm()), 325, 7) << access;
-    EXPECT_NEAR(probe_knee(probe, {.core = CoreType::Efficiency}, icestorm()), 57, 3) << access;
+    EXPECT_NEAR(probe_figure(probe, {}, firestorm()), 325, 7) << access;
+    EXPECT_NEAR(probe_figure(probe, {.core = CoreType::Efficiency}, icestorm()), 57, 3) << access;
   }
 }
 
 TEST(Probes, GoByCyclesOnAPartWithNoNames) {
   const BackendOptions options{.scramble = 7};
   const CoreConfig core = simulated_core(options);
-  EXPECT_NEAR(probe_knee(probe_named("dtlb-size"), options, core), core.dtlb.entries, 8);
+  EXPECT_NEAR(probe_figure(probe_named("dtlb-size"), options, core), core.dtlb.entries, 8);
+  EXPECT_NEAR(probe_figure(probe_named("branch-history"), options, core), 100, 2);
+}
+
+// A plain chain would read 14.5 cycles for L2 and 290 for memory, and follow these two sizes.
+TEST(Probes, LatenciesLeaveOutNearerCachesAndTlbMisses) {
+  CoreConfig core = firestorm();
+  core.l1d.bytes = 256 * kKiB;
+  core.l2.bytes = 60 * kMiB;  // as with the system cache of an M1 Max
+  core.table_walk_penalty = 100;
+  EXPECT_NEAR(probe_figure(probe_named("l2-latency"), {}, core), 16, 0.3);
+  EXPECT_NEAR(probe_figure(probe_named("memory-latency"), {}, core), 260, 10);
 }
 
 TEST(Probes, FindTheSizeThroughNoiseAndWithWideSelectors) {
   const BackendOptions options{.chip = "m4", .noise = 1};
   const CoreConfig core = simulated_core(options);
-  EXPECT_NEAR(probe_knee(probe_named("return-stack"), options, core), core.return_stack, 2);
-  EXPECT_NEAR(probe_knee(probe_named("load-queue"), options, core), core.load_queue, 6);
-  EXPECT_NEAR(probe_knee(probe_named("store-queue"), options, core), 107, 6);
+  EXPECT_NEAR(probe_figure(probe_named("return-stack"), options, core), core.return_stack, 2);
+  EXPECT_NEAR(probe_figure(probe_named("load-queue"), options, core), core.load_queue, 6);
+  EXPECT_NEAR(probe_figure(probe_named("store-queue"), options, core), 107, 6);
+  // This core also predicts the addresses and values of loads.
+  EXPECT_NEAR(probe_figure(probe_named("l1d-latency"), options, core), 4, 0.1);
 }
 
 }  // namespace

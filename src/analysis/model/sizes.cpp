@@ -23,15 +23,19 @@ class SizeReader {
     cache("l1i-size", "l1i", core_.l1i);
     cache("l2-size", "l2", core_.l2);
     tlb("dtlb-size", "dtlb", core_.dtlb);
+    tlb("itlb-size", "itlb", core_.itlb);
     tlb("l2-tlb-size", "l2_tlb", core_.l2_tlb);
-    entries(knee("return-stack"), "branches", "return_stack", core_.return_stack);
+    entries(figure("return-stack"), "branches", "return_stack", core_.return_stack);
+    entries(figure("btb-size"), "branches", "target_buffer", core_.target_buffer);
+    entries(figure("branch-history"), "branches", "history", core_.branch_history);
+    times();
 
     reorder_buffer();
 
     const unsigned integers =
-        entries(knee("int-registers"), "registers", "integer", core_.integer_registers);
-    const unsigned vectors = entries(knee("fp-registers"), "registers", "fp", core_.fp_registers);
-    entries(knee("flag-registers"), "registers", "flags", core_.flag_registers);
+        entries(figure("int-registers"), "registers", "integer", core_.integer_registers);
+    const unsigned vectors = entries(figure("fp-registers"), "registers", "fp", core_.fp_registers);
+    entries(figure("flag-registers"), "registers", "flags", core_.flag_registers);
     if (const unsigned most = std::max(integers, vectors);
         most > std::max({core_.renames, core_.integer_registers, core_.fp_registers})) {
       found_.push_back({"registers", "renames", std::to_string(most), true,
@@ -39,16 +43,16 @@ class SizeReader {
     }
 
     // A filler takes a register and more, so a knee where one of those runs out is only a bound.
-    const unsigned loads = entries(knee("load-queue"), "queues", "load", core_.load_queue,
+    const unsigned loads = entries(figure("load-queue"), "queues", "load", core_.load_queue,
                                    std::min(integers, reorder_groups_));
     scheduler("int-scheduler", "integer", Operation::Add, core_.integer_scheduler,
               core_.integer_pipe_scheduler, integers);
     scheduler("simd-scheduler", "simd", Operation::FloatAdd, core_.simd_scheduler,
               core_.simd_pipe_scheduler, vectors);
-    const unsigned waiting = entries(knee("load-scheduler"), "schedulers", "load_store",
+    const unsigned waiting = entries(figure("load-scheduler"), "schedulers", "load_store",
                                      core_.load_store_scheduler, loads);
     // Stores also wait in the scheduler, where the probe's own load takes a place.
-    if (const std::optional<double> stores = knee("store-queue")) {
+    if (const std::optional<double> stores = figure("store-queue")) {
       entries(*stores + 1 - waiting, "queues", "store", core_.store_queue,
               reorder_groups_ - std::min(reorder_groups_, waiting));
     }
@@ -61,9 +65,9 @@ class SizeReader {
   }
 
  private:
-  std::optional<double> knee(std::string_view probe) const {
-    const auto found = probed_.knees.find(probe);
-    return found == probed_.knees.end() ? std::nullopt : std::optional<double>(found->second.at);
+  std::optional<double> figure(std::string_view probe) const {
+    const auto found = probed_.results.find(probe);
+    return found == probed_.results.end() ? std::nullopt : found->second.value;
   }
 
   static double settled(double seen, double known, double error) {
@@ -82,10 +86,34 @@ class SizeReader {
     return value;
   }
 
+  void cycles(std::optional<double> seen, const std::string& subject, const std::string& key,
+              unsigned known, unsigned most) {
+    if (!seen || *seen < 1 || *seen > most) return;
+    const auto value = static_cast<unsigned>(settled(*seen, known, 0.02));
+    found_.push_back({subject, key, std::to_string(value), value != known});
+  }
+
+  void times() {
+    const auto latency = [this](const Selector& of) { return core_.costs.of(of).uop.latency; };
+    // The probe leaves out the time of three additions, which it takes to be a cycle each.
+    constexpr double kAdditions = 3;
+    if (const std::optional<double> seen = figure("mispredict-penalty")) {
+      cycles(*seen + kAdditions * (latency({class_of(Operation::Add)}) - 1), "branches",
+             "mispredict_penalty", core_.mispredict_penalty, kLongestWait);
+    }
+    // The table may have found that an indexed load differs from the rest.
+    constexpr std::uint32_t kIndexedLoad = 0xf87a6b9a;  // ldr x26, [x28, x26]
+    const unsigned plain = latency({class_of(Operation::Load)});
+    if (latency(selector_of(decode(kIndexedLoad))) == plain)
+      cycles(figure("l1d-latency"), "load", "latency", plain, kLongestUop);
+    cycles(figure("l2-latency"), "l2", "latency", core_.l2_latency, kLongestWait);
+    cycles(figure("memory-latency"), "memory", "latency", core_.memory_latency, kLongestWait);
+  }
+
   // A filler that only some of its unit's pipes can run has only their part of the scheduler.
   void scheduler(std::string_view probe, const std::string& key, Operation filler, unsigned known,
                  unsigned of_one_pipe, unsigned registers) {
-    const std::optional<double> seen = knee(probe);
+    const std::optional<double> seen = figure(probe);
     const UopCost cost = core_.costs.of({class_of(filler)}).uop;
     PipeMask all = 0;
     for (const PipeGroup& group : core_.costs.groups)
@@ -102,9 +130,9 @@ class SizeReader {
   void reorder_buffer() {
     // The ends of the probe's two chains are in the buffer too.
     constexpr double kChainGroups = 2;
-    const auto found = probed_.knees.find("reorder-buffer");
-    if (found == probed_.knees.end()) return;
-    const Knee& nops = found->second;
+    const auto found = probed_.results.find("reorder-buffer");
+    if (found == probed_.results.end()) return;
+    const Knee nops = found->second.knee.value_or(Knee{});
     // The curve also bends where the nops take about as long as the first chain.
     const double mapped_meanwhile = 0.75 * nops.before * core_.width;
     reorder_groups_ =
@@ -123,12 +151,12 @@ class SizeReader {
   }
 
   void tlb(std::string_view probe, const std::string& name, const TlbConfig& known) {
-    const std::optional<double> seen = knee(probe);
+    const std::optional<double> seen = figure(probe);
     if (seen && *seen >= known.ways) entries(seen, name, "entries", known.entries);
   }
 
   void cache(std::string_view probe, const std::string& name, const CacheConfig& known) {
-    const std::optional<double> bytes = knee(probe);
+    const std::optional<double> bytes = figure(probe);
     if (!bytes || *bytes < std::max<double>(kKiB, known.ways * known.line_bytes) ||
         *bytes > kLargestCache)
       return;
@@ -158,11 +186,11 @@ Probed read_probes(const Recording& recording, const EventTable& events) {
       Trial& chain = probed.predictions[entry.name] = trial_of(TrialKind::Latency, test.code);
       chain.readings = {{.value = rate->value}};
     }
-    if (!entry.is<ScanEntry>() || entry.failure || find_structure(entry.name) == nullptr) continue;
+    const Structure* structure = find_structure(entry.name);
+    if (!entry.is<ScanEntry>() || entry.failure || structure == nullptr) continue;
     if (entry.as<ScanEntry>().parameter != kProbeParameter) continue;
-    const ScanResult scan = analyze_scan(entry, events, recording.source);
-    if (scan.curves.empty()) continue;
-    if (const auto knee = scan.main_knee(); knee && knee->at > 0) probed.knees[entry.name] = *knee;
+    const ProbeResult found = read_probe(*structure, analyze_scan(entry, events, recording.source));
+    if (found.value.value_or(0) > 0) probed.results[entry.name] = found;
   }
   return probed;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/curves/knees.h"
+#include "analysis/curves/probe_result.h"
 #include "analysis/model/trials.h"
 #include "chip/events.h"
 #include "model/config.h"
@@ -14,8 +14,8 @@ namespace m1pmu {
 
 // What the built-in probes found, by their names.
 struct Probed {
-  std::map<std::string, Knee, std::less<>> knees;
-  std::map<std::string, Trial, std::less<>> predictions;  // chains that a load predictor breaks
+  std::map<std::string, ProbeResult, std::less<>> results;  // each has a value
+  std::map<std::string, Trial, std::less<>> predictions;    // chains that a load predictor breaks
 };
 Probed read_probes(const Recording& recording, const EventTable& events);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/rates/thresholds.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -10,8 +11,6 @@ namespace {
 
 // Up to half of the smallest L2 stays in caches that run at the core's clock rate.
 constexpr std::uint64_t kMemoryThatStaysCached = 2 * kMiB;
-// A cluster's top few clock rates, which it moves between as its other cores wake, are closer.
-constexpr double kSteadyClockRatio = 1.1;
 
 }  // namespace
 

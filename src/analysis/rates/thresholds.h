@@ -45,4 +45,8 @@ inline constexpr double kDoubtfulShare = 0.02;
 // This is well under the accuracy that a rule needs, so a copy with a small patch is no rule.
 inline constexpr double kNearCopyShare = 0.9;
 
+// A clock rate has moved if its highest reading is this many times its lowest. A cluster's top few
+// rates, which it moves between as its other cores wake, are closer.
+inline constexpr double kSteadyClockRatio = 1.1;
+
 }  // namespace m1pmu

@@ -167,7 +167,8 @@ void scan_snippet(const RunContext& context, const ScanOptions& options, const S
   auto& scan = entry.as<ScanEntry>();
   scan.parameter = plan.parameter;
   const Structure* structure = find_structure(snippet.name);
-  if (structure != nullptr && plan.parameter == kProbeParameter) scan.unit = structure->unit;
+  if (structure != nullptr && plan.parameter == kProbeParameter)
+    scan.unit = structure->parameter_unit;
 
   Scanner scanner(context, options, snippet, entry);
   for (std::size_t i = 0; i < plan.values.size(); ++i) {

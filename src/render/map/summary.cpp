@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "chip/structures.h"
 #include "render/format/json.h"
-#include "render/results/scan.h"
+#include "render/results/data_sheet.h"
 
 namespace m1pmu {
 namespace {
@@ -17,7 +17,7 @@ using CheckVerdict = TableCheck::Verdict;
 
 struct FoundSize {
   const Structure& structure;
-  std::optional<std::int64_t> size;
+  ProbeResult result;
 };
 
 struct MapFigures {
@@ -38,8 +38,7 @@ struct MapFigures {
     for (const Structure& structure : structures()) {
       const auto scan = std::ranges::find(found.results.scans, structure.probe, &ScanResult::name);
       if (scan == found.results.scans.end()) continue;
-      const std::optional<Knee> knee = scan->main_knee();
-      sizes.push_back({structure, knee ? std::optional(knee->at) : std::nullopt});
+      sizes.push_back({structure, read_probe(structure, *scan)});
       if (scan->failure) failures.push_back(describe_failure(scan->name, *scan->failure));
     }
     for (const PairResult& pair : found.results.pairs) {
@@ -114,7 +113,7 @@ std::string map_summary_text(const AtlasPart& found, const MapFigures& figures,
   sizes.reserve(figures.sizes.size());
   for (const auto& [structure, size] : figures.sizes) {
     sizes.push_back(fmt::format("{} {}", structure.title,
-                                size ? format_size(*size, structure.unit) : "not found"));
+                                size.value ? probe_text(structure, size) : "not found"));
   }
   std::vector<std::string> forms = {count_of(figures.forms, "form") + " measured"};
   if (figures.forms_not_run > 0)
@@ -147,7 +146,7 @@ std::string map_summary_json(const AtlasPart& found, const MapFigures& figures,
                       {"contradicted", contradicted}};
   Json sizes = Json::object();
   for (const auto& [structure, size] : figures.sizes) {
-    sizes[std::string(structure.probe)] = size ? Json(*size) : Json();
+    sizes[std::string(structure.probe)] = json_of(probe_cell(size));
   }
   const Identification& ids = found.identification;
   return json_text({{"source", json_source(found.recording->source)},

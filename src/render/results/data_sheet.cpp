@@ -15,7 +15,7 @@ namespace {
 struct SheetRow {
   const Structure& structure;
   const ScanResult& scan;
-  std::optional<Knee> knee;
+  ProbeResult found;
   std::optional<std::int64_t> published;
 };
 
@@ -24,31 +24,36 @@ std::vector<SheetRow> sheet_rows(const Source& source, std::span<const ScanResul
   for (const Structure& structure : structures()) {
     for (const ScanResult& scan : scans) {
       if (scan.name != structure.probe) continue;
-      rows.push_back({structure, scan, scan.main_knee(), published_size(structure, source.core)});
+      rows.push_back(
+          {structure, scan, read_probe(structure, scan), published_size(structure, source.core)});
     }
   }
   return rows;
 }
 
+// A time needs only one decimal, and its unit stands once in a range.
+std::string probed_number(const Structure& structure, double value) {
+  return structure.is_size() ? format_size(static_cast<std::int64_t>(value), structure.unit())
+                             : fmt::format("{:.1f}", value);
+}
+
 DataSheetLine sheet_line(const SheetRow& row) {
-  const auto size = [&](auto value) {
-    return format_size(static_cast<std::int64_t>(value), row.structure.unit);
-  };
+  const Structure& structure = row.structure;
+  const ProbeResult& found = row.found;
   DataSheetLine line{.probe = row.scan.name,
-                     .structure = std::string(row.structure.title),
-                     .size = row.scan.failure ? "error" : "no knee",
-                     .several_knees = row.scan.knees.size() > 1};
-  if (row.knee) {
-    line.size = size(row.knee->at);
-    line.between =
-        fmt::format("{} .. {}", size(row.knee->interval.low), size(row.knee->interval.high));
+                     .structure = std::string(structure.title),
+                     .size = probe_text(structure, found),
+                     .several_knees = found.knee && row.scan.knees.size() > 1};
+  if (found.value) {
+    line.between = fmt::format("{} .. {}", probed_number(structure, found.interval.low),
+                               probed_number(structure, found.interval.high));
   }
   if (row.published) {
-    line.published = size(*row.published);
-    line.publisher = row.structure.publisher->name;
+    line.published = format_size(*row.published, structure.unit());
+    line.publisher = structure.publisher->name;
   }
-  if (row.knee && row.published) {
-    const double ratio = static_cast<double>(row.knee->at) / static_cast<double>(*row.published);
+  if (found.value && row.published) {
+    const double ratio = *found.value / static_cast<double>(*row.published);
     const long percent = std::lround(100 * (ratio - 1));
     line.off_by = percent == 0 ? "0%" : fmt::format("{:+}%", percent);
   }
@@ -79,9 +84,11 @@ std::string sheet_text(const Source& source, const std::vector<SheetRow>& rows) 
     if (row.published && std::count(publishers.begin(), publishers.end(), publisher) == 0) {
       publishers.push_back(publisher);
     }
-    if (row.scan.knees.size() > 1) {
-      notes += fmt::format("* the largest of {} knees; `m1pmu scan {}` shows them\n",
-                           row.scan.knees.size(), row.scan.name);
+    const std::size_t knees = row.scan.knees.size();
+    if (row.found.knee && knees > 1) {
+      notes += fmt::format("* the {} of {} knees; `m1pmu scan {}` shows them\n",
+                           row.structure.readout == Readout::FirstKnee ? "first" : "largest", knees,
+                           row.scan.name);
     }
     notes += scan_failures_text(row.scan);
   }
@@ -102,16 +109,32 @@ Row structure_row(const SheetRow& row) {
     source = Cell(fmt::format("{}: {}", publisher.name, publisher.where))
                  .spelt(std::string(publisher.name));
   }
+  const Interval& between = row.found.interval;
+  Row interval;
+  if (row.found.value) interval = {{"low", between.low}, {"high", between.high}};
+  if (row.found.knee) interval = knee_interval_fields(*row.found.knee);
   return Row{{"probe", row.scan.name},
-             {"unit", row.structure.unit},
-             {"size", row.knee ? Cell(row.knee->at) : Cell()},
+             {"unit", row.structure.unit()},
+             {"size", probe_cell(row.found)},
              {"published", row.published},
              {"source", source}} +
-         table_only(status_fields(row.scan.failure) +
-                    (row.knee ? knee_interval_fields(*row.knee) : Row()));
+         (row.found.clock_hz ? Row{{"clock_hz", *row.found.clock_hz}} : Row()) +
+         table_only(status_fields(row.scan.failure) + interval);
 }
 
 }  // namespace
+
+std::string probe_text(const Structure& structure, const ProbeResult& found) {
+  if (!found.value) return std::string(found.missing_since);
+  std::string text = probed_number(structure, *found.value);
+  if (!structure.is_size()) text += fmt::format(" {}", structure.unit());
+  if (found.clock_hz) text += fmt::format(" at {:.2f} GHz", *found.clock_hz / 1e9);
+  return text;
+}
+
+Cell probe_cell(const ProbeResult& found) {
+  return found.knee ? Cell(found.knee->at) : Cell(found.value);
+}
 
 std::vector<DataSheetLine> data_sheet_lines(const Source& source,
                                             std::span<const ScanResult> scans) {

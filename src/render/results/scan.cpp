@@ -13,13 +13,27 @@
 #include "render/format/per_element.h"
 #include "render/metrics/metrics.h"
 #include "render/results/code_notes.h"
+#include "render/results/data_sheet.h"
 
 namespace m1pmu {
 namespace {
 
 constexpr std::size_t kListedPointFailures = 5;
 
+// For a probe of a time, which has no knee. The words are true of any range that the user chose.
+std::optional<std::string> probed_time_text(const ScanResult& scan) {
+  const Structure* probe = find_structure(scan.name);
+  if (probe == nullptr || probe->is_size() || scan.parameter != kProbeParameter ||
+      scan.elements() != 0 || !scan.knees.empty())
+    return std::nullopt;
+  const char* what = probe->readout == Readout::Level   ? "level"
+                     : probe->readout == Readout::Slope ? "slope"
+                                                        : "limit against 1/N";
+  return fmt::format("  {}: {}\n", what, probe_text(*probe, read_probe(*probe, scan)));
+}
+
 std::string knees_text(const ScanResult& scan) {
+  if (std::optional<std::string> time = probed_time_text(scan)) return *time;
   const std::string event = printable(scan_event_label(scan.curves.front().event));
   if (scan.curves.front().points.empty())
     return fmt::format("  {} has no value at any point\n", event);

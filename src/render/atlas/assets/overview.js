@@ -60,7 +60,7 @@ function dataSheet() {
   ]);
   return section("Data sheet", listTable(["Structure", `>${seenWord()}`, ...(publishers.length > 0 ? [">Published"] : [])], rows),
     publishers.length > 0 && note(`Published by ${publishers.join("; ")}.`),
-    lines.some((line) => line.several_knees) && note("* The largest of several knees."),
+    lines.some((line) => line.several_knees) && note("* The curve has other knees too."),
     source.simulated && note("The simulator was given its sizes: this tests the probes, not the figures."));
 }
 
