@@ -1,5 +1,6 @@
 #include "chip/structures.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/limits.h"
@@ -12,6 +13,7 @@ constexpr Publisher kJiegec{"jiegec",
                             "measured; github.com/jiegec/blog-source, apple-m1.md and apple-m2.md"};
 constexpr Publisher kJiegecCurves{"jiegec",
                                   "measured; github.com/jiegec/cpu, data/firestorm/lsu.csv"};
+constexpr Publisher kJiegecM4{"jiegec", "measured on an M4; github.com/jiegec/blog-source"};
 constexpr Publisher kDougallj{"dougallj", "measured; github.com/dougallj/applecpu"};
 constexpr Publisher kOcxtal{
     "ocxtal", "measured as 13 to 14, tentatively; github.com/ocxtal/insn_bench_aarch64"};
@@ -44,16 +46,19 @@ constexpr std::array<Structure, 22> kStructures{{
 struct CoreSizes {
   std::string_view core;
   std::array<std::optional<std::int64_t>, kStructures.size()> sizes;  // as in kStructures
+  const Publisher* publisher = nullptr;  // of them all, in place of each structure's
 };
 
 // M2's L1 latency is left out: the published 3 is not that of an indexed load.
 // clang-format off
-constexpr std::array<CoreSizes, 4> kPublishedSizes{{
+constexpr std::array<CoreSizes, 6> kPublishedSizes{{
   // core        L1D         L1I         L2         TLBs            ret BTB  hist  ROB   int  FP   flags ld  st   schedulers    cycles
   {"firestorm", {128 * kKiB, 192 * kKiB, 12 * kMiB, 160, 192, 3072, 50, 1024, 100, 2277, 362, 382, 123, 130, 107, 158, 156, 48, 13, 4, 16}},
   {"icestorm",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 128, 128, 1024, 32, 1024,  60,  413,  77,  74,  38,  30, {},   36,  {}, 10, {}, 4, 14}},
   {"avalanche", {128 * kKiB, 192 * kKiB, 16 * kMiB, 256, 192, 3072, 50,   {},  {}, 2022, 362, 356, 123}},
   {"blizzard",  { 64 * kKiB, 128 * kKiB,  4 * kMiB, 192, 192, 2048, 32, 1024,  {},  486,  86,  80,  46}},
+  {"m4-p",      {128 * kKiB, 192 * kKiB,        {}, 160, 192, 3072, 60,   {},  {}, 3184, 360,  {}, 175,  {}, {},  198, 266, 51}, &kJiegecM4},
+  {"m4-e",      { 64 * kKiB, 128 * kKiB,        {}, 192, 192, 1024, 40,   {},  {},  513}, &kJiegecM4},
 }};
 // clang-format on
 
@@ -73,6 +78,12 @@ std::optional<std::int64_t> published_size(const Structure& structure, std::stri
     if (row.core == core) return row.sizes.at(&structure - kStructures.data());
   }
   return std::nullopt;
+}
+
+const Publisher* publisher_of(const Structure& structure, std::string_view core) {
+  if (!published_size(structure, core)) return nullptr;
+  const Publisher* of_core = std::ranges::find(kPublishedSizes, core, &CoreSizes::core)->publisher;
+  return of_core != nullptr ? of_core : structure.publisher;
 }
 
 }  // namespace m1pmu

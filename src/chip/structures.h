@@ -53,5 +53,7 @@ const Structure* find_structure(std::string_view probe);
 
 // Nothing where none is published for this Chip::core_name().
 std::optional<std::int64_t> published_size(const Structure& structure, std::string_view core);
+// Null in the same case.
+const Publisher* publisher_of(const Structure& structure, std::string_view core);
 
 }  // namespace m1pmu

@@ -104,11 +104,12 @@ class Probe : public testing::TestWithParam<ProbeCase> {
   CoreConfig core_ = simulated_core(options_);
 };
 
-TEST_P(Probe, FindsTheSizeHoweverLongItsChain) {
+class ChainedProbe : public Probe {};
+
+TEST_P(ChainedProbe, FindsTheSizeHoweverLongItsChain) {
   const auto size = static_cast<double>(probed_.size(core_));
   const double knee = probe_figure(probe_, options_, core_);
   EXPECT_NEAR(knee, size, 0.1 * size);
-  if (probe_.find_parameter("CHAIN") == nullptr) return;
   const std::int64_t chain = bind_parameters(probe_, {}, core_.page_bytes).at("CHAIN");
   // Refinement stops at 1%.
   EXPECT_NEAR(probe_figure(probe_, options_, core_, {{"CHAIN", 2 * chain}}), knee, 0.011 * knee);
@@ -118,6 +119,7 @@ TEST_P(Probe, FollowsItsOwnStructureAndNoOther) {
   if (std::getenv("M1PMU_EVERY_RESIZE") == nullptr) GTEST_SKIP() << "M1PMU_EVERY_RESIZE is not set";
   const double usual = probe_figure(probe_, options_, core_);
   double worst_error = std::abs(usual / static_cast<double>(probed_.size(core_)) - 1);
+  EXPECT_LT(worst_error, 0.1);
   double worst_move = 0;
   for (const ProbedSize& other : kProbedSizes) {
     for (const unsigned quarters : {3, 5}) {
@@ -165,6 +167,15 @@ std::vector<ProbeCase> probe_cases(bool taking_turns) {
   return cases;
 }
 
+// The data sheets of the manual and of `scan`'s test hold the other probes to their usual figures.
+std::vector<ProbeCase> chained_probe_cases() {
+  std::vector<ProbeCase> cases = probe_cases(false);
+  std::erase_if(cases, [](const ProbeCase& each) {
+    return probe_named(kProbedSizes.at(std::get<0>(each)).probe).find_parameter("CHAIN") == nullptr;
+  });
+  return cases;
+}
+
 std::string probe_case_name(const testing::TestParamInfo<ProbeCase>& test) {
   std::string name = kProbedSizes.at(std::get<0>(test.param)).probe;
   std::replace(name.begin(), name.end(), '-', '_');
@@ -172,6 +183,8 @@ std::string probe_case_name(const testing::TestParamInfo<ProbeCase>& test) {
 }
 
 INSTANTIATE_TEST_SUITE_P(M1, Probe, testing::ValuesIn(probe_cases(false)), probe_case_name);
+INSTANTIATE_TEST_SUITE_P(M1, ChainedProbe, testing::ValuesIn(chained_probe_cases()),
+                         probe_case_name);
 INSTANTIATE_TEST_SUITE_P(M1, ResizedProbe, testing::ValuesIn(probe_cases(true)), probe_case_name);
 
 TEST(Probes, AreThoseOfTheDataSheetAndNameEventsThatEveryChipHas) {
@@ -185,6 +198,21 @@ TEST(Probes, AreThoseOfTheDataSheetAndNameEventsThatEveryChipHas) {
     if (!probe.events) continue;
     for (const Chip& chip : known_chips()) {
       EXPECT_NO_THROW(EventTable(chip).resolve_list(probe.events->text)) << chip.name;
+    }
+  }
+}
+
+TEST(Probes, HavePublishedFiguresThatTheBuiltInCoresShare) {
+  for (const std::string name :
+       {"firestorm", "icestorm", "avalanche", "blizzard", "m4-p", "m4-e"}) {
+    const CoreConfig core = config_of(built_in_core(name));
+    for (const ProbedSize& probed : kProbedSizes) {
+      const Structure& structure = *find_structure(probed.probe);
+      const std::optional<std::int64_t> published = published_size(structure, name);
+      EXPECT_EQ(publisher_of(structure, name) != nullptr, published.has_value());
+      if (!published) continue;
+      const auto size = static_cast<double>(probed.size(core));
+      EXPECT_NEAR(*published, size, 0.07 * size) << name << " " << probed.probe;
     }
   }
 }

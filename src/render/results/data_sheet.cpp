@@ -17,6 +17,7 @@ struct SheetRow {
   const ScanResult& scan;
   ProbeResult found;
   std::optional<std::int64_t> published;
+  const Publisher* publisher;  // of that
 };
 
 std::vector<SheetRow> sheet_rows(const Source& source, std::span<const ScanResult> scans) {
@@ -24,8 +25,9 @@ std::vector<SheetRow> sheet_rows(const Source& source, std::span<const ScanResul
   for (const Structure& structure : structures()) {
     for (const ScanResult& scan : scans) {
       if (scan.name != structure.probe) continue;
-      rows.push_back(
-          {structure, scan, read_probe(structure, scan), published_size(structure, source.core)});
+      rows.push_back({structure, scan, read_probe(structure, scan),
+                      published_size(structure, source.core),
+                      publisher_of(structure, source.core)});
     }
   }
   return rows;
@@ -50,7 +52,7 @@ DataSheetLine sheet_line(const SheetRow& row) {
   }
   if (row.published) {
     line.published = format_size(*row.published, structure.unit());
-    line.publisher = structure.publisher->name;
+    line.publisher = row.publisher->name;
   }
   if (found.value && row.published) {
     const double ratio = *found.value / static_cast<double>(*row.published);
@@ -80,7 +82,7 @@ std::string sheet_text(const Source& source, const std::vector<SheetRow>& rows) 
   std::string notes;
   for (const SheetRow& row : rows) {
     table.add(sheet_cells(row));
-    const Publisher* publisher = row.structure.publisher;
+    const Publisher* publisher = row.publisher;
     if (row.published && std::count(publishers.begin(), publishers.end(), publisher) == 0) {
       publishers.push_back(publisher);
     }
@@ -105,7 +107,7 @@ std::string sheet_text(const Source& source, const std::vector<SheetRow>& rows) 
 Row structure_row(const SheetRow& row) {
   Cell source;
   if (row.published) {
-    const Publisher& publisher = *row.structure.publisher;
+    const Publisher& publisher = *row.publisher;
     source = Cell(fmt::format("{}: {}", publisher.name, publisher.where))
                  .spelt(std::string(publisher.name));
   }
