@@ -32,6 +32,8 @@ static_assert(m1pmu::layout::kFaultHandler == 0x13'0000'0000);
 __asm__(R"(
     .pushsection .text
     .balign 4
+    .globl m1pmu_handle_fault   // the global offset table cannot hold a local label
+    .hidden m1pmu_handle_fault
 m1pmu_rehearse_handler:
     hint #34                // bti c
     stp  x29, x30, [sp, #-32]!

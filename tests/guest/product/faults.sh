@@ -73,7 +73,7 @@ for backend in native perf; do
   check "$backend counts exactly what runs around faults" counts 2 2 3 5 3 8
   measure --samples 3 bad
   check "a fault in the set-up is still an error" failed_at in-setup fault 5
-  check "so is a bad jump" failed_at jump fault null
+  check "so is a bad jump" json 'any(.results[].error.message; test("jumped out of its code"))'
   check "and a misaligned access" failed_at misaligned fault 5
   check "and an undefined instruction" failed_at undefined fault 5
   check "the handler's system call is not open to the snippet" failed_at hidden-call fault 9
