@@ -46,14 +46,6 @@ class ConsistencyCheck {
     refuse_figure(stated != figures.end() ? **stated : *figures.front(), model_.file, problem);
   }
 
-  static bool may_never_issue(const Selector& selector) {
-    using enum Operation;
-    constexpr std::array kClasses = {
-        Unknown, Move, MoveImmediate, VectorMove,  VectorZero,         FloatMove, VectorImmediate,
-        Branch,  Nop,  Exception,     WriteSystem, InstructionBarrier, Address};
-    return std::ranges::find(kClasses, selector.uop_class, class_of) != kClasses.end();
-  }
-
   static bool accesses_memory(UopClass uop_class) {
     return (uop_class >= class_of(Operation::Load) && uop_class <= class_of(Operation::Prefetch)) ||
            uop_class == class_of(Operation::ZeroBlock);
@@ -104,6 +96,14 @@ class ConsistencyCheck {
 };
 
 }  // namespace
+
+bool may_never_issue(const Selector& selector) {
+  using enum Operation;
+  constexpr std::array kClasses = {
+      Unknown, Move, MoveImmediate, VectorMove,  VectorZero,         FloatMove, VectorImmediate,
+      Branch,  Nop,  Exception,     WriteSystem, InstructionBarrier, Address};
+  return std::ranges::find(kClasses, selector.uop_class, class_of) != kClasses.end();
+}
 
 void refuse_figure(const Figure& figure, const std::string& file, std::string_view problem) {
   throw Error(ErrorKind::Syntax, std::string(problem), file,

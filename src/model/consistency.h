@@ -19,4 +19,7 @@ inline constexpr std::string_view kPipesSubject = "pipes";
 const Figure& needed_figure(const CoreModel& model, std::string_view subject, std::string_view key);
 void check_consistency(const CoreModel& model, const CoreConfig& core);
 
+// Whether a model may give these instructions no pipes.
+bool may_never_issue(const Selector& selector);
+
 }  // namespace m1pmu

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/fusion.h"
 #include "model/pipes.h"
 #include "model/selector.h"
 
@@ -25,7 +26,7 @@ struct CostRow {
   std::optional<unsigned> alone;
   std::optional<unsigned> interval;
   std::optional<unsigned> same_address_interval;
-  std::optional<std::vector<Selector>> fuses;
+  std::optional<std::vector<Follower>> fuses;
 };
 
 inline constexpr std::string_view kNoPipes = "none";
@@ -62,7 +63,7 @@ struct ClassCost {
   std::vector<UopClass> then;   // and after it
   std::uint8_t alone = 0;       // the cycles of one that runs with nothing else in flight
   OrderingCost ordering;
-  std::vector<Selector> fuses;
+  std::vector<Follower> fuses;
 };
 
 struct CostTable {

@@ -323,13 +323,13 @@ Cracked crack(const CostTable& costs, const Instruction& instruction) {
 }
 
 bool issue_as_one(const Cracked& first, const Cracked& second) {
-  if (first.fuses_with.empty() || first.uops.size() != 1 || second.uops.size() != 1) return false;
-  const auto follows = [&](const Selector& each) { return each.matches(second.uops[0].selector); };
-  if (std::ranges::none_of(first.fuses_with, follows)) return false;
-  // The pair has one result, so the second must overwrite the first's if it has any.
-  const RegisterList& writes = second.instruction.writes;
-  return std::ranges::any_of(first.instruction.writes, [&](Register result) {
-    return second.instruction.reads.contains(result) && (writes.empty() || writes[0] == result);
+  if (first.fuses_with.empty() || first.uops.size() > 1 || second.uops.size() != 1) return false;
+  // What fuses with a removed move is removed with it, which a branch or an access cannot be.
+  const Kind kind = second.instruction.kind;
+  if (first.uops.empty() && kind != Kind::Integer && kind != Kind::Simd) return false;
+  return std::ranges::any_of(first.fuses_with, [&](const Follower& each) {
+    return each.selector.matches(second.uops[0].selector) &&
+           link_of(first.instruction, second.instruction) <= each.link;
   });
 }
 
@@ -337,13 +337,25 @@ Cracked fused(const Cracked& first, const Cracked& second) {
   Cracked pair = second;
   pair.retired_uops += first.retired_uops;
   pair.fuses_with.clear();
-  Uop& uop = pair.uops.front() = first.uops.front();
-  const Uop& other = second.uops.front();
-  if (second.instruction.kind == Kind::Branch) uop.cost.group = other.cost.group;
-  for (const Slot input : other.inputs) {
-    auto* const free = std::ranges::find(uop.inputs, kNoInput);
-    if (free != uop.inputs.end() && std::ranges::count(uop.outputs, input) == 0) *free = input;
+  if (first.uops.empty()) {
+    pair.copy_from = first.copy_from;
+    pair.copy_to = second.uops.front().outputs.front();
+    pair.uops.clear();
+    return pair;
   }
+  const Uop& before = first.uops.front();
+  const Uop& after = second.uops.front();
+  Uop& uop = pair.uops.front() = second.instruction.memory ? after : before;
+  uop.inputs = before.inputs;
+  uop.outputs = before.outputs;
+  uop.cost.latency = std::max(before.cost.latency, after.cost.latency);
+  if (second.instruction.kind == Kind::Branch) uop.cost.group = after.cost.group;
+  const auto add_unless_output = [&](Slot slot, auto& slots, Slot unused) {
+    auto* const free = std::ranges::find(slots, unused);
+    if (free != slots.end() && std::ranges::count(before.outputs, slot) == 0) *free = slot;
+  };
+  for (const Slot input : after.inputs) add_unless_output(input, uop.inputs, kNoInput);
+  for (const Slot output : after.outputs) add_unless_output(output, uop.outputs, kNoOutput);
   return pair;
 }
 

@@ -52,8 +52,8 @@ struct Cracked {
 
   OrderingCost ordering;
   std::uint8_t serial_cycles = 0;  // if it runs with nothing else in flight
-  // The instructions that issue as one uop with it, if they come next and use its result.
-  std::vector<Selector> fuses_with;
+  // The instructions that issue as one uop with it, if they come next.
+  std::vector<Follower> fuses_with;
 };
 
 Cracked crack(const CostTable& costs, const Instruction& instruction);
@@ -61,8 +61,8 @@ Cracked crack(const CostTable& costs, const Instruction& instruction);
 // Whether the second fuses with the first, if it comes next.
 bool issue_as_one(const Cracked& first, const Cracked& second);
 
-// Such a pair as one instruction. It has the inputs of both and the latency of the first. If it
-// branches, it needs a branch's pipe.
+// Such a pair as one instruction. It has the inputs of both and the longer of their latencies. It
+// takes the pipe of the first, unless the second is a branch or an access.
 Cracked fused(const Cracked& first, const Cracked& second);
 
 // The mapper can remove only so many of these. Zero is not one: it has a register of its own.

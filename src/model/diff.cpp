@@ -6,6 +6,7 @@
 #include <bit>
 #include <set>
 
+#include "base/text.h"
 #include "model/figures.h"
 
 namespace m1pmu {
@@ -78,9 +79,11 @@ ModelDiff diff_models(const CoreModel& a, const CoreModel& b) {
   for (const auto& [selector, subject, key] : names) {
     FigureDifference figure{fmt::format("{}.{}", subject, key), first.side(subject, key),
                             second.side(subject, key)};
-    const bool same = key == "pipes"
-                          ? same_pipes.contains({first.pipes_of(subject), second.pipes_of(subject)})
-                          : figure.a.value == figure.b.value;
+    const bool same =
+        key == "pipes" ? same_pipes.contains({first.pipes_of(subject), second.pipes_of(subject)})
+        : key == "fuses"
+            ? std::ranges::is_permutation(split(figure.a.value, ','), split(figure.b.value, ','))
+            : figure.a.value == figure.b.value;
     if (!same) diff.differences.push_back(std::move(figure));
   }
   return diff;

@@ -37,7 +37,7 @@ struct PowerOfTwo {
 using FigurePlace =
     std::variant<Whole<unsigned>, Whole<std::optional<unsigned>>, Size, PowerOfTwo, bool*, double*,
                  PipeMask*, std::optional<std::string>*, std::optional<std::vector<UopClass>>*,
-                 std::optional<std::vector<Selector>>*>;
+                 std::optional<std::vector<Follower>>*>;
 
 struct FigureKey {
   std::string_view subject;
@@ -198,30 +198,28 @@ class ValueReader {
     return figure_.value;
   }
 
-  std::string operator()(std::optional<std::vector<Selector>>* place) const {
-    std::vector<Selector>& selectors = place->emplace();
-    if (figure_.value == "none") return figure_.value;
-    std::vector<std::string> names;
-    for (const std::string_view word : split(figure_.value, ',')) {
-      const std::optional<Selector> selector = parse_selector(word);
-      if (!selector) want("none, or classes of instruction with commas between them");
-      selectors.push_back(*selector);
-      names.push_back(to_string(*selector));
+  std::string operator()(std::optional<std::vector<Follower>>* place) const {
+    *place = parse_followers(figure_.value);
+    if (!*place) {
+      want(
+          "none, or classes of instruction with commas between them. Each may end in /reads or "
+          "/any");
     }
-    return fmt::format("{}", fmt::join(names, ","));
+    return to_string(**place);
   }
 
   std::string operator()(std::optional<std::vector<UopClass>>* place) const {
-    std::optional<std::vector<Selector>> selectors;
-    std::string text = (*this)(&selectors);
-    place->emplace();
-    for (const Selector& selector : *selectors) {
-      if (selector.traits != 0 || selectors->size() > kMostStepsOnOneSide) {
+    std::vector<UopClass>& steps = place->emplace();
+    if (figure_.value == "none") return figure_.value;
+    for (const std::string_view word : split(figure_.value, ',')) {
+      const std::optional<Selector> selector = parse_selector(word);
+      if (!selector) want("none, or classes of instruction with commas between them");
+      if (selector->traits != 0 || steps.size() == kMostStepsOnOneSide) {
         want(fmt::format("at most {} classes, with no traits", kMostStepsOnOneSide));
       }
-      (*place)->push_back(selector.uop_class);
+      steps.push_back(selector->uop_class);
     }
-    return text;
+    return figure_.value;
   }
 
  private:

@@ -81,14 +81,15 @@ constexpr auto kFusionFeatures = std::to_array<FusionFeature>({
     {"FeatureFuseAdrpAdd", 0x90000000, 0x91002000},          // adrp x0; add x0, x0, #8
     {"FeatureFuseLiterals", 0xd2800020, 0xf2a00020},         // mov x0, #1; movk x0, #1, lsl #16
     {"FeatureFuseCCSelect", 0xeb02003f, 0x9a821020},         // cmp x1, x2; csel x0, x1, x2, ne
+    {"FeatureFuseAddress", 0x90000000, 0xf9400000},          // adrp x0; ldr x0, [x0]
+    {"FeatureFuseArithmeticLogic", 0x8b020020, 0x8a030000},  // add x0, x1, x2; and x0, x0, x3
+    {"FeatureFuseAddSub2RegAndConstOne", 0x8b020020, 0x91000400},  // add x0, x1, x2; add x0, x0, #1
 });
 
 std::vector<std::string> llvm_features(const CostTable& costs) {
   std::vector<std::string> features;
   for (const FusionFeature& feature : kFusionFeatures) {
-    const Selector second = selector_of(decode(feature.second));
-    if (std::ranges::any_of(crack(costs, decode(feature.first)).fuses_with,
-                            [&](const Selector& each) { return each.matches(second); })) {
+    if (issue_as_one(crack(costs, decode(feature.first)), crack(costs, decode(feature.second)))) {
       features.emplace_back(feature.name);
     }
   }

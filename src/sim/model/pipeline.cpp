@@ -299,9 +299,22 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
 }
 
 // The first instruction of a fused pair has just issued alone. The pair takes its place, with the
-// inputs of both, and takes no longer than the first. A pair that branches needs a branch's pipe.
-void Pipeline::run_fused(const Uop& uop, const Outcome& outcome, Progress& progress) {
+// inputs of both, and takes no longer than the slower. A branch or an access needs its own pipe.
+void Pipeline::run_fused(const Prepared& second, const Outcome& outcome, Progress& progress) {
+  const Uop& uop = second.uops.front();
+  if (previous_->uops.empty()) {
+    ready_[uop.outputs[0]] = ready_[uop.outputs[1]] = inputs_ready(uop, ready_);
+    progress.done = std::max(progress.done, ready_[uop.outputs[0]]);
+    return;
+  }
   const Uop& first = previous_->uops.front();
+  if (second.instruction.memory) {
+    pipes_.give_back(first.cost, last_issue_);
+    tally_.take_back(activities_of(first.cost.unit).issued, last_issue_, first.issues);
+    if (first.bytes == 0) ready_[first.outputs[0]] = last_issue_;
+    run_uops(second, outcome, progress);
+    return;
+  }
   Cycle ready = last_issue_;
   for (const Slot input : uop.inputs) {
     const bool from_first = input == first.outputs[0] || input == first.outputs[1];
@@ -318,8 +331,10 @@ void Pipeline::run_fused(const Uop& uop, const Outcome& outcome, Progress& progr
     part->hold(issued);
   }
   issued_until_ = std::max(issued_until_, issued + 1);
-  const Cycle done = ready_[first.outputs[0]] + (issued - last_issue_);
-  ready_[first.outputs[0]] = ready_[first.outputs[1]] = ready_[uop.outputs[0]] = done;
+  const Cycle done = std::max(ready_[first.outputs[0]] + (issued - last_issue_),
+                              issued + cost_of(uop, outcome).latency);
+  ready_[first.outputs[0]] = ready_[first.outputs[1]] = done;
+  ready_[uop.outputs[0]] = ready_[uop.outputs[1]] = done;
   progress.done = std::max(progress.done, done);
   if (observer_ != nullptr) [[unlikely]] {
     observer_->issued({.uop = uop,
@@ -429,7 +444,7 @@ void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
 
   Progress progress{.done = map_.cycle + kMapToIssue};
   if (fuses(prepared)) {
-    run_fused(prepared.uops.front(), outcome, progress);
+    run_fused(prepared, outcome, progress);
     previous_ = nullptr;
   } else {
     run_uops(prepared, outcome, progress);

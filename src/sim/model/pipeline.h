@@ -165,7 +165,7 @@ class Pipeline {
                    unsigned latency, Progress& progress);
   Cycle load_start(const Uop& uop, const Outcome& outcome, Cycle ready, Progress& progress);
   Cycle predicted_result(const Uop& uop, const Outcome& outcome, Cycle latency);
-  void run_fused(const Uop& uop, const Outcome& outcome, Progress& progress);
+  void run_fused(const Prepared& second, const Outcome& outcome, Progress& progress);
   void retire(const Prepared& prepared, const Progress& progress, bool opens_group);
   void count_retired_misses(const Progress& progress, Cycle waits_from, Cycle cycle);
   void finish_branch(const Instruction& branch, const Outcome& outcome, Progress& progress);

@@ -57,6 +57,11 @@ class ActivityTally {
     counts_[activity] += cycle < deadline_ ? amount : 0;
   }
 
+  // Undoes an add().
+  void take_back(Activity activity, Cycle cycle, std::uint64_t amount) {
+    counts_[activity] -= cycle < deadline_ ? amount : 0;
+  }
+
   void add(const ActivityAmounts& amounts, Cycle cycle) {
     if (cycle < deadline_ && amounts.times++ == 0) repeated_.push_back(&amounts);
   }
