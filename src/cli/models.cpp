@@ -99,6 +99,10 @@ CoreModel fit_and_report(const Recording& recording, const EventTable& events,
                              fit.unexplained.size(), count_of(fit.forms, "form"),
                              first_few(each_of(fit.unexplained, quote))));
   }
+  if (!fit.unexplained_fusion.empty()) {
+    console.note("the model does not reproduce what the tests of fusion found of " +
+                 first_few(each_of(fit.unexplained_fusion, quote)));
+  }
   return std::move(fit.model);
 }
 

@@ -12,5 +12,9 @@ CLI::Option* add_markdown_option(CLI::App& command, CommonOptions& options);
 // Recording if it holds no tests of instructions.
 ExitStatus show_table(const Recording& recording, const EventTable& events, Format format,
                       bool every_detail);
+// The same for its tests of fusion alone.
+ExitStatus show_fusion(const Recording& recording, const EventTable& events, Format format,
+                       bool every_detail);
+bool holds_only_fusion(const Recording& recording);
 
 }  // namespace m1pmu

@@ -57,6 +57,7 @@ void analyze_atlas_part(AtlasPart& part, Console& console) {
   add_identified_events(part);
   part.heat_maps = heat_maps(recording, part.results.pairs);
   part.instructions = analyze_instructions(recording, part.table);
+  part.fusion = analyze_fusion(recording, part.table);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ function writeAtlas() {
     record("sweep.jsonl", "sweep", `${MARKUP_NAME}.s`, "flags.s", "int-load", "int-store", "int-alu", "simd-load",
       "branch-cond", "atomic-success", "atomic-failure", "unaligned-load", "call"),
     record("table.jsonl", "table", "fadd d0, d1, d2", "adds x0, x1, x2", "add x0, x1, x2", "madd x0, x1, x2, x3"),
+    record("fusion.jsonl", "table", "--fusion", "cmp x0, x1; b.ne", "add x0, x1, x2; cbz x3"),
     record("sheet.jsonl", "scan", "return-stack"),
   ]));
   record("scan.jsonl", "scan", "--core", "e", `probe/${MARKUP_NAME}.s`);
@@ -256,9 +257,15 @@ await check("a phone shows one pane at a time, and each fits", PHONES, "#view=he
   assert.ok(smallest >= 11 && smallest < Infinity, `the smallest text is ${smallest} pixels high`);
 });
 
+await check("the view of fusion gives each pair's verdict, and can be searched", DESKTOP, "#view=fusion", async () => {
+  assert.deepEqual(await texts("#fusion td:nth-child(2)"), ["yes", "no"]);
+  await search("cbz");
+  assert.deepEqual(await texts("#fusion code"), ["add x0, x1, x2; cbz x3"]);
+});
+
 await check("each view is marked as simulated, fits the screen and takes the keys", EVERY_SCREEN, "", async () => {
   const views = await texts("nav button");
-  assert.deepEqual(views, ["Overview", "Events", "Heat map", "Instructions", "Snippets", "Plots", "Source"]);
+  assert.deepEqual(views, ["Overview", "Events", "Heat map", "Instructions", "Fusion", "Snippets", "Plots", "Source"]);
   for (const [index, title] of views.entries()) {
     await browser.press(String(index + 1), "End");
     const seen = await browser.run(() => {

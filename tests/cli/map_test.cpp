@@ -19,6 +19,9 @@ class MapCommand : public testing::Test {
  protected:
   CliResult map_into(const std::string& folder, std::vector<std::string> options) const {
     options.insert(options.begin(), {"map", "--backend", "sim", "-o", scratch_.path(folder)});
+    if (std::getenv("M1PMU_FULL_MAP") == nullptr) {
+      options.insert(options.end(), {"--fusion", "cmp x0, x1; b.eq"});
+    }
     return run_cli(options, {.timeout = Seconds(600)});
   }
 
@@ -42,10 +45,13 @@ TEST_F(MapCommand, TakesAScrambledChipToNamesThatMeasureCanUse) {
   const CliResult result = map_into("chip", options);
   ASSERT_EQ(result.status, 0) << result.err;
   const nlohmann::json summary = result.json();
-  EXPECT_THAT(keys_of(summary), testing::ElementsAre("events", "failures", "files", "forms",
-                                                     "known_names", "model", "sizes", "source"));
+  EXPECT_THAT(keys_of(summary),
+              testing::ElementsAre("events", "failures", "files", "forms", "fusion", "known_names",
+                                   "model", "sizes", "source"));
   EXPECT_GE(summary["events"]["with_rule"], full ? 30 : 10);
   EXPECT_GE(summary["forms"]["measured"], full ? 450 : 15);
+  EXPECT_EQ(summary["fusion"]["fused"], full ? 17 : 1);
+  EXPECT_THAT(scratch_.read("chip/atlas.html"), HasSubstr("\"fused\":true"));
   EXPECT_TRUE(summary["known_names"].is_null());
   EXPECT_NEAR(summary["sizes"]["l1d-size"], 128 * 1024, 4 * 1024);
 

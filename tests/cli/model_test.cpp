@@ -65,8 +65,9 @@ TEST_F(ModelOption, AChipWithoutFiguresOfItsOwnSaysWhoseItHas) {
 TEST_F(ModelOption, ATableBecomesAModelThatStaysMarkedAsSimulated) {
   const std::string folder = scratch_.path("map");
   ASSERT_EQ(run_cli({"map", "-o", folder, "--model",
-                     changed("odd.model", "multiply latency=5\nbranches return_stack=24"),
-                     "--pairs", "nop", "--forms", "mul", "--probes", "return-stack"})
+                     changed("odd.model", "multiply latency=5 fuses=add\nbranches return_stack=24"),
+                     "--fusion", "mul x0, x1, x2; add x0, x0, x3", "--pairs", "nop", "--forms",
+                     "mul", "--probes", "return-stack"})
                 .status,
             0);
   const std::string recording = folder + "/recording.jsonl";
@@ -82,8 +83,9 @@ TEST_F(ModelOption, ATableBecomesAModelThatStaysMarkedAsSimulated) {
   const nlohmann::json diff = run_cli({"diff", "firestorm", folder, "--json"}).json();
   EXPECT_THAT(keys_of(diff), testing::ElementsAre("a", "b", "compared", "differences"));
   EXPECT_EQ(find_by(diff["differences"], "figure", "multiply.latency")["b"], "5");
+  EXPECT_EQ(find_by(diff["differences"], "figure", "multiply.fuses")["b"], "add");
   EXPECT_EQ(find_by(diff["differences"], "figure", "branches.return_stack")["b"], "24");
-  EXPECT_EQ(diff["differences"].size(), 2U) << diff;
+  EXPECT_EQ(diff["differences"].size(), 3U) << diff;
 }
 
 TEST_F(ModelOption, RefusesWhatIsNoModelOfTheCoreAskedFor) {

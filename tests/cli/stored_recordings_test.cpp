@@ -1,6 +1,6 @@
 // Release 1.0.0 made the recordings of tests/recording/version-1, and release 1.1.0 those of
 // version-2, on the simulator and from made-up readings. The .json files beside them are what
-// `analyze --json` showed of them then.
+// `analyze --json` showed of them then. Those of version-3 have the kinds that 1.2.0 added.
 
 #include <gmock/gmock.h>
 
@@ -55,7 +55,8 @@ std::vector<StoredCase> stored_cases() {
           {2, "counts"},
           {2, "import", "import", pairs},
           {2, "import", "import-names", {"--core", "p"}},
-          {2, "import", "import-table", {"--core", "p", "--table"}}};
+          {2, "import", "import-table", {"--core", "p", "--table"}},
+          {3, "fusion"}};
 }
 
 class StoredRecording : public testing::TestWithParam<StoredCase> {};

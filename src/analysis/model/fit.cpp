@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/model/cost_search.h"
+#include "analysis/model/fusion_fit.h"
 #include "analysis/model/origins.h"
 #include "analysis/model/pipe_search.h"
 #include "base/error.h"
@@ -93,7 +94,8 @@ ModelFit fit_model(const Recording& recording, const EventTable& events, const C
   const InstructionTable table = analyze_instructions(recording, events);
   const std::vector<Trial> trials = trials_of(
       recording, table, config_of(base != nullptr ? *base : built_in_core("firestorm")).costs);
-  if (table.rows.empty() || trials.empty()) {
+  const FusionTable fusion = analyze_fusion(recording, events);
+  if (fusion.empty() && (table.rows.empty() || trials.empty())) {
     throw Error(
         ErrorKind::Recording,
         std::string(table.rows.empty() ? "the recording holds no instruction table"
@@ -103,7 +105,9 @@ ModelFit fit_model(const Recording& recording, const EventTable& events, const C
   }
   const Probed probed = read_probes(recording, events);
   const CoreModel start = base != nullptr ? *base : nearest_built_in(source, trials, probed);
-  Ballot ballot(trials, config_of(start));
+  CoreConfig core = config_of(start);
+  fit_fusion(fusion, core.costs);
+  Ballot ballot(trials, std::move(core));
   search_figures(ballot, trials.size());
 
   ModelFit fit;
@@ -114,9 +118,10 @@ ModelFit fit_model(const Recording& recording, const EventTable& events, const C
   model.name = source.core;
   model.chip = source.chip;
   model.type = core_type_of(source.core).value_or(start.type);
-  state_figures(ballot, sizes_from(probed, ballot.core()), source, model);
+  state_figures(ballot, sizes_from(probed, ballot.core()), fusion, source, model);
   config_of(model);
   list_forms(ballot, trials, table, fit);
+  fit.unexplained_fusion = unexplained_fusion(fusion, ballot.core().costs);
   return fit;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/model/cost_search.h"
+#include "analysis/model/fusion_fit.h"
 #include "analysis/model/pipe_search.h"
 #include "model/figures.h"
 
@@ -92,6 +93,11 @@ class FigureWriter {
     }
   }
 
+  void write_fusion(const FusionTable& fusion) {
+    state_fusion(fusion, other_.costs, measured_, guess("not all of these pairs were decided"),
+                 model_);
+  }
+
   void write_size(const FittedSize& size) {
     model_.set({size.subject, size.key, size.value,
                 size.guessed_since.empty() ? measured_ : guess(size.guessed_since)});
@@ -156,12 +162,13 @@ class FigureWriter {
 
 }  // namespace
 
-void state_figures(const Ballot& fitted, const std::vector<FittedSize>& sizes, const Source& source,
-                   CoreModel& model) {
+void state_figures(const Ballot& fitted, const std::vector<FittedSize>& sizes,
+                   const FusionTable& fusion, const Source& source, CoreModel& model) {
   FigureWriter writer(fitted, source, model);
   writer.write_core();
   writer.write_pipes();
   writer.write_costs();
+  writer.write_fusion(fusion);
   for (const FittedSize& size : sizes) writer.write_size(size);
   // Even a model that gained only guesses must say that they rest on simulated counts.
   if (!source.simulated() || model.simulated()) return;

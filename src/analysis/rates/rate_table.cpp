@@ -20,7 +20,7 @@ bool clearly_differ(const RateCell& a, const RateCell& b) {
 std::vector<Located> whole_measurements(const Recording& recording) {
   std::vector<Located> whole;
   for (const Entry& entry : recording.entries) {
-    if (entry.failure || entry.is<SurveyEntry, TimelineEntry>()) {
+    if (entry.failure || entry.is<SurveyEntry, TimelineEntry, FusionEntry>()) {
       continue;
     }
     for (const Measurement& measurement : entry.measurements) {

@@ -13,6 +13,7 @@ struct AnalyzeArguments {
   std::optional<std::string> events;
   Detail detail = Detail::Summary;
   bool instruction_table = false;
+  bool fusion = false;
   bool topdown = false;
 };
 
@@ -22,6 +23,10 @@ ExitStatus run_analyze(const AnalyzeArguments& arguments) {
   const Recording recording = load_recording(arguments.recording, common, console);
   const EventTable table = load_events_of(recording, common);
   check_outputs(common);
+  if (arguments.fusion ||
+      (holds_only_fusion(recording) && arguments.questions.asks_everything() && !common.svg)) {
+    return show_fusion(recording, table, common.format, arguments.detail == Detail::Everything);
+  }
   if (arguments.instruction_table) {
     return show_table(recording, table, common.format, arguments.detail == Detail::Everything);
   }
@@ -76,9 +81,12 @@ Action setup_analyze(CLI::App& command) {
   add_format_options(command, arguments->common);
   CLI::Option* table = command.add_flag("--table", arguments->instruction_table,
                                         "Show the latency, throughput and uops of instructions");
+  CLI::Option* fusion = command.add_flag("--fusion", arguments->fusion,
+                                         "Show which pairs of instructions issue as one uop");
   for (const char* other :
        {"--topdown", "--pair", "--scan", "--events", "--per-cycle", "--svg", "--log"}) {
     table->excludes(other);
+    fusion->excludes(other);
   }
   add_markdown_option(command, arguments->common);
   add_recording_options(command, arguments->common);

@@ -82,7 +82,7 @@ void default_to_two_parts(DiffArguments& arguments) {
 bool is_only_a_table(const Recording& recording) {
   return !recording.source.imported() && recording.has<FormEntry>() &&
          std::ranges::all_of(recording.entries, [&](const Entry& entry) {
-           if (entry.is<BlockersEntry>()) return true;
+           if (entry.is<BlockersEntry, FusionEntry>()) return true;
            return entry.is<FormEntry>() &&
                   std::ranges::all_of(entry.measurements,
                                       [](const Measurement& one) { return one.control.empty(); });

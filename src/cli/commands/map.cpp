@@ -24,6 +24,7 @@ struct MapArguments {
   std::vector<std::string> pairs;
   std::vector<std::string> forms;
   std::vector<std::string> probes;
+  std::vector<std::string> fusions;
 };
 
 MapPlan plan_map(const MapArguments& arguments) {
@@ -34,7 +35,8 @@ MapPlan plan_map(const MapArguments& arguments) {
   return {chosen(arguments.pairs, BuiltinKind::Pair),
           arguments.full || !arguments.forms.empty() ? forms : sample_of_forms(forms),
           chosen(arguments.probes, BuiltinKind::Probe),
-          arguments.probes.empty() ? load_prediction_tests() : std::vector<FoundSnippet>()};
+          arguments.probes.empty() ? load_prediction_tests() : std::vector<FoundSnippet>(),
+          select_fusions(arguments.fusions)};
 }
 
 void check_machine_for_map(const BackendOptions& backend, Console& console) {
@@ -118,7 +120,8 @@ ExitStatus run_map(const MapArguments& arguments) {
     model = provenance_of(fitted);
   });
   print_result(render_map_summary(found, model, written, steps.failures(), options.format));
-  const bool failed = !steps.failures().empty() || found.results.any_failure();
+  const bool failed =
+      !steps.failures().empty() || found.results.any_failure() || found.fusion.any_failure();
   return failed ? ExitStatus::SomeFailed : ExitStatus::Done;
 }
 
@@ -144,6 +147,10 @@ Action setup_map(CLI::App& command) {
       ->excludes("--full");
   command.add_option("--probes", arguments->probes, "Scan these, and not the built-in probes")
       ->type_name("SNIPPET");
+  command
+      .add_option("--fusion", arguments->fusions,
+                  "Test these pairs for fusion, and not the built-in list")
+      ->type_name("WHAT");
   return [arguments] { return run_map(*arguments); };
 }
 

@@ -12,6 +12,7 @@
 #include "experiment/measure/measure.h"
 #include "experiment/scan/scan.h"
 #include "experiment/sweep/sweep.h"
+#include "experiment/table/fusion.h"
 #include "experiment/table/table.h"
 #include "model/selector.h"
 #include "snippet/generate/word_cache.h"
@@ -86,12 +87,14 @@ class ChipMapper {
     run_table(context_, round.instructions, options, batch_);
   }
 
+  void test_fusion(const std::vector<FusionSubject>& subjects) {
+    run_fusion(with_names(), subjects, batch_);
+  }
+
   // A miss event shows a knee more clearly than cycles do, so the probes get the names found so
   // far.
   void scan_probes(const std::vector<FoundSnippet>& probes) {
-    EventTable named = context_.events;
-    add_inferred_names(identify(batch_.recording()), named);
-    const RunContext context{context_.backend, named, context_.parameters, context_.timeout};
+    const RunContext context = with_names();
     batch_.run(ScanEntry{}, probes, [&](const Snippet& probe, Entry& entry) {
       scan_snippet(context, {.sizes_only = true}, probe, entry);
     });
@@ -105,9 +108,15 @@ class ChipMapper {
   }
 
  private:
+  RunContext with_names() {
+    if (!named_) add_inferred_names(identify(batch_.recording()), named_.emplace(context_.events));
+    return {context_.backend, *named_, context_.parameters, context_.timeout};
+  }
+
   const RunContext& context_;
   Batch& batch_;
   std::optional<Sweep> sweep_;
+  std::optional<EventTable> named_;
 };
 
 }  // namespace
@@ -166,6 +175,7 @@ void measure_chip(const RunContext& context, const MapPlan& plan, Batch& batch, 
   step(count_of(plan.pairs.size(), "pair"), [&] { mapper.sweep_pairs(plan.pairs); });
   step(count_of(plan.forms.size(), "instruction form"), [&] { mapper.measure_forms(plan.forms); });
   step("experiments for the names that are still open", [&] { mapper.split_groups(); });
+  step("fusion", [&] { mapper.test_fusion(plan.fusions); });
   step(count_of(plan.probes.size(), "probe"), [&] {
     mapper.scan_probes(plan.probes);
     mapper.time_chains(plan.chains);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "experiment/runner/batch.h"
+#include "snippet/generate/fusion_list.h"
 
 namespace m1pmu {
 
@@ -32,12 +33,14 @@ struct MapPlan {
   std::vector<std::string> forms;
   std::vector<FoundSnippet> probes;
   std::vector<FoundSnippet> chains;  // that are only timed
+  std::vector<FusionSubject> fusions;
 };
 
-inline constexpr std::size_t kMeasuringSteps = 4;
+inline constexpr std::size_t kMeasuringSteps = 5;
 
 // Adds to the batch the pairs, the instruction table with every live id, a further round
-// for the names that are still open, and the probes. Throws what stops the batch.
+// for the names that are still open, the tests of fusion, and the probes. Throws what stops the
+// batch.
 void measure_chip(const RunContext& context, const MapPlan& plan, Batch& batch, MapSteps& steps);
 
 // The last form of each mnemonic, which is its widest, and also the first where it has many. To

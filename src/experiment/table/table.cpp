@@ -10,23 +10,10 @@
 #include "experiment/table/live_ids.h"
 #include "experiment/table/pipes.h"
 #include "experiment/table/test_runner.h"
-#include "isa/words.h"
 #include "snippet/generate/tests.h"
 
 namespace m1pmu {
 namespace {
-
-// The lines of a generated test mean nothing to someone who typed one instruction.
-Failure failure_of_form(const Error& error, const Form& form) {
-  Failure failure{
-      .kind = error.kind(), .message = error.failure().message, .fault = error.failure().fault};
-  if (failure.fault != FaultKind::IllegalInstruction) return failure;
-  const bool streams = is_sme(form.instruction.word) || is_sve(form.instruction.word);
-  failure.message =
-      fmt::format("this core lacks it, or {}",
-                  streams ? "has it only in streaming mode" : "keeps it from user code");
-  return failure;
-}
 
 // A recording of a few hundred ids over every form would be mostly zeros.
 void drop_silent_ids(const IdSet& ids, Counts& counts) {
@@ -63,7 +50,7 @@ class FormTable {
       run_tests(form, entry);
     } catch (const Error& error) {
       entry.measurements.clear();
-      throw Error(failure_of_form(error, form));
+      throw Error(failure_of_test(error, {form.instruction.word}));
     }
   }
 
@@ -113,7 +100,7 @@ class FormTable {
         // If the instruction does not run by itself, no other test will.
         if (entry.measurements.empty() || stops_batch(error.kind())) throw;
         add(describe_test(test));
-        entry.measurements.back().failure = failure_of_form(error, form);
+        entry.measurements.back().failure = failure_of_test(error, {form.instruction.word});
       }
     }
     for (Measurement& helper : evidence) add(std::move(helper));

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "chip/planner.h"
 #include "experiment/measure/measure.h"
+#include "isa/words.h"
 
 namespace m1pmu {
 namespace {
@@ -44,6 +47,17 @@ Measurement describe_test(const InstructionTest& test) {
           .setup = fmt::format("{}", fmt::join(test.setup, "\n")),
           .copies = test.copies,
           .purpose = test.purpose};
+}
+
+Failure failure_of_test(const Error& error, const Words& code) {
+  Failure failure{
+      .kind = error.kind(), .message = error.failure().message, .fault = error.failure().fault};
+  if (failure.fault != FaultKind::IllegalInstruction) return failure;
+  const bool streams = std::ranges::any_of(code, is_sme) || std::ranges::any_of(code, is_sve);
+  failure.message =
+      fmt::format("this core lacks it, or {}",
+                  streams ? "has it only in streaming mode" : "keeps it from user code");
+  return failure;
 }
 
 TestRunner::TestRunner(const RunContext& context)

@@ -37,4 +37,8 @@ class TestRunner {
 // What a recording says of a test, before any counts.
 Measurement describe_test(const InstructionTest& test);
 
+// The error of a test of `code`, without the lines of the generated test. They mean nothing to
+// someone who typed an instruction.
+Failure failure_of_test(const Error& error, const Words& code);
+
 }  // namespace m1pmu

@@ -150,7 +150,8 @@ Json atlas_snippets(const Recording& recording, const Results& results) {
   }
   Json list = Json::array();
   for (const Entry& entry : recording.entries) {
-    if (entry.is<SurveyEntry, ControlEntry, ProgramEntry, FormEntry, BlockersEntry>()) continue;
+    if (entry.is<SurveyEntry, ControlEntry, ProgramEntry, FormEntry, BlockersEntry, FusionEntry>())
+      continue;
     const bool cut = entry.text.size() > kAtlasSourceBytes;
     list.push_back({{"name", entry.name},
                     {"kind", name_of(entry.kind)},
@@ -265,6 +266,7 @@ Json atlas_part(const AtlasPart& part) {
                {"snippets", atlas_snippets(recording, part.results)},
                {"plots", atlas_plots(recording.source, part.results)}};
   add_atlas_instructions(json, part.instructions);
+  add_atlas_fusion(json, part.fusion);
   return json;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analysis/identify/identify.h"
+#include "analysis/instructions/fusion.h"
 #include "analysis/instructions/instruction_table.h"
 #include "analysis/overview/catalogue.h"
 #include "analysis/overview/heat_map.h"
@@ -27,6 +28,7 @@ struct AtlasPart {
   std::vector<CatalogueEntry> catalogue;
   std::vector<HeatMap> heat_maps;
   InstructionTable instructions;
+  FusionTable fusion;
   Identification identification;
   std::vector<NameSource> named_from;
   std::vector<TableCheck> table_checks;  // one for each name that is not inferred

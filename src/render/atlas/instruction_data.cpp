@@ -8,6 +8,7 @@
 
 #include "analysis/rates/statistics.h"
 #include "render/instructions/figures.h"
+#include "render/instructions/fusion.h"
 #include "render/instructions/instruction_table.h"
 
 namespace m1pmu {
@@ -149,6 +150,13 @@ void add_atlas_instructions(Json& part, const InstructionTable& table) {
   part["instructions"] = std::move(rows);
   part["test_texts"] = texts.list();
   part["instruction_notes"] = instruction_legend(table);
+}
+
+void add_atlas_fusion(Json& part, const FusionTable& table) {
+  Json& rows = part["fusion"] = Json::array();
+  for (const FusionRow& row : table.pairs) rows.push_back(json_of(fusion_pair_fields(row)));
+  for (const FusionRow& row : table.singles) rows.push_back(json_of(fusion_single_fields(row)));
+  part["fusion_notes"] = fusion_legend(table);
 }
 
 }  // namespace m1pmu

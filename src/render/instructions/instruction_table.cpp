@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "render/format/markup.h"
 #include "render/instructions/figures.h"
+#include "render/instructions/fusion.h"
 
 namespace m1pmu {
 namespace {
@@ -223,16 +224,19 @@ Row instruction_fields(const InstructionRow& row) {
 }
 
 std::string render_instructions(const Source& source, const InstructionTable& table, Format format,
-                                bool every_detail) {
+                                bool every_detail, const FusionTable& fusion) {
   if (format == Format::Json || format == Format::Csv) {
     return data_text(
-        instructions_document(source, table), format,
+        instructions_document(source, table) +
+            only_if(!fusion.empty(), {{"fusion", each_of(fusion.pairs, fusion_pair_fields)}}),
+        format,
         "backend,chip,core,name,instruction,status,latency_min,latency_max,latency_at_most,"
         "latencies,throughput,uops_retired,uops_integer,uops_memory,uops_simd,pipes,note");
   }
   const bool detailed = every_detail || table.rows.size() <= kMostRowsInDetail;
-  return format == Format::Markdown ? instructions_markdown(source, table, detailed)
-                                    : instructions_text(source, table, detailed);
+  return (format == Format::Markdown ? instructions_markdown(source, table, detailed)
+                                     : instructions_text(source, table, detailed)) +
+         (fusion.empty() ? "" : '\n' + fusion_section(fusion, format, every_detail));
 }
 
 }  // namespace m1pmu

@@ -41,6 +41,10 @@ struct MapFigures {
       sizes.push_back({structure, read_probe(structure, *scan)});
       if (scan->failure) failures.push_back(describe_failure(scan->name, *scan->failure));
     }
+    for (const FusionRow& row : found.fusion.pairs) {
+      if (row.entry->failure)
+        failures.push_back(describe_failure(row.entry->name, *row.entry->failure));
+    }
     for (const PairResult& pair : found.results.pairs) {
       if (pair.failure) failures.push_back(describe_failure(pair.name, *pair.failure));
     }
@@ -76,6 +80,22 @@ std::string titled_lines(std::string_view title, const std::vector<std::string>&
   }
   if (lines.size() <= kMostLines) return text;
   return text + titled_items("", {fmt::format("and {} more", lines.size() - kMostLines)});
+}
+
+std::size_t count_fusions(const std::vector<FusionRow>& rows, std::optional<bool> verdict) {
+  return std::ranges::count(rows, verdict, &FusionRow::holds);
+}
+
+std::string fusion_summary_text(const FusionTable& fusion) {
+  if (fusion.empty()) return "";
+  std::vector<std::string> items = {fmt::format("{} of {}", count_fusions(fusion.pairs, true),
+                                                count_of(fusion.pairs.size(), "pair"))};
+  if (!fusion.singles.empty()) {
+    items.push_back(count_of(count_fusions(fusion.singles, true), "instruction") + " eliminated");
+  }
+  const std::size_t undecided = count_fusions(fusion.pairs, {}) + count_fusions(fusion.singles, {});
+  if (undecided != 0) items.push_back(fmt::format("{} undecided", undecided));
+  return titled_items("Fusion", items);
 }
 
 std::string events_text(const Identification& found) {
@@ -126,9 +146,9 @@ std::string map_summary_text(const AtlasPart& found, const MapFigures& figures,
          titled_items("Rules",
                       {fmt::format("for {}", count_of(figures.with_rule, "id")),
                        fmt::format("{} of them different", found.explanations.distinct_rules())}) +
-         titled_items("Instructions", forms) + titled_items("Sizes", sizes) +
-         titled_items("Model", model) + titled_lines("Failed", figures.failures) +
-         titled_items("Files", files) +
+         titled_items("Instructions", forms) + fusion_summary_text(found.fusion) +
+         titled_items("Sizes", sizes) + titled_items("Model", model) +
+         titled_lines("Failed", figures.failures) + titled_items("Files", files) +
          "\nNames and rules are inferred from counts. The atlas shows the evidence for each.\n";
 }
 
@@ -159,6 +179,11 @@ std::string map_summary_json(const AtlasPart& found, const MapFigures& figures,
                       {"with_rule", figures.with_rule}}},
                     {"known_names", found.table_checks.empty() ? Json() : known},
                     {"forms", {{"measured", figures.forms}, {"not_run", figures.forms_not_run}}},
+                    {"fusion",
+                     {{"fused", count_fusions(found.fusion.pairs, true)},
+                      {"not_fused", count_fusions(found.fusion.pairs, false)},
+                      {"undecided", count_fusions(found.fusion.pairs, {})},
+                      {"eliminated", count_fusions(found.fusion.singles, true)}}},
                     {"sizes", sizes},
                     {"model", figures.model ? json_of(provenance_fields(*figures.model)) : Json()},
                     {"failures", figures.failures},

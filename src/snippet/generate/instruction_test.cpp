@@ -50,8 +50,9 @@ std::string role_text(const TestPurpose& purpose) {
     case TestRole::Together:
     case TestRole::LeftOut:
     case TestRole::Lighter:
-      return fmt::format("{}, among {} {}", kTestRoleNames.at(static_cast<int>(purpose.role)),
-                         mix.blocker_copies, mix.blocker);
+      return fmt::format("{}, among {} {} fillers",
+                         kTestRoleNames.at(static_cast<int>(purpose.role)), mix.blocker_copies,
+                         mix.blocker);
     case TestRole::Mix:
       break;
   }

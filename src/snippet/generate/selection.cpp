@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -37,9 +38,9 @@ class InstructionSelector {
     const bool is_file = std::filesystem::exists(status) && !forms_of_.contains(to_lower(argument));
     const std::string text =
         is_file ? read_text(argument, limits::kSnippetBytes) : decode_text(argument);
-    const std::vector<std::string> items = instruction_texts(
-        to_gnu_assembly(text, is_file ? TextPlace::File : TextPlace::CommandLine, argument).text,
-        true);
+    const std::string code =
+        to_gnu_assembly(text, is_file ? TextPlace::File : TextPlace::CommandLine, argument).text;
+    const std::vector<std::string> items = instruction_texts(code, true);
     if (is_file && items.empty()) {
       throw Error(ErrorKind::Usage, "it holds no instruction; put one on each line", argument);
     }
@@ -50,7 +51,15 @@ class InstructionSelector {
       if (!is_file && item.find(' ') == std::string::npos && !is_instruction(item)) refuse(item);
       add(item);
     }
+    CommentScanner scanner;
+    for (const std::string_view line : split(code, '\n')) {
+      std::vector<std::string> run = instruction_texts(scanner.divide(line).code, true);
+      const auto is_whole = [&](const std::string& item) { return seen_.contains(item); };
+      if (run.size() > 1 && std::ranges::any_of(run, is_whole)) joined.push_back(std::move(run));
+    }
   }
+
+  std::vector<std::vector<std::string>> joined;
 
   std::vector<std::string> take() && { return std::move(chosen_); }
 
@@ -107,10 +116,12 @@ class InstructionSelector {
 
 }  // namespace
 
-std::vector<std::string> select_instructions(const std::vector<std::string>& arguments) {
+std::vector<std::string> select_instructions(const std::vector<std::string>& arguments,
+                                             std::vector<std::vector<std::string>>* joined) {
   if (arguments.empty()) return catalogue_forms();
   InstructionSelector selector;
   for (const std::string& argument : arguments) selector.add_argument(argument);
+  if (joined != nullptr) *joined = std::move(selector.joined);
   return std::move(selector).take();
 }
 

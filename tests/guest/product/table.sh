@@ -16,4 +16,6 @@ for backend in native perf; do
      [["x1", "x2", "x3"], true, ["x6", "x6", "x6"], true]'
   check "and the load's pointer chase is one of those" json \
     '[.results[1].latency[] | select(.note == "pointer chase")] | length == 1'
+  run as_user m1pmu table --fusion --json --backend $backend 'cmp x0, x1; b.ne'
+  check "$backend runs the tests of fusion" json '.results[0] | .status == "ok" and (.readings | length > 1)'
 done

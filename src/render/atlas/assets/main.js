@@ -8,6 +8,7 @@ const VIEWS = {
   events: { title: "Events", draw: eventsView, needs: "events" },
   heat: { title: "Heat map", draw: heatView, needs: "maps" },
   instructions: { title: "Instructions", draw: instructionsView, needs: "instructions" },
+  fusion: { title: "Fusion", draw: fusionView, needs: "fusion" },
   snippets: { title: "Snippets", draw: snippetsView, needs: "snippets" },
   plots: { title: "Plots", draw: plotsView, needs: "plots" },
   commands: { title: "Commands", draw: commandsView, needs: "commands" },

@@ -65,10 +65,11 @@ function dataSheet() {
 }
 
 function contents() {
-  const { instructions, maps, snippets, plots, commands } = part();
+  const { instructions, fusion, maps, snippets, plots, commands } = part();
   const failed = snippets.filter((snippet) => snippet.error).length;
   const entries = [
     ["instructions", instructions.length, "instruction", "Latency, throughput and uops"],
+    ["fusion", fusion.filter((row) => "fused" in row).length, "pair", "Which issue as one uop"],
     ["heat", maps.length, "heat map", "Which code moves which event"],
     ["snippets", snippets.length, "snippet", failed > 0 ? `The code that was run; ${failed} failed` : "The code that was run"],
     ["plots", plots.length, "plot", "Scans and timelines"],

@@ -49,7 +49,7 @@ const KEYS = [
   ["/", "Search; then Enter opens the first match, and Down goes to the results"],
   ["Arrows, Home, End", "Move in a table or the heat map, or scroll"],
   ["Enter, Escape", "Open what the cursor is on, and close it"],
-  ["1 to 8", "Choose a view"],
+  ["1 to 9", "Choose a view"],
   ["t", "Light or dark"],
 ];
 
