@@ -144,6 +144,14 @@ TEST(FusionCommand, FollowsTheModelAndFindsItAgain) {
   EXPECT_EQ(find_by(changes["differences"], "figure", "multiply.fuses")["b"], "multiply/any");
   EXPECT_THAT(fitted, ContainsRegex("\\[simulated: m1pmu on [^[]*fuses=multiply/any"));
 
+  const nlohmann::json annotated =
+      run_cli({"measure", "--model", path, "--annotate", "--json", "--asm",
+               "add x0, x28, #8; ldr x0, [x0]; mov x1, #1; movk x1, #2, lsl #16"})
+          .json();
+  for (const int second : {1, 3}) {
+    EXPECT_EQ(annotated["results"][0]["annotation"]["instructions"][second]["pipes"], "fused");
+  }
+
   const std::string llvm = run_cli({"export", "--format", "llvm", path}).out;
   for (const char* feature : {"FuseCCSelect", "FuseLiterals", "FuseCryptoEOR"}) {
     EXPECT_THAT(llvm, HasSubstr(feature));

@@ -37,6 +37,7 @@ struct InstructionTiming {
   Cycle done = 0;
   bool holds_up_mapper = false;  // it caused a flush, or ran alone
   const ActivityCounts& counts;  // of the window so far; only misses and flushes are up to date
+  bool fused = false;            // with the instruction before it
 };
 
 class CoreObserver {

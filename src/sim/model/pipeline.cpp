@@ -443,7 +443,8 @@ void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
   const bool opens_group = wait_for_room(prepared);
 
   Progress progress{.done = map_.cycle + kMapToIssue};
-  if (fuses(prepared)) {
+  const bool fused = fuses(prepared);
+  if (fused) {
     run_fused(prepared, outcome, progress);
     previous_ = nullptr;
   } else {
@@ -472,7 +473,7 @@ void Pipeline::execute(const Prepared& decoded, const Outcome& outcome) {
   if (observer_ != nullptr) [[unlikely]] {
     stall_.reset();
     observer_->finished(
-        {prepared, position, progress.done, progress.holds_up_mapper, tally_.so_far()});
+        {prepared, position, progress.done, progress.holds_up_mapper, tally_.so_far(), fused});
   }
 }
 

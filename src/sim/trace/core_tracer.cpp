@@ -126,7 +126,6 @@ void CoreTracer::issued(const UopTiming& timing) {
   const Uop& uop = timing.uop;
   Seen& seen = seen_[step_.instruction];
   if (timing.fused) {
-    ++seen.fused_runs;
     --work_[last_cost_.group];
   } else {
     seen.extra_latency += timing.cost.latency - uop.cost.latency;
@@ -146,6 +145,10 @@ void CoreTracer::issued(const UopTiming& timing) {
 
 void CoreTracer::finished(const InstructionTiming& timing) {
   path_.finished(timing);
+  seen_[step_.instruction].fused_runs += timing.fused ? 1 : 0;
+  // A fused access issues as it does alone, and it is the uop before it that needs no pipe.
+  if (timing.fused && timing.prepared.instruction.memory) --work_[group_before_];
+  group_before_ = last_cost_.group;
   if (timing.holds_up_mapper && stretches_.is_recording()) met_.insert(CoreLimit::Mispredicts);
   stretches_.add(step_, *core_);
   for (std::size_t event = 0; event < kEventCount; ++event) {

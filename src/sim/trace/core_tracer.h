@@ -75,6 +75,7 @@ class CoreTracer final : public RunTracer, private CoreObserver {
   std::uint32_t previous_ = kHarnessInstruction;  // the last of the user's
   EventCounts events_{};
   UopCost last_cost_;
+  std::uint8_t group_before_ = 0;  // of the last uop of the instruction before
   std::array<std::uint64_t, kMostPipeGroups> work_{};
   CoreLimits met_;
   Trace trace_;
