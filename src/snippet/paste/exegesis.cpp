@@ -26,13 +26,12 @@ std::optional<AnnotatedRegister> parse_annotated_register(std::string_view text)
   if (name == "nzcv" || name == "fpcr") return AnnotatedRegister{'s', name, kDigitsOfWord};
   const std::optional<Register> which = register_named(name);
   if (!which) return std::nullopt;
-  const bool integer = which->file() == RegisterFile::Integer;
-  const std::size_t vector_digits =
-      2U << std::min<std::size_t>(std::string_view("bhsd").find(name[0]), 4);
-  return AnnotatedRegister{integer ? 'x' : 'v', std::to_string(which->number()),
-                           !integer         ? vector_digits
-                           : name[0] == 'w' ? kDigitsOfWord / 2
-                                            : kDigitsOfWord};
+  const std::map<char, std::size_t> other_widths = {{'w', 8}, {'b', 2},  {'h', 4},
+                                                    {'s', 8}, {'q', 32}, {'v', 32}};
+  const auto width = other_widths.find(name[0]);
+  return AnnotatedRegister{which->file() == RegisterFile::Integer ? 'x' : 'v',
+                           std::to_string(which->number()),
+                           width == other_widths.end() ? kDigitsOfWord : width->second};
 }
 
 // Empty unless the text is a number in hex.
