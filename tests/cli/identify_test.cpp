@@ -49,8 +49,8 @@ class ScrambledChip : public testing::TestWithParam<std::string> {};
 
 TEST_P(ScrambledChip, GetsMostOfItsNamesBackAndNoWrongClaimFromAnyOfThePairs) {
   // The figures of docs/identify.md for the first seed: the things that get a name, and all.
-  const std::map<std::string, std::pair<std::size_t, std::size_t>> published = {{"m1", {54, 58}},
-                                                                                {"m4", {66, 72}}};
+  const std::map<std::string, std::pair<std::size_t, std::size_t>> published = {{"m1", {54, 59}},
+                                                                                {"m4", {66, 73}}};
   for (std::uint64_t seed = 1; seed <= std::max<std::uint64_t>(chips_asked_for(), 1); ++seed) {
     SCOPED_TRACE(seed);
     const Scratch scratch;

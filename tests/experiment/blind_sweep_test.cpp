@@ -124,10 +124,13 @@ TEST(BlindSweep, TheSurveyOfWideIdsLosesNoEvent) {
   Console console(true);
   Batch batch(context, {}, console);
   run_sweep(context, std::nullopt, {}, batch);
-  const IdSet found = surveyed_candidates(batch.recording().entries.at(0), table).screened;
+  const Candidates found = surveyed_candidates(batch.recording().entries.at(0), table);
   const Wiring wiring = simulated_wiring(options);
   for (const Wire& wire : wiring.wires()) {
-    EXPECT_TRUE(found.contains(wire.id)) << to_string(wire.original);
+    // The survey takes no fault. A pair that does finds the event among the ids that it glances at.
+    const bool counts_faults = wire.activities == std::vector{Activity::MemoryFault};
+    EXPECT_TRUE((counts_faults ? found.glanced : found.screened).contains(wire.id))
+        << to_string(wire.original);
   }
 }
 

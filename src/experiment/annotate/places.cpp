@@ -28,13 +28,6 @@ SymbolMap symbols_of(const Workload& workload) {
   return symbols;
 }
 
-// Null if the address is in none.
-const SymbolMap::value_type* symbol_at(const SymbolMap& symbols, Address address) {
-  const auto after = symbols.upper_bound(address);
-  return after == symbols.begin() || std::prev(after)->second.empty() ? nullptr
-                                                                      : &*std::prev(after);
-}
-
 // The snippet's own file as the user named it, and others from the current folder if they are in
 // it.
 std::string name_for(const std::filesystem::path& path, const std::string& own_file) {

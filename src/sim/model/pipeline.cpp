@@ -402,6 +402,10 @@ void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome,
     }
     memory_.end_fetch_group(outcome.target, fetched_);
   }
+  // The return stack is a first stage of the predictor too, so returns need no entry.
+  const bool needs_entry = outcome.taken && branch.branch != BranchKind::Return;
+  const TargetBuffer::Found found =
+      needs_entry ? target_buffer_.learn(outcome.pc, outcome.target) : TargetBuffer::Found::Target;
   const BranchPredictor::Verdict verdict =
       branches_.resolve(branch, outcome.pc, outcome.taken, outcome.target);
   if (verdict.mispredicted && !lifted_.has(CoreLimit::Mispredicts)) {
@@ -415,11 +419,7 @@ void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome,
   if (fetched_ > map_.cycle && map_.used != 0) {
     tally_.add(Activity::MapTakenBranchSlot, map_.cycle, config_.width - map_.used);
   }
-  // A later stage of the predictor corrects the first one. The return stack is a first stage too.
-  if (branch.branch == BranchKind::Return) {
-    return;
-  }
-  const TargetBuffer::Found found = target_buffer_.learn(outcome.pc, outcome.target);
+  // A later stage of the predictor corrects the first one.
   if (found != TargetBuffer::Found::Target) {
     tally_.add(Activity::TargetBufferMiss, fetched_);
     tally_.add(Activity::FetchRestart, fetched_);

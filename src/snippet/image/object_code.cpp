@@ -195,11 +195,16 @@ std::optional<int> LineTable::at(std::uint64_t offset) const {
   return std::prev(after)->second;
 }
 
-std::optional<std::string> symbol_and_offset(const SymbolMap& symbols, std::uint64_t at) {
+const SymbolMap::value_type* symbol_at(const SymbolMap& symbols, std::uint64_t at) {
   const auto after = symbols.upper_bound(at);
-  if (after == symbols.begin() || std::prev(after)->second.empty()) return std::nullopt;
-  const auto& [start, name] = *std::prev(after);
-  return fmt::format("{}+{:#x}", printable(name), at - start);
+  return after == symbols.begin() || std::prev(after)->second.empty() ? nullptr
+                                                                      : &*std::prev(after);
+}
+
+std::optional<std::string> symbol_and_offset(const SymbolMap& symbols, std::uint64_t at) {
+  const auto* symbol = symbol_at(symbols, at);
+  if (symbol == nullptr) return std::nullopt;
+  return fmt::format("{}+{:#x}", printable(symbol->second), at - symbol->first);
 }
 
 bool PieceCode::is_data(std::uint64_t offset) const {

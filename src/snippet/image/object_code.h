@@ -27,6 +27,8 @@ class LineTable {
 // Which symbol the bytes from each offset or address on belong to. An empty name ends the last.
 using SymbolMap = std::map<std::uint64_t, std::string>;
 
+// Null if `at` is in no symbol.
+const SymbolMap::value_type* symbol_at(const SymbolMap& symbols, std::uint64_t at);
 // "sum+0x18"
 std::optional<std::string> symbol_and_offset(const SymbolMap& symbols, std::uint64_t at);
 
