@@ -37,8 +37,8 @@ class FaultHandler {
 
   // How the handler leaves: it calls `code`, and then makes `system_call`.
   struct Exit {
-    Address code = 0;
-    std::uint64_t system_call = 0;
+    Address code;
+    std::uint64_t system_call;
   };
   // Called with the window closed. An empty result ends a rehearsal.
   Exit next_exit(siginfo_t* info, void* context);
