@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "recording/annotation.h"
+#include "recording/profile.h"
 
 // The kinds of entry, each with what it alone has. Their names are part of the format.
 namespace m1pmu {
@@ -140,7 +141,7 @@ struct ProgramEntry {
 
 using EntryKind =
     std::variant<SingleEntry, SurveyEntry, ControlEntry, PairEntry, ScanEntry, TimelineEntry,
-                 FormEntry, BlockersEntry, ReadingEntry, ProgramEntry, FusionEntry>;
+                 FormEntry, BlockersEntry, ReadingEntry, ProgramEntry, FusionEntry, ProfileEntry>;
 
 std::string_view name_of(const EntryKind& kind);
 std::optional<EntryKind> entry_kind_named(std::string_view name);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <concepts>
 #include <nlohmann/json.hpp>
 #include <span>
 #include <type_traits>
@@ -27,6 +28,11 @@ constexpr std::array kFaultNames = {"bad-address"sv, "bad-jump"sv, "misaligned"s
 // By CallSpacing.
 constexpr std::array kSpacingNames = {"overlapping"sv, "alone"sv, "fenced"sv};
 
+// A list of these can be long, so it is stored as one packed column for each member.
+template <typename Row>
+concept NumericRow =
+    std::same_as<Row, Arrival> || std::same_as<Row, SampleOrigin> || std::same_as<Row, CallNode>;
+
 // A member that has its default value is left out.
 struct Encoder {
   static LineJson encode(const std::string& text) { return text; }
@@ -38,6 +44,19 @@ struct Encoder {
   static LineJson encode(FaultKind fault) { return kFaultNames.at(static_cast<int>(fault)); }
   static LineJson encode(CallSpacing calls) { return kSpacingNames.at(static_cast<int>(calls)); }
   static LineJson encode(Values values) { return kValuesNames.at(static_cast<int>(values)); }
+  static LineJson encode(SampleTiming one) { return kSampleTimingNames.at(static_cast<int>(one)); }
+
+  template <NumericRow Row>
+  static LineJson encode(const std::vector<Row>& rows) {
+    LineJson object = LineJson::object();
+    auto write = [&](const char* key, auto member) {
+      Samples column;
+      for (const Row& row : rows) column.push_back(static_cast<std::uint64_t>(row.*member));
+      object[key] = encode(column);
+    };
+    visit_members(write, rows.data());
+    return object;
+  }
 
   template <typename Value>
   static LineJson encode(const std::optional<Value>& value) {
@@ -137,6 +156,9 @@ struct Decoder {
   static void decode(const Json& json, const char* key, CoreLimit& limit) {
     limit = static_cast<CoreLimit>(index_of_name(json, key, kCoreLimitNames));
   }
+  static void decode(const Json& json, const char* key, SampleTiming& timing) {
+    timing = static_cast<SampleTiming>(index_of_name(json, key, kSampleTimingNames));
+  }
   static void decode(const Json& json, const char* key, bool& flag) {
     if (!json.is_boolean()) refuse(key, "true or false");
     flag = json.get<bool>();
@@ -164,6 +186,23 @@ struct Decoder {
     if (!json.is_array()) refuse(key, "an array");
     values.reserve(json.size());
     for (const Json& element : json) decode(element, key, values.emplace_back());
+  }
+
+  template <NumericRow Row>
+  static void decode(const Json& json, const char* key, std::vector<Row>& rows) {
+    auto read = [&](const char* column_key, auto member) {
+      if (!json.contains(column_key)) refuse(key, fmt::format("an object with \"{}\"", column_key));
+      Samples column;
+      decode(json.at(column_key), column_key, column);
+      if (rows.empty()) rows.resize(column.size());
+      if (column.empty() || column.size() != rows.size()) refuse(key, "columns of one length");
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        auto& cell = rows[i].*member;
+        cell = static_cast<std::remove_reference_t<decltype(cell)>>(column[i]);
+        if (static_cast<std::uint64_t>(cell) != column[i]) refuse(column_key, "in its range");
+      }
+    };
+    visit_members(read, rows.data());
   }
 
   template <typename Value>
@@ -243,6 +282,32 @@ void check_numbers_in(const Annotation& annotation) {
   }
 }
 
+void check_numbers_in(const ProfileEntry& profile) {
+  const auto check = [](const char* key, std::size_t number, const auto& list) {
+    if (number >= list.size()) Decoder::refuse(key, "the number of an item of its list");
+  };
+  if (profile.events.empty()) Decoder::refuse("sampled", "one event or more");
+  for (const ProfiledFunction& one : profile.functions)
+    check("object", one.object, profile.objects);
+  for (const Arrival& one : profile.arrivals) {
+    check("function", one.function, profile.functions);
+    check("event", one.event, profile.events);
+    if (one.samples == 0 || one.weight == 0) Decoder::refuse("arrivals", "of one sample or more");
+  }
+  for (const SampleOrigin& one : profile.origins) {
+    check("function", one.function, profile.functions);
+    check("arrival", one.arrival, profile.arrivals);
+    if (one.blame > Blame::RanBefore) Decoder::refuse("blame", "0 to 3");
+  }
+  if (!std::ranges::is_sorted(profile.origins, {}, &SampleOrigin::arrival))
+    Decoder::refuse("origins", "sorted by arrival");
+  for (std::size_t node = 1; node < profile.calls.size(); ++node) {
+    check("function", profile.calls[node].function, profile.functions);
+    if (profile.calls[node].caller >= node) Decoder::refuse("caller", "an earlier node");
+  }
+  for (const CodePlace& one : profile.listing) check("function", one.function, profile.functions);
+}
+
 Line decode_entry(const Decoder::Json& json) {
   if (!json.contains("kind") || !json.contains("name")) {
     throw Error(ErrorKind::Recording,
@@ -262,6 +327,7 @@ Line decode_entry(const Decoder::Json& json) {
   std::visit(read, entry.kind);
   if (entry.is<SingleEntry>() && entry.as<SingleEntry>().annotation)
     check_numbers_in(*entry.as<SingleEntry>().annotation);
+  if (entry.is<ProfileEntry>()) check_numbers_in(entry.as<ProfileEntry>());
   // Rates are divided by these, and must stay finite.
   constexpr double kSmallestDivisor = 1e-30;
   if (entry.ran.expect < kSmallestDivisor) Decoder::refuse("expect", "more than 0");

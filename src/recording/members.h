@@ -260,4 +260,77 @@ void visit_members(Visitor& visit, const ProgramEntry*) {
   visit("conditions", &ProgramEntry::conditions);
 }
 
+template <typename Visitor>
+void visit_members(Visitor& visit, const SampledEvent*) {
+  visit("name", &SampledEvent::name);
+  visit("period", &SampledEvent::period);
+  visit("timing", &SampledEvent::timing);
+  visit("pass", &SampledEvent::pass);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const ProfiledObject*) {
+  visit("path", &ProfiledObject::path);
+  visit("build_id", &ProfiledObject::build_id);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const ProfiledFunction*) {
+  visit("name", &ProfiledFunction::name);
+  visit("object", &ProfiledFunction::object);
+  visit("address", &ProfiledFunction::address);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const CodePlace*) {
+  visit("function", &CodePlace::function);
+  visit("address", &CodePlace::address);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const Arrival* row) {
+  visit_members(visit, static_cast<const CodePlace*>(row));
+  visit("event", &Arrival::event);
+  visit("samples", &Arrival::samples);
+  visit("weight", &Arrival::weight);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const SampleOrigin* row) {
+  visit_members(visit, static_cast<const CodePlace*>(row));
+  visit("arrival", &SampleOrigin::arrival);
+  visit("blame", &SampleOrigin::blame);
+  visit("weight", &SampleOrigin::weight);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const CallNode*) {
+  visit("caller", &CallNode::caller);
+  visit("function", &CallNode::function);
+  visit("weight", &CallNode::weight);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const ListedInstruction* row) {
+  visit_members(visit, static_cast<const CodePlace*>(row));
+  visit("text", &ListedInstruction::text);
+  visit("file", &ListedInstruction::file);
+  visit("line", &ListedInstruction::line);
+}
+
+template <typename Visitor>
+void visit_members(Visitor& visit, const ProfileEntry*) {
+  visit("metrics", &ProfileEntry::metrics);
+  visit("sampled", &ProfileEntry::events);
+  visit("objects", &ProfileEntry::objects);
+  visit("functions", &ProfileEntry::functions);
+  visit("arrivals", &ProfileEntry::arrivals);
+  visit("origins", &ProfileEntry::origins);
+  visit("calls", &ProfileEntry::calls);
+  visit("listing", &ProfileEntry::listing);
+  visit("lost_samples", &ProfileEntry::lost_samples);
+  visit("throttles", &ProfileEntry::throttles);
+  visit("bad_end", &ProfileEntry::bad_end);
+}
+
 }  // namespace m1pmu

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "chip/events.h"
+#include "recording/profile.h"
+
+namespace m1pmu {
+
+// The A64 code of one of a profile's objects. It is empty if the file could not be read.
+struct ObjectInstructions {
+  struct Section {
+    std::uint64_t address = 0;
+    std::span<const std::uint32_t> words;
+  };
+  struct Symbol {
+    std::uint64_t address = 0;
+    std::uint64_t bytes = 0;
+  };
+  std::vector<Section> sections;  // sorted by address; the PLT is among them
+  std::vector<Symbol> functions;  // sorted by address; few or none if the file is stripped
+};
+
+// Some samples of an arrival, and the return address that perf's call chain gave them. A chain of
+// frame pointers can skip the nearest caller of a function that has no frame yet.
+struct ArrivalCaller {
+  std::uint32_t arrival = 0;
+  CodePlace return_address;
+  std::uint64_t weight = 0;
+};
+
+struct ProfiledCode {
+  std::vector<ObjectInstructions> objects;  // by ProfileEntry::objects
+  std::vector<ArrivalCaller> callers;       // sorted by arrival; empty without call chains
+  // The function at an address of an object. It adds one to ProfileEntry::functions if need be.
+  std::function<std::uint32_t(std::uint32_t object, std::uint64_t address)> function_at;
+};
+
+// Whether only certain instructions can cause the event, so that its samples can be moved back.
+bool has_known_cause(const SampledEvent& event, const EventTable& table);
+
+// ProfileEntry::origins, for the arrivals of each such event that skids.
+std::vector<SampleOrigin> find_origins(const ProfileEntry& profile, const ProfiledCode& code,
+                                       const EventTable& table);
+
+}  // namespace m1pmu
