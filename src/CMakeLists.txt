@@ -31,7 +31,7 @@ room(model isa chip)
 room(recording chip)
 
 room(host chip)
-room(pmu host)
+room(pmu host model)
 room(snippet isa host)
 room(backend snippet pmu recording model)
 
@@ -51,7 +51,7 @@ embed(render embedded_atlas_assets ${PROJECT_SOURCE_DIR}/src/render/atlas/assets
 target_link_libraries(m1pmu_base PUBLIC Threads::Threads PRIVATE PkgConfig::icu)
 target_compile_definitions(m1pmu_base PUBLIC M1PMU_VERSION="${PROJECT_VERSION}")
 target_link_libraries(m1pmu_recording PUBLIC nlohmann_json::nlohmann_json)
-foreach(name IN ITEMS isa recording)
+foreach(name IN ITEMS recording snippet)
   target_link_libraries(m1pmu_${name} PUBLIC fmt::fmt)
 endforeach()
 target_link_libraries(m1pmu_snippet PUBLIC PkgConfig::elf PkgConfig::dw)
@@ -87,12 +87,12 @@ endforeach()
 target_link_libraries(m1pmu PRIVATE m1pmu_cli)
 set_target_properties(m1pmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# The public library: four rooms in one archive. It carries its own fmt, so it needs no other
+# The public library: six rooms in one archive. It carries its own fmt, so it needs no other
 # package, and can go into a shared object. It reads no user's text, so the decoder stays out.
 add_library(libm1pmu STATIC)
 add_library(m1pmu::m1pmu ALIAS libm1pmu)
 set_source_files_properties(base/encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-foreach(name IN ITEMS base chip host pmu)
+foreach(name IN ITEMS base isa chip model host pmu)
   target_link_libraries(m1pmu_${name} PRIVATE fmt::fmt-header-only)
   set_target_properties(m1pmu_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_sources(libm1pmu PRIVATE

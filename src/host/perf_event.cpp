@@ -144,12 +144,21 @@ void PerfGroup::add(const PerfEvent& event) {
 }
 
 std::optional<PerfReading> PerfGroup::read() const {
+  PerfReading reading;
+  return read_into(reading) ? std::optional(std::move(reading)) : std::nullopt;
+}
+
+bool PerfGroup::read_into(PerfReading& reading) const {
   constexpr std::size_t kHeaderWords = 3;  // the number of events, and the two times
-  std::vector<std::uint64_t> words(kHeaderWords + size());
+  std::vector<std::uint64_t>& words = reading.counts;
+  words.resize(kHeaderWords + size());
   const auto bytes = static_cast<ssize_t>(words.size() * sizeof words[0]);
   // A pinned group that could not be scheduled reads as the end of a file.
-  if (::read(leader(), words.data(), bytes) != bytes) return std::nullopt;
-  return PerfReading{{words.begin() + kHeaderWords, words.end()}, words[1], words[2]};
+  const bool whole = ::read(leader(), words.data(), bytes) == bytes;
+  reading.enabled_ns = words[1];
+  reading.running_ns = words[2];
+  words.erase(words.begin(), words.begin() + kHeaderWords);
+  return whole;
 }
 
 bool means_no_such_event(int error) {

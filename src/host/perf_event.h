@@ -83,6 +83,8 @@ class PerfGroup {
 
   // Totals since the group was opened. Nothing if others held the counters that it needs.
   std::optional<PerfReading> read() const;
+  // The same, or else false. Given the same `reading` again, it allocates nothing.
+  bool read_into(PerfReading& reading) const;
 
  private:
   PerfOptions options_;

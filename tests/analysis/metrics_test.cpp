@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "analysis/metrics/formula.h"
 #include "analysis/programs/gate.h"
 #include "analysis/programs/stat_metrics.h"
 #include "analysis/programs/stat_recording.h"
 #include "base/random.h"
+#include "chip/formula.h"
 #include "recording/file.h"
 #include "recording/line.h"
 

@@ -3,56 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/metrics/bottleneck.h"
-#include "analysis/metrics/formula.h"
 #include "analysis/metrics/passes.h"
-#include "analysis/metrics/possible.h"
 #include "analysis/rates/measured.h"
 #include "base/text.h"
 #include "model/provenance.h"
 #include "model/slots.h"
 
 namespace m1pmu {
-namespace {
-
-MetricValue evaluate_metric(const std::shared_ptr<const MetricDefinition>& metric,
-                            const CoreSlots& slots, const MetricEvaluator::Lookup& count_of_event) {
-  MetricValue result{metric};
-  std::map<std::string_view, double> values = {{kWidthSymbol, slots.width}};
-  if (metric->unit) values[kPipesSymbol] = slots.pipes_of(*metric->unit);
-  const std::optional<MetricEvaluator::Count> issued =
-      metric->issued_uops ? count_of_event(to_string(*metric->issued_uops), *metric) : std::nullopt;
-  result.from_mapped_uops = metric->counts_mapped_uops && !issued;
-  for (const std::string& event : metric->events) {
-    const bool replaced = issued && event == metric->events.front();
-    if (const auto count = replaced ? issued : count_of_event(event, *metric)) {
-      values[event] = count->value;
-      result.scaled = result.scaled || count->scaled;
-    } else {
-      result.missing.push_back(event);
-    }
-  }
-  if (!result.missing.empty()) return {metric, std::nullopt, result.missing};
-  const double value =
-      evaluate_formula(metric->formula, [&](std::string_view name) { return values.at(name); });
-  if (std::isfinite(value)) result.value = value;
-  return result;
-}
-
-}  // namespace
-
-const MetricValue* MetricReport::find(std::string_view name) const {
-  const auto named = [&](const MetricValue& one) { return one.metric->name == name; };
-  const auto found = std::find_if(values.begin(), values.end(), named);
-  return found == values.end() ? nullptr : &*found;
-}
-
-std::optional<double> MetricReport::value(std::string_view name) const {
-  const MetricValue* found = find(name);
-  return found ? found->value : std::nullopt;
-}
 
 MetricEvaluator::MetricEvaluator(const EventTable& table, const Source& source,
                                  const std::vector<std::string>& names)
@@ -95,21 +54,13 @@ MetricEvaluator::MetricEvaluator(const EventTable& table, const Source& source,
 }
 
 MetricReport MetricEvaluator::evaluate(const Lookup& count_of_event) const {
-  MetricReport report{.topdown = topdown_};
-  const CoreSlots slots = slots_.value_or(CoreSlots());
-  report.values.reserve(metrics_.size());
-  for (const auto& metric : metrics_) {
-    report.values.push_back(evaluate_metric(metric, slots, count_of_event));
-  }
-  withhold_impossible(report, slots_ ? std::optional(slots.width) : std::nullopt);
+  MetricReport report{evaluate_metrics(metrics_, slots_, count_of_event), topdown_};
   if (topdown_) {
-    report.bottleneck = find_bottleneck(report, slots, table_);
+    report.bottleneck = find_bottleneck(report, slots_.value_or(CoreSlots()), table_);
     add_notes(report);
   }
   // The bottleneck had to see by how much a unit's uops exceed its slots.
-  for (MetricValue& one : report.values) {
-    if (one.metric->unit && one.value) one.value = std::min(*one.value, 1.0);
-  }
+  report.cap_units();
   return report;
 }
 

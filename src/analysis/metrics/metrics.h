@@ -1,31 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "chip/metrics.h"
+#include "chip/metric_values.h"
 #include "recording/recording.h"
 
 namespace m1pmu {
-
-inline constexpr std::array<std::string_view, 4> kShareNames = {"useful", "delivery", "processing",
-                                                                "discarded"};
-
-struct MetricValue {
-  std::shared_ptr<const MetricDefinition> metric;
-  // Nothing if events are missing, if it is a share of nothing, as of the loads of an `add`, or if
-  // no core can give it.
-  std::optional<double> value;
-  std::vector<std::string> missing;  // its events that were not counted
-  bool scaled = false;               // one of its counts is another tool's estimate
-  bool from_mapped_uops = false;     // it is of a unit, and includes uops that took no pipe
-};
 
 // An event to count next.
 struct Lead {
@@ -42,26 +27,16 @@ struct Bottleneck {
 };
 
 // The metrics of one piece of code.
-struct MetricReport {
-  std::vector<MetricValue> values;
+struct MetricReport : MetricValues {
   bool topdown = false;  // the four shares were asked for, though the chip may have no formula
   std::optional<Bottleneck> bottleneck;  // only if all four have values
-  std::vector<std::string> notes;        // why a figure is not there, or why to doubt it
-
-  // Null if it was not asked for, or the chip has no such metric.
-  const MetricValue* find(std::string_view name) const;
-  std::optional<double> value(std::string_view name) const;
 };
 
 // Works out metrics from the counts of one core. It may not outlive the table.
 class MetricEvaluator {
  public:
-  struct Count {
-    double value = 0;
-    bool scaled = false;
-  };
-  // The count of an event, by its name in a metric's formula; nothing if it was not counted.
-  using Lookup = std::function<std::optional<Count>(const std::string&, const MetricDefinition&)>;
+  using Count = FormulaCount;
+  using Lookup = FormulaLookup;
 
   // `names` are of metrics or groups; `core` is as Source::core.
   MetricEvaluator(const EventTable& table, std::string_view core,

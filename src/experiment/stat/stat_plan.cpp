@@ -6,10 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
 #include "chip/metrics.h"
 #include "chip/plan.h"
-#include "chip/published.h"
+#include "host/countable.h"
 
 namespace m1pmu {
 namespace {
@@ -17,44 +16,13 @@ namespace {
 // Beside cycles and instructions, every current PMU has room for these and the kernel's watchdog.
 constexpr std::size_t kGenericEventsInAPass = 3;
 
-// The CPUs of one type. There are none to list where all are alike and nothing was asked for.
-StatSetting choose_stat_cpus(const StatChoices& choices, const Topology& topology) {
-  StatSetting setting{.chip = topology.chip_name().value_or(""), .kernel = choices.kernel};
-  const Cpu& chosen = topology.choose_cpu(choices.core, choices.cpu);
-  const bool all_alike = topology.online(chosen.core).size() == topology.online().size();
-  if (topology.apple_silicon()) {
-    setting.core = topology.core_name(chosen);
-  } else if (!all_alike) {
-    setting.core = chosen.core == CoreType::Efficiency ? "efficiency" : "performance";
-  }
-  if (choices.cpu) {
-    setting.cpus = {chosen.number};
-  } else if (!setting.core.empty()) {
-    for (const Cpu& cpu : topology.cpus) {
-      const bool as_usable = cpu.online && cpu.allowed == chosen.allowed;
-      if (as_usable && cpu.core == chosen.core) setting.cpus.push_back(cpu.number);
-    }
-  }
-  return setting;
-}
-
 class StatPlanner {
  public:
   StatPlanner(const StatSetting& setting, const std::vector<PerfPmu>& pmus, const EventTable& table)
-      : table_(table) {
+      : table_(table),
+        pmu_(pmu_serving(pmus, setting.cpus)),
+        names_(table, pmu_, !setting.chip.empty()) {
     plan_.setting = setting;
-    const auto serves = [&](const PerfPmu& pmu) {
-      return pmu.cpus.empty() || setting.cpus.empty() ||
-             std::count(pmu.cpus.begin(), pmu.cpus.end(), setting.cpus.front()) > 0;
-    };
-    const auto found = std::find_if(pmus.begin(), pmus.end(), serves);
-    // With no PMU in sysfs the kernel is still asked, since its answer says why there is none.
-    pmu_ = found != pmus.end()
-               ? *found
-               : PerfPmu{.type = PERF_TYPE_RAW,
-                         .event_bits = 16,
-                         .cycles = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
-                         .instructions = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS}};
   }
 
   std::string default_events() const {
@@ -64,20 +32,25 @@ class StatPlanner {
   }
 
   void add(std::string_view text) {
-    const std::string lower = to_lower(text);
-    const std::optional<EventId> raw = parse_event_id(text);
-    if (const std::optional<GenericEvent> generic = find_generic_event(text)) {
-      add_generic(*generic);
-    } else if (names_metric(table_, text)) {
-      add_metrics(lower);
-    } else if (raw && plan_.setting.chip.empty()) {
-      add_once(generic_, to_string(*raw), pmu_.raw(*raw));
-    } else {
-      const Event event = table_.resolve(text);
-      // Apple's name for cycles or instructions is shown only to whoever asked by that name.
-      const bool by_own_name = lower == to_lower(event.name) || raw;
-      const std::string plain = event.fixed_counter == kCycleCounter ? "cycles" : "instructions";
-      add_apple(event, event.fixed_counter && !by_own_name ? plain : event.label());
+    for (const Countable& one : names_.item(text)) {
+      if (one.happens_in_kernel && !plan_.setting.kernel) {
+        throw Error(ErrorKind::Usage,
+                    one.name + " happen in the kernel, and would read 0. Add --kernel");
+      }
+      switch (one.kind) {
+        case Countable::Kind::Software:
+          add_once(plan_.software, one.name, one.perf);
+          break;
+        case Countable::Kind::Generic:
+          add_once(generic_, one.name, one.perf);
+          break;
+        case Countable::Kind::Fixed:
+        case Countable::Kind::Apple:
+          add_apple(one.event, one.name);
+          break;
+        case Countable::Kind::Foreign:
+          if (new_name(one.name)) foreign_.push_back(one.name);
+      }
     }
   }
 
@@ -90,38 +63,13 @@ class StatPlanner {
       pmu_.is_apple() ? plan_apple_passes() : plan_generic_passes();
     }
     if (!foreign_.empty()) {
-      plan_.warnings.push_back(fmt::format(
-          "{} cannot be counted: {}", fmt::join(foreign_, ", "),
-          pmu_.is_apple() ? "Apple's PMU has no such event. `m1pmu events` lists what it has"
-                          : "perf has no driver for Apple's PMU here, only generic events"));
+      plan_.warnings.push_back(
+          fmt::format("{} cannot be counted: {}", fmt::join(foreign_, ", "), names_.why_foreign()));
     }
     return plan_;
   }
 
  private:
-  void add_metrics(const std::string& name) {
-    if (!pmu_.is_apple()) return add_generic_metrics(name);
-    for (const Event& event : events_for_metrics(table_, name)) {
-      const std::string plain = event.fixed_counter == kCycleCounter ? "cycles" : "instructions";
-      add_apple(event, event.fixed_counter ? plain : event.label());
-      for (Event& planned : apple_) {
-        if (planned.id == event.id) planned.metrics.push_back(event.metrics.front());
-      }
-    }
-  }
-
-  // Without Apple's PMU, a metric has only those of its events that perf has generic names for.
-  void add_generic_metrics(const std::string& name) {
-    add("cycles");
-    for (const MetricDefinition& metric : metrics_named(table_, name)) {
-      for (const GenericEvent& generic : generic_events()) {
-        const std::string_view apple_name = synonym_of(to_upper(generic.name));
-        if (std::count(metric.events.begin(), metric.events.end(), apple_name) > 0)
-          add_generic(generic);
-      }
-    }
-  }
-
   // Nothing if it has been asked for already.
   std::optional<std::size_t> new_name(const std::string& name) {
     if (std::count(plan_.names.begin(), plan_.names.end(), name) > 0) return std::nullopt;
@@ -133,35 +81,19 @@ class StatPlanner {
     if (const std::optional<std::size_t> place = new_name(name)) group.push_back({perf, place});
   }
 
-  void add_generic(const GenericEvent& event) {
-    const std::string& name = event.name;
-    if (event.happens_in_kernel() && !plan_.setting.kernel) {
-      throw Error(ErrorKind::Usage, name + " happen in the kernel, and would read 0. Add --kernel");
-    }
-    if (event.type == PERF_TYPE_SOFTWARE) {
-      add_once(plan_.software, name, {event.type, event.config});
-    } else if (!pmu_.is_apple()) {
-      add_once(generic_, name, pmu_.generic(event.config, event.type));
-    } else if (const std::optional<Event> same = table_.find(name)) {
-      add_apple(*same, name);
-    } else if (const std::optional<Event> stand_in = table_.stand_in_for(event)) {
-      add_apple(*stand_in, stand_in->label());
-    } else if (new_name(name)) {
-      foreign_.push_back(name);
-    }
-  }
-
   void add_apple(const Event& event, const std::string& name) {
+    for (Event& planned : apple_) {
+      if (planned.id != event.id) continue;
+      planned.metrics.insert(planned.metrics.end(), event.metrics.begin(), event.metrics.end());
+    }
     if (name_of(event)) return;
     const std::optional<std::size_t> place = new_name(name);
     if (!place) return;
     if (event.fixed_counter) {
       fixed_names_[*event.fixed_counter] = place;
-    } else if (pmu_.is_apple()) {
+    } else {
       apple_.push_back(event);
       apple_names_[event.id] = *place;
-    } else {
-      foreign_.push_back(name);
     }
   }
 
@@ -207,6 +139,7 @@ class StatPlanner {
 
   const EventTable& table_;
   PerfPmu pmu_;
+  CountableNames names_;
   StatPlan plan_;
   std::array<std::optional<std::size_t>, kFirstProgrammable> fixed_names_;
   CountedGroup generic_;
@@ -219,7 +152,10 @@ class StatPlanner {
 
 StatPlan plan_stat(const StatChoices& choices, const Topology& topology,
                    const std::vector<PerfPmu>& pmus, const EventTable& table) {
-  StatPlanner planner(choose_stat_cpus(choices, topology), pmus, table);
+  const CountingCpus counting = choose_counting_cpus(topology, choices.core, choices.cpu);
+  StatPlanner planner(
+      {topology.chip_name().value_or(""), counting.core, counting.cpus, choices.kernel}, pmus,
+      table);
   std::string list = choices.events.value_or(choices.topdown ? "" : planner.default_events());
   if (choices.time_only) list.clear();
   if (choices.topdown) list += ",cycles,instructions," + topdown_list(table);

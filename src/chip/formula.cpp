@@ -1,4 +1,4 @@
-#include "analysis/metrics/formula.h"
+#include "chip/formula.h"
 
 #include <algorithm>
 #include <cmath>

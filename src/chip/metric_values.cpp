@@ -1,10 +1,13 @@
-#include "analysis/metrics/possible.h"
+#include "chip/metric_values.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "base/text.h"
+#include "chip/formula.h"
 
 namespace m1pmu {
 namespace {
@@ -25,7 +28,7 @@ constexpr std::string_view kLikelyCauses =
     "The counts may be of another chip or type of core, of runs that differ, or of a counter that "
     "cannot count its event.";
 
-std::optional<std::string> why_no_shares(const MetricReport& report, int width) {
+std::optional<std::string> why_no_shares(const MetricValues& report, int width) {
   for (const MetricValue& share : report.values) {
     if (share.metric->group != kTopdownGroup || share.value <= kMostOverWhole) continue;
     return fmt::format("{} would be more than all the slots", share.metric->name);
@@ -56,9 +59,7 @@ std::optional<double> greatest_value(const MetricDefinition& metric, std::option
   return std::nullopt;
 }
 
-}  // namespace
-
-void withhold_impossible(MetricReport& report, std::optional<int> width) {
+void withhold_impossible(MetricValues& report, std::optional<int> width) {
   const std::optional<std::string> no_shares = why_no_shares(report, width.value_or(0));
   std::vector<std::string> too_high;
   for (MetricValue& one : report.values) {
@@ -79,6 +80,61 @@ void withhold_impossible(MetricReport& report, std::optional<int> width) {
         fmt::format("Left out, as higher than this core can reach: {}.", join_names(too_high)));
   }
   if (no_shares || !too_high.empty()) report.notes.emplace_back(kLikelyCauses);
+}
+
+MetricValue evaluate_metric(const std::shared_ptr<const MetricDefinition>& metric,
+                            const CoreSlots& slots, const FormulaLookup& count_of_event) {
+  MetricValue result{metric};
+  std::map<std::string_view, double> values = {{kWidthSymbol, slots.width}};
+  if (metric->unit) values[kPipesSymbol] = slots.pipes_of(*metric->unit);
+  const std::optional<FormulaCount> issued =
+      metric->issued_uops ? count_of_event(to_string(*metric->issued_uops), *metric) : std::nullopt;
+  result.from_mapped_uops = metric->counts_mapped_uops && !issued;
+  for (const std::string& event : metric->events) {
+    const bool replaced = issued && event == metric->events.front();
+    if (const auto count = replaced ? issued : count_of_event(event, *metric)) {
+      values[event] = count->value;
+      result.scaled = result.scaled || count->scaled;
+    } else {
+      result.missing.push_back(event);
+    }
+  }
+  if (!result.missing.empty()) return {metric, std::nullopt, result.missing};
+  const double value =
+      evaluate_formula(metric->formula, [&](std::string_view name) { return values.at(name); });
+  if (std::isfinite(value)) result.value = value;
+  return result;
+}
+
+}  // namespace
+
+const MetricValue* MetricValues::find(std::string_view name) const {
+  const auto named = [&](const MetricValue& one) { return one.metric->name == name; };
+  const auto found = std::find_if(values.begin(), values.end(), named);
+  return found == values.end() ? nullptr : &*found;
+}
+
+std::optional<double> MetricValues::value(std::string_view name) const {
+  const MetricValue* found = find(name);
+  return found ? found->value : std::nullopt;
+}
+
+void MetricValues::cap_units() {
+  for (MetricValue& one : values) {
+    if (one.metric->unit && one.value) one.value = std::min(*one.value, 1.0);
+  }
+}
+
+MetricValues evaluate_metrics(const std::vector<std::shared_ptr<const MetricDefinition>>& metrics,
+                              const std::optional<CoreSlots>& slots,
+                              const FormulaLookup& count_of_event) {
+  MetricValues result;
+  result.values.reserve(metrics.size());
+  for (const auto& metric : metrics) {
+    result.values.push_back(evaluate_metric(metric, slots.value_or(CoreSlots()), count_of_event));
+  }
+  withhold_impossible(result, slots ? std::optional(slots->width) : std::nullopt);
+  return result;
 }
 
 }  // namespace m1pmu
