@@ -1,0 +1,160 @@
+#include "analysis/profile/charges.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "analysis/profile/causes.h"
+#include "analysis/profile/skid.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+bool is_near_entry(const Arrival& arrival, const ProfiledFunction& function) {
+  // Without a symbol, nothing says where the function starts.
+  if (parse_unsigned(function.name) == function.address) return false;
+  return arrival.address - function.address < kMostSkid * kInstructionBytes;
+}
+
+const CodePlace& merging_key(const HotPlace& place) { return place; }
+auto merging_key(const UncertainArrival& one) {
+  return std::tie(one.function, one.address, one.charged_to);
+}
+
+void absorb_place(HotPlace& into, const HotPlace& other) {
+  into.share += other.share;
+  into.samples += other.samples;
+}
+void absorb_place(UncertainArrival& into, const UncertainArrival& other) {
+  absorb_place(static_cast<HotPlace&>(into), other);
+  into.before.insert(into.before.end(), other.before.begin(), other.before.end());
+}
+
+// Until now, a place could be listed many times, with weights for shares.
+template <typename Place>
+void merge_and_rank(std::vector<Place>& places, double total) {
+  std::sort(places.begin(), places.end(),
+            [](const Place& a, const Place& b) { return merging_key(a) < merging_key(b); });
+  std::vector<Place> merged;
+  for (Place& place : places) {
+    if (!merged.empty() && merging_key(merged.back()) == merging_key(place)) {
+      absorb_place(merged.back(), place);
+    } else {
+      merged.push_back(std::move(place));
+    }
+  }
+  for (Place& place : merged) place.share /= total;
+  std::stable_sort(merged.begin(), merged.end(),
+                   [](const Place& a, const Place& b) { return a.share > b.share; });
+  places = std::move(merged);
+}
+
+class SampleCharger {
+ public:
+  SampleCharger(const ProfileEntry& profile, const std::vector<std::size_t>& merged,
+                const EventTable& table)
+      : profile_(profile), merged_(merged) {
+    charges_.events.resize(merged.size());
+    charges_.by_function.resize(merged.size() * profile.functions.size());
+    charges_.places.resize(merged.empty() ? 0 : std::ranges::max(merged) + 1);
+    for (const SampledEvent& event : profile.events) {
+      movable_.push_back(event.timing == SampleTiming::Skids && has_known_cause(event, table));
+    }
+  }
+
+  void add(const Arrival& arrival, std::span<const SampleOrigin> origins) {
+    if (arrival.weight == 0) return;
+    Charges::OfEvent& event = charges_.events[arrival.event];
+    event.total.weight += arrival.weight;
+    event.total.samples += arrival.samples;
+    event.moved = event.moved || !origins.empty();
+    if (origins.empty()) add_unmoved(arrival);
+    for (const SampleOrigin& origin : origins) add_origin(arrival, origin);
+  }
+
+  Charges finish() {
+    std::vector<double> totals(charges_.places.size());
+    for (std::size_t i = 0; i < merged_.size(); ++i) {
+      totals[merged_[i]] += charges_.events[i].total.weight;
+    }
+    for (std::size_t i = 0; i < totals.size(); ++i) {
+      EventPlaces& places = charges_.places[i];
+      merge_and_rank(places.hot, totals[i]);
+      merge_and_rank(places.uncertain, totals[i]);
+      for (UncertainArrival& one : places.uncertain) merge_and_rank(one.before, totals[i]);
+    }
+    return std::move(charges_);
+  }
+
+ private:
+  Charge& charge_of(const CodePlace& place, const Arrival& arrival) {
+    return charges_.by_function[place.function * merged_.size() + arrival.event];
+  }
+  EventPlaces& places_of(const Arrival& arrival) { return charges_.places[merged_[arrival.event]]; }
+
+  void charge(const HotPlace& part, const Arrival& arrival) {
+    charge_of(part, arrival).weight += part.share;
+    charge_of(part, arrival).samples += part.samples;
+  }
+
+  void add_unmoved(const Arrival& arrival) {
+    const HotPlace all{arrival, static_cast<double>(arrival.weight),
+                       static_cast<double>(arrival.samples)};
+    Charges::OfEvent& event = charges_.events[arrival.event];
+    if (movable_[arrival.event]) event.unmoved += all.share;
+    if (movable_[arrival.event] && is_near_entry(arrival, profile_.functions[arrival.function])) {
+      event.uncharged += all.share;
+      event.unseen += all.share;
+      charge_of(arrival, arrival).doubt += all.share;
+      places_of(arrival).uncertain.push_back({all});
+      return;
+    }
+    charge(all, arrival);
+    if (profile_.events[arrival.event].timing != SampleTiming::Borrowed) {
+      places_of(arrival).hot.push_back(all);
+    }
+  }
+
+  void add_origin(const Arrival& arrival, const SampleOrigin& origin) {
+    const auto weight = static_cast<double>(origin.weight);
+    const HotPlace part{origin, weight, weight / arrival.weight * arrival.samples};
+    if (origin.blame == Blame::Instruction) {
+      charge(part, arrival);
+      places_of(arrival).hot.push_back(part);
+      return;
+    }
+    UncertainArrival uncertain{{arrival, part.share, part.samples}, std::nullopt, {part}};
+    Charges::OfEvent& event = charges_.events[arrival.event];
+    if (origin.blame == Blame::Function) {
+      charge(part, arrival);
+      uncertain.charged_to = origin.function;
+    } else {
+      event.uncharged += weight;
+      (origin.blame == Blame::Candidate ? charge_of(origin, arrival).doubt : event.unseen) +=
+          weight;
+    }
+    places_of(arrival).uncertain.push_back(std::move(uncertain));
+  }
+
+  const ProfileEntry& profile_;
+  const std::vector<std::size_t>& merged_;
+  std::vector<bool> movable_;
+  Charges charges_;
+};
+
+}  // namespace
+
+Charges charge_samples(const ProfileEntry& profile, const std::vector<std::size_t>& merged,
+                       const EventTable& table) {
+  SampleCharger charger(profile, merged, table);
+  auto next = profile.origins.begin();
+  for (std::size_t i = 0; i < profile.arrivals.size(); ++i) {
+    const auto first = next;
+    while (next != profile.origins.end() && next->arrival == i) ++next;
+    charger.add(profile.arrivals[i], {first, next});
+  }
+  return charger.finish();
+}
+
+}  // namespace m1pmu
