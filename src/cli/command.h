@@ -30,6 +30,7 @@ Action setup_diff(CLI::App& command);
 Action setup_measure(CLI::App& command);
 Action setup_table(CLI::App& command);
 Action setup_stat(CLI::App& command);
+Action setup_profile(CLI::App& command);
 Action setup_scan(CLI::App& command);
 Action setup_timeline(CLI::App& command);
 Action setup_events(CLI::App& command);

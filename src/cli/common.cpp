@@ -232,6 +232,16 @@ EventTable load_events(const Chip& chip, const CommonOptions& options) {
   });
 }
 
+EventTable load_host_events(const Topology& topology, std::optional<int> cpu,
+                            const CommonOptions& options) {
+  const Cpu& chosen = topology.choose_cpu(options.backend.core, cpu);
+  const Source host{.chip = std::string(topology.chip().name),
+                    .core = topology.core_name(chosen),
+                    .machine = topology.identity(chosen)};
+  return topology.apple_silicon() ? load_events(host, options)
+                                  : load_events(default_chip(options), options);
+}
+
 const Chip& default_chip(const CommonOptions& options) {
   if (options.backend.chip) return find_chip(*options.backend.chip);
   for (const std::filesystem::path& path : options.databases) {

@@ -13,6 +13,7 @@
 #include "cli/command.h"
 #include "experiment/runner/batch.h"
 #include "experiment/runner/open_backend.h"
+#include "host/topology.h"
 #include "render/format/table.h"
 #include "render/plot/plot.h"
 
@@ -89,6 +90,9 @@ EventTable load_events(const Chip& chip, const Source& source, const CommonOptio
                        std::span<const Source> beside = {});
 // The same for a chip of which no counts are at hand.
 EventTable load_events(const Chip& chip, const CommonOptions& options);
+// For programs that run on this machine: the events of the core that --core or `cpu` picks.
+EventTable load_host_events(const Topology& topology, std::optional<int> cpu,
+                            const CommonOptions& options);
 // For commands that measure nothing: the chip of --chip or of --db, else this machine's, else M1.
 const Chip& default_chip(const CommonOptions& options);
 

@@ -52,6 +52,12 @@ std::string Distribution::assembler_advice(bool arm64_host) const {
       family, family == Family::Arch ? "aarch64-linux-gnu-binutils" : "binutils-aarch64-linux-gnu");
 }
 
+std::string Distribution::perf_advice() const {
+  if (family == Family::Other) return "Install your distribution's package of perf";
+  if (family == Family::Ubuntu) return install_advice(family, "linux-tools-generic");
+  return install_advice(family, family == Family::Debian ? "linux-perf" : "perf");
+}
+
 Distribution read_distribution(const std::filesystem::path& root) {
   std::optional<std::string> text = read_system_file(root / "etc/os-release");
   if (!text) text = read_system_file(root / "usr/lib/os-release");

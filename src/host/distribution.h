@@ -13,9 +13,10 @@ struct Distribution {
   Family family = Family::Other;
   std::optional<std::string> name;
 
-  // What to do to get the headers of a kernel release, or GNU as for AArch64.
+  // What to do to get the headers of a kernel release, GNU as for AArch64, or perf.
   std::string headers_advice(std::string_view kernel, std::uint64_t page_size) const;
   std::string assembler_advice(bool arm64_host) const;
+  std::string perf_advice() const;
 };
 
 // From os-release, under `root`.

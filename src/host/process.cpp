@@ -15,6 +15,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <exception>
 #include <limits>
 
 #include "base/error.h"
@@ -40,13 +41,6 @@ struct OutputPipe {
     write_end = Descriptor(ends[1]);
   }
 };
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  return pointers;
-}
 
 std::vector<char*> merged_environment(const std::vector<std::string>& settings) {
   std::vector<char*> merged = c_strings(settings);
@@ -86,7 +80,11 @@ ProcessResult::End collect_output(int out, int err, const ProcessOptions& option
     for (pollfd& pipe : pipes) {
       if (pipe.revents == 0) continue;
       const ssize_t got = read(pipe.fd, block.data(), block.size());
-      if (got > 0) (pipe.fd == out ? result.out : result.err).append(block.data(), got);
+      if (got > 0 && pipe.fd == out && options.take_output) {
+        options.take_output(std::string_view(block.data(), got));
+      } else if (got > 0) {
+        (pipe.fd == out ? result.out : result.err).append(block.data(), got);
+      }
       if (got == 0) pipe.fd = -1;
     }
     if (result.out.size() + result.err.size() > options.output_bytes) {
@@ -97,6 +95,13 @@ ProcessResult::End collect_output(int out, int err, const ProcessOptions& option
 }
 
 }  // namespace
+
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  return pointers;
+}
 
 bool become(Account account) {
   const auto [user, group] = account;
@@ -155,13 +160,19 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   err.write_end = {};
 
   ProcessResult result;
-  result.end = collect_output(out.read_end.get(), err.read_end.get(), options, result);
-  if (result.end != ProcessResult::End::Exited) {
+  std::exception_ptr refusal;
+  try {
+    result.end = collect_output(out.read_end.get(), err.read_end.get(), options, result);
+  } catch (...) {
+    refusal = std::current_exception();
+  }
+  if (refusal || result.end != ProcessResult::End::Exited) {
     if (options.own_group) kill(-child, SIGKILL);
     kill(child, SIGKILL);
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (refusal) std::rethrow_exception(refusal);
   throw_if_interrupted();
   result.status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
   if (result.end == ProcessResult::End::Exited && WIFSIGNALED(status)) {

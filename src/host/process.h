@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,8 @@ struct ProcessOptions {
   std::optional<std::uint64_t> file_bytes;
   std::optional<Account> account;  // to run as
   bool own_group = false;  // when it has to be stopped, the processes that it started are too
+  // It gets standard output as that comes, with no limit. If it throws, the process is stopped.
+  std::function<void(std::string_view)> take_output;
 };
 
 struct ProcessResult {
@@ -49,6 +52,9 @@ struct ProcessResult {
 // is not found, and Interrupted.
 ProcessResult run_process(const std::vector<std::string>& arguments,
                           const ProcessOptions& options = {});
+
+// For exec, which also wants a null pointer after them.
+std::vector<char*> c_strings(const std::vector<std::string>& strings);
 
 // Looks along PATH, unless the name holds a slash.
 std::optional<std::filesystem::path> find_program(std::string_view name);

@@ -12,9 +12,6 @@
 namespace m1pmu {
 namespace {
 
-// A header needs a chip and a core, on any machine.
-constexpr std::string_view kOtherChip = "other";
-constexpr std::string_view kAnyCore = "any";
 // The keys of Source::machine that hold the rest of a StatSetting.
 constexpr const char* kCpusKey = "cpus";
 constexpr const char* kKernelEventsKey = "kernel_events";
@@ -34,12 +31,7 @@ MetricUnit unit_of_stored(std::string_view unit) {
 double stored_per_unit(MetricUnit unit) { return unit == MetricUnit::Seconds ? 1e9 : 1; }
 
 Source source_of_setting(const StatSetting& setting) {
-  Source source{.backend = "perf",
-                .chip = setting.chip.empty() ? std::string(kOtherChip) : setting.chip,
-                .core = setting.core.empty() ? std::string(kAnyCore) : setting.core,
-                .machine = setting.machine};
-  source.machine[kCpusKey] = fmt::format("{}", fmt::join(setting.cpus, ","));
-  source.machine[kKernelEventsKey] = setting.kernel ? "yes" : "no";
+  Source source = source_of_place(setting);
   source.machine[kPassesKey] = std::to_string(setting.passes);
   source.machine[kCrowdingKey] = fmt::format("{:.2f}", setting.crowding);
   return source;
@@ -64,6 +56,16 @@ StatSetting setting_of_source(const Source& source) {
 }
 
 }  // namespace
+
+Source source_of_place(const StatSetting& setting) {
+  Source source{.backend = "perf",
+                .chip = setting.chip.empty() ? std::string(kOtherChip) : setting.chip,
+                .core = setting.core.empty() ? std::string(kAnyCore) : setting.core,
+                .machine = setting.machine};
+  source.machine[kCpusKey] = fmt::format("{}", fmt::join(setting.cpus, ","));
+  source.machine[kKernelEventsKey] = setting.kernel ? "yes" : "no";
+  return source;
+}
 
 Recording record_stat(const StatSamples& samples) {
   Recording recording{source_of_setting(samples.setting), {}};

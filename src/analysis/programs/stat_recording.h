@@ -7,6 +7,13 @@
 
 namespace m1pmu {
 
+// A header needs a chip and a core, on any machine.
+inline constexpr std::string_view kOtherChip = "other";
+inline constexpr std::string_view kAnyCore = "any";
+
+// Where a program ran under perf, and whether the kernel's work was included.
+Source source_of_place(const StatSetting& setting);
+
 // A ProgramEntry for each command.
 Recording record_stat(const StatSamples& samples);
 // The reverse. Nothing if the recording holds no program.

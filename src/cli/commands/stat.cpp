@@ -159,12 +159,7 @@ ExitStatus run_stat_command(StatArguments& arguments) {
   arguments.choices.core = common.backend.core;
   if (arguments.duration) arguments.options.duration = Seconds(*arguments.duration);
   if (common.timeout) arguments.options.timeout = Seconds(*common.timeout);
-  const Cpu& cpu = topology.choose_cpu(common.backend.core, arguments.choices.cpu);
-  const Source host{.chip = std::string(topology.chip().name),
-                    .core = topology.core_name(cpu),
-                    .machine = topology.identity(cpu)};
-  const EventTable table = topology.apple_silicon() ? load_events(host, common)
-                                                    : load_events(default_chip(common), common);
+  const EventTable table = load_host_events(topology, arguments.choices.cpu, common);
   // On other CPUs an id is not Apple's, whatever the table says.
   const EventTable nameless(unknown_chip());
   const EventTable& gate_events = topology.apple_silicon() ? table : nameless;

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "host/perf_probe.h"
+#include "import/perf/perf_tool.h"
 #include "isa/words.h"
 #include "snippet/image/assembler.h"
 
@@ -125,6 +126,17 @@ std::optional<Check> check_governor(const std::vector<Cpu>& cpus) {
         "next boot"};
   }
   return check;
+}
+
+Check check_perf_tool(const Machine& machine) {
+  try {
+    const PerfTool perf = PerfTool::find(machine.root);
+    return {"profiler", CheckStatus::Ok,
+            fmt::format("{}, version {}", perf.path().string(), perf.version())};
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Interrupted) throw;
+    return {"profiler", CheckStatus::Warning, error.what()};
+  }
 }
 
 Check check_perf(int cpu) {

@@ -30,6 +30,8 @@ Check check_headers(const Machine& machine, bool module_loaded);
 Check check_permission(const ModuleInfo& module, int cpu);
 Check check_assembler(const Machine& machine);
 Check check_perf(int cpu);
+// The program, which only `profile` and `import` need.
+Check check_perf_tool(const Machine& machine);
 // Nothing if the kernel has no cpufreq driver for these CPUs.
 std::optional<Check> check_governor(const std::vector<Cpu>& cpus);
 

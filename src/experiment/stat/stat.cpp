@@ -11,7 +11,6 @@
 #include <set>
 
 #include "analysis/programs/gate.h"
-#include "backend/hardware/perf_plan.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "experiment/stat/machine.h"
@@ -78,14 +77,21 @@ class StatSession {
   StatOutcome run() {
     Launcher launcher(prepare_programs(), {plan_.setting.cpus, options_.show_output,
                                            options_.timeout, options_.watch_conditions});
-    drop_uncountable_events(launcher.parent());
+    const Uncountable dropped = drop_uncountable(plan_, counters_, perf_options(launcher.parent()));
+    outcome_.stopped = dropped.refusal;
+    if (!dropped.names.empty()) {
+      console_.note(
+          fmt::format("not counted: {}. {}", fmt::join(dropped.names, ", "), dropped.reason));
+    }
     try {
-      if (options_.check_countable) options_.check_countable(countable_events());
+      if (options_.check_countable) options_.check_countable(plan_.countable_names());
     } catch (const Error&) {
       if (outcome_.stopped) throw Error(*outcome_.stopped);  // which says what to do about it
       throw;
     }
-    split_passes(perf_options(launcher.parent()));
+    split_passes(plan_, counters_, perf_options(launcher.parent()));
+    if (plan_.passes.empty()) plan_.passes.emplace_back();
+    outcome_.samples.setting.passes = plan_.passes.size();
     try {
       for (std::uint64_t i = 0; i < options_.warmup && any_command_left(); ++i) warm_up(launcher);
       if (options_.watch_conditions) {
@@ -183,66 +189,6 @@ class StatSession {
       }
     }
     return programs;
-  }
-
-  // A group fails whole if the kernel refuses one of its events, so each is tried alone first.
-  void drop_uncountable_events(pid_t parent) {
-    std::vector<std::string> absent;
-    std::string reason;
-    const auto refused = [&](const CountedEvent& event) {
-      const int error = counters_.open({event}, perf_options(parent));
-      counters_.finish();
-      if (error == 0) return false;
-      const Failure failure =
-          perf_error(error == EINVAL ? ENOENT : error, perf_options(parent)).failure();
-      if (!means_no_such_event(error)) {
-        outcome_.stopped = failure;
-      } else if (event.name &&
-                 !std::count(absent.begin(), absent.end(), plan_.names[*event.name])) {
-        absent.push_back(plan_.names[*event.name]);
-        reason = failure.message;
-      }
-      return true;
-    };
-    for (CountedGroup& pass : plan_.passes) std::erase_if(pass, refused);
-    std::erase_if(plan_.software, refused);
-    std::erase_if(plan_.passes, [](const CountedGroup& pass) { return pass.empty(); });
-    if (!absent.empty()) {
-      console_.note(fmt::format("not counted: {}. {}", fmt::join(absent, ", "), reason));
-    }
-  }
-
-  std::vector<std::string> countable_events() const {
-    std::vector<CountedGroup> groups = plan_.passes;
-    groups.push_back(plan_.software);
-    std::vector<std::string> names;
-    for (const CountedGroup& group : groups) {
-      for (const CountedEvent& event : group) {
-        if (event.name) names.push_back(plan_.names[*event.name]);
-      }
-    }
-    return names;
-  }
-
-  // The plan is for ten counters, and a driver may offer fewer.
-  void split_passes(const PerfOptions& options) {
-    const auto try_add = [&](CountedGroup& group, const CountedEvent& event) {
-      group.push_back(event);
-      const int error = counters_.open(group, options);
-      counters_.finish();
-      if (error != 0) group.pop_back();
-      return error;
-    };
-    for (const CountedGroup& pass : std::exchange(plan_.passes, {})) {
-      const auto own = std::ranges::find(pass, false, &CountedEvent::in_every_pass);
-      const auto new_group = [&] { return CountedGroup(pass.begin(), own); };
-      std::vector<CountedGroup> parts =
-          fill_perf_groups(CountedGroup(own, pass.end()), options, new_group, try_add);
-      if (parts.empty()) parts = {pass};
-      plan_.passes.insert(plan_.passes.end(), parts.begin(), parts.end());
-    }
-    if (plan_.passes.empty()) plan_.passes.emplace_back();
-    outcome_.samples.setting.passes = plan_.passes.size();
   }
 
   ProgramRun launch(Launcher& launcher, std::size_t index) {
@@ -344,23 +290,6 @@ class StatSession {
 };
 
 }  // namespace
-
-int PerfProgramCounters::open(const CountedGroup& group, const PerfOptions& options) {
-  PerfGroup opened(options);
-  for (const CountedEvent& event : group) {
-    if (const int error = opened.try_add(event.perf)) return error;
-  }
-  groups_.push_back(std::move(opened));
-  return 0;
-}
-
-std::vector<std::optional<PerfReading>> PerfProgramCounters::finish() {
-  std::vector<std::optional<PerfReading>> readings;
-  readings.reserve(groups_.size());
-  for (const PerfGroup& group : groups_) readings.push_back(group.read());
-  groups_.clear();
-  return readings;
-}
 
 StatOutcome run_stat(const StatOptions& options, StatPlan plan, ProgramCounters& counters,
                      Console& console) {

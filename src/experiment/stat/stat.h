@@ -10,29 +10,9 @@
 #include "analysis/programs/stat.h"
 #include "base/console.h"
 #include "base/limits.h"
-#include "experiment/stat/stat_plan.h"
+#include "experiment/stat/program_counters.h"
 
 namespace m1pmu {
-
-// Counts the events of one run of a program.
-class ProgramCounters {
- public:
-  virtual ~ProgramCounters() = default;
-
-  // Adds a group. It returns 0, or the errno of the refusal.
-  virtual int open(const CountedGroup& group, const PerfOptions& options) = 0;
-  // Closes the groups, and gives their readings in order: nothing for one that never ran.
-  virtual std::vector<std::optional<PerfReading>> finish() = 0;
-};
-
-class PerfProgramCounters final : public ProgramCounters {
- public:
-  int open(const CountedGroup& group, const PerfOptions& options) override;
-  std::vector<std::optional<PerfReading>> finish() override;
-
- private:
-  std::vector<PerfGroup> groups_;
-};
 
 struct StatOptions {
   std::vector<std::string> commands;

@@ -150,6 +150,17 @@ class StatPlanner {
 
 }  // namespace
 
+std::vector<std::string> StatPlan::countable_names() const {
+  std::vector<std::string> countable;
+  for (std::size_t name = 0; name < names.size(); ++name) {
+    const auto has_it = [&](const CountedGroup& group) {
+      return std::ranges::count(group, name, &CountedEvent::name) > 0;
+    };
+    if (has_it(software) || std::ranges::any_of(passes, has_it)) countable.push_back(names[name]);
+  }
+  return countable;
+}
+
 StatPlan plan_stat(const StatChoices& choices, const Topology& topology,
                    const std::vector<PerfPmu>& pmus, const EventTable& table) {
   const CountingCpus counting = choose_counting_cpus(topology, choices.core, choices.cpu);

@@ -39,6 +39,9 @@ struct StatPlan {
   CountedGroup software;             // the kernel's own events, which need no counter
   std::vector<std::string> warnings;
   std::vector<std::string> metrics;  // the shares and ratios that were asked for
+
+  // Those of `names` that are in a group, in the same order.
+  std::vector<std::string> countable_names() const;
 };
 
 // Throws Usage.

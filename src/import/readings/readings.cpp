@@ -43,6 +43,8 @@ std::string without_colours(std::string_view text) {
 std::optional<std::string> why_not_counts(std::string_view text) {
   if (trim(text).empty())
     return "the file is empty. `perf stat` writes to stderr, unless it has -o";
+  if (text.starts_with(kPerfDataMagic))
+    return "a perf.data is read more than once, so it cannot come through a pipe. Save it first";
   if (text.find('\0') != std::string_view::npos) {
     return "this is a binary file. Unpack an archive first, and save a workbook as CSV";
   }
@@ -110,7 +112,7 @@ ImportedReadings import_readings(const std::filesystem::path& path, const Import
   std::error_code absent;
   if (!std::filesystem::exists(path, absent)) {
     throw Error(ErrorKind::Recording,
-                "there is no such folder or file; give a file of counts, or a clone of applecpu or "
+                "there is no such folder or file; give a perf.data, a file of counts, or a clone of applecpu or "
                 "m1_pmu_test",
                 path.string());
   }

@@ -16,6 +16,9 @@
 
 namespace m1pmu {
 
+// What a file of `perf record` starts with.
+inline constexpr std::string_view kPerfDataMagic = "PERFILE2";
+
 struct ImportOptions {
   // The most runs to take from a folder of m1_pmu_test, which has up to 1001 of each.
   std::size_t runs = 25;

@@ -1,6 +1,7 @@
 #include "snippet/toolchain/disassembler.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -30,6 +31,43 @@ std::string placed_text(std::string_view listed, std::uint64_t listed_at, Addres
   return statement.text();
 }
 
+struct ListedLine {
+  std::uint64_t offset = 0;
+  std::string text;
+};
+
+std::vector<ListedLine> list_bytes(const std::string& objdump, const std::string& architecture,
+                                   std::string_view bytes, const std::string& file) {
+  const Tool tool("disassembling", "annotate less code", file);
+  const std::string listing = tool.run({objdump, "-D", "-z", "-b", "binary", "-m", architecture,
+                                        "--no-show-raw-insn", tool.add(Tool::kInput, bytes)},
+                                       "")
+                                  .output;
+  std::vector<ListedLine> lines;
+  for (const std::string_view line : split(listing, '\n')) {
+    const std::size_t colon = line.find(":\t");
+    if (colon == line.npos) continue;
+    if (const std::optional<std::uint64_t> offset = parse_hex(trim(line.substr(0, colon))))
+      lines.push_back({*offset, std::string(line.substr(colon + 2))});
+  }
+  if (lines.empty())
+    throw Error(ErrorKind::Assembly, "objdump did not list the code: " + quote(listing), file);
+  return lines;
+}
+
+// "call 0x30" has a target to move. An address beside a comment's "#" would be wrong too.
+std::string placed_x86_text(const ListedLine& line, Address address, const NameOfTarget& name_of) {
+  std::vector<std::string_view> words =
+      split_words(std::string_view(line.text).substr(0, line.text.find('#')));
+  const std::string_view mnemonic = words.size() < 2 ? "" : words[words.size() - 2];
+  const bool branches =
+      mnemonic.starts_with('j') || mnemonic.starts_with("call") || mnemonic.starts_with("loop");
+  const std::optional<std::uint64_t> target = branches ? parse_hex(words.back()) : std::nullopt;
+  const std::string name = target ? name_of(*target - line.offset + address, address) : "";
+  if (target) words.back() = name;
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
 }  // namespace
 
 std::vector<std::string> disassemble_words(std::span<const PlacedWord> code,
@@ -41,26 +79,42 @@ std::vector<std::string> disassemble_words(std::span<const PlacedWord> code,
     std::string bytes;
     for (const PlacedWord& each : part)
       bytes.append(reinterpret_cast<const char*>(&each.word), sizeof each.word);
-    const Tool tool("disassembling", "annotate less code", file);
-    const std::string listing =
-        tool.run({require_binutil("objdump", file), "-D", "-z", "-b", "binary", "-m", "aarch64",
-                  "--no-show-raw-insn", tool.add(Tool::kInput, bytes)},
-                 "")
-            .output;
-    std::size_t index = 0;
-    for (const std::string_view line : split(listing, '\n')) {
-      const std::size_t colon = line.find(":\t");
-      const std::uint64_t listed_at = index * kInstructionBytes;
-      if (colon == line.npos || index == part.size() ||
-          parse_hex(trim(line.substr(0, colon))) != listed_at)
-        continue;
-      texts.push_back(
-          placed_text(line.substr(colon + 2), listed_at, part[index++].address, name_of));
-    }
-    if (index < part.size())
-      throw Error(ErrorKind::Assembly, "objdump did not list the code: " + quote(listing), file);
+    const std::vector<ListedLine> lines =
+        list_bytes(require_binutil("objdump", file), "aarch64", bytes, file);
+    if (lines.size() != part.size())
+      throw Error(ErrorKind::Assembly, "objdump did not list every instruction", file);
+    for (std::size_t index = 0; const ListedLine& line : lines)
+      texts.push_back(placed_text(line.text, line.offset, part[index++].address, name_of));
   }
   return texts;
+}
+
+std::vector<X86Instruction> disassemble_x86(std::span<const X86Code> ranges,
+                                            const NameOfTarget& name_of, const std::string& file) {
+  constexpr std::size_t kLongestInstruction = 15;
+  constexpr char kNop = '\x90';
+  std::vector<X86Instruction> instructions;
+  for (std::size_t range = 0; range < ranges.size();) {
+    const std::size_t first = range;
+    std::string bytes;
+    std::vector<std::uint64_t> starts;
+    for (; range < ranges.size() && bytes.size() < kWordsAListing; ++range) {
+      starts.push_back(bytes.size());
+      // The nops end an instruction that was cut short, so the next range is read from its start.
+      bytes.append(ranges[range].code.substr(0, ranges[range].bytes + kLongestInstruction));
+      bytes.append(kLongestInstruction, kNop);
+    }
+    for (const ListedLine& line : list_bytes(kNativeTools ? "x86_64-linux-gnu-objdump" : "objdump",
+                                             "i386:x86-64", bytes, file)) {
+      const auto start = std::prev(std::ranges::upper_bound(starts, line.offset));
+      const std::size_t index = first + (start - starts.begin());
+      const std::uint64_t at = line.offset - *start;
+      if (at >= std::min<std::uint64_t>(ranges[index].bytes, ranges[index].code.size())) continue;
+      const Address address = ranges[index].address + at;
+      instructions.push_back({index, address, placed_x86_text(line, address, name_of)});
+    }
+  }
+  return instructions;
 }
 
 }  // namespace m1pmu

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "snippet/source/memory.h"
@@ -21,5 +22,22 @@ using NameOfTarget = std::function<std::string(Address target, Address from)>;
 // The text of each instruction, from GNU objdump. Throws Assembly or Limit, naming `file`.
 std::vector<std::string> disassemble_words(std::span<const PlacedWord> code,
                                            const NameOfTarget& name_of, const std::string& file);
+
+// The instructions that start in the first `bytes` of `code`, which is at `address`.
+struct X86Code {
+  Address address = 0;
+  std::uint64_t bytes = 0;
+  std::string_view code;
+};
+
+struct X86Instruction {
+  std::size_t range = 0;
+  Address address = 0;
+  std::string text;
+};
+
+// The same for x86-64, whose programs can be profiled too.
+std::vector<X86Instruction> disassemble_x86(std::span<const X86Code> ranges,
+                                            const NameOfTarget& name_of, const std::string& file);
 
 }  // namespace m1pmu

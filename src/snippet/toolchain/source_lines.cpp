@@ -92,15 +92,20 @@ class UnitLines {
 
 std::vector<std::optional<SourcePlace>> find_source_lines(std::string linked_file,
                                                           std::span<const Address> addresses) {
-  std::vector<std::optional<SourcePlace>> places(addresses.size());
   elf_version(EV_CURRENT);
   const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(linked_file.data(), linked_file.size()),
                                                 elf_end);
   const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(
       dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr), dwarf_end);
+  return find_source_lines(dwarf.get(), addresses);
+}
+
+std::vector<std::optional<SourcePlace>> find_source_lines(Dwarf* dwarf,
+                                                          std::span<const Address> addresses) {
+  std::vector<std::optional<SourcePlace>> places(addresses.size());
   Dwarf_Die die;
   for (Dwarf_CU* unit = nullptr;
-       dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;)
+       dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &die, nullptr) == 0;)
     UnitLines(die, addresses, places).read();
   return places;
 }

@@ -8,6 +8,8 @@
 
 #include "snippet/source/memory.h"
 
+struct Dwarf;
+
 namespace m1pmu {
 
 struct SourcePlace {
@@ -18,6 +20,9 @@ struct SourcePlace {
 // The line of each address, from the debug information of a linked file. `addresses` are sorted.
 // Code that was inlined from a library's header, as an intrinsic is, has the line that called it.
 std::vector<std::optional<SourcePlace>> find_source_lines(std::string linked_file,
+                                                          std::span<const Address> addresses);
+// The same from debug information that is open already. It may be null.
+std::vector<std::optional<SourcePlace>> find_source_lines(Dwarf* dwarf,
                                                           std::span<const Address> addresses);
 
 }  // namespace m1pmu

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiment/stat/stat_plan.h"
+
+namespace m1pmu {
+
+// Counts the events of one run of a program.
+class ProgramCounters {
+ public:
+  virtual ~ProgramCounters() = default;
+
+  // Adds a group. It returns 0, or the errno of the refusal.
+  virtual int open(const CountedGroup& group, const PerfOptions& options) = 0;
+  // Closes the groups, and gives their readings in order: nothing for one that never ran.
+  virtual std::vector<std::optional<PerfReading>> finish() = 0;
+};
+
+class PerfProgramCounters final : public ProgramCounters {
+ public:
+  int open(const CountedGroup& group, const PerfOptions& options) override;
+  std::vector<std::optional<PerfReading>> finish() override;
+
+ private:
+  std::vector<PerfGroup> groups_;
+};
+
+// The events of a plan that this machine does not count.
+struct Uncountable {
+  std::vector<std::string> names;
+  std::string reason;
+  std::optional<Failure> refusal;  // if the kernel refused for another cause, such as permission
+};
+
+// Takes those events out of the plan's groups.
+Uncountable drop_uncountable(StatPlan& plan, ProgramCounters& counters, const PerfOptions& options);
+
+// The plan is for ten counters, and a driver may offer fewer.
+void split_passes(StatPlan& plan, ProgramCounters& counters, const PerfOptions& options);
+
+}  // namespace m1pmu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace m1pmu {
+
+// Linux's `perf`, which samples, unwinds and finds symbols.
+class PerfTool {
+ public:
+  using LineReader = std::function<void(std::string_view)>;
+
+  // The one that M1PMU_PERF names, or else the one on PATH. Throws Access, with the remedy, if
+  // there is none that works.
+  static PerfTool find(const std::filesystem::path& root = "/");
+
+  const std::filesystem::path& path() const { return path_; }
+  const std::string& version() const { return version_; }  // "6.1.140"
+  // Whether `perf script -F` takes that field.
+  bool has_script_field(std::string_view field) const;
+  // For every run of it, so that a user's ~/.perfconfig changes nothing.
+  static std::vector<std::string> environment();
+
+  // What a command such as {"report", "--stats"} prints of a perf.data. With `each_line`, that gets
+  // the output instead. Throws Recording.
+  std::string read(const std::filesystem::path& file, std::vector<std::string> command,
+                   const LineReader& each_line = {}) const;
+
+ private:
+  std::filesystem::path path_;
+  std::string version_;
+};
+
+// What perf printed about a failure, on one line.
+std::string perf_complaint(std::string_view printed);
+
+}  // namespace m1pmu
