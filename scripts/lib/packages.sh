@@ -20,7 +20,7 @@ build   libelf.h             libelf-dev          elfutils-libelf-devel libelf
 build   elfutils/libdwfl.h   libdw-dev           elfutils-devel      libelf
 build   plist/plist.h        libplist-dev        libplist-devel      libplist
 build   unicode/ucsdet.h     libicu-dev          libicu-devel        icu
-profile perf                 linux-perf          perf                perf
+build   perf                 linux-perf          perf                perf
 test    gtest/gtest.h        libgtest-dev        gtest-devel         gtest
 test    gmock/gmock.h        libgmock-dev        gmock-devel         gtest
 test    clang                clang               clang               clang

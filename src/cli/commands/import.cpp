@@ -69,7 +69,8 @@ ExitStatus run_perf_data_import(const ImportArguments& arguments, Console& conso
   const Recording& shown = asked != readings.parts.end() ? *asked : readings.parts.front();
   for (const Recording& part : readings.parts) {
     if (&part != &shown)
-      console.warning(fmt::format("it also has samples of {}, which --core shows", part.source.core));
+      console.warning(
+          fmt::format("it also has samples of {}, which --core shows", part.source.core));
   }
   const EventTable table = options.load_events(find_chip(shown.source.chip));
   show_results(shown.source, analyze_recording(shown, table), table, {common.format}, console);
@@ -82,11 +83,13 @@ ExitStatus run_import(const ImportArguments& arguments) {
   if (is_perf_data(arguments.input)) return run_perf_data_import(arguments, console);
   const ImportedReadings readings = import_readings(arguments.input, import_options(arguments));
   if (!arguments.binaries.empty() || common.format != Format::Text) {
-    throw Error(ErrorKind::Usage, "--binary, --json and --csv are for a perf.data, and this is none",
+    throw Error(ErrorKind::Usage,
+                "--binary, --json and --csv are for a perf.data, and this is none",
                 arguments.input);
   }
   if (!common.batch.output)
-    throw Error(ErrorKind::Usage, "-o is required: it names the recording that `analyze` then reads");
+    throw Error(ErrorKind::Usage,
+                "-o is required: it names the recording that `analyze` then reads");
   save_imported(readings, "reading", common, console);
   for (const std::string& note : readings.notes) console.note(note);
   for (const std::string& warning : readings.warnings) console.warning(warning);
@@ -99,9 +102,10 @@ ExitStatus run_import(const ImportArguments& arguments) {
 Action setup_import(CLI::App& command) {
   const auto arguments = std::make_shared<ImportArguments>();
   command
-      .add_option("PATH", arguments->input,
-                  "A perf.data; what perf stat wrote; a CSV or TSV of counts; or a clone of applecpu "
-                  "or m1_pmu_test")
+      .add_option(
+          "PATH", arguments->input,
+          "A perf.data; what perf stat wrote; a CSV or TSV of counts; or a clone of applecpu "
+          "or m1_pmu_test")
       ->type_name("")
       ->required();
   add_output_options(command, arguments->common, "the recording");

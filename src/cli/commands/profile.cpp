@@ -53,13 +53,15 @@ Action setup_profile(CLI::App& command) {
   constexpr double kLongestPeriod = 1e12;
   const auto arguments = std::make_shared<ProfileArguments>();
   SamplingChoices& choices = arguments->choices;
-  command.add_option("COMMAND", arguments->command, "A program and its arguments, after two dashes")
+  command
+      .add_option("COMMAND", arguments->command, "A program and its arguments, after two dashes")
       ->required();
   command.positionals_at_end();
   add_events_option(command, choices.stat.events,
                     "What to sample; shares are of the first (default: cycles, the four shares, "
                     "misses, mispredicts and page faults)");
-  command.add_option("--period", choices.period, "Events between two samples, rounded up to a prime")
+  command
+      .add_option("--period", choices.period, "Events between two samples, rounded up to a prime")
       ->type_name("N")
       ->check(number_between(1, kLongestPeriod))
       ->needs("-e");

@@ -82,7 +82,7 @@ Checkup run_doctor(const DoctorOptions& options) {
                     permission,
                     assembler,
                     perf,
- check_perf_tool(machine)};
+                    check_perf_tool(machine)};
   if (const std::optional<Check> governor = check_governor(cpus))
     checkup.checks.push_back(*governor);
   checkup.perf_usable = topology.apple_silicon() && perf.status == CheckStatus::Ok;

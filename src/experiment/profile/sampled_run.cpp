@@ -133,7 +133,8 @@ bool wait_for_program(ChildProcess& program, const HeldSignals& signals) {
 std::string describe_end(int status, bool interrupted) {
   if (interrupted) return "was interrupted";
   if (WIFSIGNALED(status))
-    return fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+                       strsignal(WTERMSIG(status)));
   return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
@@ -176,7 +177,8 @@ SampledRun run_sampled(const std::vector<std::string>& command, const SamplingPl
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(log_file.get(), STDOUT_FILENO);
     dup2(log_file.get(), STDERR_FILENO);
-    const std::vector<std::string> words = record_command(plan, perf, file, program.pid(), dup(socket));
+    const std::vector<std::string> words =
+        record_command(plan, perf, file, program.pid(), dup(socket));
     const std::vector<std::string> settings = PerfTool::environment();
     for (char* setting : c_strings(settings)) putenv(setting);
     std::vector<char*> arguments = c_strings(words);
@@ -186,10 +188,10 @@ SampledRun run_sampled(const std::vector<std::string>& command, const SamplingPl
   });
   const auto perf_failed = [&](std::string_view when) {
     recorder.wait();
-    return Error(ErrorKind::Access,
-                 fmt::format("`perf record` {} failed {}: {}. `m1pmu doctor` checks this machine",
-                             perf.version(), when,
-                             perf_complaint(read_system_file(log).value_or(""))));
+    return Error(
+        ErrorKind::Access,
+        fmt::format("`perf record` {} failed {}: {}. `m1pmu doctor` checks this machine",
+                    perf.version(), when, perf_complaint(read_system_file(log).value_or(""))));
   };
   if (recorder.ask("ping\n").empty()) throw perf_failed("to start");
 

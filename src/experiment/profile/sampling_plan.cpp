@@ -66,8 +66,8 @@ class SamplingPlanner {
     }
     for (const CountedEvent& event : counted_.software) plan.events.push_back(add(event, {}));
 
-    ProfileEntry profile{.metrics = choices_.stat.events ? counted_.metrics
-                                                         : std::vector<std::string>()};
+    ProfileEntry profile{.metrics =
+                             choices_.stat.events ? counted_.metrics : std::vector<std::string>()};
     // The user's first event comes first, wherever the counters put it.
     std::ranges::stable_sort(planned_, {}, &Planned::name);
     for (const Planned& one : planned_) {
@@ -124,8 +124,7 @@ class SamplingPlanner {
                                   ? fmt::format("{}/config={:#x},", pmu->name, counted.perf.config)
                                   : name + '/';
     // The flame graph needs the callers of the first event, and skid those of what it moves back.
-    const bool needs_callers =
-        counted.name == 0U || (pass && has_known_cause(event, table_));
+    const bool needs_callers = counted.name == 0U || (pass && has_known_cause(event, table_));
     // Before Linux 6.15, Apple's driver refuses an event without H.
     return fmt::format("{}period={},name={}{}/{}H", start, event.period, perf_name,
                        needs_callers ? "" : ",call-graph=no", counted_.setting.kernel ? "" : "u");

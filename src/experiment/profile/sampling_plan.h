@@ -11,8 +11,8 @@
 namespace m1pmu {
 
 struct SamplingChoices {
-  StatChoices stat;                     // events, core, CPU and kernel
-  std::optional<std::uint64_t> period;  // for the events that were named
+  StatChoices stat;                               // events, core, CPU and kernel
+  std::optional<std::uint64_t> period;            // for the events that were named
   std::uint64_t most_samples_a_second = 100'000;  // of one event, before the kernel throttles it
 };
 

@@ -65,7 +65,8 @@ std::map<std::uint32_t, std::vector<WantedCode>> wanted_code(const ProfileResult
   std::map<std::uint32_t, std::uint64_t> listed_to;
   for (const std::uint32_t index : hottest) {
     const auto& [name, object, address] = functions[index];
-    const auto* symbol = found[object].file ? found[object].file->symbol_covering(address) : nullptr;
+    const auto* symbol =
+        found[object].file ? found[object].file->symbol_covering(address) : nullptr;
     if (symbol == nullptr || symbol->address != address || symbol->bytes > kLargestListedFunction)
       continue;
     wanted[object].push_back({{index, address}, symbol->bytes});
@@ -80,9 +81,9 @@ std::map<std::uint32_t, std::vector<WantedCode>> wanted_code(const ProfileResult
 }
 
 std::vector<ListedInstruction> disassemble_wanted(std::span<const WantedCode> wanted,
-                                                  ObjectFile& file) {
+                                                  ProfiledBinary& file) {
   const auto name_of = [&](Address target, Address from) {
-    const ObjectFile::CodeSymbol* symbol = file.symbol_covering(target);
+    const ProfiledBinary::CodeSymbol* symbol = file.symbol_covering(target);
     if (symbol == nullptr || symbol == file.symbol_covering(from) || symbol->address != target)
       return fmt::format("{:#x}", target);
     return fmt::format("<{}>", without_parameters(demangled(symbol->name)));
@@ -99,7 +100,7 @@ std::vector<ListedInstruction> disassemble_wanted(std::span<const WantedCode> wa
         listed.push_back({{range.function, range.address + at}});
       }
     }
-    for (std::size_t i = 0; std::string& text : disassemble_words(words, name_of, file.path()))
+    for (std::size_t i = 0; std::string & text : disassemble_words(words, name_of, file.path()))
       listed[i++].text = std::move(text);
   } else if (file.machine() == EM_X86_64) {
     std::vector<X86Code> ranges;
@@ -113,7 +114,7 @@ std::vector<ListedInstruction> disassemble_wanted(std::span<const WantedCode> wa
   return listed;
 }
 
-void add_source_lines(std::vector<ListedInstruction>& listed, const ObjectFile& file) {
+void add_source_lines(std::vector<ListedInstruction>& listed, const ProfiledBinary& file) {
   std::ranges::sort(listed, {}, &CodePlace::address);
   std::vector<Address> addresses;
   addresses.reserve(listed.size());
@@ -132,7 +133,7 @@ std::vector<ListedInstruction> list_hot_code(const ProfileResult& result,
                                              std::vector<std::string>& warnings) {
   std::vector<ListedInstruction> listing;
   for (const auto& [object, wanted] : wanted_code(result, found)) {
-    ObjectFile& file = *found[object].file;
+    ProfiledBinary& file = *found[object].file;
     try {
       std::vector<ListedInstruction> listed = disassemble_wanted(wanted, file);
       add_source_lines(listed, file);

@@ -52,7 +52,7 @@ ObjectStore::ObjectStore(BuildIds ids, std::optional<std::uint16_t> machine,
                          const std::vector<fs::path>& binaries)
     : ids_(std::move(ids)), machine_(machine) {
   for (const fs::path& path : binaries) {
-    const std::shared_ptr<ObjectFile> binary = ObjectFile::open(path);
+    const std::shared_ptr<ProfiledBinary> binary = ProfiledBinary::open(path);
     if (!binary) {
       throw Error(ErrorKind::Recording,
                   "this is not a program or library that can be read. Give --binary the ELF file "
@@ -60,9 +60,9 @@ ObjectStore::ObjectStore(BuildIds ids, std::optional<std::uint16_t> machine,
                   path);
     }
     if (machine_ && binary->machine() != machine_) {
-      throw Error(ErrorKind::Recording,
-                  "it is for another architecture than the profile. Give --binary the file that ran",
-                  path);
+      throw Error(
+          ErrorKind::Recording,
+          "it is for another architecture than the profile. Give --binary the file that ran", path);
     }
     note_input(path);
     moved_[fs::path(recorded_path_of(*binary)).lexically_normal()] = fs::absolute(path);
@@ -71,7 +71,7 @@ ObjectStore::ObjectStore(BuildIds ids, std::optional<std::uint16_t> machine,
 }
 
 // By its build id, or else by its name, or else the one program among the libraries.
-std::string ObjectStore::recorded_path_of(const ObjectFile& binary) {
+std::string ObjectStore::recorded_path_of(const ProfiledBinary& binary) {
   std::vector<std::string> named;
   std::vector<std::string> programs;
   for (const auto& [path, id] : ids_) {
@@ -92,12 +92,12 @@ std::string ObjectStore::recorded_path_of(const ObjectFile& binary) {
   }
   const std::string& path = candidates.front();
   if (const std::string& id = ids_.at(path); !id.empty()) {
-    throw Error(ErrorKind::Recording,
-                fmt::format("this is not the {} that was recorded: its build id is {}, and that "
-                            "one's was {}. Give --binary the very file that ran, or record again",
-                            printable(path),
-                            binary.build_id().empty() ? "missing" : binary.build_id(), id),
-                binary.path());
+    throw Error(
+        ErrorKind::Recording,
+        fmt::format("this is not the {} that was recorded: its build id is {}, and that "
+                    "one's was {}. Give --binary the very file that ran, or record again",
+                    printable(path), binary.build_id().empty() ? "missing" : binary.build_id(), id),
+        binary.path());
   }
   return unconfirmed_.emplace_back(path);
 }
@@ -109,17 +109,17 @@ std::string ObjectStore::build_id_of(const std::string& path) const {
 
 FoundObject ObjectStore::find(const std::string& path, const std::string& build_id) const {
   if (const auto moved = moved_.find(fs::path(path).lexically_normal()); moved != moved_.end())
-    return {ObjectFile::open(moved->second)};
-  const auto is_recorded = [&](const std::shared_ptr<ObjectFile>& file) {
+    return {ProfiledBinary::open(moved->second)};
+  const auto is_recorded = [&](const std::shared_ptr<ProfiledBinary>& file) {
     return file && file->machine() == machine_.value_or(file->machine()) &&
            (build_id.empty() || same_build_id(build_id, file->build_id()));
   };
-  const auto at_path = path.starts_with('/') ? ObjectFile::open(path) : nullptr;
+  const auto at_path = path.starts_with('/') ? ProfiledBinary::open(path) : nullptr;
   if (is_recorded(at_path)) return {at_path};
   if (build_id.size() > 2) {
     const fs::path folder =
         build_id_cache() / ".build-id" / build_id.substr(0, 2) / build_id.substr(2);
-    const auto cached = ObjectFile::open(folder / (path == "[vdso]" ? "vdso" : "elf"));
+    const auto cached = ProfiledBinary::open(folder / (path == "[vdso]" ? "vdso" : "elf"));
     if (is_recorded(cached)) return {cached};
   }
   return {nullptr, at_path != nullptr};

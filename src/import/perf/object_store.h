@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "import/perf/object_file.h"
+#include "import/perf/profiled_binary.h"
 
 namespace m1pmu {
 
@@ -20,7 +20,7 @@ BuildIds parse_build_ids(std::string_view text);
 
 // What this machine has of an object that was recorded.
 struct FoundObject {
-  std::shared_ptr<ObjectFile> file;  // null if it is not here
+  std::shared_ptr<ProfiledBinary> file;  // null if it is not here
   bool other_at_path = false;        // some other file is at the recorded path
 };
 
@@ -40,7 +40,7 @@ class ObjectStore {
   const std::vector<std::string>& unconfirmed() const { return unconfirmed_; }
 
  private:
-  std::string recorded_path_of(const ObjectFile& binary);
+  std::string recorded_path_of(const ProfiledBinary& binary);
 
   BuildIds ids_;
   std::optional<std::uint16_t> machine_;

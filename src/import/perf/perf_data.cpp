@@ -62,7 +62,8 @@ void describe_import(ProfilePart& part, const PerfHeader& header, const ObjectSt
   std::vector<std::string>& assumptions = part.entry.ran.assumptions;
   for (const std::string& object : store.unconfirmed()) {
     assumptions.push_back(fmt::format(
-        "The file of --binary is the {} that ran. No build id was recorded to confirm it.", object));
+        "The file of --binary is the {} that ran. No build id was recorded to confirm it.",
+        object));
   }
   if (part.source.chip != kOtherChip && part.source.core == kAnyCore) {
     assumptions.emplace_back(
@@ -96,11 +97,11 @@ ImportedReadings import_perf_data(const std::filesystem::path& path,
   const Chip* chip = recorded_chip(header);
   if (options.chip && chip != nullptr && *chip == unknown_chip()) chip = &find_chip(*options.chip);
   if (options.chip && (chip == nullptr || chip->name != *options.chip)) {
-    throw Error(ErrorKind::Usage,
-                fmt::format("it was recorded on {}, not on {}; leave out --chip",
-                            chip != nullptr ? chip->phrase() : "another CPU than Apple's",
-                            *options.chip),
-                path);
+    throw Error(
+        ErrorKind::Usage,
+        fmt::format("it was recorded on {}, not on {}; leave out --chip",
+                    chip != nullptr ? chip->phrase() : "another CPU than Apple's", *options.chip),
+        path);
   }
   const EventTable table = chip ? options.load_events(*chip) : EventTable(unknown_chip());
   std::vector<ProfilePart> parts = recorded_parts(header, chip, options.core, table);

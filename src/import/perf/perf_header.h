@@ -23,7 +23,7 @@ struct RecordedEvent {
 
 // What `perf report --header-only` says of a perf.data.
 struct PerfHeader {
-  std::map<std::string, std::string> facts;  // "arch", "cpuid", "cmdline", "os release"
+  std::map<std::string, std::string> facts;   // "arch", "cpuid", "cmdline", "os release"
   std::map<std::uint32_t, std::string> pmus;  // by type
   std::vector<RecordedEvent> events;
 

@@ -87,10 +87,11 @@ std::string PerfTool::read(const std::filesystem::path& file, std::vector<std::s
                     version_),
         file);
   }
-  throw Error(ErrorKind::Recording,
-              fmt::format("perf {} cannot read it: {}. If it was cut short, copy or record it again",
-                          version_, perf_complaint(result.err)),
-              file);
+  throw Error(
+      ErrorKind::Recording,
+      fmt::format("perf {} cannot read it: {}. If it was cut short, copy or record it again",
+                  version_, perf_complaint(result.err)),
+      file);
 }
 
 }  // namespace m1pmu

@@ -20,8 +20,8 @@ ProfileBuilder::ProfileBuilder(ProfileEntry& profile, const EventTable& table,
 
 std::uint32_t ProfileBuilder::object_named(std::string_view path) {
   if (const auto known = objects_.find(path); known != objects_.end()) return known->second;
-  found_.push_back(find_object_(
-      profile_.objects.emplace_back(ProfiledObject{path.empty() ? "[unknown]" : std::string(path)})));
+  found_.push_back(find_object_(profile_.objects.emplace_back(
+      ProfiledObject{path.empty() ? "[unknown]" : std::string(path)})));
   return objects_[std::string(path)] = found_.size() - 1;
 }
 
@@ -37,8 +37,8 @@ std::uint32_t ProfileBuilder::function_starting(std::uint32_t object, std::uint6
 
 // perf names only the functions that have samples, and skid can lead back to others.
 std::uint32_t ProfileBuilder::function_covering(std::uint32_t object, std::uint64_t address) {
-  ObjectFile* file = found_[object].file.get();
-  const ObjectFile::CodeSymbol* symbol = file ? file->symbol_covering(address) : nullptr;
+  ProfiledBinary* file = found_[object].file.get();
+  const ProfiledBinary::CodeSymbol* symbol = file ? file->symbol_covering(address) : nullptr;
   if (symbol == nullptr) return function_starting(object, address, "");
   const auto known = functions_.find({object, symbol->address});
   if (known != functions_.end()) return known->second;
@@ -102,7 +102,7 @@ ProfiledCode ProfileBuilder::profiled_code() {
                                  {reinterpret_cast<const std::uint32_t*>(bytes.data()),
                                   bytes.size() / kInstructionBytes}});
     }
-    for (const ObjectFile::CodeSymbol& symbol : found.file->symbols())
+    for (const ProfiledBinary::CodeSymbol& symbol : found.file->symbols())
       object.functions.push_back({symbol.address, symbol.bytes});
   }
   for (const auto& [key, weight] : caller_weights_)

@@ -34,7 +34,9 @@ class ProfileBuilder {
  private:
   using Key = std::pair<std::uint64_t, std::uint64_t>;
   struct KeyHash {
-    std::size_t operator()(const Key& key) const { return key.first * 0x9e3779b97f4a7c15 + key.second; }
+    std::size_t operator()(const Key& key) const {
+      return key.first * 0x9e3779b97f4a7c15 + key.second;
+    }
   };
   using Index = std::unordered_map<Key, std::uint32_t, KeyHash>;
 

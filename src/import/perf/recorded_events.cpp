@@ -28,8 +28,8 @@ struct KnownEvent {
 std::optional<Part> apple_pmu_named(const std::string& name) { return pmu_of_spelling(name + '/'); }
 
 bool has_apple_pmu(const PerfHeader& header) {
-  return std::ranges::any_of(header.pmus,
-                             [](const auto& pmu) { return apple_pmu_named(pmu.second).has_value(); });
+  return std::ranges::any_of(
+      header.pmus, [](const auto& pmu) { return apple_pmu_named(pmu.second).has_value(); });
 }
 
 // "cycles" of "armv8_pmuv3_0/cpu_cycles/u"
@@ -62,21 +62,21 @@ KnownEvent identify_recorded(const RecordedEvent& event, const PerfHeader& heade
   const auto pmu = header.pmus.find(is_generic ? config >> PERF_PMU_TYPE_SHIFT : type);
   if (known.is_hardware && pmu != header.pmus.end()) known.pmu = pmu->second;
   if (is_generic && has_apple_pmu(header)) known.apple = table.find(known.name);
-  const bool is_apple_id =
-      known.pmu.empty() ? type == PERF_TYPE_RAW && has_apple_pmu(header)
-                        : !is_generic && apple_pmu_named(known.pmu).has_value();
+  const bool is_apple_id = known.pmu.empty()
+                               ? type == PERF_TYPE_RAW && has_apple_pmu(header)
+                               : !is_generic && apple_pmu_named(known.pmu).has_value();
   if (is_apple_id) {
     // The driver drops the bits above the selector.
     const std::uint64_t id = config & ((std::uint64_t{1} << table.chip().selector_bits) - 1);
     known.apple = table.at(EventId{static_cast<std::uint16_t>(id)});
-    known.name =
-        known.apple->fixed_counter ? fixed_label(*known.apple->fixed_counter) : known.apple->label();
+    known.name = known.apple->fixed_counter ? fixed_label(*known.apple->fixed_counter)
+                                            : known.apple->label();
   }
   return known;
 }
 
 // A perf.data does not say when events took turns on the counters. They did not if all fit.
-bool fit_at_once(const std::vector<KnownEvent>& events, const EventTable& table) {
+bool fit_at_once(const std::vector<KnownEvent>& events) {
   std::vector<Event> apple;
   std::set<std::string> names;
   std::size_t others = 0;
@@ -99,11 +99,10 @@ std::string core_of_pmu(const std::string& pmu, const Chip* chip, std::optional<
   return std::string(chip != nullptr ? chip->core_name(*core) : to_string(*core));
 }
 
-ProfilePart part_of(const std::vector<KnownEvent>& events, const PerfHeader& header,
-                    const EventTable& table) {
+ProfilePart part_of(const std::vector<KnownEvent>& events, const PerfHeader& header) {
   ProfilePart part{.entry = {ProfileEntry{}}};
   std::vector<SampledEvent>& sampled = part.entry.as<ProfileEntry>().events;
-  const bool at_once = fit_at_once(events, table);
+  const bool at_once = fit_at_once(events);
   // Arm's driver accepts a request for precise samples, and ignores it.
   const bool can_be_precise = header.fact("arch") == "x86_64";
   for (const KnownEvent& event : events) {
@@ -111,7 +110,8 @@ ProfilePart part_of(const std::vector<KnownEvent>& events, const PerfHeader& hea
     if (std::ranges::count(part.perf_names, recorded.name) > 0) continue;
     part.perf_names.push_back(recorded.name);
     SampledEvent& one = sampled.emplace_back(SampledEvent{event.name, recorded.period});
-    if (event.is_hardware && !(recorded.precise && can_be_precise)) one.timing = SampleTiming::Skids;
+    if (event.is_hardware && !(recorded.precise && can_be_precise))
+      one.timing = SampleTiming::Skids;
     if (!recorded.overflows) one.timing = SampleTiming::Borrowed;
     // `perf script` tells events apart only by their names.
     const auto has_its_name = [&](const KnownEvent& other) {
@@ -157,7 +157,7 @@ std::vector<ProfilePart> recorded_parts(const PerfHeader& header, const Chip* ch
     for (const auto& [its_core, event] : events) {
       if (its_core == name || (its_core.empty() && parts.empty())) own.push_back(event);
     }
-    ProfilePart& part = parts.emplace_back(part_of(own, header, table));
+    ProfilePart& part = parts.emplace_back(part_of(own, header));
     part.source = {.backend = "import",
                    .chip = std::string(chip != nullptr ? chip->name : kOtherChip),
                    .core = name};

@@ -50,7 +50,8 @@ void warn_of_missing_objects(Entry& entry, const std::vector<FoundObject>& found
 
 void read_samples(const PerfTool& perf, const std::filesystem::path& file, const ObjectStore& store,
                   CallChains chains, const EventTable& table, std::vector<ProfilePart>& parts) {
-  std::future<std::uint64_t> throttles = std::async(std::launch::async, count_throttles, perf, file);
+  std::future<std::uint64_t> throttles =
+      std::async(std::launch::async, count_throttles, perf, file);
 
   std::deque<ProfileBuilder> builders;
   std::vector<std::string> names;

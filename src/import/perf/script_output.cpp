@@ -66,8 +66,12 @@ PrintedFrame parse_script_frame(const std::string_view line) {
 
 std::vector<std::string> ScriptReader::arguments(bool has_dsoff) {
   const std::string fields = "pid,period,event,ip,sym,symoff,dso";
-  return {"script",   "--no-inline", "--show-mmap-events", "--show-lost-events",
-          "--fields", has_dsoff ? fields + ",dsoff" : fields};
+  return {"script",
+          "--no-inline",
+          "--show-mmap-events",
+          "--show-lost-events",
+          "--fields",
+          has_dsoff ? fields + ",dsoff" : fields};
 }
 
 void ScriptReader::read_line(std::string_view line) {
@@ -153,7 +157,8 @@ void ScriptReader::emit() {
   if (!event_) return;
   frames_.clear();
   for (std::size_t begin = 0; const std::size_t end : ends_) {
-    auto [frame, has_dsoff] = parse_script_frame(std::string_view(text_).substr(begin, end - begin));
+    auto [frame, has_dsoff] =
+        parse_script_frame(std::string_view(text_).substr(begin, end - begin));
     if (!has_dsoff && !has_chain_) frame.offset = file_offset(frame.object, frame.offset);
     frames_.push_back(frame);
     begin = end;

@@ -13,8 +13,8 @@ namespace m1pmu {
 
 // One address of a sample, as perf resolved it.
 struct SampleFrame {
-  std::string_view object;  // empty if perf knows of no mapping there
-  std::string_view symbol;  // empty if it has none
+  std::string_view object;   // empty if perf knows of no mapping there
+  std::string_view symbol;   // empty if it has none
   std::uint64_t offset = 0;  // in the object's file; the address itself where there is no file
   std::uint64_t symbol_offset = 0;
 };

@@ -112,7 +112,8 @@ ImportedReadings import_readings(const std::filesystem::path& path, const Import
   std::error_code absent;
   if (!std::filesystem::exists(path, absent)) {
     throw Error(ErrorKind::Recording,
-                "there is no such folder or file; give a perf.data, a file of counts, or a clone of applecpu or "
+                "there is no such folder or file; give a perf.data, a file of counts, or a clone "
+                "of applecpu or "
                 "m1_pmu_test",
                 path.string());
   }

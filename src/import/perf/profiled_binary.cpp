@@ -1,4 +1,4 @@
-#include "import/perf/object_file.h"
+#include "import/perf/profiled_binary.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
@@ -43,12 +43,12 @@ bool same_build_id(std::string_view a, std::string_view b) {
   return significant(a) == significant(b);
 }
 
-std::shared_ptr<ObjectFile> ObjectFile::open(const std::filesystem::path& path) {
+std::shared_ptr<ProfiledBinary> ProfiledBinary::open(const std::filesystem::path& path) {
   std::error_code absent;
   const std::uintmax_t size = std::filesystem::file_size(path, absent);
   if (absent) return nullptr;
   const Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  auto file = std::make_shared<ObjectFile>();
+  auto file = std::make_shared<ProfiledBinary>();
   file->path_ = path;
   // libelf converts the byte order of some headers in place.
   file->bytes_ = std::make_unique<Mapping>(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE,
@@ -63,8 +63,8 @@ std::shared_ptr<ObjectFile> ObjectFile::open(const std::filesystem::path& path) 
 
   const void* id = nullptr;
   if (const ssize_t bytes = dwelf_elf_gnu_build_id(elf.get(), &id); bytes > 0) {
-    file->build_id_ =
-        fmt::format("{:02x}", fmt::join(std::span(static_cast<const std::uint8_t*>(id), bytes), ""));
+    file->build_id_ = fmt::format(
+        "{:02x}", fmt::join(std::span(static_cast<const std::uint8_t*>(id), bytes), ""));
   }
   for (Elf_Scn* next = nullptr; (next = elf_nextscn(elf.get(), next)) != nullptr;) {
     GElf_Shdr section;
@@ -79,7 +79,7 @@ std::shared_ptr<ObjectFile> ObjectFile::open(const std::filesystem::path& path) 
   return file;
 }
 
-std::uint64_t ObjectFile::address_of(std::uint64_t offset) const {
+std::uint64_t ProfiledBinary::address_of(std::uint64_t offset) const {
   for (const CodeSection& section : sections_) {
     // A return address may be just past the end.
     if (offset - section.offset <= section.bytes.size())
@@ -88,7 +88,7 @@ std::uint64_t ObjectFile::address_of(std::uint64_t offset) const {
   return offset;
 }
 
-std::string_view ObjectFile::code_from(std::uint64_t address) const {
+std::string_view ProfiledBinary::code_from(std::uint64_t address) const {
   for (const CodeSection& section : sections_) {
     if (address - section.address < section.bytes.size())
       return section.bytes.substr(address - section.address);
@@ -96,7 +96,7 @@ std::string_view ObjectFile::code_from(std::uint64_t address) const {
   return {};
 }
 
-const std::vector<ObjectFile::CodeSymbol>& ObjectFile::symbols() {
+const std::vector<ProfiledBinary::CodeSymbol>& ProfiledBinary::symbols() {
   if (symbols_) return *symbols_;
   std::vector<CodeSymbol> found;
   const DebugModule module(path_);
@@ -127,14 +127,14 @@ const std::vector<ObjectFile::CodeSymbol>& ObjectFile::symbols() {
   return kept;
 }
 
-const ObjectFile::CodeSymbol* ObjectFile::symbol_covering(std::uint64_t address) {
+const ProfiledBinary::CodeSymbol* ProfiledBinary::symbol_covering(std::uint64_t address) {
   const auto next = std::ranges::upper_bound(symbols(), address, {}, &CodeSymbol::address);
   if (next == symbols().begin()) return nullptr;
   const CodeSymbol& symbol = *std::prev(next);
   return address - symbol.address < symbol.bytes ? &symbol : nullptr;
 }
 
-std::vector<std::optional<SourcePlace>> ObjectFile::source_lines(
+std::vector<std::optional<SourcePlace>> ProfiledBinary::source_lines(
     std::span<const Address> sorted) const {
   const DebugModule module(path_);
   Dwarf_Addr bias = 0;

@@ -16,7 +16,7 @@ namespace m1pmu {
 
 // A linked program or library of any architecture. It holds no descriptor, since the profile of a
 // build or of a test suite can have thousands.
-class ObjectFile {
+class ProfiledBinary {
  public:
   struct CodeSection {
     std::uint64_t address = 0;
@@ -30,10 +30,10 @@ class ObjectFile {
   };
 
   // Null unless it is an ELF file that can be read.
-  static std::shared_ptr<ObjectFile> open(const std::filesystem::path& path);
+  static std::shared_ptr<ProfiledBinary> open(const std::filesystem::path& path);
 
   const std::filesystem::path& path() const { return path_; }
-  std::uint16_t machine() const { return machine_; }          // EM_*
+  std::uint16_t machine() const { return machine_; }         // EM_*
   const std::string& build_id() const { return build_id_; }  // in hex; empty if it has none
   const std::vector<CodeSection>& sections() const { return sections_; }
 
