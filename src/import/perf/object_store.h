@@ -21,7 +21,7 @@ BuildIds parse_build_ids(std::string_view text);
 // What this machine has of an object that was recorded.
 struct FoundObject {
   std::shared_ptr<ProfiledBinary> file;  // null if it is not here
-  bool other_at_path = false;        // some other file is at the recorded path
+  bool other_at_path = false;            // some other file is at the recorded path
 };
 
 // Finds the files that were recorded, in the places where perf finds them.
