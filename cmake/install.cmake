@@ -2,13 +2,27 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS m1pmu)
-install(TARGETS libm1pmu EXPORT m1pmu INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/m1pmu TYPE INCLUDE)
+
+# `cmake --install BUILD --component library` installs the library alone.
+install(TARGETS libm1pmu libm1pmu_shared EXPORT m1pmu COMPONENT library
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/m1pmu TYPE INCLUDE COMPONENT library)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/m1pmu)
 write_basic_package_version_file(m1pmuConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(EXPORT m1pmu NAMESPACE m1pmu:: FILE m1pmuConfig.cmake DESTINATION ${package_folder})
-install(FILES ${PROJECT_BINARY_DIR}/m1pmuConfigVersion.cmake DESTINATION ${package_folder})
+install(EXPORT m1pmu NAMESPACE m1pmu:: FILE m1pmuConfig.cmake DESTINATION ${package_folder}
+        COMPONENT library)
+install(FILES ${PROJECT_BINARY_DIR}/m1pmuConfigVersion.cmake DESTINATION ${package_folder}
+        COMPONENT library)
+
+# Its paths are relative to the file itself, so they hold under any --prefix.
+file(RELATIVE_PATH pc_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+string(REGEX REPLACE "/$" "" pc_prefix ${pc_prefix})
+file(RELATIVE_PATH pc_libdir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/m1pmu.pc.in m1pmu.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/m1pmu.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+        COMPONENT library)
 
 set(share ${CMAKE_INSTALL_DATADIR})
 install(FILES packaging/m1pmu.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -22,7 +36,7 @@ if(EXISTS /etc/debian_version)
 endif()
 install(FILES packaging/completions/m1pmu.fish DESTINATION ${share}/fish/vendor_completions.d)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 # The sources alone, whatever `make -C kmod` has left beside them.
 install(DIRECTORY kmod/ DESTINATION src/m1pmu-${PROJECT_VERSION} FILES_MATCHING
@@ -46,6 +60,8 @@ else()
 endif()
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS ${deb_needs})
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "linux-perf | linux-tools-generic")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS dkms)
@@ -57,5 +73,6 @@ if(M1PMU_SIM)
 else()
   set(CPACK_RPM_PACKAGE_LICENSE MIT)
 endif()
-set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/src /usr/share/man /usr/share/man/man1)
+set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/src /usr/share/man /usr/share/man/man1
+    /usr/${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 include(CPack)

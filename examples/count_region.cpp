@@ -17,10 +17,7 @@ int main() try {
   std::cout << "on CPU " << meter.cpu() << " (" << meter.core() << ")\n";
   for (const char* order : {"shuffled", "sorted"}) {
     const m1pmu::Tally tally = meter.count([&] { std::sort(keys.begin(), keys.end()); });
-    if (!tally) {
-      std::cerr << tally.error() << '\n';
-      return 1;
-    }
+    if (!tally) std::cerr << tally.error() << '\n';
     std::cout << order << ":\n";
     for (const auto& [name, value] : tally.counts())
       std::cout << "  " << name << ' ' << value << '\n';

@@ -87,17 +87,28 @@ endforeach()
 target_link_libraries(m1pmu PRIVATE m1pmu_cli)
 set_target_properties(m1pmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# The public library: six rooms in one archive. It carries its own fmt, so it needs no other
-# package, and can go into a shared object. It reads no user's text, so the decoder stays out.
-add_library(libm1pmu STATIC)
-add_library(m1pmu::m1pmu ALIAS libm1pmu)
+# The public library: six rooms, as an archive and as a shared object. It carries its own fmt, so it
+# needs no other package. It reads no user's file, so the decoder stays out.
 set_source_files_properties(base/encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 foreach(name IN ITEMS base isa chip model host pmu)
   target_link_libraries(m1pmu_${name} PRIVATE fmt::fmt-header-only)
   set_target_properties(m1pmu_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_sources(libm1pmu PRIVATE
-    "$<FILTER:$<TARGET_OBJECTS:m1pmu_${name}>,EXCLUDE,/base/encoding[.]cpp[.]o$>")
+  list(APPEND objects "$<FILTER:$<TARGET_OBJECTS:m1pmu_${name}>,EXCLUDE,/base/encoding[.]cpp[.]o$>")
 endforeach()
-set_target_properties(libm1pmu PROPERTIES OUTPUT_NAME m1pmu EXPORT_NAME m1pmu LINKER_LANGUAGE CXX)
-target_compile_features(libm1pmu INTERFACE cxx_std_20)
-target_include_directories(libm1pmu INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+function(public_library target type alias)
+  add_library(${target} ${type} ${objects})
+  add_library(m1pmu::${alias} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME m1pmu EXPORT_NAME ${alias} LINKER_LANGUAGE CXX)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endfunction()
+
+public_library(libm1pmu STATIC m1pmu)
+target_link_libraries(libm1pmu INTERFACE "$<$<LINK_LANGUAGE:C>:stdc++;m>")
+
+public_library(libm1pmu_shared SHARED shared)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/pmu/library/exports.map)
+set_target_properties(libm1pmu_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${exports})
+# Symbols are bound at load, since a look-up inside a region would be counted.
+target_link_options(libm1pmu_shared PRIVATE LINKER:--version-script=${exports},-z,now,--gc-sections)

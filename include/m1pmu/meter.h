@@ -1,11 +1,12 @@
-// Counts hardware events over a region of one's own program, on Apple silicon under Linux with the
-// m1pmu module loaded.
+// Counts events over a region of one's own program: through the m1pmu module where it can, and
+// through perf where it cannot.
 //
 //   m1pmu::Meter meter("inst_branch,branch_mispred_nonspec");
 //   const m1pmu::Tally tally = meter.count([&] { std::sort(keys.begin(), keys.end()); });
 //   if (tally) std::cout << tally["branch_mispred_nonspec"] << " in " << tally["cycles"];
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -24,7 +25,7 @@ class MeterError : public std::runtime_error {
  public:
   enum class Kind {
     BadRequest,  // an unknown event, events that do not fit together, no such CPU, or misuse
-    NoAccess,    // no Apple CPU, no module, no permission, a busy CPU, or a lost lease
+    NoAccess,    // the CPU asked for is busy, or the count asked for could not be had
   };
 
   MeterError(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
@@ -41,16 +42,18 @@ struct MeterOptions {
 };
 
 class MeterPlan;
+struct MeterCounts;
 
 // What one region counted, or why it has no counts.
 class Tally {
  public:
   struct Count {
-    std::string name;  // Apple's name for the event, or else its id
+    std::string name;  // on Apple's PMU, Apple's name for the event or else its id
     std::uint64_t value;
   };
 
-  // False if the lease was lost or someone else wrote the PMU.
+  // True if every event that was listed, or that has a Handle, was counted. Otherwise error() is
+  // about the first that was not, and the others can still be read.
   explicit operator bool() const { return error_.empty(); }
   const std::string& error() const { return error_; }
 
@@ -58,10 +61,14 @@ class Tally {
   // to colder caches and predictors.
   bool preempted() const { return preempted_; }
 
-  // Cycles, instructions, and then the other events in the order asked. Empty after an error.
+  // Cycles, instructions, and then the other events in the order asked, if they were counted.
   const std::vector<Count>& counts() const { return counts_; }
   // Takes any spelling that Meter does. Throws MeterError if it was not counted.
   std::uint64_t operator[](std::string_view event) const;
+  // The same for a metric, such as "ipc", or an event. A share is a fraction of 1.
+  double metric(std::string_view name) const;
+  // Why an event or a metric has no value, or else "". It throws no MeterError.
+  std::string why_not(std::string_view name) const;
 
  private:
   friend class Meter;
@@ -69,34 +76,39 @@ class Tally {
   Tally() = default;
 
   std::shared_ptr<const MeterPlan> plan_;
+  std::shared_ptr<const MeterCounts> totals_;
   std::vector<Count> counts_;
   std::string error_;
   bool preempted_ = false;
 };
 
-// A lease of one CPU's PMU, and the events to count there. While it lives, the thread that made it
-// is pinned to that CPU, and only that thread may use it. It then gets its old affinity back.
+// The events to count on the thread that made it, which alone may use it. While it lives, that
+// thread is pinned to the CPU whose PMU it leases, or under perf is kept to one type of core. It
+// then gets its old affinity back.
 class Meter {
  public:
   // Where Region::read() finds an event.
   class Handle {
     friend class Meter;
     friend class Region;
+    static constexpr int kNoCounter = -1;
     Handle(int counter, std::uint64_t start) : counter_(counter), start_(start) {}
 
     int counter_;
-    std::uint64_t start_;
+    std::uint64_t start_;  // or with kNoCounter, the event's place in the meter
   };
 
-  // `events` is a comma-separated list of names in any letter case, or of ids such as 0xbf. Cycles
-  // and instructions are always counted. Throws MeterError.
+  // `events` is a comma-separated list of the events and metrics that `m1pmu stat -e` takes. Cycles
+  // and instructions are always counted, if they can be. Throws MeterError for a wrong request, and
+  // not because this machine cannot count an event: each Tally says that.
   explicit Meter(std::string_view events = "", const MeterOptions& options = {});
   Meter(const Meter&) = delete;
   Meter& operator=(const Meter&) = delete;
   ~Meter();
 
-  int cpu() const;
-  std::string core() const;  // "firestorm"
+  int cpu() const;           // under perf, the one that the calling thread is on now
+  std::string core() const;  // "firestorm", or "unknown" on another maker's chip
+  bool through_module() const;
 
   // Throws MeterError if the event is not one of this meter's.
   Handle handle(std::string_view event) const;
@@ -109,7 +121,8 @@ class Meter {
   friend class Region;
   struct State;
 
-  std::uint64_t begin_region();  // returns the PMCR0 that starts the counters
+  std::uint64_t begin_region();  // returns the PMCR0 that starts the counters, or 0 under perf
+  std::uint64_t read_in_region(std::size_t entry) const;
   Tally end_region();
   void abandon_region() noexcept;
 
@@ -120,20 +133,26 @@ class Meter {
 class Region {
  public:
   // Throws MeterError if the meter has a region open, or belongs to another thread.
-  [[gnu::always_inline]] explicit Region(Meter& meter) : meter_(&meter) {
-    detail::write_pmcr0(meter.begin_region());
+  [[gnu::always_inline]] explicit Region(Meter& meter)
+      : meter_(&meter), pmcr0_(meter.begin_region()) {
+    if (pmcr0_ != 0) detail::write_pmcr0(pmcr0_);
   }
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
   ~Region() {
     if (meter_ == nullptr) return;
-    detail::write_pmcr0(detail::kPmcr0Stopped);
+    if (pmcr0_ != 0) detail::write_pmcr0(detail::kPmcr0Stopped);
     meter_->abandon_region();
   }
 
-  // The count so far, from an isb and an MRS. It is right only if stop() then reports no error.
+  // What read() gives where it is known that there is no count.
+  static constexpr std::uint64_t kNotCounted = ~std::uint64_t{0};
+
+  // The count so far, from an isb and an MRS, or from a system call where perf counts the event. It
+  // is right only if stop() then reports no error.
   [[gnu::always_inline]] std::uint64_t read(Meter::Handle event) const {
     if (meter_ == nullptr) throw_stopped();
+    if (event.counter_ == Meter::Handle::kNoCounter) return meter_->read_in_region(event.start_);
     detail::synchronize();
     const std::uint64_t value = detail::read_counter(event.counter_);
     return value < event.start_ ? 0 : value - event.start_;
@@ -142,7 +161,7 @@ class Region {
   // Throws MeterError only if it is called twice.
   [[gnu::always_inline]] Tally stop() {
     if (meter_ == nullptr) throw_stopped();
-    detail::write_pmcr0(detail::kPmcr0Stopped);
+    if (pmcr0_ != 0) detail::write_pmcr0(detail::kPmcr0Stopped);
     return std::exchange(meter_, nullptr)->end_region();
   }
 
@@ -150,6 +169,7 @@ class Region {
   [[noreturn]] static void throw_stopped();
 
   Meter* meter_;  // null once stopped
+  std::uint64_t pmcr0_;
 };
 
 template <typename Work>

@@ -29,6 +29,11 @@ module  make                 make                make                make
 lint    clang-format         clang-format        clang-tools-extra   clang
 lint    clang-tidy           clang-tidy          clang-tools-extra   clang
 lint    shellcheck           shellcheck          ShellCheck          shellcheck
+lint    mypy                 mypy                python3-mypy        mypy
+lint    ruff                 -                   ruff                ruff
+example benchmark/benchmark.h libbenchmark-dev   google-benchmark-devel benchmark
+example python3              python3             python3             python
+example jq                   jq                  jq                  jq
 bench   hyperfine            hyperfine           hyperfine           hyperfine
 bench   jq                   jq                  jq                  jq
 bench   llvm-mca             llvm                llvm                llvm

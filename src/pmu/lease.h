@@ -30,6 +30,10 @@ class Lease {
   // Whether perf has a driver here, which is being kept off.
   bool reserved_against_perf() const;
 
+  // Without the guard, SIGILL is as the program left it, and no register may be touched.
+  void drop_guard() { guard_.reset(); }
+  void raise_guard() { guard_.emplace(); }
+
   // Why the calling thread no longer has access, if so. It costs a system call.
   std::optional<Error> loss() const;
   void throw_if_lost() const;
@@ -39,7 +43,7 @@ class Lease {
   Descriptor device_;
   ScopedAffinity pinned_;
   Mapping status_;
-  RefusedAccessGuard guard_;
+  std::optional<RefusedAccessGuard> guard_{std::in_place};
   HardwareRegisters registers_;
 };
 

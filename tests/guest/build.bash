@@ -42,7 +42,7 @@ build_tests() {
 # Each product/NAME.cpp is the CMake target guest_NAME.
 tool_targets() {
   local source
-  printf '%s\n' m1pmu count_region
+  printf '%s\n' m1pmu
   for source in "$here"/product/*.cpp; do echo "guest_$(basename "$source" .cpp)"; done
 }
 
@@ -51,7 +51,17 @@ build_tool() {
   mapfile -t targets < <(tool_targets)
   cmake -S "$project" -B "$work/tool" --toolchain "$here/aarch64.cmake" \
     -DM1PMU_SYSROOT="$sysroot" -DM1PMU_SIM=ON -DBUILD_TESTING=OFF
-  cmake --build "$work/tool" -j "$jobs" --target "${targets[@]}"
+  cmake --build "$work/tool" -j "$jobs" --target "${targets[@]}" libm1pmu libm1pmu_shared
+  build_examples
+}
+
+# As a user builds them: against the installed library.
+build_examples() {
+  cmake --install "$work/tool" --component library --prefix "$work/installed"
+  cmake -S "$project/examples" -B "$work/examples" --toolchain "$here/aarch64.cmake" \
+    -DM1PMU_SYSROOT="$sysroot" -DCMAKE_STAGING_PREFIX="$work/installed" \
+    -DCMAKE_REQUIRE_FIND_PACKAGE_benchmark=ON
+  cmake --build "$work/examples" -j "$jobs"
 }
 
 # install_libraries ROOT FILE: the shared libraries that FILE needs, and theirs.
@@ -72,6 +82,20 @@ install_program() {
   install_libraries "$1" "$2"
 }
 
+# Of Python's library, the guest gets only what the example imports.
+install_examples() {
+  local program python=usr/lib/python3.11
+  "${cross}strip" -o "$1/lib/libm1pmu.so.1" "$work"/installed/lib*/libm1pmu.so.1
+  for program in count_c count_benchmark count_region; do
+    install_program "$1" "$work/examples/$program"
+  done
+  install_program "$1" "$sysroot/usr/bin/python3.11" python3
+  (cd "$sysroot" && cp -r --parents -t "$1" \
+    $python/{ctypes,encodings/{__init__,aliases,utf_8}.py,{os,struct,types}.py,lib-dynload/{_ctypes,mmap}.*})
+  install_libraries "$1" "$1/$python"/lib-dynload/_ctypes.*
+  cp "$project/examples/count.py" "$1/tests/product"
+}
+
 install_tool() {
   local target program library
   install_program "$1" "$sysroot/usr/bin/${cross}as" as
@@ -88,6 +112,7 @@ install_tool() {
   done
   cp -r "$here/product" "$1/tests"
   "${cross}gcc" -O2 -g -c -o "$1/tests/product/calls.o" "$here/product/calls.c"
+  install_examples "$1"
 }
 
 archive() {

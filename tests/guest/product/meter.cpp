@@ -54,7 +54,8 @@ void counts_exactly() {
   };
   const std::uint64_t shorter = instructions(1000);
   require(instructions(6000) - shorter == 10'000, "5000 more turns to be 10000 more instructions");
-  require(shorter < 2010, "the window to add a few instructions, not " + std::to_string(shorter));
+  require(shorter < (meter.through_module() ? 2010 : 2200),
+          "the window to add a few instructions, not " + std::to_string(shorter));
 
   const Meter::Handle handle = meter.handle("instructions");
   Region region(meter);
@@ -62,7 +63,8 @@ void counts_exactly() {
   loop(1000);
   const std::uint64_t between = region.read(handle) - before;
   require(static_cast<bool>(region.stop()), "no error");
-  require(between >= 2000 && between < 2050, "inline reads, not " + std::to_string(between));
+  require(between >= 2000 && between < (meter.through_module() ? 2050 : 2400),
+          "inline reads, not " + std::to_string(between));
 }
 
 void survives_a_sleep() {
