@@ -37,6 +37,24 @@ install_current_toolchain() {
     gxx=15 fmt cli11 nlohmann_json gtest gmock 'unicorn>=2.1' >&2
 }
 
+# Puts ruff on PATH where the distribution has none, as Debian 12: from conda-forge if there is
+# micromamba, and otherwise from its makers' package on PyPI.
+install_ruff() {
+  local folder=$build/ruff version=0.16.9
+  type -P ruff >/dev/null && return
+  PATH=$PATH:$folder/bin
+  [[ -x $folder/bin/ruff ]] && return
+  say "Installing ruff $version in $folder"
+  if type -P micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+      "ruff=$version"
+  else
+    install_debian_packages python3-venv
+    python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet "ruff==$version"
+  fi >&2
+}
+
 build_tool() {
   install_needs build
   [[ -e $build/build.ninja || -e $build/Makefile ]] || configure "$build" -DBUILD_TESTING=OFF
