@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <csignal>
 #include <fstream>
 #include <iostream>
@@ -132,29 +133,36 @@ void a_child_changes_nothing() {
   require(meter.count("instructions") / 10'000 == 20, "the parent to go on counting");
 }
 
-// With cycles and instructions, the guest's Arm PMU has room for these once, but not twice.
-constexpr const char* kOverHalfTheCounters =
-    "stalled-cycles-frontend,stalled-cycles-backend,page-faults";
+// The guest's Arm PMU has seven counters, and these take six: each has cycles and instructions.
+struct Crowd {
+  void start() const {
+    for (const CMeter& meter : meters) m1pmu_start(meter);
+  }
+  void stop() const {
+    for (const CMeter& meter : meters) m1pmu_stop(meter);
+  }
+
+  std::array<CMeter, 3> meters = {CMeter(""), CMeter(""), CMeter("")};
+};
 
 void more_than_perf_has_room_for() {
-  const CMeter other(kOverHalfTheCounters);
-  m1pmu_start(other);
-  const CMeter meter(kOverHalfTheCounters);
+  const Crowd crowd;
+  crowd.start();
+  const CMeter meter("cycles,instructions");
   meter.count_spin(1000);
-  meter.require_error("stalled-cycles-backend", "no room");
-  meter.count("stalled-cycles-frontend");
-  require(meter.count("instructions") / 1000 == 2, "the rest to be counted");
+  meter.require_error("instructions", "no room");
+  require(meter.count("cycles") > 0, "the event that fits to be counted");
 }
 
 void overlapping_meters_are_not_partial() {
-  const CMeter outer(kOverHalfTheCounters);
-  const CMeter inner(kOverHalfTheCounters);
-  m1pmu_start(outer);
+  const Crowd outer;
+  const CMeter inner("instructions,page-faults");
+  outer.start();
   inner.count_spin(1000);
-  m1pmu_stop(outer);
+  outer.stop();
   inner.require_error("instructions", "busy");
   inner.count("page-faults");
-  require(outer.count("instructions") > 2000, "the outer meter to count");
+  require(outer.meters[0].count("instructions") > 2000, "the outer meter to count");
   inner.count_spin(1000);
   require(inner.count("instructions") / 1000 == 2, "the inner meter to count alone");
 }
