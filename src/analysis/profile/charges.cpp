@@ -11,10 +11,13 @@
 namespace m1pmu {
 namespace {
 
+// Without a symbol, nothing says where a function starts.
+bool has_symbol(const ProfiledFunction& function) {
+  return !function.name.starts_with("0x") || !parse_hex(function.name);
+}
+
 bool is_near_entry(const Arrival& arrival, const ProfiledFunction& function) {
-  // Without a symbol, nothing says where the function starts.
-  if (parse_unsigned(function.name) == function.address) return false;
-  return arrival.address - function.address < kMostSkid * kInstructionBytes;
+  return arrival.address - function.address < kMostSkid * kInstructionBytes && has_symbol(function);
 }
 
 const CodePlace& merging_key(const HotPlace& place) { return place; }
@@ -68,15 +71,22 @@ class SampleCharger {
     Charges::OfEvent& event = charges_.events[arrival.event];
     event.total.weight += arrival.weight;
     event.total.samples += arrival.samples;
-    event.moved = event.moved || !origins.empty();
-    if (origins.empty()) add_unmoved(arrival);
+    if (origins.empty() || !movable_[arrival.event]) {
+      add_unmoved(arrival);
+      add_crossing(arrival, origins);
+      return;
+    }
+    event.moved = true;
     for (const SampleOrigin& origin : origins) add_origin(arrival, origin);
   }
 
   Charges finish() {
     std::vector<double> totals(charges_.places.size());
     for (std::size_t i = 0; i < merged_.size(); ++i) {
-      totals[merged_[i]] += charges_.events[i].total.weight;
+      Charges::OfEvent& event = charges_.events[i];
+      totals[merged_[i]] += event.total.weight;
+      event.period = event.total.samples > 0 ? event.total.weight / event.total.samples
+                                             : profile_.events[i].period;
     }
     for (std::size_t i = 0; i < totals.size(); ++i) {
       EventPlaces& places = charges_.places[i];
@@ -116,6 +126,20 @@ class SampleCharger {
     }
   }
 
+  void add_crossing(const Arrival& arrival, std::span<const SampleOrigin> origins) {
+    if (profile_.events[arrival.event].timing != SampleTiming::Skids) return;
+    double& crossing = charge_of(arrival, arrival).crossing;
+    // Where an address stands for a function, all its samples come from others.
+    const ProfiledFunction& function = profile_.functions[arrival.function];
+    if (arrival.address == function.address && (origins.empty() || !has_symbol(function))) {
+      crossing += arrival.weight;
+      return;
+    }
+    for (const SampleOrigin& origin : origins) {
+      if (origin.blame == Blame::RanBefore) crossing += origin.weight;
+    }
+  }
+
   void add_origin(const Arrival& arrival, const SampleOrigin& origin) {
     const auto weight = static_cast<double>(origin.weight);
     const HotPlace part{origin, weight, weight / arrival.weight * arrival.samples};
@@ -125,6 +149,11 @@ class SampleCharger {
       return;
     }
     UncertainArrival uncertain{{arrival, part.share, part.samples}, std::nullopt, {part}};
+    // An arrival names itself if nothing is known to have run before it.
+    if (origin.blame == Blame::RanBefore && origin.function == arrival.function &&
+        origin.address == arrival.address) {
+      uncertain.before.clear();
+    }
     Charges::OfEvent& event = charges_.events[arrival.event];
     if (origin.blame == Blame::Function) {
       charge(part, arrival);

@@ -13,12 +13,15 @@ struct Charge {
   double weight = 0;
   double samples = 0;
   double doubt = 0;  // more weight that may belong here, and is charged to no function
+  // The weight that arrived straight from another function, at the entry or after a call.
+  double crossing = 0;
 };
 
 // Who is charged with each sample of a profile.
 struct Charges {
   struct OfEvent {
     Charge total;
+    double period = 0;     // the mean; 0 if it is not known
     double uncharged = 0;  // weight, as are the next two
     double unseen = 0;     // the part of that for which there is not even a candidate
     double unmoved = 0;    // it skidded from a known kind of cause, and its code was not read

@@ -44,7 +44,9 @@ struct ProfiledCode {
 // Whether only certain instructions can cause the event, so that its samples can be moved back.
 bool has_known_cause(const SampledEvent& event, const EventTable& table);
 
-// ProfileEntry::origins, for the arrivals of each such event that skids.
+// ProfileEntry::origins, for the arrivals of each such event that skids. Other events that skid
+// stay where they are, and have origins only at a function's entry and just after a call. There,
+// Blame::RanBefore marks the part that came straight from another function.
 std::vector<SampleOrigin> find_origins(const ProfileEntry& profile, const ProfiledCode& code,
                                        const EventTable& table);
 
