@@ -338,7 +338,7 @@ TEST(SkidOnSimulator, PutsDelayedSamplesBackInTenFunctions) {
   const ExactRun run("skid.c", test_compilers().front(), "-O2", 8);
   const SkidScore score = SampledRun(run, skid_delays().front()).score();
   expect_targets(score);
-  EXPECT_GE(score.right, 0.45 * score.samples) << score.text();
+  EXPECT_GE(score.right, 0.55 * score.samples) << score.text();
   EXPECT_EQ(score.functions, 10);
   EXPECT_GE(score.with_shares, 4) << score.text();
 }
