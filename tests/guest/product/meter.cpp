@@ -47,13 +47,17 @@ int allowed_cpu_count() {
   return CPU_COUNT(&set);
 }
 
+// Not inlined, since two copies may have different instructions around the loop.
+[[gnu::noinline]] std::uint64_t instructions_of(Meter& meter, std::uint64_t turns) {
+  return meter.count([&] { loop(turns); })["instructions"];
+}
+
 void counts_exactly() {
   Meter meter;
-  const auto instructions = [&](std::uint64_t turns) {
-    return meter.count([&] { loop(turns); })["instructions"];
-  };
-  const std::uint64_t shorter = instructions(1000);
-  require(instructions(6000) - shorter == 10'000, "5000 more turns to be 10000 more instructions");
+  require(meter.through_module() == (access("/dev/m1pmu", F_OK) == 0), "the module, if loaded");
+  const std::uint64_t shorter = instructions_of(meter, 1000);
+  const std::uint64_t added = instructions_of(meter, 6000) - shorter;
+  require(added == 10'000, "5000 more turns to add 10000, not " + std::to_string(added));
   require(shorter < (meter.through_module() ? 2010 : 2200),
           "the window to add a few instructions, not " + std::to_string(shorter));
 
