@@ -249,12 +249,14 @@ class SampledRun {
     std::map<Address, ByAddress> arrivals;
     double until = period;
     for (const ExactRun::Happening& one : run_.events[event]) {
-      for (until -= one.count; until < 0; until += period * (0.5 + fraction())) {
+      until -= one.count;
+      while (until < 0) {
         const Address cause = run_.steps[one.step];
         std::size_t delay =
             3 + std::upper_bound(sums.begin(), sums.end(), fraction() * sums.back()) - sums.begin();
         if (delays.by_site) delay = 4 + (delay + (cause * 0x9e3779b1 >> 20)) % 8;
         if (one.step + delay < run_.steps.size()) ++arrivals[run_.steps[one.step + delay]][cause];
+        until += period * (0.5 + fraction());
       }
     }
     return arrivals;
