@@ -105,6 +105,7 @@ install_tool() {
     install -D -t "$1/usr/lib" "$("${cross}gcc" -print-file-name=$library)"
   done
   install_program "$1" "$sysroot/usr/bin/jq"
+  install_program "$1" "$sysroot/usr/bin/perf"
   for target in $(tool_targets); do
     program=$(find "$work/tool" -type f -name "$target" -executable -print -quit)
     [[ -n $program ]] || refuse "$target has not been built; leave out --no-build"
@@ -113,6 +114,7 @@ install_tool() {
   cp -r "$here/product" "$1/tests"
   "${cross}gcc" -O2 -g -c -o "$1/tests/product/calls.o" "$here/product/calls.c"
   install_examples "$1"
+  "${cross}gcc" -O2 -g -o "$1/tests/product/split" "$here/product/split.c"
 }
 
 archive() {

@@ -74,7 +74,10 @@ class UnitLines {
   // The user's files are those under the folder of the build, or under that of the calling file.
   void offer(std::size_t index, const char* name, int line) {
     if (name == nullptr || line <= 0) return;
-    std::filesystem::path file = (folder_ / name).lexically_normal();
+    // libdw has put the folder before some names, which shows where a distribution made it
+    // relative.
+    const bool has_folder = std::string_view(name).starts_with(folder_.string() + '/');
+    std::filesystem::path file = (has_folder ? name : folder_ / name).lexically_normal();
     if (file.filename() == Tool::kInput) file = file.parent_path();  // see run_assembler()
     std::optional<SourcePlace>& place = places_[index];
     if (!place || lies_within(file, folder_) || lies_within(file, place->file.parent_path()))
