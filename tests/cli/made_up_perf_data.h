@@ -30,9 +30,9 @@ class MadeUpPerfData {
 
   // The whole file is mapped at kLoadedAt. An empty build id is not recorded.
   void map(const std::string& path, const std::string& build_id) {
-    data_ += record(PERF_RECORD_MMAP, bytes(kProcess, kProcess, kLoadedAt, std::uint64_t{1} << 20,
-                                            std::uint64_t{0}) +
-                                          padded(path));
+    data_ += record(PERF_RECORD_MMAP,
+                    bytes(kProcess, kProcess, kLoadedAt, std::uint64_t{1} << 20, std::uint64_t{0}) +
+                        padded(path));
     if (build_id.empty()) return;
     std::string id(24, 0);
     for (std::size_t i = 0; i < build_id.size() / 2; ++i)
@@ -75,7 +75,8 @@ class MadeUpPerfData {
     std::string contents;
     for (const auto& [feature, content] : features) {
       present |= std::uint64_t{1} << feature;
-      places += bytes(data_at + data_.size() + 16 * features.size() + contents.size(), content.size());
+      places +=
+          bytes(data_at + data_.size() + 16 * features.size() + contents.size(), content.size());
       contents += content;
     }
     const std::string none(16, 0);

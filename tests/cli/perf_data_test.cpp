@@ -66,7 +66,8 @@ class PerfData : public testing::Test {
     return data;
   }
 
-  CliResult import(const MadeUpPerfData& data, std::vector<std::string> options = {"--json"}) const {
+  CliResult import(const MadeUpPerfData& data,
+                   std::vector<std::string> options = {"--json"}) const {
     options.insert(options.begin(), {"import", scratch.write("perf.data", data.file())});
     return run_cli(options, {.environment = {"HOME=" + scratch.path()}});
   }
@@ -155,7 +156,8 @@ TEST_F(PerfData, ReportsLostSamplesAndThrottling) {
 TEST_F(PerfData, SaysWhatToDoWithAFileOfANewerPerfOrOneThatIsCutShort) {
   MadeUpPerfData data = mispredicts("/gone/two", "");
   const std::string whole = data.file();
-  const CliResult cut = run_cli({"import", scratch.write("cut", whole.substr(0, whole.size() / 2))});
+  const CliResult cut =
+      run_cli({"import", scratch.write("cut", whole.substr(0, whole.size() / 2))});
   EXPECT_EQ(cut.status, 2);
   EXPECT_THAT(cut.err, HasSubstr("cut short"));
 

@@ -153,7 +153,8 @@ TEST_F(ProfileRun, SaysWhatToDoWithoutPerfOrAProgram) {
 
 TEST_F(ProfileRun, DoesNotRunTheProgramIfPerfCannotSample) {
   const std::string perf = scratch.write(
-      "perf", "#!/bin/sh\n[ $1 = --version ] && exec echo perf version 9\necho no room >&2\nexit 1\n");
+      "perf",
+      "#!/bin/sh\n[ $1 = --version ] && exec echo perf version 9\necho no room >&2\nexit 1\n");
   std::filesystem::permissions(perf, std::filesystem::perms::owner_all);
   const CliResult run = run_cli({"profile", "--", "touch", scratch.path("ran")},
                                 {.environment = {"M1PMU_PERF=" + perf}});

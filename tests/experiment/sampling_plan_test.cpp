@@ -42,7 +42,8 @@ TEST(SamplingPlan, TakesTheSharesUnitsAndMissesOfAnM1InTwoPassesOnItsPerformance
   ASSERT_EQ(plan.events.size(), 3U);
   EXPECT_EQ(plan.events.back().find("page-faults/period=31,"), 0U);
   std::map<std::string, std::set<std::uint64_t>> passes;
-  for (const SampledEvent& event : events_in(plan)) passes[event.name].insert(event.pass.value_or(9));
+  for (const SampledEvent& event : events_in(plan))
+    passes[event.name].insert(event.pass.value_or(9));
   EXPECT_THAT(passes["cycles"], ElementsAre(0, 1));
   for (const char* name : {"MAP_STALL", "MAP_REWIND", "MAP_LDST_UOP", "MAP_DISPATCH_BUBBLE"})
     EXPECT_EQ(passes[name], passes["RETIRE_UOP"]) << name;
