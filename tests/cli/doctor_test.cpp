@@ -22,7 +22,7 @@ TEST(DoctorCommand, ItsJsonKeysAreFixed) {
     names.push_back(check["name"]);
   }
   EXPECT_THAT(names, ElementsAre("chip", "platform", "headers", "module", "permission", "assembler",
-                                 "perf"));
+                                 "perf", "profiler"));
 }
 
 TEST(DoctorCommand, NamesAnAssemblerThatIsMissingOrWrong) {
