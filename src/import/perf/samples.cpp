@@ -20,7 +20,8 @@ std::uint64_t count_throttles(const PerfTool& perf, const std::filesystem::path&
   return parse_unsigned(split(figures, ' ').front()).value_or(0);
 }
 
-void warn_of_missing_objects(Entry& entry, const std::vector<FoundObject>& found) {
+void warn_of_missing_objects(ProfilePart& part, const std::vector<FoundObject>& found) {
+  Entry& entry = part.entry;
   const ProfileEntry& profile = entry.as<ProfileEntry>();
   std::vector<bool> has_samples(found.size());
   for (const Arrival& arrival : profile.arrivals)
@@ -37,10 +38,10 @@ void warn_of_missing_objects(Entry& entry, const std::vector<FoundObject>& found
   }
   const auto warn = [&](const std::vector<std::string>& paths, std::string_view what) {
     if (paths.empty()) return;
-    entry.ran.warnings.push_back(
-        fmt::format("{} {}, so samples there have only their offsets in the file. `m1pmu import "
-                    "--binary` takes the file that ran",
-                    what, first_few(paths)));
+    entry.ran.warnings.push_back(fmt::format(
+        "{} {}, so samples there have only their offsets in the file. {}", what, first_few(paths),
+        part.source.imported() ? "Give --binary the file that ran"
+                               : "Leave such files in place until the profile is shown"));
   };
   warn(absent, "this machine does not have");
   warn(replaced, "another build than the recorded one is now at");
@@ -86,7 +87,7 @@ void read_samples(const PerfTool& perf, const std::filesystem::path& file, const
     builders[i].finish();
     profile.lost_samples = reader.lost_samples();
     profile.throttles = throttled;
-    warn_of_missing_objects(entry, builders[i].found());
+    warn_of_missing_objects(parts[i], builders[i].found());
     profile.listing = list_hot_code(summarize_profile(entry, parts[i].source, table),
                                     builders[i].found(), entry.ran.warnings);
   }
