@@ -113,7 +113,7 @@ ProfiledCode ProfileBuilder::profiled_code() {
 void ProfileBuilder::finish() {
   arrivals_ = Index();
   calls_ = Index();
-  if (std::ranges::count(moves_back_, true) > 0)
+  if (std::ranges::count(profile_.events, SampleTiming::Skids, &SampledEvent::timing) > 0)
     profile_.origins = find_origins(profile_, profiled_code(), table_);
 }
 

@@ -25,7 +25,7 @@ class ProfileBuilder {
   ProfileBuilder(ProfileEntry& profile, const EventTable& table, ObjectFinder find_object);
 
   void add(std::uint32_t event, std::uint64_t period, std::span<const SampleFrame> frames);
-  // After the last sample: moves the samples that skid back along the code.
+  // After the last sample: finds where the samples that skid came from.
   void finish();
 
   // By ProfileEntry::objects.
