@@ -9,6 +9,7 @@
 #include "analysis/profile/causes.h"
 #include "analysis/profile/charges.h"
 #include "analysis/profile/sampled_metrics.h"
+#include "analysis/programs/stat_recording.h"
 #include "base/text.h"
 
 namespace m1pmu {
@@ -141,8 +142,7 @@ void add_profile_assumptions(ProfileResult& result, const std::vector<MergedEven
   say([](const MergedEvent& one) { return one.unmoved > kNotableShare * one.total.weight; },
       "Samples of",
       "that arrived in code which could not be read as A64 were not moved back: their cause is "
-      "some "
-      "instructions earlier. Those near a function's entry are charged to no function.");
+      "some instructions earlier. Those near a function's entry are charged to no function.");
   say([](const MergedEvent& one) { return one.uncharged > kNotableShare * one.total.weight; },
       "Some samples of",
       "are charged to no function, as their origin is not certain, so a function's share of them "
@@ -165,8 +165,7 @@ ProfileResult summarize_profile(const Entry& entry, const Source& source, const 
   const ProfileEntry& profile = result.profile();
   // On other CPUs an id is not Apple's, whatever the table says.
   const EventTable nameless(unknown_chip());
-  const bool is_foreign = source.chip == unknown_chip().name && table.chip() != unknown_chip();
-  const EventTable& names = is_foreign ? nameless : table;
+  const EventTable& names = source.chip == kOtherChip ? nameless : table;
 
   std::map<std::string_view, std::size_t> by_name;
   std::vector<std::size_t> merged;
