@@ -275,7 +275,7 @@ TEST(ProfileSummary, BorrowedCountsAndThoseOfNoPassGiveNoMetrics) {
 
 TEST(ProfileSummary, AnIdOfAnotherCpuIsNotApples) {
   MadeUpProfile made;
-  made.source = {.chip = "unknown"};
+  made.source = {.chip = "other"};
   made.add_function("main", 0);
   made.arrive(made.add_event("instructions"), "main", 20, 10000);
   made.arrive(made.add_event("0xcb"), "main", 20, 900);
