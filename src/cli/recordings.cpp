@@ -117,6 +117,19 @@ EventTable load_events_of(const Recording& recording, const CommonOptions& optio
   return table;
 }
 
+bool holds_only_profiles(const Recording& recording) {
+  return !recording.entries.empty() &&
+         std::ranges::all_of(recording.entries, &Entry::is<ProfileEntry>);
+}
+
+void refuse_profiles(const Recording& recording, const std::filesystem::path& path) {
+  if (!holds_only_profiles(recording)) return;
+  throw Error(ErrorKind::Recording,
+              "it is a profile, which says nothing of what events count; give a sweep or a map. "
+              "`analyze`, `diff` and `report` read profiles",
+              path);
+}
+
 Explanations explain_with_progress(const Recording& recording, Console& console) {
   Explanations found = explain(recording, [&](std::size_t done, std::size_t total) {
     console.progress(done, total, "searching for rules");

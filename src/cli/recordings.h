@@ -21,6 +21,10 @@ Recording load_recording(const std::filesystem::path& path, const CommonOptions&
 // found.
 EventTable load_events_of(const Recording& recording, const CommonOptions& options);
 
+bool holds_only_profiles(const Recording& recording);
+// For commands that learn about events from measurements. Throws Recording.
+void refuse_profiles(const Recording& recording, const std::filesystem::path& path);
+
 Explanations explain_with_progress(const Recording& recording, Console& console);
 
 }  // namespace m1pmu

@@ -100,7 +100,8 @@ ExitStatus write_atlas(std::span<const std::filesystem::path> recordings,
   write_file(page, text, if_exists(options));
   console.note(
       fmt::format("wrote {} ({})", page.string(), format_bytes(static_cast<double>(text.size()))));
-  if (any_failure) console.warning("some snippets had failed; the atlas shows which, and why");
+  if (any_failure)
+    console.warning("some snippets or programs had failed; the atlas shows which, and why");
   return any_failure ? ExitStatus::SomeFailed : ExitStatus::Done;
 }
 

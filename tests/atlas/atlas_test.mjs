@@ -14,14 +14,15 @@ import { Browser, SCREENS } from "./browser.mjs";
 const MARKUP_NAME = "<img src=x onerror=alert(1)>\"'&amp;|*{{data}}";  // a file's name, so it has no slash
 const MARKUP_COMMENT = "</script><script>alert(2)</script><!-- */";
 const TWINS = fileURLToPath(new URL("../cli/stored/scrambled-m4.jsonl", import.meta.url));
+const PROFILE = fileURLToPath(new URL("../cli/stored/made-up-profile.jsonl", import.meta.url));
 
 const folder = mkdtempSync(join(tmpdir(), "m1pmu-atlas-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 const page = join(folder, "atlas.html");
 const m1pmu = (...words) => execFileSync(resolve(process.argv[2]), [...words, "-q"], { cwd: folder, encoding: "utf8" });
 
-// The first part has every view but Commands. The second is a scan of the other core, and the third is stat's.
-// The fourth is of a chip that has two names for one event.
+// The first part has every view but those of programs. The second is a scan of the other core, and the third is stat's.
+// The fourth is of a chip that has two names for one event, and the fifth is a profile.
 function writeAtlas() {
   mkdirSync(join(folder, "probe"));
   writeFileSync(join(folder, `${MARKUP_NAME}.s`), `// ${MARKUP_COMMENT}\n//@ real\ndmb ish\n//@ fake\nnop\n`);
@@ -40,7 +41,7 @@ function writeAtlas() {
   ]));
   record("scan.jsonl", "scan", "--core", "e", `probe/${MARKUP_NAME}.s`);
   m1pmu("stat", "--runs", "3", "true", `true '${MARKUP_COMMENT}'`, "-o", "stat.jsonl");
-  m1pmu("report", "all.jsonl", "scan.jsonl", "stat.jsonl", TWINS, "-o", page);
+  m1pmu("report", "all.jsonl", "scan.jsonl", "stat.jsonl", TWINS, PROFILE, "-o", page);
 }
 
 const starting = Browser.start();
@@ -355,6 +356,38 @@ await check("stat's commands are shown, and not as simulated", ["upright"], "#pa
   assert.deepEqual(await texts(".command h2"), ["true", `true '${MARKUP_COMMENT}'`]);
   assert.match(await text(".command tbody tr"), /^wall_time[\d.]+ .?s/);
   assert.ok(await inSight(".command tbody tr"));
+});
+
+await check("a profile's functions are sorted, and one leads to its code", ["desktop", "upright"], "#part=4&view=functions", async () => {
+  assert.deepEqual((await listed("function")).slice(0, 2), ["sum", "parse"]);
+  assert.equal(await text('[data-function="sum"] td.unit'), "load");
+  await browser.click("#sort-discarded");
+  await browser.press("Home", "Enter");
+  assert.equal(await opened(), "parse");
+  assert.deepEqual(await texts(".listing th"), ["cycles", "misses", "mispred", "Address", "Instruction"]);
+  assert.deepEqual(await texts('[data-address="0x1244"] td'), ["", "", "50.0%", "0x1244", "tbz w1, #0, 0x1250"]);
+  assert.equal(await text('[data-address="0x1254"] .perhaps'), " 40.0%?");
+  assert.equal(await text(".listing .source"), "app.c:12");
+  holds(await text("#detail"), "50.0% arrived at 0x1300");
+});
+
+await check("the flame graph is coloured by limits, zooms by keys, and keeps names as text", DESKTOP, "#part=4&view=flame", async () => {
+  const width = async (selector) => (await box(selector)).width / (await box("#flame")).width;
+  assert.deepEqual(await texts(".frame.unit"), ["sum", "sum"]);
+  assert.ok(Math.abs(await width(".frame.discarded") - 0.49) < 0.002);
+  holds(await text("#legend"), "wrong paths");
+  await browser.press("ArrowDown", "ArrowDown", "ArrowRight", "Enter");
+  assert.equal(await width(".frame.discarded"), 1);
+  assert.deepEqual(await texts(".frame.caller"), ["main", "all"]);
+  await browser.press("Enter");
+  assert.equal(await opened(), "parse");
+  await browser.press("Escape", "Escape");
+  await browser.click(".frame", "</script><img");
+  await browser.click("#open-code");
+  await browser.reload();
+  holds(await opened(), "</script><img src=x onerror=alert(1)>");
+  holds(await text(".listing"), "bl <img src=x> uncertain samples arrived");
+  assert.deepEqual(await texts("img, #panes script"), []);
 });
 
 await browser.close();

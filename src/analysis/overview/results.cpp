@@ -40,6 +40,9 @@ void add_every_result(const Recording& recording, const EventTable& table,
       results.scans.push_back(analyze_scan(entry, table, recording.source, questions.of_scans()));
     } else if (entry.is<TimelineEntry>()) {
       results.timelines.push_back(analyze_timeline(entry, table, questions.view));
+    } else if (entry.is<ProfileEntry>()) {
+      results.profiles.push_back(
+          summarize_profile(entry, recording.source, table, questions.metrics));
     }
   }
 }
@@ -188,17 +191,23 @@ bool Results::any_failure() const {
   const auto measure_failed = [&](const MeasureResult& one) {
     return failed(*one.entry) && !core_lacks_form(*one.entry);
   };
-  return any(pairs, failed) || (programs && any(programs->commands, failed)) ||
-         any(timelines, failed) || any(measured, measure_failed) ||
+  const auto ended_badly = [&](const ProfileResult& one) {
+    return failed(*one.entry) || !one.profile().bad_end.empty();
+  };
+  return any(profiles, ended_badly) || any(pairs, failed) ||
+         (programs && any(programs->commands, failed)) || any(timelines, failed) ||
+         any(measured, measure_failed) ||
          any(scans, [](const ScanResult& scan) { return scan.any_failure(); });
 }
 
 bool Results::only_programs() const {
-  return programs && pairs.empty() && measured.empty() && scans.empty() && timelines.empty();
+  return programs && pairs.empty() && measured.empty() && scans.empty() && timelines.empty() &&
+         profiles.empty();
 }
 
 bool Results::only_measured() const {
-  return !measured.empty() && !programs && pairs.empty() && scans.empty() && timelines.empty();
+  return !measured.empty() && !programs && pairs.empty() && scans.empty() && timelines.empty() &&
+         profiles.empty();
 }
 
 Results analyze_recording(const Recording& recording, const EventTable& table,
@@ -218,7 +227,8 @@ Results analyze_recording(const Recording& recording, const EventTable& table,
   add_comparisons(results);
   if (recording.source.backend == "perf") warn_of_guessed_counters(recording, table, results);
   if (!questions.events.empty() && questions.metrics.empty() &&
-      !(results.measured.empty() && results.timelines.empty() && !results.programs)) {
+      !(results.measured.empty() && results.timelines.empty() && !results.programs &&
+        results.profiles.empty())) {
     results.warnings.emplace_back(
         "-e narrows only pairs and scans; the other results show every event that they counted");
   }

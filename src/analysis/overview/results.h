@@ -11,6 +11,7 @@
 #include "analysis/metrics/metrics.h"
 #include "analysis/pairs/conflicts.h"
 #include "analysis/pairs/event_map.h"
+#include "analysis/profile/profile.h"
 #include "analysis/programs/stat.h"
 #include "analysis/rates/measured.h"
 
@@ -70,6 +71,7 @@ struct Results {
   std::vector<TimelineResult> timelines;
   std::vector<MeasurementMetrics> metrics;
   std::optional<StatSummary> programs;
+  std::vector<ProfileResult> profiles;
   // Published readings give a result only when they are named as a pair or a scan.
   std::vector<const Entry*> readings;
   std::vector<std::string> warnings;

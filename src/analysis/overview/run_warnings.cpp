@@ -19,6 +19,7 @@ std::vector<std::string> run_warnings(const Recording& recording) {
   std::vector<std::string> preempted;
   std::vector<std::string> warnings;
   for (const Entry& entry : recording.entries) {
+    if (entry.is<ProfileEntry>()) continue;  // Every view of one gives its warnings.
     for (const std::string& text : entry.ran.warnings) warnings.push_back(entry.name + ": " + text);
     const ClockRate clock = entry.tally.clock.value_or(ClockRate{});
     if (clock.memory_bytes > kMemoryThatStaysCached &&

@@ -1,3 +1,4 @@
+#include "analysis/profile/first_event.h"
 #include "cli/outputs.h"
 #include "cli/recordings.h"
 #include "cli/show_results.h"
@@ -20,7 +21,7 @@ struct AnalyzeArguments {
 ExitStatus run_analyze(const AnalyzeArguments& arguments) {
   const CommonOptions& common = arguments.common;
   Console console(common.quiet);
-  const Recording recording = load_recording(arguments.recording, common, console);
+  Recording recording = load_recording(arguments.recording, common, console);
   const EventTable table = load_events_of(recording, common);
   check_outputs(common);
   if (arguments.fusion ||
@@ -31,7 +32,11 @@ ExitStatus run_analyze(const AnalyzeArguments& arguments) {
     return show_table(recording, table, common.format, arguments.detail == Detail::Everything);
   }
   Questions questions = arguments.questions;
-  if (arguments.events) {
+  if (arguments.events && holds_only_profiles(recording)) {
+    for (Entry& entry : recording.entries)
+      choose_first_event(entry.as<ProfileEntry>(), *arguments.events, table);
+    questions.metrics = metrics_in_list(table, *arguments.events);
+  } else if (arguments.events) {
     questions.events = table.resolve_list(*arguments.events);
     questions.metrics = metrics_in_list(table, *arguments.events);
     questions.plotted = labels_in_list(table, *arguments.events);
@@ -64,15 +69,15 @@ Action setup_analyze(CLI::App& command) {
                   "Show one scan or grid, or read the measurements named PREFIX_N as a curve")
       ->type_name("PREFIX")
       ->allow_extra_args(false);
-  add_events_option(
-      command, arguments->events,
-      "Metrics to show, or the only events of pairs and scans; knees are of the first");
+  add_events_option(command, arguments->events,
+                    "Metrics to show, or the only events of pairs and scans; knees, and the shares "
+                    "of a profile, are of the first");
   command.add_flag("--topdown", arguments->topdown,
                    "Say what limits each measurement: Apple's four shares, and the usual ratios");
   command.add_flag_callback(
       "--all", [arguments] { arguments->detail = Detail::Everything; },
       "List related, timing, noise and unstable events too, every name of an import, every "
-      "curve of a grid, or every latency of a table");
+      "curve of a grid, every latency of a table, or more of a profile");
   command.add_flag_callback(
       "--per-cycle", [arguments] { arguments->questions.view = TimelineView::PerCycle; },
       "Show what each cycle of a timeline adds, and not the total so far");

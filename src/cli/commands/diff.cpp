@@ -14,6 +14,7 @@
 #include "recording/file.h"
 #include "render/instructions/table_diff.h"
 #include "render/model/model_diff.h"
+#include "render/profile/profile_diff.h"
 
 namespace m1pmu {
 namespace {
@@ -26,7 +27,7 @@ struct DiffOperand {
   std::vector<std::filesystem::path> databases;
 
   void add_to(CLI::App& command, const std::string& side) {
-    command.add_option(side, path, "A recording or a model")->type_name("")->required();
+    command.add_option(side, path, "A recording, a profile or a model")->type_name("")->required();
     add_core_option(command, "--core-" + to_lower(side), core, "--core, for " + side + " alone");
     command.add_option("--chip-" + to_lower(side), chip, "--chip, for " + side + " alone")
         ->type_name("CHIP")
@@ -100,6 +101,20 @@ ExitStatus run_model_diff(const DiffArguments& arguments) {
   return ExitStatus::Done;
 }
 
+ProfileResult profile_to_compare(const Recording& recording, const EventTable& names,
+                                 const std::filesystem::path& path, Console& console) {
+  const Entry* entry = recording.first<ProfileEntry>();
+  if (entry == nullptr) {
+    throw Error(ErrorKind::Recording,
+                "it holds no profile, and the other side holds nothing else. Make one with "
+                "`m1pmu profile -o FILE`",
+                path);
+  }
+  if (std::ranges::count_if(recording.entries, &Entry::is<ProfileEntry>) > 1)
+    console.warning(path.string() + " holds several profiles, and only the first is compared");
+  return summarize_profile(*entry, recording.source, names);
+}
+
 ExitStatus run_diff(DiffArguments arguments) {
   if (names_model(arguments.a.path) || names_model(arguments.b.path))
     return run_model_diff(arguments);
@@ -111,6 +126,17 @@ ExitStatus run_diff(DiffArguments arguments) {
   const Recording b = load_recording(arguments.b.path, for_b, console);
   const EventTable names_a = load_events_of(a, for_a);
   const EventTable names_b = load_events_of(b, for_b);
+  if (holds_only_profiles(a) || holds_only_profiles(b)) {
+    if (arguments.same_ids || arguments.instructions_alone || arguments.common.batch.output)
+      throw Error(ErrorKind::Usage, "--same-ids, --table and -o do not apply to profiles");
+    const ProfileResult first = profile_to_compare(a, names_a, arguments.a.path, console);
+    const ProfileResult second = profile_to_compare(b, names_b, arguments.b.path, console);
+    const ProfileDiff diff = diff_profiles({a.source, first, names_a}, {b.source, second, names_b});
+    for (const std::string& warning : diff.warnings) console.warning(warning);
+    print_result(render_profile_diff(diff, {a.source, first, names_a}, {b.source, second, names_b},
+                                     arguments.common.format));
+    return ExitStatus::Done;
+  }
   check_outputs(arguments.common);
   const InstructionTable table_a = analyze_instructions(a, names_a);
   const InstructionTable table_b = analyze_instructions(b, names_b);

@@ -14,6 +14,7 @@ struct ExplainArguments {
 ExitStatus run_explain(const ExplainArguments& arguments) {
   Console console(arguments.common.quiet);
   const Recording recording = load_recording(arguments.recording, arguments.common, console);
+  refuse_profiles(recording, arguments.recording);
   const EventTable table = load_events_of(recording, arguments.common);
   std::vector<EventId> asked;
   for (const std::string& list : arguments.events) {

@@ -76,6 +76,7 @@ std::string export_table(const ExportArguments& arguments, Console& console) {
 std::string export_recording(const ExportArguments& arguments, Console& console) {
   const CommonOptions& common = arguments.common;
   const Recording recording = load_recording(arguments.recording, common, console);
+  refuse_profiles(recording, arguments.recording);
   EventTable table = load_events(recording.source, common);
   check_outputs(common);
   const bool infers = is_map(recording) || table.chip() == unknown_chip();

@@ -79,6 +79,8 @@ ExitStatus run_identify(const IdentifyArguments& arguments) {
                          : built_in_meanings();
   const std::vector<Recording> loaded = load_one_core(arguments, console);
   const CoreParts parts = parts_like(loaded, loaded.front().source);
+  if (std::ranges::all_of(loaded, holds_only_profiles))
+    refuse_profiles(loaded.front(), arguments.recordings.front());
   const Source source = joined_source(parts);
   if (arguments.why) {
     const auto trials = try_meaning(Observations(parts, meanings), *arguments.why);

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "render/annotation/annotation.h"
 #include "render/atlas/instruction_data.h"
+#include "render/atlas/profile_data.h"
 #include "render/events/explain.h"
 #include "render/format/markup.h"
 #include "render/metrics/metrics.h"
@@ -140,7 +141,7 @@ Json atlas_heat_map(const HeatMap& map) {
           {"rows", std::move(rows)}};
 }
 
-// Instructions and programs have views of their own.
+// Instructions, programs and profiles have views of their own.
 Json atlas_snippets(const Recording& recording, const Results& results) {
   std::map<const Entry*, std::string> printed;
   std::map<const Entry*, std::string> annotated;
@@ -150,7 +151,8 @@ Json atlas_snippets(const Recording& recording, const Results& results) {
   }
   Json list = Json::array();
   for (const Entry& entry : recording.entries) {
-    if (entry.is<SurveyEntry, ControlEntry, ProgramEntry, FormEntry, BlockersEntry, FusionEntry>())
+    if (entry.is<SurveyEntry, ControlEntry, ProgramEntry, FormEntry, BlockersEntry, FusionEntry,
+                 ProfileEntry>())
       continue;
     const bool cut = entry.text.size() > kAtlasSourceBytes;
     list.push_back({{"name", entry.name},
@@ -265,6 +267,9 @@ Json atlas_part(const AtlasPart& part) {
                {"maps", std::move(maps)},
                {"snippets", atlas_snippets(recording, part.results)},
                {"plots", atlas_plots(recording.source, part.results)}};
+  json["profiles"] = each_of(part.results.profiles, [&](const ProfileResult& one) {
+    return atlas_profile(one, part.table);
+  });
   add_atlas_instructions(json, part.instructions);
   add_atlas_fusion(json, part.fusion);
   return json;

@@ -83,7 +83,9 @@ Row result_fields(const std::string& name, const std::optional<Failure>& failure
 }
 
 Row results_document(const Source& source, std::vector<Row> results) {
-  return source_fields(source) + Row{{"results", Cell::lines(std::move(results))}};
+  Row document = source_fields(source);
+  document.push_back({"results", Cell::lines(std::move(results))});
+  return document;
 }
 
 }  // namespace m1pmu

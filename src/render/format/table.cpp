@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/programs/stat_recording.h"
 #include "base/text.h"
 #include "model/provenance.h"
 #include "render/format/csv.h"
@@ -104,7 +105,9 @@ double round_for_export(double value) {
 }
 
 std::string describe_source(const Source& source) {
-  const std::string core = fmt::format("{} {}", source.chip, source.core);
+  const std::string core = source.chip == kOtherChip
+                               ? "a CPU that is not Apple's"
+                               : fmt::format("{} {}", source.chip, source.core);
   if (source.simulated()) {
     const std::optional<ModelUsed> model = model_used(source.machine);
     if (!model || model->file.empty()) {

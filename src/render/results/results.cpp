@@ -11,6 +11,8 @@
 #include "render/format/csv.h"
 #include "render/format/json.h"
 #include "render/metrics/metrics.h"
+#include "render/profile/profile_rows.h"
+#include "render/profile/profile_text.h"
 #include "render/results/code_notes.h"
 #include "render/results/comparison.h"
 #include "render/results/grid.h"
@@ -83,6 +85,8 @@ std::string results_text(const Source& source, const Results& results, const Eve
     text += fmt::format("\n{}\n{}", printable(measurement->name), metrics_text(report));
   }
   if (results.programs) text += '\n' + render_stat(*results.programs, Format::Text);
+  for (const ProfileResult& profile : results.profiles)
+    text += '\n' + profile_text(profile, table, style.detail == Detail::Everything);
   if (!results.readings.empty()) text += '\n' + readings_text(results.readings, style.detail);
   return text;
 }
@@ -136,6 +140,7 @@ std::string results_json(const Source& source, const Results& results, const Eve
     rows.push_back(result_fields(measurement->name, std::nullopt) + metrics_fields(report));
   }
   if (results.programs) std::ranges::copy(stat_rows(*results.programs), std::back_inserter(rows));
+  for (const ProfileResult& profile : results.profiles) rows.push_back(profile_row(profile));
   return json_text(json_of(
       results_document(source, std::move(rows)) +
       only_if(!results.pairs.empty(), {{"map", map_row(results, table)}}) +
@@ -198,6 +203,7 @@ std::string results_csv(const Source& source, const Results& results, const Even
     if (!kind.rows.empty()) tables.push_back(csv(kind));
   }
   if (results.programs) tables.push_back(render_stat(*results.programs, Format::Csv));
+  std::ranges::move(profile_csv_tables(source, results.profiles), std::back_inserter(tables));
   return tables.empty() ? csv(kinds.front()) : fmt::to_string(fmt::join(tables, "\n"));
 }
 

@@ -1,16 +1,16 @@
 // The state. All of it is in the address, so a link shows what its sender saw and Back retraces it.
 
 // What the pane of details shows. A cell of the heat map is an event and a column.
-const NOTHING_OPEN = { event: "", column: "", snippet: "", instruction: "", test: "" };
+const NOTHING_OPEN = { event: "", column: "", snippet: "", instruction: "", test: "", function: "" };
 const NOTHING_HIDDEN = { q: "", filter: "" };
 // Every value is a string, and an empty one is the default. `sort` is a column, after "-" if descending.
-const START = { view: "", part: "", map: "", ...NOTHING_HIDDEN, sort: "", ...NOTHING_OPEN };
+const START = { view: "", part: "", map: "", profile: "", zoom: "", ...NOTHING_HIDDEN, sort: "", ...NOTHING_OPEN };
 const state = { ...START };
 
 const isAnythingOpen = () => Object.keys(NOTHING_OPEN).some((key) => state[key]);
 
 // The changes that open something in a view of its own kind, where nothing hides it.
-const visit = (view, changes) => ({ view, sort: "", ...NOTHING_HIDDEN, ...NOTHING_OPEN, ...changes });
+const visit = (view, changes) => ({ view, sort: "", zoom: "", ...NOTHING_HIDDEN, ...NOTHING_OPEN, ...changes });
 
 function addressOf(fields) {
   return `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;

@@ -41,9 +41,10 @@ function movingKeyAction(key, target) {
 function pageKeyAction(key, target) {
   if (key === "/") return focusSearch;
   if (key === "t") return switchTheme;
+  if (key === "Escape" && state.zoom && !isAnythingOpen()) return () => go({ zoom: "" });
   if (key === "Escape") return () => (isAnythingOpen() ? closePane() : state.q && (amend({ q: "" }), shown.focus()));
   if (MOVING_KEYS.includes(key)) return target === byId("part") ? null : movingKeyAction(key, target);
-  if ((key === "Enter" || key === " ") && target.matches(".list tbody tr, #cursor")) return () => go(shown.move(null));
+  if ((key === "Enter" || key === " ") && target.matches(".list tbody tr, #cursor, .frame")) return () => go(shown.move(null));
   const view = /^[1-9]$/.test(key) && offeredViews()[key - 1];
   return view && (() => go(viewOpening(view)));
 }

@@ -12,6 +12,8 @@ const VIEWS = {
   snippets: { title: "Snippets", draw: snippetsView, needs: "snippets" },
   plots: { title: "Plots", draw: plotsView, needs: "plots" },
   commands: { title: "Commands", draw: commandsView, needs: "commands" },
+  functions: { title: "Functions", draw: functionsView, needs: "profiles" },
+  flame: { title: "Flame graph", draw: flameView, needs: "profiles" },
   source: { title: "Source", draw: orFound(sourceView) },
 };
 const offeredViews = () => Object.keys(VIEWS).filter((view) => part()[VIEWS[view].needs]?.length !== 0);
@@ -36,6 +38,8 @@ function viewOpening(view) {
 // Brings an address that was typed, or made for another atlas, to its usual form.
 function settleState() {
   if (!/^[1-9]\d*$/.test(state.part) || !atlas.parts[state.part]) state.part = "";
+  if (!/^[1-9]\d*$/.test(state.profile) || !profile()) state.profile = "";
+  if (!/^[1-9]\d*$/.test(state.zoom) || !profile()?.frames[state.zoom]) state.zoom = "";
   if (!offeredViews().includes(state.view)) {
     const kind = Object.keys(KINDS).find((key) => state[key]);
     const implied = kind ? KINDS[kind].view : state.column ? "heat" : (state.filter || state.sort) && "events";
@@ -72,6 +76,7 @@ function openPane() {
   if (state.event) return show("event", findEvent, eventPane);
   if (state.snippet) return show("snippet", findSnippet, snippetPane);
   if (state.instruction) return show("instruction", findInstruction, instructionPane);
+  if (state.function) return show("function", findFunction, functionPane);
   if (state.column) return columnIndex(state.column) >= 0 ? columnPane(columnIndex(state.column)) : missing("column", state.column);
   return shown.help ? [shown.help] : [];
 }
@@ -98,9 +103,9 @@ function draw(changes) {
   settleState();
   if (byId("search").value !== state.q) byId("search").value = state.q;
   if (isStale("header", ["part", "view"])) drawHeader();
-  const isNewView = isStale("view", ["part", "view", "map", "q", "filter", "sort"]);
+  const isNewView = isStale("view", ["part", "view", "map", "profile", "zoom", "q", "filter", "sort"]);
   if (isNewView) drawView();
-  if (isStale("pane", ["part", "view", "map", ...Object.keys(NOTHING_OPEN)])) drawPane();
+  if (isStale("pane", ["part", "view", "map", "profile", ...Object.keys(NOTHING_OPEN)])) drawPane();
   if (isNewView) {
     shown.paint?.();
     byId("view").querySelector('.choice[id^="filter"][aria-pressed="true"]:not(#filter-default)')?.scrollIntoView({ block: "nearest" });
@@ -147,8 +152,9 @@ function switchTheme() {
 function choosePart(index) {
   const other = atlas.parts[index];
   const hasIt = other.events.some(({ id }) => id === state.event) ||
-    other.snippets.some(({ name }) => name === state.snippet) || other.instructions.some(({ name }) => name === state.instruction);
-  go({ part: String(index), ...(hasIt ? {} : NOTHING_OPEN) });
+    other.snippets.some(({ name }) => name === state.snippet) || other.instructions.some(({ name }) => name === state.instruction) ||
+    other.profiles[0]?.functions.some(({ key }) => key === state.function);
+  go({ part: String(index), profile: "", zoom: "", ...(hasIt ? {} : NOTHING_OPEN) });
 }
 
 function start() {
@@ -156,7 +162,7 @@ function start() {
   prefersDark.addEventListener("change", () => setTheme());
   byId("theme").addEventListener("click", switchTheme);
   byId("part").append(...atlas.parts.map(({ source, file }) =>
-    el("option", {}, `${source.simulated ? "SIMULATED " : ""}${source.chip} ${source.core}, ${file}`)));
+    el("option", {}, source.chip === "other" ? file : `${source.simulated ? "SIMULATED " : ""}${source.chip} ${source.core}, ${file}`)));
   byId("part").hidden = atlas.parts.length === 1;
   byId("part").addEventListener("change", ({ target }) => choosePart(target.selectedIndex));
   byId("search").addEventListener("input", ({ target }) => amend({ q: target.value, ...(paneCoversView() ? NOTHING_OPEN : {}) }));

@@ -65,7 +65,7 @@ function dataSheet() {
 }
 
 function contents() {
-  const { instructions, fusion, maps, snippets, plots, commands } = part();
+  const { instructions, fusion, maps, snippets, plots, commands, profiles } = part();
   const failed = snippets.filter((snippet) => snippet.error).length;
   const entries = [
     ["instructions", instructions.length, "instruction", "Latency, throughput and uops"],
@@ -74,6 +74,8 @@ function contents() {
     ["snippets", snippets.length, "snippet", failed > 0 ? `The code that was run; ${failed} failed` : "The code that was run"],
     ["plots", plots.length, "plot", "Scans and timelines"],
     ["commands", commands.length, "command", "Whole programs, as stat counted them"],
+    ["functions", profile()?.functions.length, "function", "Their shares, limits and code"],
+    ["flame", profiles.filter(({ frames }) => frames.length > 0).length, "flame graph", "Which calls lead to them"],
   ].filter(([, count]) => count > 0);
   return entries.length > 0 && section("In this atlas", el("div", { class: "cards" }, entries.map(([view, count, noun, about]) =>
     link([el("span", {}, countOf(count, noun)), faint(about)], visit(view), { class: "card" }))));
@@ -85,5 +87,5 @@ function overviewView() {
     el("p", {}, simulatedTag()), el("h2", {}, coreTitle(source), type && faint(` ${type} core`)), whoseData(),
     ["midr", "scramble"].map((key) => source.machine[key] ? note(`${key === "midr" ? "MIDR" : "Scramble"} ${source.machine[key]}`) : null),
     warnings.map((warning) => el("p", { class: "bad" }, warning)),
-    eventsSummary(), contents(), el("div", { class: "halves" }, conflictsSummary(), dataSheet())));
+    eventsSummary(), contents(), part().profiles.map(profileSummary), el("div", { class: "halves" }, conflictsSummary(), dataSheet())));
 }

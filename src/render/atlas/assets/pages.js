@@ -47,8 +47,8 @@ const GLOSSARY = [
 ];
 const KEYS = [
   ["/", "Search; then Enter opens the first match, and Down goes to the results"],
-  ["Arrows, Home, End", "Move in a table or the heat map, or scroll"],
-  ["Enter, Escape", "Open what the cursor is on, and close it"],
+  ["Arrows, Home, End", "Move in a table, the heat map or the flame graph, or scroll"],
+  ["Enter, Escape", "Open what the cursor is on, and close it; in the flame graph, zoom in and out"],
   ["1 to 9", "Choose a view"],
   ["t", "Light or dark"],
 ];

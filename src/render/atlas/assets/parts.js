@@ -67,11 +67,11 @@ function folded(items, draw, shown = 5) {
   return [draw(items.slice(0, shown)), rest];
 }
 
-// Buttons of which one is pressed, for state[key]. `options` are [value, text].
-function choices(key, options) {
+// Buttons of which one is pressed, for state[key]. `options` are [value, text]. A press also makes `changes`.
+function choices(key, options, changes = {}) {
   return options.map(([value, text]) => el("button", {
     type: "button", class: "choice", id: `${key}-${value || "default"}`, "aria-pressed": state[key] === value,
-    click: () => go({ [key]: value, ...NOTHING_OPEN }),
+    click: () => go({ [key]: value, ...NOTHING_OPEN, ...changes }),
   }, text));
 }
 

@@ -55,6 +55,10 @@ const KINDS = {
     isExact: (snippet) => isQuery(snippet.name), label: (snippet) => snippet.name,
     about: (snippet) => faint(snippetSummary(snippet)),
   },
+  function: {
+    view: "functions", found: () => foundFunctions(), open: (one) => ({ function: one.key }),
+    isExact: (one) => isQuery(one.name), label: (one) => one.name, about: (one) => faint(functionSummary(one)),
+  },
 };
 
 // `reason` is a sentence. The links lead to wherever there is something to see.
@@ -88,6 +92,6 @@ function everythingView() {
       about: { title: "About", cell: ({ kind, item }) => kind.about(item) },
     },
     status: `${countOf(items.length, "result")}.`,
-    whyEmpty: () => noMatch("event, instruction or snippet"),
+    whyEmpty: () => noMatch(profile() ? "function" : "event, instruction or snippet"),
   });
 }

@@ -1,0 +1,177 @@
+#include "analysis/compare/profile_diff.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "analysis/programs/stat_metrics.h"
+#include "base/text.h"
+
+namespace m1pmu {
+namespace {
+
+// The chance that sampling alone marks any share of a comparison, and likewise any count.
+constexpr double kFalseMarkChance = 0.05;
+
+// All the samples of a profile's first event.
+struct FirstEvent {
+  double weight = 0;
+  double samples = 0;  // or fewer, where unequal periods make them scatter as fewer would
+};
+
+FirstEvent first_event_of(const ProfileEntry& profile) {
+  double weight = 0;
+  double squares = 0;
+  for (const Arrival& arrival : profile.arrivals) {
+    if (profile.events[arrival.event].name != profile.events.front().name) continue;
+    weight += arrival.weight;
+    squares += std::pow(arrival.weight, 2) / arrival.samples;
+  }
+  return {weight, weight == 0 ? 0 : weight * weight / squares};
+}
+
+// Why the sum of the periods is not the count of the whole run; empty if it is.
+std::string_view why_no_counts(const ProfileEntry& profile) {
+  if (profile.lost_samples != 0 || profile.throttles != 0) return "lost samples or was throttled";
+  const SampledEvent& first = profile.events.front();
+  if (!first.pass) {
+    return first.timing == SampleTiming::Exact ? "" : "does not say when the event had a counter";
+  }
+  const auto takes_turns = [&](const SampledEvent& one) {
+    return one.pass && one.pass != first.pass;
+  };
+  return std::ranges::any_of(profile.events, takes_turns)
+             ? "has events that took turns on the counters; `profile -e` with fewer avoids that"
+             : "";
+}
+
+// By Chernoff's bound, chance gives `hits` of `tries`, or more extreme, once in exp(this) at most.
+// Unlike a normal approximation, that holds for a handful of samples.
+double binomial_surprise(double hits, double tries, double chance) {
+  const auto term = [](double seen, double expected) {
+    return seen > 0 && expected > 0 ? seen * std::log(seen / expected) : 0;
+  };
+  return term(hits, tries * chance) + term(tries - hits, tries * (1 - chance));
+}
+
+void judge_change(FunctionChange& one, const FirstEvent& a, const FirstEvent& b, bool has_counts,
+                  double least_surprise) {
+  const double in_a = one.a.share * a.samples;
+  const double in_b = one.b.share * b.samples;
+  const double pooled = (in_a + in_b) / (a.samples + b.samples);
+  one.share_differs =
+      binomial_surprise(in_a, a.samples, pooled) + binomial_surprise(in_b, b.samples, pooled) >
+      least_surprise;
+  if (!has_counts) return;
+  one.a.count = one.a.share * a.weight;
+  one.b.count = one.b.share * b.weight;
+  // With equal counts, the samples would fall to the two sides by their rates of sampling.
+  const double rate_a = a.samples / a.weight;
+  const double rate_b = b.samples / b.weight;
+  one.count_differs =
+      binomial_surprise(in_a, in_a + in_b, rate_a / (rate_a + rate_b)) > least_surprise;
+}
+
+// By a function's name, and what tells its object from others.
+using ChangesByName = std::map<std::pair<std::string, std::string>, FunctionChange>;
+
+void add_functions(const ProfileResult& result, const ProfileEntry& other,
+                   FunctionSide FunctionChange::*side, ChangesByName& changes) {
+  const auto file_of = [](const ProfiledObject& object) {
+    return std::filesystem::path(object.path).filename().string();
+  };
+  std::set<std::string> other_files;
+  std::set<std::string> other_builds;
+  for (const ProfiledObject& object : other.objects) {
+    other_files.insert(file_of(object));
+    if (!object.build_id.empty()) other_builds.insert(object.build_id);
+  }
+  for (const FunctionProfile& one : result.functions) {
+    if (one.share == 0) continue;
+    const ProfiledFunction& function = result.profile().functions[one.function];
+    const ProfiledObject& object = result.profile().objects[function.object];
+    const std::string file = file_of(object);
+    // Two versions of a program often have two names, so objects with no namesake count as one.
+    std::pair key{function.name, other_files.contains(file) ? file : ""};
+    // An address means the same only in the same build.
+    if (function.name == fmt::format("{:#x}", function.address)) {
+      if (other_builds.contains(object.build_id)) {
+        key.second = object.build_id;
+      } else {
+        key.first.clear();
+      }
+    }
+    FunctionChange& change = changes[key];
+    change.name = key.first;
+    if ((change.*side).largest == nullptr) change.*side = {&one, file};
+    (change.*side).share += one.share;
+  }
+}
+
+void add_side_warnings(const ProfileResult& result, std::string_view side, ProfileDiff& diff) {
+  for (const std::string& warning : result.warnings)
+    diff.warnings.push_back(fmt::format("{}: {}", side, warning));
+  if (const double uncharged = result.events.front().uncharged; uncharged >= 0.001) {
+    diff.warnings.push_back(fmt::format(
+        "{}: {:.1f}% of the samples are charged to no function, as their origin is not certain.",
+        side, 100 * uncharged));
+  }
+  const std::string_view reason = why_no_counts(result.profile());
+  if (reason.empty() || !diff.has_counts) return;
+  diff.has_counts = false;
+  diff.warnings.push_back(fmt::format("Only shares are compared, since {} {}.", side, reason));
+}
+
+}  // namespace
+
+ProfileDiff diff_profiles(const ComparedProfile& first, const ComparedProfile& second) {
+  const ProfileResult& a = first.result;
+  const ProfileResult& b = second.result;
+  const std::string& event_a = a.events.front().name;
+  const std::string& event_b = b.events.front().name;
+  if (canonical_event_name(event_a, first.names) != canonical_event_name(event_b, second.names)) {
+    throw Error(ErrorKind::Recording,
+                fmt::format("the shares of A are of {} and those of B are of {}, so they cannot be "
+                            "compared. Profile both with the same first event in -e",
+                            quote(event_a), quote(event_b)));
+  }
+  const FirstEvent all_a = first_event_of(a.profile());
+  const FirstEvent all_b = first_event_of(b.profile());
+  if (all_a.weight == 0 || all_b.weight == 0) {
+    throw Error(ErrorKind::Recording,
+                fmt::format("{} has no samples of {}. Give the program more work",
+                            all_a.weight == 0 ? "A" : "B", quote(event_a)));
+  }
+  ProfileDiff diff{.has_counts = true, .whole = {.a = {.share = 1}, .b = {.share = 1}}};
+  add_side_warnings(a, "A", diff);
+  add_side_warnings(b, "B", diff);
+  const auto has_kernel = [](const ProfileEntry& profile) {
+    return std::ranges::count(profile.objects, "[kernel.kallsyms]", &ProfiledObject::path) != 0;
+  };
+  if (has_kernel(a.profile()) != has_kernel(b.profile()))
+    diff.warnings.emplace_back(
+        "Only one side has samples in the kernel, which lowers its other shares.");
+
+  ChangesByName changes;
+  add_functions(a, b.profile(), &FunctionChange::a, changes);
+  add_functions(b, a.profile(), &FunctionChange::b, changes);
+  // Each function, and the whole, can err in two directions.
+  const double least_surprise = std::log(2 * (changes.size() + 1) / kFalseMarkChance);
+  judge_change(diff.whole, all_a, all_b, diff.has_counts, least_surprise);
+  for (auto& [key, change] : changes) {
+    judge_change(change, all_a, all_b, diff.has_counts, least_surprise);
+    diff.functions.push_back(std::move(change));
+  }
+  std::ranges::stable_sort(diff.functions, std::greater(), [](const FunctionChange& one) {
+    return std::tuple(one.count_differs, one.share_differs && !one.count_differs,
+                      std::abs(one.a.count ? *one.b.count - *one.a.count : one.share_change()));
+  });
+  return diff;
+}
+
+}  // namespace m1pmu
