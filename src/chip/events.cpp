@@ -210,7 +210,8 @@ std::vector<Event> EventTable::search(std::string_view pattern) const {
 std::string EventTable::advice_for(std::string_view text) const {
   if (const std::optional<GenericEvent> generic = find_generic_event(text)) {
     if (generic->type == PERF_TYPE_SOFTWARE) {
-      return " The kernel counts that and the PMU does not, so only `m1pmu stat` takes it.";
+      return " The kernel counts that and the PMU does not, so only `m1pmu stat` and `profile` "
+             "take it.";
     }
     return " That is one of perf's generic names, and " +
            (generic->nearest.empty()

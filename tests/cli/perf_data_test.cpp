@@ -82,7 +82,7 @@ TEST_F(PerfData, ChargesMispredictsToTheBranchAndNotToTheFunctionThatTheyLandIn)
              {"--json", "--binary", link("moved", "0x" + kRecordedId), "-o", scratch.path("p")});
   ASSERT_EQ(run.status, 0) << run.err;
   const nlohmann::json result = run.json()["results"][0];
-  EXPECT_EQ(run.json()["core"], "firestorm");
+  EXPECT_EQ(run.json()["source"]["core"], "firestorm");
   ASSERT_EQ(result["functions"].size(), 1U) << result["functions"];
   EXPECT_EQ(result["functions"][0]["name"], "guess");
   EXPECT_EQ(result["functions"][0]["share"], 1.0);
@@ -134,7 +134,7 @@ TEST_F(PerfData, KeepsTheTwoTypesOfCoreApart) {
   data.add_samples(0, kQuietEntry + 40, 30);
   data.add_samples(1, kGuessBranch, 10);
   const CliResult busiest = import(data);
-  EXPECT_EQ(busiest.json()["core"], "icestorm");
+  EXPECT_EQ(busiest.json()["source"]["core"], "icestorm");
   EXPECT_EQ(busiest.json()["results"][0]["functions"].size(), 1U);
   EXPECT_THAT(busiest.err, HasSubstr("also has samples of firestorm"));
   const nlohmann::json asked = import(data, {"--json", "--core", "p"}).json();

@@ -90,13 +90,14 @@ TEST_F(ProfileRun, IncludesThreadsChildrenAndLibraries) {
 TEST_F(ProfileRun, ImportAgreesWithPerfReportOnTheSameSamples) {
   const std::string program = build();
   for (const char* chains : {"--call-graph=fp", "--sample-cpu"}) {
-    run_or_fail({"perf", "record", "-N", "--no-bpf-event", "-e", "page-faults:u", chains, program});
+    run_or_fail({"perf", "record", "-N", "-o", "perf.data", "--no-bpf-event", "-e", "page-faults:u",
+                 chains, program});
     const nlohmann::json result =
         run_cli({"import", scratch.path("perf.data"), "--json"}).json()["results"][0];
-    const std::string report =
-        run_process({"perf", "report", "-q", "-g", "none", "--no-children", "--sort", "symbol"},
-                    {.folder = scratch.path()})
-            .out;
+    const std::string report = run_process({"perf", "report", "-i", "perf.data", "-q", "-g", "none",
+                                            "--no-children", "--sort", "symbol"},
+                                           {.folder = scratch.path()})
+                                   .out;
     int compared = 0;
     for (const std::string_view line : split(report, '\n')) {
       const std::vector<std::string_view> words = split_words(line);

@@ -176,6 +176,12 @@ TEST_F(ProfileViews, DiffClaimsNoMoreThanTheSamplesSupport) {
   const CliResult turns = with([](ProfileEntry& one) { one.events.back().pass = 1; });
   EXPECT_EQ(turns.json()["functions"][0].at("count_a"), nullptr);
   EXPECT_THAT(turns.err, HasSubstr("took turns"));
+  const CliResult cycles_in_both = with([](ProfileEntry& one) {
+    one.events.back().pass = 1;
+    one.events.push_back({"cycles", 1000, SampleTiming::Skids, 1});
+  });
+  EXPECT_EQ(cycles_in_both.json()["functions"][0].at("count_a").type(),
+            nlohmann::json::value_t::number_float);
   EXPECT_THAT(with([](ProfileEntry& one) { one.lost_samples = 5; }).err, HasSubstr("Only shares"));
   const CliResult time = with([](ProfileEntry& one) { one.events.front().name = "cpu-clock"; });
   EXPECT_EQ(time.status, 2);

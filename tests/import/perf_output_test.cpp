@@ -38,7 +38,8 @@ TEST(ScriptOutput, GivesOffsetsInTheFileFromOldAndNewPerf) {
           "  7   300 cycles: \n\t    6010 f+0x10 (/a+0x2010)\n\t  1 [unknown] ([unknown])\n\n"
           "  7   400 cycles: \n\n"),
       ElementsAre("0 100 f+10@/a:2010", "1 100 g+10@/a:1010", "0 100 g+10@/a:1010",
-                  "0 200 h+0@/a:6010 +0@/a:1234", "0 300 f+10@/a:2010 +0@:1", "0 400 +0@:0"));
+                  "0 200 h+0@/a:6010 +0@/a:1234", "0 300 f+10@/a:2010 +0@:1",
+                  "0 400 [unknown]+0@:0"));
 }
 
 TEST(ScriptOutput, KeepsNamesWithBracketsSpacesAndLineBreaksWhole) {

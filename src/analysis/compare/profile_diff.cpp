@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "analysis/programs/stat_metrics.h"
+#include "analysis/programs/stat_recording.h"
 #include "base/text.h"
 
 namespace m1pmu {
@@ -35,19 +36,36 @@ FirstEvent first_event_of(const ProfileEntry& profile) {
   return {weight, weight == 0 ? 0 : weight * weight / squares};
 }
 
+// Passes that take turns add up to the whole run if each has the event, and no two fit at once.
+bool passes_add_up(const ProfileEntry& profile, const Source& source) {
+  std::map<std::uint64_t, int> sizes;
+  std::set<std::uint64_t> with_first;
+  for (const SampledEvent& event : profile.events) {
+    if (!event.pass) continue;
+    ++sizes[*event.pass];
+    if (event.name == profile.events.front().name) with_first.insert(*event.pass);
+  }
+  if (sizes.size() == 1) return true;
+  const auto fits_beside_another = [&](const auto& one) {
+    return std::ranges::any_of(sizes, [&](const auto& other) {
+      return other.first != one.first && one.second + other.second <= kCounterCount;
+    });
+  };
+  // Only of Apple's PMU is it known how many counters there are.
+  return source.chip != kOtherChip && with_first.size() == sizes.size() &&
+         std::ranges::none_of(sizes, fits_beside_another);
+}
+
 // Why the sum of the periods is not the count of the whole run; empty if it is.
-std::string_view why_no_counts(const ProfileEntry& profile) {
+std::string_view why_no_counts(const ProfileEntry& profile, const Source& source) {
   if (profile.lost_samples != 0 || profile.throttles != 0) return "lost samples or was throttled";
   const SampledEvent& first = profile.events.front();
   if (!first.pass) {
     return first.timing == SampleTiming::Exact ? "" : "does not say when the event had a counter";
   }
-  const auto takes_turns = [&](const SampledEvent& one) {
-    return one.pass && one.pass != first.pass;
-  };
-  return std::ranges::any_of(profile.events, takes_turns)
-             ? "has events that took turns on the counters; `profile -e` with fewer avoids that"
-             : "";
+  return passes_add_up(profile, source)
+             ? ""
+             : "has events that took turns on the counters; `profile -e` with fewer avoids that";
 }
 
 // By Chernoff's bound, chance gives `hits` of `tries`, or more extreme, once in exp(this) at most.
@@ -113,7 +131,8 @@ void add_functions(const ProfileResult& result, const ProfileEntry& other,
   }
 }
 
-void add_side_warnings(const ProfileResult& result, std::string_view side, ProfileDiff& diff) {
+void add_side_warnings(const ComparedProfile& compared, std::string_view side, ProfileDiff& diff) {
+  const ProfileResult& result = compared.result;
   for (const std::string& warning : result.warnings)
     diff.warnings.push_back(fmt::format("{}: {}", side, warning));
   if (const double uncharged = result.events.front().uncharged; uncharged >= 0.001) {
@@ -121,7 +140,7 @@ void add_side_warnings(const ProfileResult& result, std::string_view side, Profi
         "{}: {:.1f}% of the samples are charged to no function, as their origin is not certain.",
         side, 100 * uncharged));
   }
-  const std::string_view reason = why_no_counts(result.profile());
+  const std::string_view reason = why_no_counts(result.profile(), compared.source);
   if (reason.empty() || !diff.has_counts) return;
   diff.has_counts = false;
   diff.warnings.push_back(fmt::format("Only shares are compared, since {} {}.", side, reason));
@@ -148,8 +167,8 @@ ProfileDiff diff_profiles(const ComparedProfile& first, const ComparedProfile& s
                             all_a.weight == 0 ? "A" : "B", quote(event_a)));
   }
   ProfileDiff diff{.has_counts = true, .whole = {.a = {.share = 1}, .b = {.share = 1}}};
-  add_side_warnings(a, "A", diff);
-  add_side_warnings(b, "B", diff);
+  add_side_warnings(first, "A", diff);
+  add_side_warnings(second, "B", diff);
   const auto has_kernel = [](const ProfileEntry& profile) {
     return std::ranges::count(profile.objects, "[kernel.kallsyms]", &ProfiledObject::path) != 0;
   };

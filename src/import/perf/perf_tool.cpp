@@ -78,7 +78,8 @@ std::string PerfTool::read(const std::filesystem::path& file, std::vector<std::s
   ProcessResult result = each_line ? run_perf(command, take_lines) : run_perf(command);
   if (result.succeeded()) return std::move(result.out);
 
-  const std::string why = run_perf({path_, "evlist", "-v", "-f", "-i", command.back()}).err;
+  const std::string why =
+      run_perf({path_, "report", "--header-only", "-v", "-f", "-i", command.back()}).err;
   if (why.find("more recent") != std::string::npos) {
     throw Error(
         ErrorKind::Recording,

@@ -163,7 +163,7 @@ void ScriptReader::emit() {
     frames_.push_back(frame);
     begin = end;
   }
-  if (frames_.empty()) frames_.emplace_back();
+  if (frames_.empty()) frames_.push_back({.symbol = kUnknownToPerf});
   sink_(*event_, period_, frames_);
   event_.reset();
   has_chain_ = false;
