@@ -50,7 +50,7 @@ TEST(GenericEvents, OneWithNoStandInIsRefusedWithTheReason) {
   const std::map<std::string, std::string> reasons = {
       {"LLC-loads", "none of Apple's named events comes near"},
       {"LLC-load-misses", "lacks Apple's nearest event"},
-      {"page-faults", "only `m1pmu stat` takes it"},
+      {"page-faults", "only `m1pmu stat` and `profile` take it"},
       {"cache-mises", "Did you mean cache-misses"}};
   for (const auto& reason : reasons) {
     EXPECT_THAT(failure_of([&] { table.resolve(reason.first); }).message,
