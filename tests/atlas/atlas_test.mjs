@@ -14,7 +14,7 @@ import { Browser, SCREENS } from "./browser.mjs";
 const MARKUP_NAME = "<img src=x onerror=alert(1)>\"'&amp;|*{{data}}";  // a file's name, so it has no slash
 const MARKUP_COMMENT = "</script><script>alert(2)</script><!-- */";
 const TWINS = fileURLToPath(new URL("../cli/stored/scrambled-m4.jsonl", import.meta.url));
-const PROFILE = fileURLToPath(new URL("../cli/stored/made-up-profile.jsonl", import.meta.url));
+const PROFILE = fileURLToPath(new URL("../recording/version-3/profile.jsonl", import.meta.url));
 
 const folder = mkdtempSync(join(tmpdir(), "m1pmu-atlas-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));

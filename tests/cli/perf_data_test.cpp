@@ -97,6 +97,13 @@ TEST_F(PerfData, ChargesMispredictsToTheBranchAndNotToTheFunctionThatTheyLandIn)
   EXPECT_EQ(run_cli({"analyze", scratch.path("p"), "--json"}).out, run.out);
 }
 
+TEST_F(PerfData, SaysHowMuchIsChargedToNoFunction) {
+  MadeUpPerfData data = mispredicts(link("two", "none"), "");
+  // No conditional branch runs in the 13 instructions before this one.
+  data.add_samples(0, kQuietEntry + 4 * 15, 1000);
+  EXPECT_THAT(import(data, {}).out, HasSubstr("50.0% is charged to no function"));
+}
+
 TEST_F(PerfData, RefusesABinaryWithAnotherBuildId) {
   const std::string rebuilt = link("two", "0x" + std::string(40, 'b'));
   const MadeUpPerfData data = mispredicts(rebuilt, kRecordedId);

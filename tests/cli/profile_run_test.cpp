@@ -1,5 +1,6 @@
 // `profile` with the real perf, on events that every machine has.
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "host/perf_event.h"
@@ -139,6 +140,18 @@ TEST_F(ProfileRun, TheProgramGetsItsOwnWordsPathAndOutput) {
                                 {.environment = {"PATH=/usr/bin:/bin"}});
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, testing::StartsWith("/usr/bin:/bin --json a b\n"));
+}
+
+TEST_F(ProfileRun, NeedsNoRoot) {
+  if (getuid() != 0) GTEST_SKIP() << "every other test shows it";
+  constexpr Account kNobody{65534, 65534};
+  std::filesystem::permissions(scratch.path(), std::filesystem::perms::all);
+  std::filesystem::copy(built_tool(), scratch.path("m1pmu"));
+  const ProcessResult run = run_process({scratch.path("m1pmu"), "profile", "--", build()},
+                                        {.folder = scratch.path(), .account = kNobody});
+  if (run.err.find("perf is not permitted") != std::string::npos) GTEST_SKIP() << run.err;
+  EXPECT_TRUE(run.succeeded()) << run.err;
+  EXPECT_THAT(run.out, HasSubstr("in_library"));
 }
 
 TEST_F(ProfileRun, SaysWhatToDoWithoutPerfOrAProgram) {

@@ -35,7 +35,7 @@ class ProfileViews : public testing::Test {
     }
   }
 
-  std::string stored_ = source_folder() / "tests/cli/stored/made-up-profile.jsonl";
+  std::string stored_ = source_folder() / "tests/recording/version-3/profile.jsonl";
   Scratch scratch_;
   int copies_ = 0;
 };

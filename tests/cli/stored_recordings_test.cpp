@@ -56,7 +56,8 @@ std::vector<StoredCase> stored_cases() {
           {2, "import", "import", pairs},
           {2, "import", "import-names", {"--core", "p"}},
           {2, "import", "import-table", {"--core", "p", "--table"}},
-          {3, "fusion"}};
+          {3, "fusion"},
+          {3, "profile"}};
 }
 
 class StoredRecording : public testing::TestWithParam<StoredCase> {};

@@ -110,6 +110,8 @@ std::vector<std::string> record_command(const SamplingPlan& plan, const PerfTool
                                       "--output=" + file.string(),
                                       fmt::format("--pid={}", program),
                                       fmt::format("--control=fd:{0},{0}", control)};
+  // Recent kernels refuse a user any chain that may have their own addresses, whatever the event.
+  if (!plan.kernel) command.emplace_back("--user-callchains");
   for (const std::string& events : plan.events) command.push_back("--event=" + events);
   return command;
 }

@@ -29,7 +29,7 @@ constexpr auto kPeriodRows = std::to_array<PeriodRow>({
     {"-clock", 400'000, 1e9},  // in nanoseconds
     {"major-faults", 1, 0},    // the kernel does not throttle its own events
     {"-faults", 30, 0},
-    {"context-switches", 10, 0},
+    {"context-switches", 1, 0},
     {"cpu-migrations", 1, 0},
     {"mispred", 10'000, 4e8},
     {"branch-misses", 10'000, 4e8},
@@ -58,7 +58,7 @@ class SamplingPlanner {
       : choices_(choices), counted_(counted), pmus_(pmus), table_(table) {}
 
   SamplingPlan plan() {
-    SamplingPlan plan{counted_.setting.cpus};
+    SamplingPlan plan{counted_.setting.cpus, counted_.setting.kernel};
     for (std::size_t pass = 0; pass < counted_.passes.size(); ++pass) {
       std::vector<std::string> members;
       for (const CountedEvent& event : counted_.passes[pass]) members.push_back(add(event, pass));

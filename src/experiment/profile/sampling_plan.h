@@ -17,7 +17,8 @@ struct SamplingChoices {
 };
 
 struct SamplingPlan {
-  std::vector<int> cpus;            // empty for any
+  std::vector<int> cpus;  // empty for any
+  bool kernel = false;
   std::vector<std::string> events;  // for `perf record -e`, each an event or a group
   ProfilePart part;                 // with no samples yet
 };

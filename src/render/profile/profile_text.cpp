@@ -192,7 +192,14 @@ class ProfileWriter {
       cells.push_back(function_label(listed_[i]->function, width));
       rows.add(std::move(cells));
     }
-    return '\n' + rows.text() + rest_text() + legend_text(figures, left_out);
+    return '\n' + rows.text() + uncharged_text() + rest_text() + legend_text(figures, left_out);
+  }
+
+  std::string uncharged_text() const {
+    const double share = result_.events.front().uncharged;
+    if (share == 0) return {};
+    return fmt::format("{} is charged to no function, and is listed below.\n",
+                       sampled_share_text(share));
   }
 
   std::string rest_text() const {
