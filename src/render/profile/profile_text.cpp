@@ -28,6 +28,8 @@ constexpr ProfileAmounts kWholeProfile{200, 200, kHotPlacesShown, 8, 0};
 constexpr double kLargeEventShare = 0.05;
 constexpr std::size_t kMostVerdicts = 3;
 constexpr std::size_t kMostPlaceLists = 6;
+// With fewer in all, the hottest instructions of an event are those that chance picked.
+constexpr std::uint64_t kFewestSamplesListed = 20;
 
 // In characters.
 constexpr std::size_t kProfileWidth = 100;
@@ -267,7 +269,8 @@ class ProfileWriter {
   // Cycles and instructions are sampled with any other event, to set it against.
   bool has_places_of_interest(std::size_t event) const {
     const std::string& name = result_.events[event].name;
-    return event == 0 || (name != "cycles" && name != "instructions" &&
+    const bool has_enough = everything_ || result_.events[event].samples >= kFewestSamplesListed;
+    return event == 0 || (has_enough && name != "cycles" && name != "instructions" &&
                           std::ranges::count(events_, event, &ShownEvent::index) != 0);
   }
 
