@@ -19,7 +19,7 @@ TEST(CommandLine, AnUnknownCommandGetsTheNearest) {
 TEST(CommandLine, EveryCommandHasHelpAndIsInTheManPage) {
   const std::string page = read_text(source_folder() / "packaging/m1pmu.1", kMiB);
   const std::string commands = run_cli({"--complete", ""}).out;
-  EXPECT_EQ(split_words(commands).size(), 18U);
+  EXPECT_EQ(split_words(commands).size(), 19U);
   for (const std::string_view word : split_words(commands)) {
     const std::string command(word);
     EXPECT_THAT(page, testing::ContainsRegex("\n\\.BR? " + command + "[ \n]"));

@@ -116,7 +116,7 @@ for lacking in pacman:unicorn:icu dnf:unicorn-devel:libicu-devel apt-get:libunic
 done
 
 # Arch has no libcsv. Each of these is in its core or extra repository.
-in_arch='(gcc|glibc|cmake|ninja|pkgconf|cli11|fmt|nlohmann-json|unicorn|libelf|libplist|icu)'
+in_arch='(gcc|glibc|cmake|ninja|pkgconf|cli11|fmt|nlohmann-json|unicorn|libelf|libplist|icu|perf)'
 machine pacman x86_64 6.12.4-arch1-1 0
 run
 expect log "^pacman -S --needed --noconfirm( $in_arch| aarch64-linux-gnu-(binutils|gcc|glibc))+\$"
