@@ -1,6 +1,7 @@
 // Release 1.0.0 made the recordings of tests/recording/version-1, and release 1.1.0 those of
 // version-2, on the simulator and from made-up readings. The .json files beside them are what
 // `analyze --json` showed of them then. Those of version-3 have the kinds that 1.2.0 added.
+// The samples of the profile among them are made up.
 
 #include <gmock/gmock.h>
 
