@@ -36,6 +36,7 @@ constexpr auto kPeriodRows = std::to_array<PeriodRow>({
     {"flush", 10'000, 4e8},
     {"violation", 10'000, 4e8},
     {"miss", 50'000, 4e9},
+    {"cycle", 1'000'000, 4e9},
     {"inst", 2'000'000, 4e10},
     {"uop", 2'000'000, 4e10},
     {"", 1'000'000, 4e10},

@@ -12,7 +12,7 @@ check "instructions that are split 3 to 1 read so" json "$three_to_one"
 check "the hottest instruction has its line and its text" json \
   '.results[0].hot[0] | .function == "three" and (.file | endswith("split.c")) and .text != ""'
 
-# perf's own way to choose periods, and a recording with no groups.
-run perf record -q -e instructions:u -o perf.data /tests/product/split
+# With the periods that perf varies by default, so short a run has too few samples.
+run perf record -q -e instructions:u -c 1000003 -o perf.data /tests/product/split
 run m1pmu import perf.data --json
 check "a perf.data of the same program reads so too" json "$three_to_one"
