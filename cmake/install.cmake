@@ -47,7 +47,7 @@ set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_PACKAGE_CONTACT "The m1pmu authors")
 set(CPACK_PACKAGE_VENDOR "The m1pmu authors")
 set(CPACK_PACKAGE_DESCRIPTION
-    "A tool, a library and the source of a kernel module for the performance counters of M1 to M4.")
+    "A tool, a library and the source of a kernel module for the performance counters of Apple silicon.")
 set(CPACK_RPM_PACKAGE_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)

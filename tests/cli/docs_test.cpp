@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <map>
+#include <regex>
+#include <set>
 #include <span>
 
 #include "base/limits.h"
@@ -21,7 +24,7 @@ struct ManualExample {
 };
 
 std::vector<std::string> manual_pages() {
-  std::vector<std::string> pages = {"README.md"};
+  std::vector<std::string> pages = {"README.md", "CHANGELOG.md"};
   for (const auto& file : std::filesystem::recursive_directory_iterator(source_folder() / "docs")) {
     if (file.path().extension() == ".md")
       pages.push_back(file.path().lexically_relative(source_folder()));
@@ -83,6 +86,65 @@ std::vector<std::string> anchors_of(std::string_view page) {
     anchors.push_back(anchor);
   }
   return anchors;
+}
+
+// The lines of a page's code blocks, and its spans of inline code.
+std::vector<std::string_view> code_lines_of(std::string_view page) {
+  std::vector<std::string_view> lines;
+  const std::vector<std::string_view> pieces = split(page, '`');
+  for (std::size_t i = 1; i < pieces.size(); i += 2) {
+    for (const std::string_view line : split(pieces[i], '\n')) {
+      lines.push_back(line.substr(line.starts_with("$ ") ? 2 : 0));
+    }
+  }
+  return lines;
+}
+
+// What may come next after these words of a command line.
+std::vector<std::string> completions_of(std::vector<std::string> words) {
+  words.insert(words.begin(), "--complete");
+  const std::string listed = run_cli(words).out;
+  const std::vector<std::string_view> found = split_words(listed);
+  return {found.begin(), found.end()};
+}
+
+// A line that starts with a command may use that command's options. One that starts with an option
+// may use those of any command, which the empty name stands for.
+std::map<std::string, std::set<std::string>> options_by_command() {
+  std::map<std::string, std::set<std::string>> options;
+  for (const std::string& command : completions_of({""})) {
+    for (const std::string& option : completions_of({command, "--"})) {
+      options[command].insert(option);
+      options[""].insert(option);
+    }
+  }
+  return options;
+}
+
+TEST(Manual, NamesOnlyOptionsAndFilesThatExist) {
+  const auto options = options_by_command();
+  const std::regex option("--[a-z][a-z-]*");
+  const std::regex source_path(
+      "(src|tests|scripts|snippets|kmod)/[a-zA-Z_/-]*(\\.(cpp|[chs]|sh|txt))?");
+  for (const std::string& page : manual_pages()) {
+    const std::string text = read_text(source_folder() / page, kMiB);
+    for (std::string_view line : code_lines_of(text)) {
+      SCOPED_TRACE(page + ": " + std::string(line));
+      if (line.starts_with("m1pmu ")) line.remove_prefix(line.find(' ') + 1);
+      const auto known =
+          options.find(line.starts_with("--") ? "" : std::string(line.substr(0, line.find(' '))));
+      for (const std::string_view piece : split_words(line)) {
+        const std::string word(piece);
+        if (known != options.end() && std::regex_match(word, option)) {
+          EXPECT_TRUE(known->second.contains(word)) << word;
+        }
+        // NAME stands for a file that the reader is to add.
+        if (std::regex_match(word, source_path) && word.find("NAME") == std::string::npos) {
+          EXPECT_TRUE(exists(source_folder() / word)) << word;
+        }
+      }
+    }
+  }
 }
 
 class ManualPage : public testing::TestWithParam<std::string> {
