@@ -21,7 +21,8 @@ void identify_atlas_parts(std::vector<AtlasPart>& parts) {
     for (AtlasPart& part : parts) {
       if (parts_like({part.recording, 1}, first.recording->source).empty()) continue;
       group.push_back(&part);
-      sources.push_back({part.file, part.recording->source.credit});
+      sources.push_back({part.file, part.recording->source.credit,
+                         static_cast<std::size_t>(&part - parts.data())});
       joined.push_back(part.recording);
     }
     const Identification found = identify(joined);

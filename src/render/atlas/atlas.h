@@ -16,6 +16,7 @@ namespace m1pmu {
 struct NameSource {
   std::string file;
   std::string credit;
+  std::size_t part = 0;  // its place among the parts of the atlas
 };
 
 // One core of one recording, and what the analysis found in it. It may not outlive the recording.
@@ -30,7 +31,7 @@ struct AtlasPart {
   InstructionTable instructions;
   FusionTable fusion;
   Identification identification;
-  std::vector<NameSource> named_from;
+  std::vector<NameSource> named_from;    // in the order in which identify() was given them
   std::vector<TableCheck> table_checks;  // one for each name that is not inferred
 };
 

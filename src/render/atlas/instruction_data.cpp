@@ -140,16 +140,17 @@ class RowFigures {
 
 }  // namespace
 
-void add_atlas_instructions(Json& part, const InstructionTable& table) {
+void add_atlas_instructions(Json& json, const AtlasPart& part) {
+  const InstructionTable& table = part.instructions;
   const std::vector<Event> uop_events = table.uop_events.list();
   TestTexts texts;
   Json rows = Json::array();
   for (const InstructionRow& row : table.rows) {
     rows.push_back(RowFigures(row).json(uop_events, texts));
   }
-  part["instructions"] = std::move(rows);
-  part["test_texts"] = texts.list();
-  part["instruction_notes"] = instruction_legend(table);
+  json["instructions"] = std::move(rows);
+  json["test_texts"] = texts.list();
+  json["instruction_notes"] = instruction_legend(table);
 }
 
 void add_atlas_fusion(Json& part, const FusionTable& table) {

@@ -1,8 +1,8 @@
 // The state. All of it is in the address, so a link shows what its sender saw and Back retraces it.
 
 // What the pane of details shows. A cell of the heat map is an event and a column.
-const NOTHING_OPEN = { event: "", column: "", snippet: "", instruction: "", test: "", function: "" };
-const NOTHING_HIDDEN = { q: "", filter: "" };
+const NOTHING_OPEN = { event: "", column: "", snippet: "", instruction: "", test: "", measurement: "", function: "" };
+const NOTHING_HIDDEN = { q: "", filter: "", class: "", pipe: "", bounds: "" };
 // Every value is a string, and an empty one is the default. `sort` is a column, after "-" if descending.
 const START = { view: "", part: "", map: "", profile: "", zoom: "", ...NOTHING_HIDDEN, sort: "", ...NOTHING_OPEN };
 const state = { ...START };

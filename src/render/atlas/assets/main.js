@@ -42,10 +42,12 @@ function settleState() {
   if (!/^[1-9]\d*$/.test(state.zoom) || !profile()?.frames[state.zoom]) state.zoom = "";
   if (!offeredViews().includes(state.view)) {
     const kind = Object.keys(KINDS).find((key) => state[key]);
-    const implied = kind ? KINDS[kind].view : state.column ? "heat" : (state.filter || state.sort) && "events";
+    const listed = state.class || state.pipe || state.bounds ? "instructions" : (state.filter || state.sort) && "events";
+    const implied = kind ? KINDS[kind].view : state.column ? "heat" : listed;
     state.view = offeredViews().includes(implied) ? implied : "overview";
   }
   if (!FILTERS.has(state.filter)) state.filter = "";
+  settleInstructionFilters();
   if (chosenMap() === part().maps[0]) state.map = "";
   if (state.event) state.event = eventCalled(state.event)?.id ?? state.event;
 }
@@ -103,7 +105,7 @@ function draw(changes) {
   settleState();
   if (byId("search").value !== state.q) byId("search").value = state.q;
   if (isStale("header", ["part", "view"])) drawHeader();
-  const isNewView = isStale("view", ["part", "view", "map", "profile", "zoom", "q", "filter", "sort"]);
+  const isNewView = isStale("view", ["part", "view", "map", "profile", "zoom", "sort", ...Object.keys(NOTHING_HIDDEN)]);
   if (isNewView) drawView();
   if (isStale("pane", ["part", "view", "map", "profile", ...Object.keys(NOTHING_OPEN)])) drawPane();
   if (isNewView) {
