@@ -65,7 +65,7 @@ TEST(AnalyzeCommand, ExitsWithTwoForAnUnusableRecordingOrAWrongCommandLine) {
   EXPECT_EQ(run_cli({"analyze", scratch.path("absent")}).status, 2);
   EXPECT_EQ(run_cli({"analyze", scratch.path()}).status, 2);
   EXPECT_EQ(run_cli({"analyze", scratch.write("text", "hello\n")}).status, 2);
-  EXPECT_EQ(run_cli({"analyze", stored_recording(), "--pair", "int-load"}).status, 2);
+  EXPECT_EQ(run_cli({"analyze", stored_recording(), "--pair", "int-load/real"}).status, 2);
   EXPECT_EQ(run_cli({"analyze", stored_recording(), "--core", "e"}).status, 2);
 }
 

@@ -172,6 +172,63 @@ TEST(SweepCommand, ShowsEventsThatNoPairSeparatesAsOneGroup) {
   EXPECT_THAT(result.out, HasSubstr("exact"));
 }
 
+// A folder of pairs, load-0 and so on, whose real side adds one load.
+std::string folder_of_load_pairs(const Scratch& scratch, int count) {
+  for (int number = 0; number < count; ++number)
+    scratch.write(fmt::format("pairs/load-{}.s", number), pair_of_lines("ldr x0, [x28]", "nop"));
+  return scratch.path("pairs");
+}
+
+TEST(SweepCommand, GivesEachOfTenPairsItsTable) {
+  const Scratch scratch;
+  const std::string out = sweep_on_sim({folder_of_load_pairs(scratch, 10), "-e", "0x95"}).out;
+  EXPECT_THAT(out, HasSubstr("\nload-9: 1 id in "));
+  EXPECT_THAT(out, Not(HasSubstr("sweep it alone")));
+}
+
+TEST(SweepCommand, GivesEachOfElevenPairsALineAndKeepsTheDetailWithinReach) {
+  const Scratch scratch;
+  const std::string recording = scratch.path("r");
+  const std::string pairs = folder_of_load_pairs(scratch, 11);
+  const std::string out = sweep_on_sim({pairs, "-e", "0x55,0x95,0x9b", "-o", recording}).out;
+  EXPECT_THAT(out, testing::StartsWith("SIMULATED"));
+  EXPECT_THAT(out, HasSubstr("\n11 pairs: 3 ids in "));
+  EXPECT_THAT(out, HasSubstr("\n  load-10  INST_INT_LD (hit), INST_LDST (hit) and 1 more\n"));
+  EXPECT_THAT(out, HasSubstr("\nThe map: 3 events"));
+  EXPECT_THAT(out, HasSubstr("--all shows the counts of every pair"));
+  EXPECT_THAT(out, Not(HasSubstr("verdict")));
+  EXPECT_EQ(run_cli({"analyze", recording}).out, out);
+
+  const std::string all = run_cli({"analyze", recording, "--all"}).out;
+  EXPECT_THAT(all, HasSubstr("\nload-10: 3 ids in "));
+  EXPECT_EQ(sweep_on_sim({pairs, "-e", "0x55,0x95,0x9b", "--all"}).out, all);
+  EXPECT_EQ(
+      run_cli({"analyze", recording, "--pair", "load-0", "--json"}).json().at("results"),
+      nlohmann::json::array({run_cli({"analyze", recording, "--json"}).json()["results"][0]}));
+
+  std::vector<std::string> named = {"analyze", recording};
+  for (int number = 0; number < 11; ++number)
+    named.push_back(fmt::format("--pair=load-{}", number));
+  EXPECT_THAT(run_cli(named).out, HasSubstr("\nload-10: 3 ids in "));
+}
+
+TEST(SweepCommand, HidesNoFailureOrWarningAmongManyPairs) {
+  const Scratch scratch;
+  const std::string pairs = folder_of_load_pairs(scratch, 9);
+  scratch.write("pairs/broken.s", pair_of_lines("no_such_instruction", "nop"));
+  scratch.write("pairs/idle.s", pair_of_lines("add x0, x0, #1", "nop"));
+  scratch.write("pairs/same.s",
+                ".globl real, fake\nreal: ret\nfake: ret\n.size real, 4\n.size fake, 4\n");
+  const CliResult result = sweep_on_sim({pairs, "-e", "0x95"});
+  const CliResult detailed = sweep_on_sim({pairs, "-e", "0x95", "--all"});
+  EXPECT_NE(result.status, 0);
+  EXPECT_EQ(result.status, detailed.status);
+  EXPECT_THAT(result.out, HasSubstr("\n  same: warning: real and fake compile to the same code"));
+  EXPECT_THAT(result.out, HasSubstr("\n  broken  failed"));
+  EXPECT_THAT(result.out, HasSubstr("\nFailed\nbroken: error: "));
+  EXPECT_THAT(result.out, HasSubstr("\n  idle    no event counts what the real side adds\n"));
+}
+
 TEST(SweepCommand, TellsACondBranchFromACbzInEachOfFiftyNoisySweeps) {
   const Scratch scratch;
   for (int copy = 0; copy < 50; ++copy) {

@@ -143,7 +143,7 @@ void warn_of_guessed_counters(const Recording& recording, const EventTable& tabl
 void warn_of_unequal_sides(Results& results) {
   constexpr double kManyInstructions = 16;
   for (const PairResult& pair : results.pairs) {
-    if (std::abs(pair.extra_instructions) <= kManyInstructions) continue;
+    if (pair.entry != nullptr || std::abs(pair.extra_instructions) <= kManyInstructions) continue;
     results.warnings.push_back(fmt::format(
         "{}: the {} side runs {:.0f} more instructions a repetition, perhaps as padding, and they "
         "move events too",

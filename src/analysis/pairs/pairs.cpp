@@ -175,8 +175,9 @@ class MeasurementFinder {
   std::pair<std::string_view, std::string_view> split_pair(std::string_view pair) const {
     const std::size_t first = pair.find(':');
     if (first == 0 || first == std::string_view::npos || pair.ends_with(':')) {
-      throw Error(ErrorKind::Usage,
-                  fmt::format("--pair needs two names as REAL:FAKE, and {} is not", quote(pair)));
+      throw Error(ErrorKind::Usage, fmt::format("--pair needs the name of a recorded pair, or two "
+                                                "names as REAL:FAKE, and {} is neither",
+                                                quote(pair)));
     }
     std::size_t colon = first;
     while (colon != std::string_view::npos && !(by_name_.contains(pair.substr(0, colon)) &&
@@ -284,6 +285,16 @@ std::vector<PairResult> analyze_named_pairs(const Recording& recording,
   const MeasurementFinder finder(recording);
   std::vector<PairResult> results;
   for (const std::string& pair : pairs) {
+    const auto written = std::ranges::find_if(recording.entries, [&](const Entry& entry) {
+      return entry.is<PairEntry>() && entry.name == pair;
+    });
+    if (written != recording.entries.end()) {
+      results.push_back(analyze_pair(*written, timings.of(*written)));
+      if (written->failure) continue;
+      for (const Measurement& side : written->measurements)
+        results.back().sides.push_back({&*written, &side});
+      continue;
+    }
     const auto [real_name, fake_name] = finder.split_pair(pair);
     try {
       const Located real = finder.find(real_name);

@@ -61,8 +61,10 @@ Action setup_analyze(CLI::App& command) {
   command.add_option("RECORDING", arguments->recording, "A file that -o wrote")
       ->type_name("")
       ->required();
-  command.add_option("--pair", arguments->questions.pairs, "Compare two measurements, by name")
-      ->type_name("REAL:FAKE")
+  command
+      .add_option("--pair", arguments->questions.pairs,
+                  "Show one recorded pair, or compare two measurements, by name")
+      ->type_name("NAME|REAL:FAKE")
       ->allow_extra_args(false);
   command
       .add_option("--scan", arguments->questions.scans,
@@ -76,7 +78,8 @@ Action setup_analyze(CLI::App& command) {
                    "Say what limits each measurement: Apple's four shares, and the usual ratios");
   command.add_flag_callback(
       "--all", [arguments] { arguments->detail = Detail::Everything; },
-      "List related, timing, noise and unstable events too, every name of an import, every "
+      "Show every pair's counts, with related, timing, noise and unstable events, every name of an "
+      "import, every "
       "curve of a grid, every latency of a table, or more of a profile");
   command.add_flag_callback(
       "--per-cycle", [arguments] { arguments->questions.view = TimelineView::PerCycle; },

@@ -50,7 +50,7 @@ Action setup_sweep(CLI::App& command) {
                     "Sweep only these events, or ranges such as 0x80-0x9f (default: every id)");
   command.add_flag_callback(
       "--all", [arguments] { arguments->detail = Detail::Everything; },
-      "List related, timing, noise and unstable events too");
+      "Show every pair's counts, with related, timing, noise and unstable events");
   add_code_options(command, arguments->common);
   add_measuring_options(command, arguments->common);
   add_resume_option(command, arguments->common);

@@ -42,18 +42,29 @@ std::string timing_sentence(const Entry& entry) {
   return "throughput at some points and latency at others; --latency measures all alike";
 }
 
+std::string note_line(std::string_view kind, const std::string& sentence) {
+  return fmt::format("{}: {}\n", kind, printable(sentence));
+}
+
+std::vector<std::string> doubt_lines(const Entry& entry) {
+  std::vector<std::string> lines;
+  lines.reserve(entry.ran.assumptions.size() + entry.ran.warnings.size());
+  for (const std::string& one : entry.ran.assumptions) lines.push_back(note_line("assumed", one));
+  for (const std::string& one : entry.ran.warnings) lines.push_back(note_line("warning", one));
+  return lines;
+}
+
 // Each is a line, without its indent.
 std::vector<std::string> notes_but_call(const Entry& entry) {
   std::vector<std::string> lines;
   const auto add = [&](std::string_view kind, const std::string& sentence) {
-    if (!sentence.empty()) lines.push_back(fmt::format("{}: {}\n", kind, printable(sentence)));
+    if (!sentence.empty()) lines.push_back(note_line(kind, sentence));
   };
   add("memory", entry.ran.memory);
   if (entry.ran.repetition != kPlainRepetition) add("repetition", entry.ran.repetition);
   if (!entry.ran.per.empty()) add("elements", entry.ran.per + " in a repetition");
   add("timing", timing_sentence(entry));
-  for (const std::string& sentence : entry.ran.assumptions) add("assumed", sentence);
-  for (const std::string& sentence : entry.ran.warnings) add("warning", sentence);
+  std::ranges::move(doubt_lines(entry), std::back_inserter(lines));
   return lines;
 }
 
@@ -101,6 +112,14 @@ std::string code_notes_text(const std::vector<const Entry*>& entries) {
     }
   }
   return calls + shared + own;
+}
+
+std::string code_doubts_text(const Entry* entry) {
+  if (entry == nullptr) return {};
+  std::string text;
+  for (const std::string& line : doubt_lines(*entry))
+    text += fmt::format("  {}: {}", printable(entry->name), line);
+  return text;
 }
 
 std::string comparison_title(const std::vector<const Entry*>& entries) {

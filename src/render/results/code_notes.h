@@ -11,6 +11,8 @@ namespace m1pmu {
 std::string code_notes_text(const Entry* entry);
 // The same for results that are compared. What they all have is said once.
 std::string code_notes_text(const std::vector<const Entry*>& entries);
+// Only the assumptions and warnings, as indented lines that begin with the entry's name.
+std::string code_doubts_text(const Entry* entry);
 // "dot:dot1, dot:dot8"
 std::string comparison_title(const std::vector<const Entry*>& entries);
 

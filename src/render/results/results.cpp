@@ -58,9 +58,7 @@ std::string readings_text(const std::vector<const Entry*>& readings, Detail deta
 std::string results_text(const Source& source, const Results& results, const EventTable& table,
                          const ResultsStyle& style) {
   std::string text = source_heading(source) + '\n';
-  for (const PairResult& pair : results.pairs)
-    text += '\n' + pair_text(pair, table, style.detail) + code_notes_text(pair.entry);
-  text += map_text(results, table, style.detail);
+  text += pairs_text(results, table, style.detail);
   for (const auto& set : in_comparisons(results.measured)) {
     text +=
         '\n' + (set.size() > 1 ? comparison_text(set, style.y_scale)

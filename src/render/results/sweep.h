@@ -12,10 +12,9 @@ namespace m1pmu {
 // How much the text shows. JSON and CSV always hold everything.
 enum class Detail { Summary, Everything };
 
-// One result: its table, or its failure.
-std::string pair_text(const PairResult& pair, const EventTable& table, Detail detail);
-// What follows the results: the view by event if there are several, and any conflicts.
-std::string map_text(const Results& results, const EventTable& table, Detail detail);
+// A table for each pair, then the events that the pairs move, then any conflicts with the event
+// table. A summary of more than ten pairs has one line for each, unless --pair named them.
+std::string pairs_text(const Results& results, const EventTable& table, Detail detail);
 
 Row finding_row(const Finding& finding, const EventTable& table);
 // Its lines are its findings.

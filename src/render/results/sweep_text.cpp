@@ -3,12 +3,18 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "base/text.h"
+#include "render/results/code_notes.h"
 #include "render/results/sweep.h"
 
 namespace m1pmu {
 namespace {
+
+constexpr std::size_t kMostPairsInDetail = 10;
+constexpr std::string_view kNothingMeasured = "not measured: no id was read on both sides";
+constexpr std::string_view kNothingFound = "no event counts what the real side adds";
 
 std::string exactness_cell(std::optional<bool> exact) {
   return !exact ? "" : *exact ? "exact" : "noisy";
@@ -41,11 +47,14 @@ std::string sum_up(const std::map<Verdict, std::vector<std::string>>& rest) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string ids_in_runs(const IdSet& ids, std::uint64_t runs, std::uint64_t dropped) {
+  return fmt::format("{} in {}{}", count_of(ids.size(), "id"), count_of(runs, "run"),
+                     dropped > 0 ? fmt::format(" ({} disturbed and taken again)", dropped) : "");
+}
+
 std::string pair_heading(const PairResult& pair) {
   std::string heading =
-      fmt::format("{}: {} in {}", printable(pair.name), count_of(pair.measured.size(), "id"),
-                  count_of(pair.runs, "run"));
-  if (pair.dropped > 0) heading += fmt::format(" ({} disturbed and taken again)", pair.dropped);
+      printable(pair.name) + ": " + ids_in_runs(pair.measured, pair.runs, pair.dropped);
   if (pair.expect != 1) heading += fmt::format(", expecting {:g} a repetition", pair.expect);
   return heading + '\n';
 }
@@ -79,8 +88,6 @@ std::string events_text(const std::vector<MappedEvent>& events, const EventTable
   return text;
 }
 
-}  // namespace
-
 std::string pair_text(const PairResult& pair, const EventTable& table, Detail detail) {
   if (pair.failure) return describe_failure(pair.name, *pair.failure) + '\n';
   std::vector<Row> shown;
@@ -102,8 +109,8 @@ std::string pair_text(const PairResult& pair, const EventTable& table, Detail de
                     {"counts"}},
                    shown);
   std::string text = pair_heading(pair);
-  if (pair.measured.empty()) return text + "  not measured: no id was read on both sides\n";
-  text += rows.empty() ? "  no event counts what the real side adds\n" : rows.text(2);
+  if (pair.measured.empty()) return text + fmt::format("  {}\n", kNothingMeasured);
+  text += rows.empty() ? fmt::format("  {}\n", kNothingFound) : rows.text(2);
   if (!rest.empty()) text += fmt::format("  not shown without --all: {}\n", sum_up(rest));
   return text;
 }
@@ -123,6 +130,78 @@ std::string map_text(const Results& results, const EventTable& table, Detail det
     text += '\n';
   }
   return text;
+}
+
+// The first events of the pair's own table, except that within a verdict the event that the pair
+// was written for leads, and named events come before bare ids.
+std::string found_cell(const PairResult& pair, const EventTable& table) {
+  constexpr std::size_t kMostEvents = 2;
+  if (pair.failure) return "failed: the error is at the end";
+  if (pair.measured.empty()) return std::string(kNothingMeasured);
+  std::vector<const Finding*> found;
+  for (const Finding& finding : pair.findings) {
+    if (is_provoked(finding.verdict)) found.push_back(&finding);
+  }
+  if (found.empty()) {
+    const auto unstable = std::ranges::count(pair.findings, Verdict::Unstable, &Finding::verdict);
+    return std::string(kNothingFound) +
+           (unstable > 0 ? fmt::format("; {} unstable", unstable) : "");
+  }
+  const std::optional<Event> meant = table.find(pair.meant_for);
+  std::ranges::stable_sort(found, {}, [&](const Finding* one) {
+    return std::tuple(one->verdict, !meant || meant->id != one->event,
+                      table.at(one->event).name.empty());
+  });
+  std::vector<std::string> events;
+  events.reserve(found.size());
+  for (const Finding* one : found) {
+    events.push_back(fmt::format("{} ({})", table.at(one->event).label(), to_string(one->verdict)));
+  }
+  return first_few(events, kMostEvents);
+}
+
+std::string pair_lines(const std::vector<PairResult>& pairs, const EventTable& table) {
+  Table rows({{"pair"}, {"events that count what its real side adds"}});
+  IdSet ids;
+  std::uint64_t runs = 0;
+  std::uint64_t dropped = 0;
+  for (const PairResult& pair : pairs) {
+    rows.add({pair.name, found_cell(pair, table)});
+    for (const EventId id : pair.measured.list()) ids.insert(id);
+    runs += pair.runs;
+    dropped += pair.dropped;
+  }
+  return fmt::format("\n{}: {}\n{}", count_of(pairs.size(), "pair"),
+                     ids_in_runs(ids, runs, dropped), rows.text(2));
+}
+
+// These come last, where they are still on the screen when the command ends.
+std::string pair_troubles(const std::vector<PairResult>& pairs) {
+  std::string doubts;
+  std::string failures;
+  for (const PairResult& pair : pairs) {
+    doubts += code_doubts_text(pair.entry);
+    if (pair.failure) failures += describe_failure(pair.name, *pair.failure) + '\n';
+  }
+  return (doubts.empty() ? "" : "\nWarnings and assumptions\n" + doubts) +
+         (failures.empty() ? "" : "\nFailed\n" + failures);
+}
+
+}  // namespace
+
+std::string pairs_text(const Results& results, const EventTable& table, Detail detail) {
+  const std::vector<PairResult>& pairs = results.pairs;
+  const auto asked_for_by_name = [](const PairResult& pair) { return !pair.sides.empty(); };
+  if (detail == Detail::Summary && pairs.size() > kMostPairsInDetail &&
+      std::ranges::none_of(pairs, asked_for_by_name)) {
+    return pair_lines(pairs, table) + map_text(results, table, detail) + pair_troubles(pairs) +
+           "\nFor one pair's counts, sweep it alone, or give its name to `analyze RECORDING "
+           "--pair`.\n--all shows the counts of every pair.\n";
+  }
+  std::string text;
+  for (const PairResult& pair : pairs)
+    text += '\n' + pair_text(pair, table, detail) + code_notes_text(pair.entry);
+  return text + map_text(results, table, detail);
 }
 
 }  // namespace m1pmu
