@@ -63,8 +63,8 @@ Action setup_analyze(CLI::App& command) {
       ->required();
   command
       .add_option("--pair", arguments->questions.pairs,
-                  "Show one recorded pair, or compare two measurements, by name")
-      ->type_name("NAME|REAL:FAKE")
+                  "Show a recorded pair by its name, or compare two measurements as REAL:FAKE")
+      ->type_name("PAIR")
       ->allow_extra_args(false);
   command
       .add_option("--scan", arguments->questions.scans,
