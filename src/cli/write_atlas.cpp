@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "analysis/identify/parts.h"
+#include "cli/atlas_comparisons.h"
+#include "cli/models.h"
 #include "cli/outputs.h"
 #include "cli/recordings.h"
 
@@ -61,6 +63,17 @@ void analyze_atlas_part(AtlasPart& part, Console& console) {
   part.fusion = analyze_fusion(recording, part.table);
 }
 
+CoreModel load_atlas_model(const std::filesystem::path& path, CommonOptions options,
+                           Console& console) {
+  // --core picks among the cores of a recording, and a model that was named is wanted as it is.
+  if (names_model(path)) options.backend.core.reset();
+  CoreModel model = load_model(path, options, console);
+  // An atlas is made to be published, so it names no folder above the model's own.
+  std::error_code absent;
+  model.file = exists(path, absent) ? canonical(path, absent).filename().string() : "";
+  return model;
+}
+
 }  // namespace
 
 void analyze_atlas_parts(std::vector<AtlasPart>& parts, Console& console) {
@@ -68,13 +81,12 @@ void analyze_atlas_parts(std::vector<AtlasPart>& parts, Console& console) {
   for (AtlasPart& part : parts) analyze_atlas_part(part, console);
 }
 
-ExitStatus write_atlas(std::span<const std::filesystem::path> recordings,
-                       const std::filesystem::path& page, const CommonOptions& options,
-                       Console& console) {
+ExitStatus write_atlas(const AtlasInputs& inputs, const std::filesystem::path& page,
+                       const CommonOptions& options, Console& console) {
   std::vector<Recording> loaded;  // the parts point into it
   std::vector<std::filesystem::path> files;
   std::vector<Source> sources;
-  for (const std::filesystem::path& path : recordings) {
+  for (const std::filesystem::path& path : inputs.recordings) {
     for (Recording& part : load_parts(path, options, console)) {
       files.push_back(path.filename());
       sources.push_back(part.source);
@@ -86,6 +98,8 @@ ExitStatus write_atlas(std::span<const std::filesystem::path> recordings,
   for (std::size_t i = 0; i < loaded.size(); ++i) {
     parts.push_back({files[i], &loaded[i], load_events(sources[i], options, sources)});
   }
+  const std::vector<CoreModel> models = each_of(
+      inputs.models, [&](const auto& path) { return load_atlas_model(path, options, console); });
   CommonOptions writing;
   writing.batch.output = page;
   writing.batch.force = options.batch.force;
@@ -97,7 +111,7 @@ ExitStatus write_atlas(std::span<const std::filesystem::path> recordings,
   analyze_atlas_parts(parts, console);
   const bool any_failure =
       std::ranges::any_of(parts, [](const AtlasPart& part) { return part.results.any_failure(); });
-  const std::string text = render_atlas(parts);
+  const std::string text = render_atlas(parts, compare_atlas_sides(parts, models));
   write_file(page, text, if_exists(options));
   console.note(
       fmt::format("wrote {} ({})", page.string(), format_bytes(static_cast<double>(text.size()))));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <vector>
 
 #include "cli/common.h"
@@ -13,10 +12,14 @@ namespace m1pmu {
 // of load_events(): inferred names are added here.
 void analyze_atlas_parts(std::vector<AtlasPart>& parts, Console& console);
 
-// Reads the recordings, analyses them, and writes the page. --chip, --core, --db
+struct AtlasInputs {
+  std::vector<std::filesystem::path> recordings;
+  std::vector<std::filesystem::path> models;  // whatever load_model() takes
+};
+
+// Reads the inputs, analyses them, and writes the page. --chip, --core, --db
 // and --force apply. The status is SomeFailed if a snippet had failed.
-ExitStatus write_atlas(std::span<const std::filesystem::path> recordings,
-                       const std::filesystem::path& page, const CommonOptions& options,
-                       Console& console);
+ExitStatus write_atlas(const AtlasInputs& inputs, const std::filesystem::path& page,
+                       const CommonOptions& options, Console& console);
 
 }  // namespace m1pmu

@@ -84,7 +84,7 @@ ModelDiff diff_models(const CoreModel& a, const CoreModel& b) {
         : key == "fuses"
             ? std::ranges::is_permutation(split(figure.a.value, ','), split(figure.b.value, ','))
             : figure.a.value == figure.b.value;
-    if (!same) diff.differences.push_back(std::move(figure));
+    (same ? diff.agreements : diff.differences).push_back(std::move(figure));
   }
   return diff;
 }

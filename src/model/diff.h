@@ -22,6 +22,7 @@ struct FigureDifference {
 struct ModelDiff {
   std::size_t compared = 0;
   std::vector<FigureDifference> differences;
+  std::vector<FigureDifference> agreements;  // the other figures
 };
 
 // It compares what the figures come to, not how the files spell them. The names and numbers of

@@ -277,6 +277,17 @@ Diff diff_recordings(const Recording& a, const Recording& b, IdTrust trust) {
   return diff;
 }
 
+SharedRates::SharedRates(const Recording& a, const Recording& b) {
+  Diff unused;
+  SharedRows shared = share_rows(a, b, unused);
+  a_ = RateTable(std::move(shared.a));
+  b_ = RateTable(std::move(shared.b));
+}
+
+RateChanges SharedRates::changes(EventId a, EventId b) const {
+  return changes_between(a_.column_of(a), b_.column_of(b), a_.rows());
+}
+
 std::vector<std::string> suggested_names(const std::vector<EventId>& events,
                                          const EventTable& table,
                                          const std::vector<EventId>& partners,

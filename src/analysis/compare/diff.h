@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/rates/rate_table.h"
 #include "chip/events.h"
 #include "recording/recording.h"
 
@@ -68,6 +69,20 @@ enum class IdTrust { FromCounts, Assumed };
 // Compares the measurements that have the same name, code and settings. Throws Recording if there
 // are none.
 Diff diff_recordings(const Recording& a, const Recording& b, IdTrust trust = IdTrust::FromCounts);
+
+// The rates in those same measurements, for events that the caller has paired. It may not outlive
+// the recordings.
+class SharedRates {
+ public:
+  SharedRates(const Recording& a, const Recording& b);
+
+  [[nodiscard]] bool empty() const { return a_.rows().empty(); }
+  [[nodiscard]] RateChanges changes(EventId a, EventId b) const;
+
+ private:
+  RateTable a_{std::vector<Located>()};
+  RateTable b_{std::vector<Located>()};
+};
 
 // The names that a match suggests for the events of one side: those of the other side's events,
 // unless the side has them all already.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
-#include "analysis/instructions/instruction_table.h"
+#include "analysis/instructions/row_matching.h"
+#include "analysis/rates/likeness.h"
 
 namespace m1pmu {
 
@@ -18,6 +20,14 @@ enum class Aspect {
   Pipes,  // how many, and for how long; their numbers mean nothing across cores
 };
 
+inline constexpr std::size_t kAspectCount = 8;
+
+struct MatchedRow {
+  const InstructionRow* a;
+  const InstructionRow* b;
+  std::array<Likeness, kAspectCount> likeness{};  // by Aspect
+};
+
 struct ChangedRow {
   const InstructionRow* a;
   const InstructionRow* b;
@@ -27,7 +37,8 @@ struct ChangedRow {
 // It may not outlive the tables.
 struct TableDiff {
   std::size_t compared = 0;
-  std::vector<ChangedRow> changed;  // in the order of the first table
+  std::vector<MatchedRow> matched;  // in the order of the first table
+  std::vector<ChangedRow> changed;  // those of them whose figures or bounds differ
   std::vector<std::string> only_in_a;
   std::vector<std::string> only_in_b;
   // One side counts each unit's uops where they issue and the other where they are mapped, so they
@@ -35,8 +46,12 @@ struct TableDiff {
   bool other_uop_stage = false;
 };
 
-// Rows are matched by name and instruction, or else by the instruction alone. A figure is compared
-// only if both sides have it.
-TableDiff diff_tables(const InstructionTable& a, const InstructionTable& b);
+// Rows are paired by match_rows(). A figure is compared only if both sides have it.
+TableDiff diff_tables(const InstructionTable& a, const InstructionTable& b,
+                      TestAuthors authors = TestAuthors::Same);
+
+inline TestAuthors authors_of(const Source& a, const Source& b) {
+  return a.imported() == b.imported() ? TestAuthors::Same : TestAuthors::Different;
+}
 
 }  // namespace m1pmu

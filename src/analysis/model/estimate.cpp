@@ -72,6 +72,17 @@ double front_end_cycles_of(const CrackedCode& code, bool taken, const CoreConfig
                   static_cast<double>(taken_branches) / core.taken_branches);
 }
 
+std::vector<Cracked> crack_trial(const Trial& trial, const CoreConfig& core) {
+  std::vector<Cracked> cracked;
+  cracked.reserve(trial.instructions.size());
+  for (const Instruction& instruction : trial.instructions) {
+    for (Uop& uop : cracked.emplace_back(crack(core.costs, instruction)).uops) {
+      if (uop.role == UopRole::Divide) uop.cost = core.divider.cost(uop.cost, trial.quotient_bits);
+    }
+  }
+  return cracked;
+}
+
 }  // namespace
 
 double Demand::on(std::span<const PipeGroup> groups) const {
@@ -83,13 +94,7 @@ double Demand::on(std::span<const PipeGroup> groups) const {
 }
 
 Demand demand_of(const Trial& trial, const CoreConfig& core) {
-  std::vector<Cracked> cracked;
-  cracked.reserve(trial.instructions.size());
-  for (const Instruction& instruction : trial.instructions) {
-    for (Uop& uop : cracked.emplace_back(crack(core.costs, instruction)).uops) {
-      if (uop.role == UopRole::Divide) uop.cost = core.divider.cost(uop.cost, trial.quotient_bits);
-    }
-  }
+  const std::vector<Cracked> cracked = crack_trial(trial, core);
   CrackedCode code;
   std::deque<Cracked> pairs;
   for (const std::uint16_t index : trial.code) {
@@ -122,6 +127,21 @@ Demand demand_of(const Trial& trial, const CoreConfig& core) {
   return {std::max({chain_cycles_of(code, core.pointer_lead), ordered_cycles_of(code, core),
                     front_end_cycles_of(code, trial.taken, core)}),
           {work.begin(), work.end()}};
+}
+
+std::optional<ChainShares> chain_shares(const Trial& trial, Operation subject,
+                                        const CoreConfig& core) {
+  const std::vector<Cracked> cracked = crack_trial(trial, core);
+  CrackedCode code;
+  for (const std::uint16_t index : trial.code) code.push_back(&cracked[index]);
+  const auto place = std::ranges::find_if(
+      code, [&](const Cracked* each) { return each->instruction.operation == subject; });
+  if (place == code.end()) return std::nullopt;
+  const double whole = chain_cycles_of(code, core.pointer_lead);
+  Cracked instant = **place;
+  for (Uop& uop : instant.uops) uop.cost.latency = uop.cost.accumulator_lead = 0;
+  *place = &instant;
+  return ChainShares{whole, chain_cycles_of(code, 0)};
 }
 
 std::vector<Selector> selectors_in(const Trial& trial, const CostTable& costs) {

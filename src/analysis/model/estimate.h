@@ -27,6 +27,15 @@ inline double estimate_for(const Trial& trial, const CoreConfig& core) {
   return demand_of(trial, core).on(core.costs.groups);
 }
 
+// The cycles of a latency test's chain, and those that are left if its subject takes none.
+struct ChainShares {
+  double whole = 0;
+  double helpers = 0;
+};
+// The subject is the first instruction with this operation. Nothing if there is none.
+std::optional<ChainShares> chain_shares(const Trial& trial, Operation subject,
+                                        const CoreConfig& core);
+
 // The selectors by which the costs of a trial's code are looked up, each once.
 std::vector<Selector> selectors_in(const Trial& trial, const CostTable& costs);
 

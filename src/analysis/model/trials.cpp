@@ -121,10 +121,9 @@ class TrialCollector {
   void add_uops(const InstructionRow& row, std::size_t form) {
     constexpr double kSlack = 0.2;
     const Uops& uops = row.uops;
-    if (uops.test == nullptr || uops.test->copies != 1) return;
-    std::vector<std::uint32_t> code = uops.test->code;
-    while (code.size() > 1 && decode(code.back()).operation == Operation::Nop) code.pop_back();
-    if (code.size() != 1) return;
+    const std::optional<std::uint32_t> word = lone_instruction(uops);
+    if (!word) return;
+    const std::vector<std::uint32_t> code = {*word};
     if (uops.retired) {
       add(TrialKind::RetiredUops, *uops.test, code, {form, *uops.retired, kSlack, kSlack});
     }
@@ -164,26 +163,14 @@ class TrialCollector {
   void add(TrialKind kind, const Measurement& test, const std::vector<std::uint32_t>& code,
            const TestReading& reading) {
     const bool counts_uops = kind > TrialKind::Mix;
-    if (code.empty() || code.size() > kLongestTrial || test.copies == 0) return;
     if (!std::isfinite(reading.value) || (reading.value <= 0 && !counts_uops)) return;
-    Trial trial = trial_of(kind, code);
-    if (!test.is(TestRole::Mix) || test.purpose->mix.copies != 0) {
-      trial.copies = static_cast<double>(test.copies);
-    }
+    std::optional<Trial> found = trial_of_test(kind, test, code, reading.value);
+    if (!found) return;
+    Trial& trial = *found;
     std::vector<std::uint32_t> key;
     for (const std::uint16_t index : trial.code) key.push_back(shape_of(trial.instructions[index]));
     for (const Instruction& instruction : trial.instructions) {
-      if (instruction.kind == Kind::Unknown) return;
       if (kind == TrialKind::Mix && hides_pipes(instruction)) return;
-      // A published test does not say which way its branches go, but taken ones take a cycle each.
-      if (instruction.is_conditional_branch() && kind == TrialKind::Throughput) {
-        const Values values = test.purpose->values;
-        trial.taken = values == Values::Taken ||
-                      (values == Values::Usual && reading.value > 0.95 * trial.copies);
-      }
-      if (instruction.operation == Operation::Divide) {
-        trial.quotient_bits = std::max(trial.quotient_bits, quotient_bits_in(test, instruction));
-      }
     }
     key.insert(key.end(), {static_cast<std::uint32_t>(kind), trial.quotient_bits,
                            trial.taken ? 1U : 0U, static_cast<std::uint32_t>(trial.copies)});
@@ -211,6 +198,35 @@ Trial trial_of(TrialKind kind, const std::vector<std::uint32_t>& code) {
     if (known == trial.instructions.end()) trial.instructions.push_back(decode(word));
   }
   return trial;
+}
+
+std::optional<Trial> trial_of_test(TrialKind kind, const Measurement& test,
+                                   const std::vector<std::uint32_t>& code, double cycles) {
+  if (code.empty() || code.size() > kLongestTrial || test.copies == 0) return std::nullopt;
+  Trial trial = trial_of(kind, code);
+  if (!test.is(TestRole::Mix) || test.purpose->mix.copies != 0) {
+    trial.copies = static_cast<double>(test.copies);
+  }
+  for (const Instruction& instruction : trial.instructions) {
+    if (instruction.kind == Kind::Unknown) return std::nullopt;
+    // A published test does not say which way its branches go, but taken ones take a cycle each.
+    if (instruction.is_conditional_branch() && kind == TrialKind::Throughput) {
+      const Values values = test.purpose->values;
+      trial.taken =
+          values == Values::Taken || (values == Values::Usual && cycles > 0.95 * trial.copies);
+    }
+    if (instruction.operation == Operation::Divide) {
+      trial.quotient_bits = std::max(trial.quotient_bits, quotient_bits_in(test, instruction));
+    }
+  }
+  return trial;
+}
+
+std::optional<std::uint32_t> lone_instruction(const Uops& uops) {
+  if (uops.test == nullptr || uops.test->copies != 1) return std::nullopt;
+  std::vector<std::uint32_t> code = uops.test->code;
+  while (code.size() > 1 && decode(code.back()).operation == Operation::Nop) code.pop_back();
+  return code.size() == 1 ? std::optional(code.front()) : std::nullopt;
 }
 
 double Trial::misfit(double estimate) const {

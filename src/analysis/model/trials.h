@@ -50,6 +50,14 @@ inline constexpr std::size_t kLongestTrial = 1000;
 // With no readings, and with each instruction taken for a copy.
 Trial trial_of(TrialKind kind, const std::vector<std::uint32_t>& code);
 
+// The same for the code of a test, with its copies, divisions and branches. `cycles` are those that
+// it took. There is no trial if the decoder does not know the code.
+std::optional<Trial> trial_of_test(TrialKind kind, const Measurement& test,
+                                   const std::vector<std::uint32_t>& code, double cycles);
+
+// The instruction of a uops test, if nothing but nops ran beside it.
+std::optional<std::uint32_t> lone_instruction(const Uops& uops);
+
 // A change to a model must win this many votes more than it loses.
 inline constexpr double kLeastGain = 0.2;
 

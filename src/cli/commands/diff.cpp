@@ -140,7 +140,7 @@ ExitStatus run_diff(DiffArguments arguments) {
   check_outputs(arguments.common);
   const InstructionTable table_a = analyze_instructions(a, names_a);
   const InstructionTable table_b = analyze_instructions(b, names_b);
-  const TableDiff instructions = diff_tables(table_a, table_b);
+  const TableDiff instructions = diff_tables(table_a, table_b, authors_of(a.source, b.source));
   if (arguments.instructions_alone || is_only_a_table(a) || is_only_a_table(b)) {
     if (arguments.common.batch.output) {
       throw Error(ErrorKind::Usage,

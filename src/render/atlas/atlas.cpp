@@ -8,6 +8,7 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
+#include "render/atlas/comparison_data.h"
 #include "render/atlas/event_data.h"
 #include "render/atlas/instruction_data.h"
 #include "render/atlas/profile_data.h"
@@ -168,23 +169,35 @@ std::string fill_page(std::string_view page, const std::map<std::string, std::st
 
 }  // namespace
 
-std::string render_atlas(std::span<const AtlasPart> parts) {
+std::string render_atlas(std::span<const AtlasPart> parts, const AtlasComparisons& comparisons) {
   std::map<std::string, std::string> values;
   for (const EmbeddedFile& file : embedded_atlas_assets()) {
     values.emplace(file.path, file.text);
   }
-  Json list = Json::array();
-  for (const AtlasPart& part : parts) {
-    list.push_back(atlas_part(part));
-    values["sources"] +=
-        fmt::format("<li>{}</li>", escape_markup(describe_source(part.recording->source)));
+  Json data = {{"version", M1PMU_VERSION},
+               {"parts", each_of(parts, atlas_part)},
+               {"comparisons", atlas_comparisons(parts, comparisons)}};
+  std::vector<std::string> summaries =
+      each_of(parts, [](const AtlasPart& part) { return describe_source(part.recording->source); });
+  for (const AtlasSide& side : comparisons.sides) {
+    if (side.model != nullptr) summaries.push_back(model_summary(*side.model));
+  }
+  for (const std::string& summary : summaries) {
+    values["sources"] += fmt::format("<li>{}</li>", escape_markup(summary));
   }
   // A preview of a link runs no script, so these are in the page itself.
-  const Source& first = parts.front().recording->source;
-  values["summary"] = escape_markup(describe_source(first));
-  values["title"] = escape_markup(printable(
-      fmt::format("{}{} {}", first.simulated() ? "SIMULATED " : "", first.chip, first.core)));
-  values["data"] = json_for_script({{"version", M1PMU_VERSION}, {"parts", std::move(list)}});
+  values["summary"] = escape_markup(summaries.front());
+  if (parts.empty()) {
+    values["title"] = "models";
+    // The scripts always have a current part, so a page of models alone gets an empty one.
+    const Recording nothing;
+    data["empty_part"] = atlas_part({"", &nothing, EventTable(unknown_chip())});
+  } else {
+    const Source& first = parts.front().recording->source;
+    values["title"] = escape_markup(printable(
+        fmt::format("{}{} {}", first.simulated() ? "SIMULATED " : "", first.chip, first.core)));
+  }
+  values["data"] = json_for_script(std::move(data));
   return fill_page(values.at("page.html"), values);
 }
 

@@ -3,12 +3,16 @@
 #include <span>
 #include <string>
 
+#include "analysis/compare/catalogues.h"
+#include "analysis/compare/sizes.h"
 #include "analysis/identify/identify.h"
 #include "analysis/instructions/fusion.h"
 #include "analysis/instructions/instruction_table.h"
+#include "analysis/instructions/table_diff.h"
 #include "analysis/overview/catalogue.h"
 #include "analysis/overview/heat_map.h"
 #include "analysis/overview/results.h"
+#include "model/diff.h"
 
 namespace m1pmu {
 
@@ -35,7 +39,31 @@ struct AtlasPart {
   std::vector<TableCheck> table_checks;  // one for each name that is not inferred
 };
 
-// One HTML page that needs no other file.
-std::string render_atlas(std::span<const AtlasPart> parts);
+// What can be compared: a part, or a model.
+struct AtlasSide {
+  const CoreModel* model = nullptr;
+  std::vector<SheetFigure> sheet;
+  std::vector<InstructionTable> predictions;  // a model's, for the tests of each part
+};
+
+struct AtlasComparison {
+  std::size_t a;  // places among the sides, of which this is the lower
+  std::size_t b;
+  std::size_t tests_a = 0;  // the part whose instructions each side was timed on
+  std::size_t tests_b = 0;
+  TableDiff instructions;
+  std::vector<ComparedSize> sizes;
+  std::vector<ComparedEvent> events;  // of two parts
+  ModelDiff figures;                  // of two models
+};
+
+struct AtlasComparisons {
+  std::vector<AtlasSide> sides;  // the parts, and then the models
+  std::vector<AtlasComparison> pairs;
+};
+
+// One HTML page that needs no other file. It must have a part, or else models to compare.
+std::string render_atlas(std::span<const AtlasPart> parts,
+                         const AtlasComparisons& comparisons = {});
 
 }  // namespace m1pmu

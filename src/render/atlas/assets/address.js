@@ -1,15 +1,15 @@
 // The state. All of it is in the address, so a link shows what its sender saw and Back retraces it.
 
 // What the pane of details shows. A cell of the heat map is an event and a column.
-const NOTHING_OPEN = { event: "", column: "", snippet: "", instruction: "", test: "", measurement: "", function: "" };
-const NOTHING_HIDDEN = { q: "", filter: "", class: "", pipe: "", bounds: "" };
+const NOTHING_OPEN = { event: "", column: "", snippet: "", instruction: "", test: "", measurement: "", function: "", row: "" };
+const NOTHING_HIDDEN = { q: "", filter: "", class: "", pipe: "", bounds: "", show: "" };
 // Every value is a string, and an empty one is the default. `sort` is a column, after "-" if descending.
-const START = { view: "", part: "", map: "", profile: "", zoom: "", ...NOTHING_HIDDEN, sort: "", ...NOTHING_OPEN };
+const START = { view: "", part: "", map: "", profile: "", zoom: "", a: "", b: "", topic: "", ...NOTHING_HIDDEN, sort: "", ...NOTHING_OPEN };
 const state = { ...START };
 
 const isAnythingOpen = () => Object.keys(NOTHING_OPEN).some((key) => state[key]);
 
-// The changes that open something in a view of its own kind, where nothing hides it.
+// The changes that go to `view` with no search, filter or order, so that what `changes` opens is in sight.
 const visit = (view, changes) => ({ view, sort: "", zoom: "", ...NOTHING_HIDDEN, ...NOTHING_OPEN, ...changes });
 
 function addressOf(fields) {
@@ -30,13 +30,13 @@ function writeHistory(method, saved = null) {
   }
 }
 
-// Takes a step that Back undoes. The step that it leaves remembers how far it was scrolled.
+// Changes the state and adds a step to the history. The previous step keeps its scroll position for Back.
 function go(changes) {
   const before = addressOf(state);
   const { scrollTop, scrollLeft } = shown.scroller;
   writeHistory("replaceState", { scrollTop, scrollLeft, paneTop: byId("detail").scrollTop });
   const focused = document.activeElement;
-  const chosen = focused.matches(".choice, th button, #part") && focused.id;
+  const chosen = focused.matches(".choice, th button, select") && focused.id;
   draw(changes);
   if (addressOf(state) !== before) writeHistory("pushState");
   if (chosen && byId(chosen)?.offsetParent && !paneCoversView()) byId(chosen).focus();

@@ -11,7 +11,7 @@ const LIMITS = {
 const limitOf = (one) => (one.unit ? "unit" : one.limit ?? "unknown");
 const limitWords = (one) => (one.unit ? `the ${one.unit} pipes` : LIMITS[limitOf(one)]);
 
-// The address names a function. Several can have one name, and the later ones become "NAME~2".
+// Links name a function by its key. If several functions share a name, the second is "NAME~2".
 for (const { functions } of atlas.parts.flatMap((one) => one.profiles)) {
   const uses = new Map();
   for (const one of functions) {
@@ -63,7 +63,9 @@ function functionsView() {
   const columns = functionColumns();
   const found = foundFunctions();
   const view = listView({
-    id: "functions", columns, items: sortedBy(columns, found), open: KINDS.function.open, bar: profileChoices(),
+    id: "functions", columns, items: ranked(sortedBy(columns, found), (one) => isQuery(one.name)),
+    open: KINDS.function.open, bar: profileChoices(),
+    exported: () => ({ ...columns, limit: { title: "Limit", text: limitWords } }),
     whyEmpty: () => (state.q ? noMatch("function") : "No function has a sample."),
     status: [`${found.length} of ${countOf(functions.length, "function")}, by ${events[0].name}.`,
       leftOut > 0 && ` ${leftOut} smaller ones are left out.`,
@@ -71,6 +73,22 @@ function functionsView() {
   });
   view.scroller.style.setProperty("--figures", Object.keys(columns).length - 2);
   return { ...view, legend: limitLegend() };
+}
+
+// For an export, each instruction has its source line, and a share that is not certain has its own column.
+function codeContents(instructions, shown) {
+  const { events } = profile();
+  const uncertain = shown.filter((at) => instructions.some(([, , , , perhaps]) => perhaps[at] > 0));
+  const titles = [...shown.map((at) => events[at].name), ...uncertain.map((at) => `${events[at].name}, perhaps`)];
+  return {
+    columns: [{ title: "Address" }, { title: "Instruction" }, { title: "Source line" }, ...titles.map((title) => ({ title, number: true }))],
+    count: instructions.length,
+    row(index) {
+      const [address, text, source, caused, perhaps] = instructions[index];
+      const shares = [...shown.map((at) => caused[at]), ...uncertain.map((at) => perhaps[at])];
+      return [address, text, source, ...shares.map((share) => (share > 0 ? percent(share) : ""))];
+    },
+  };
 }
 
 // profile_data.cpp writes an instruction as a list, and a gap in the code as null.
@@ -96,6 +114,7 @@ function annotatedCode(rows) {
   const head = el("tr", {}, shown.map((at) => el("th", { class: "number", title: events[at].name }, events[at].title)),
     el("th", {}, "Address"), el("th", {}, "Instruction"));
   const table = el("table", { class: "listing" }, el("thead", {}, head), el("tbody", {}, body));
+  tableContents.set(table, () => codeContents(instructions, shown));
   const [hottest] = instructions.find(([, , , caused]) => caused[0] === most[0]) ?? [];
   const reveal = () => table.querySelector(`[data-address="${hottest}"]`).scrollIntoView({ block: "center" });
   return [
@@ -109,7 +128,7 @@ function annotatedCode(rows) {
 function uncertainArrival({ event, sentence, before }) {
   return [el("p", {}, `Of ${profile().events[event].name}, ${sentence}. `,
     before.length > 0 ? "What may have run just before:" : "What ran before is not known."),
-  before.length > 0 && listTable([">", "", ""], before.map((place) =>
+  before.length > 0 && listTable(["~>Share", "~Place", "~Instruction"], before.map((place) =>
     [percent(place.share), code(`${place.address} ${place.function}`), code(place.text)]))];
 }
 

@@ -4,9 +4,9 @@ function fusionTable(title, verdictTitle, key, rows) {
   const verdict = (row) => (row.error ? tag("failed") : row[key] === null ? "?" : row[key] ? el("strong", {}, "yes") : "no");
   const evidence = ({ by, uops, saved }) => by && [
     `by ${by}`, uops !== null && `; ${countOf(uops, "uop")}`, saved !== undefined && `; saves ${saved}`];
-  return rows.length > 0 && section(title, listTable(["", verdictTitle, "Evidence"], rows.map((row) => [
-    [code(row.name), row.known && el("div", { class: "faint" }, row.known)], verdict(row),
-    [evidence(row), row.reason && el("div", { class: "faint" }, row.reason)]])));
+  return rows.length > 0 && section(title, listTable(["~Code", verdictTitle, "Evidence"], rows.map((row) => [
+    [code(row.name), row.known && el("div", { class: "faint", "data-heading": "Published" }, row.known)], verdict(row),
+    [evidence(row), row.reason && el("div", { class: "faint", "data-heading": "Reason" }, row.reason)]])));
 }
 
 function fusionView() {

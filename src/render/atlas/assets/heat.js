@@ -7,6 +7,7 @@ const AXES = {
 };
 const FAINTEST_RATE = 0.02;
 const STRONGEST_RATE = 8;
+const PRINTED_COLUMNS = 18;
 
 const chosenMap = () => part().maps.find((map) => map.axis === state.map) ?? part().maps[0];
 const columnIndex = (name) => chosenMap()?.columns.findIndex((column) => column.name === name) ?? -1;
@@ -19,12 +20,14 @@ function heatStrength(map, rate) {
   return 0.12 + 0.88 * clamp(place, 0, 1) ** 1.5;
 }
 
+const heatColour = (rate, strength) => `rgb(var(${rate > 0 ? "--up" : "--down"}) / ${strength})`;
+
 function heatLegend(map) {
   const entry = (look, text) => el("span", { class: "key" }, el("span", look), text);
   const rates = [...(map.axis === "pairs" ? [-1] : []), 0.1, 1, STRONGEST_RATE];
   return [
     rates.map((rate) => entry({
-      class: "swatch", style: `background: rgb(var(${rate > 0 ? "--up" : "--down"}) / ${heatStrength(map, rate)})`,
+      class: "swatch", style: `background: ${heatColour(rate, heatStrength(map, rate))}`,
     }, rate === STRONGEST_RATE ? `${rate}+` : rate)),
     entry({ class: "swatch unmeasured" }, "not measured"),
   ];
@@ -52,6 +55,27 @@ function whyNoHeat(map, { candidates, columnWords }) {
   if (columnWords.length > 0) return `Nothing that the search${state.filter && " and the filter"} leave shows in a matching ${column}.`;
   if (candidates.length > 0) return `Every row is empty: no ${column} here moves the ${countOf(candidates.length, "chosen event")}.`;
   return state.filter || state.q.trim() === "" ? whyNoEvent() : noMatch(`event or ${column}`);
+}
+
+// The map's figures for an export. A cell that was not measured is "-", as in the other tables.
+function heatContents(map, events, columns) {
+  return {
+    title: `Heat map of ${AXES[map.axis].title.toLowerCase()}`, count: events.length,
+    columns: [{ title: "Id" }, { title: "Name" }, ...columns.map((index) => ({ title: map.columns[index].name, number: true }))],
+    row: (at) => [events[at].id, events[at].name ?? "", ...columns.map((index) => String(map.rows[events[at].id][index] ?? "-"))],
+  };
+}
+
+// Paper cannot scroll sideways, so the map is cut into tables that fit a page. Each has the events that show in it.
+function printedHeat(map, events, columns) {
+  const slices = [];
+  for (let at = 0; at < columns.length; at += PRINTED_COLUMNS) slices.push(columns.slice(at, at + PRINTED_COLUMNS));
+  const cell = (rate) => el("td", { class: "number", style: `background: ${heatColour(rate, heatStrength(map, rate) / 2)}` },
+    rate === null ? "-" : heatStrength(map, rate) > 0 && formatRate(rate));
+  return slices.map((slice) => el("table", { class: "facts matrix" },
+    el("thead", {}, el("tr", {}, el("th", {}, "Event"), slice.map((index) => el("th", {}, el("span", {}, map.columns[index].name))))),
+    el("tbody", {}, events.filter((event) => slice.some((index) => heatStrength(map, map.rows[event.id][index]) > 0))
+      .map((event) => el("tr", {}, el("td", {}, labelOf(event)), slice.map((index) => cell(map.rows[event.id][index])))))));
 }
 
 // A column that is one snippet leads to it, and any other to a pane of its own.
@@ -92,7 +116,7 @@ function columnPane(index) {
     columnSection(map, index));
 }
 
-// It keeps the pane's place while nothing is open, so that a click never moves the map.
+// This text fills the pane while nothing is open, so that opening a cell does not resize the map.
 function heatHelp(map) {
   const { column, cell } = AXES[map.axis];
   return el("div", { class: "body help" }, el("h2", {}, simulatedTag(), "Reading the map"),

@@ -23,7 +23,7 @@ function paintHeat(canvas, map, events, columns) {
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-// Keeps in `parent` a label for each place from `first` to `last`, and no other.
+// Gives `parent` the labels from `first` to `last`, and removes its others.
 function drawLabels(parent, first, last, drawLabel) {
   const wanted = new Set(Array.from({ length: last - first + 1 }, (_, offset) => first + offset));
   for (const label of [...parent.children]) {
@@ -49,9 +49,13 @@ function heatGrid(map, events, columns, status) {
     class: "cells", click: (press) => go(opening(placeOf(press))),
     pointermove: (move) => move.pointerType === "mouse" && point(placeOf(move)), pointerleave: () => point(null),
   }, canvas, pointer, mark);
-  const grid = el("div", { id: "heat", style: `--rows: ${events.length}; --columns: ${columns.length}` },
+  const longest = (texts) => Math.max(...texts.map((text) => text.length));
+  const sizes = `--rows: ${events.length}; --columns: ${columns.length}; --longest-label: ${longest(events.map(labelOf))}; ` +
+    `--longest-heading: ${longest(columns.map((index) => map.columns[index].name))}`;
+  const grid = el("div", { id: "heat", style: sizes },
     el("div", { class: "corner" }), headings, labels, cells);
   const scroller = el("div", { class: "scroll", tabindex: -1, scroll: drawEdges }, grid);
+  tableContents.set(grid, () => heatContents(map, events, columns));
 
   const cellSize = () => cssPixels(grid, "--cell");
   const columnAt = (place) => map.columns[columns[place]];
@@ -121,13 +125,14 @@ function heatGrid(map, events, columns, status) {
   }
 
   const strongestColumn = (row) => {
-    const sizes = columns.map((index) => Math.abs(map.rows[events[row].id][index]));
-    return sizes.indexOf(sizes.reduce((a, b) => Math.max(a, b)));
+    const rates = columns.map((index) => Math.abs(map.rows[events[row].id][index]));
+    return rates.indexOf(rates.reduce((a, b) => Math.max(a, b)));
   };
 
   return {
     nodes: [scroller], status, scroller, resized: drawEdges, hasOpen: () => isOpen,
     paint: () => paintHeat(canvas, map, events, columns),
+    printed: () => printedHeat(map, events, columns),
     follow() {
       const row = events.findIndex((event) => event.id === state.event);
       const column = columns.indexOf(columnIndex(state.column));

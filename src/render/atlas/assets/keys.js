@@ -40,19 +40,28 @@ function movingKeyAction(key, target) {
 
 function pageKeyAction(key, target) {
   if (key === "/") return focusSearch;
+  if (key !== "Escape" && target.matches("select")) return null;
   if (key === "t") return switchTheme;
+  if (key === "c" && offeredViews().includes("compare")) return () => go(viewOpening("compare"));
+  if (key === "x") return openExport;
   if (key === "Escape" && state.zoom && !isAnythingOpen()) return () => go({ zoom: "" });
   if (key === "Escape") return () => (isAnythingOpen() ? closePane() : state.q && (amend({ q: "" }), shown.focus()));
-  if (MOVING_KEYS.includes(key)) return target === byId("part") ? null : movingKeyAction(key, target);
+  if (MOVING_KEYS.includes(key)) return movingKeyAction(key, target);
   if ((key === "Enter" || key === " ") && target.matches(".list tbody tr, #cursor, .frame")) return () => go(shown.move(null));
   const view = /^[1-9]$/.test(key) && offeredViews()[key - 1];
   return view && (() => go(viewOpening(view)));
 }
 
+// Select All takes the long table alone, so that a copy of it can be pasted as it is.
+function shortcutAction(key, target) {
+  return key === "a" && target !== byId("search") && !paneCoversView() && longTable() && selectLongTable;
+}
+
 function onKey(press) {
   const { key, target } = press;
-  if (press.ctrlKey || press.metaKey || press.altKey || press.isComposing) return;
-  const action = target === byId("search") ? searchKeyAction(key) : pageKeyAction(key, target);
+  if (press.altKey || press.isComposing || byId("export-dialog")?.open) return;
+  const action = press.ctrlKey || press.metaKey ? shortcutAction(key, target)
+    : target === byId("search") ? searchKeyAction(key) : pageKeyAction(key, target);
   if (!action) return;
   press.preventDefault();
   action();

@@ -15,8 +15,14 @@ const VIEWS = {
   functions: { title: "Functions", draw: functionsView, needs: "profiles" },
   flame: { title: "Flame graph", draw: flameView, needs: "profiles" },
   source: { title: "Source", draw: orFound(sourceView) },
+  // It is last so that the keys 1 to 9 choose the same views whether or not it is offered.
+  compare: { title: "Compare", draw: compareView },
 };
-const offeredViews = () => Object.keys(VIEWS).filter((view) => part()[VIEWS[view].needs]?.length !== 0);
+
+function offeredViews() {
+  const isOffered = (view) => (view === "compare" ? COMPARABLE.length > 0 : atlas.parts.length > 0 && part()[VIEWS[view].needs]?.length !== 0);
+  return Object.keys(VIEWS).filter(isOffered);
+}
 
 let shown = null;  // the view on the screen; see pageView()
 const drawn = {};  // the state from which the view and the pane were last drawn
@@ -43,18 +49,26 @@ function settleState() {
   if (!offeredViews().includes(state.view)) {
     const kind = Object.keys(KINDS).find((key) => state[key]);
     const listed = state.class || state.pipe || state.bounds ? "instructions" : (state.filter || state.sort) && "events";
-    const implied = kind ? KINDS[kind].view : state.column ? "heat" : listed;
-    state.view = offeredViews().includes(implied) ? implied : "overview";
+    const implied = kind ? KINDS[kind].view : state.column ? "heat" : state.a || state.b || state.topic ? "compare" : listed;
+    state.view = offeredViews().includes(implied) ? implied : offeredViews()[0];
   }
+  settleComparison();
   if (!FILTERS.has(state.filter)) state.filter = "";
   settleInstructionFilters();
   if (chosenMap() === part().maps[0]) state.map = "";
   if (state.event) state.event = eventCalled(state.event)?.id ?? state.event;
 }
 
+// Whose figures are on the screen, for the title and for the names of saved files.
+function pageSubject() {
+  if (state.view !== "compare") return coreLabel(part().source);
+  const label = ({ part: recorded, model, mark }) => (recorded ? coreLabel(recorded.source) : `${mark} ${model.name}`);
+  return SIDE_KEYS.map((key) => label(comparedPair()[key])).join(" vs ");
+}
+
 function drawHeader() {
   const { source } = part();
-  document.title = `m1pmu atlas: ${source.simulated ? "SIMULATED " : ""}${source.chip} ${source.core}`;
+  document.title = `m1pmu atlas: ${pageSubject()}`;
   byId("origin").textContent = byId("origin").title = source.summary;
   byId("banner").classList.toggle("simulated", source.simulated);
   byId("part").selectedIndex = Number(state.part);
@@ -75,6 +89,7 @@ function openPane() {
   const missing = (noun, name) => pane(name, el("p", {}, `This recording has no such ${noun}.`,
     atlas.parts.length > 1 && " Another one in the menu may have it."));
   const show = (noun, find, drawPane) => (find(state[noun]) ? drawPane(find(state[noun])) : missing(noun, state[noun]));
+  if (state.row) return findComparedRow(state.row) ? comparedRowPane(findComparedRow(state.row)) : markedPane(null, state.row, el("p", {}, "These two have no such row."));
   if (state.event) return show("event", findEvent, eventPane);
   if (state.snippet) return show("snippet", findSnippet, snippetPane);
   if (state.instruction) return show("instruction", findInstruction, instructionPane);
@@ -90,7 +105,7 @@ function drawPane() {
   detail.replaceChildren(...nodes);
   document.body.classList.toggle("reading", isAnythingOpen());
   detail.scrollTop = 0;
-  detail.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
+  detail.querySelector(".chosen")?.scrollIntoView({ block: "start" });
 }
 
 // Whether any of these fields of the state has changed since `what` was last drawn.
@@ -104,10 +119,10 @@ function draw(changes) {
   Object.assign(state, changes);
   settleState();
   if (byId("search").value !== state.q) byId("search").value = state.q;
-  if (isStale("header", ["part", "view"])) drawHeader();
-  const isNewView = isStale("view", ["part", "view", "map", "profile", "zoom", "sort", ...Object.keys(NOTHING_HIDDEN)]);
+  if (isStale("header", ["part", "view", "a", "b"])) drawHeader();
+  const isNewView = isStale("view", ["part", "view", "map", "profile", "zoom", "a", "b", "topic", "sort", ...Object.keys(NOTHING_HIDDEN)]);
   if (isNewView) drawView();
-  if (isStale("pane", ["part", "view", "map", "profile", ...Object.keys(NOTHING_OPEN)])) drawPane();
+  if (isStale("pane", ["part", "view", "map", "profile", "a", "b", "topic", ...Object.keys(NOTHING_OPEN)])) drawPane();
   if (isNewView) {
     shown.paint?.();
     byId("view").querySelector('.choice[id^="filter"][aria-pressed="true"]:not(#filter-default)')?.scrollIntoView({ block: "nearest" });
@@ -150,25 +165,26 @@ function switchTheme() {
   setTheme(theme);
 }
 
-// What is open stays open if the other recording has it too, so that two cores can be compared.
+// What is open stays open if the other recording has it too.
 function choosePart(index) {
   const other = atlas.parts[index];
   const hasIt = other.events.some(({ id }) => id === state.event) ||
     other.snippets.some(({ name }) => name === state.snippet) || other.instructions.some(({ name }) => name === state.instruction) ||
     other.profiles[0]?.functions.some(({ key }) => key === state.function);
-  go({ part: String(index), profile: "", zoom: "", ...(hasIt ? {} : NOTHING_OPEN) });
+  go({ part: String(index), profile: "", zoom: "", pipe: "", ...(hasIt ? {} : NOTHING_OPEN) });
 }
 
 function start() {
   setTheme();
   prefersDark.addEventListener("change", () => setTheme());
   byId("theme").addEventListener("click", switchTheme);
-  byId("part").append(...atlas.parts.map(({ source, file }) =>
-    el("option", {}, source.chip === "other" ? file : `${source.simulated ? "SIMULATED " : ""}${source.chip} ${source.core}, ${file}`)));
+  byId("part").append(...atlas.parts.map((one) => el("option", {}, partLabel(one))));
   byId("part").hidden = atlas.parts.length === 1;
   byId("part").addEventListener("change", ({ target }) => choosePart(target.selectedIndex));
   byId("search").addEventListener("input", ({ target }) => amend({ q: target.value, ...(paneCoversView() ? NOTHING_OPEN : {}) }));
   document.addEventListener("keydown", onKey);
+  startExport();
+  startPrinting();
   startHistory();
   new ResizeObserver(() => shown.resized?.()).observe(byId("view"));
 }

@@ -19,7 +19,7 @@ function plotsView() {
 }
 
 function commandSection({ command, runs, error, reference, metrics, shares }) {
-  const row = (metric) => [[metric.name, metric.change && el("div", { class: "faint" }, metric.change)], metric.mean, faint(metric.range)];
+  const row = (metric) => [[metric.name, metric.change && el("div", { class: "faint", "data-heading": "Change" }, metric.change)], metric.mean, faint(metric.range)];
   return el("section", { class: "command" }, el("h2", {}, simulatedTag(), code(command)),
     note(`${countOf(runs, "run")}. ${part().command_setting}.`, reference && ` Changes are ${reference}.`),
     error ? el("pre", { class: "bad" }, error) : listTable(["Metric", ">Mean", ">Range"], metrics.map(row)),
@@ -50,6 +50,9 @@ const KEYS = [
   ["Arrows, Home, End", "Move in a table, the heat map or the flame graph, or scroll"],
   ["Enter, Escape", "Open what the cursor is on, and close it; in the flame graph, zoom in and out"],
   ["1 to 9", "Choose a view"],
+  ["c", "Compare two cores, chips or models, if the page has two"],
+  ["x", "Copy or save a table as TSV, CSV or Markdown"],
+  ["Ctrl+A, Cmd+A", "Select all rows of a long table or the heat map, to copy them"],
   ["t", "Light or dark"],
 ];
 
@@ -64,7 +67,7 @@ function sourceView() {
   ];
   return pageView("Where the data came from, and how to read it.", el("div", { id: "source" },
     el("h2", {}, source.summary),
-    section("Source", listTable(["", ""], facts.filter(([, value]) => isPresent(value)))),
-    section("Words", listTable(["", ""], GLOSSARY.map(([word, meaning]) => [word(), meaning]))),
-    section("Keys", listTable(["", ""], KEYS))));
+    section("Source", listTable(["~Fact", "~Value"], facts.filter(([, value]) => isPresent(value)))),
+    section("Words", listTable(["~Word", "~Meaning"], GLOSSARY.map(([word, meaning]) => [word(), meaning]))),
+    section("Keys", listTable(["~Key", "~Action"], KEYS))));
 }

@@ -3,7 +3,7 @@
 const atlas = JSON.parse(document.getElementById("data").textContent);
 
 // The recording and core that are shown.
-const part = () => atlas.parts[state.part || 0];
+const part = () => atlas.parts[state.part || 0] ?? atlas.empty_part;
 
 const byId = (id) => document.getElementById(id);
 const findEvent = (id) => part().events.find((event) => event.id === id);
@@ -13,7 +13,7 @@ const isPresent = (child) => child !== null && child !== undefined && child !== 
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const cssPixels = (node, name) => parseFloat(getComputedStyle(node).getPropertyValue(name));
 
-// It must match the query of small.css.
+// This query must be the same as the first one in small.css.
 const smallScreen = matchMedia("(max-width: 899px), (max-height: 479px)");
 
 // A child that is a string becomes a text node, so no name is ever read as markup.
@@ -48,23 +48,32 @@ const countOf = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const capitalised = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
 const labelOf = (event) => (event.name ? `${event.id} ${event.name}` : event.id);
 const simulatedTag = () => part().source.simulated && tag("SIMULATED", "simulated");
+const coreLabel = ({ simulated, chip, core }) => `${simulated ? "SIMULATED " : ""}${chip} ${core}`;
+const partLabel = ({ source, file }) => (source.chip === "other" ? file : `${coreLabel(source)}, ${file}`);
 const seenWord = () => (part().source.simulated ? "Simulated" : "Measured");
 
-// `titles` that start with ">" head a column of numbers.
+// A title may start with "~" if only an export needs it, and then with ">" if it heads numbers.
 function listTable(titles, rows) {
-  const align = (column) => ({ class: titles[column].startsWith(">") ? "number" : null });
-  const head = titles.map((title, column) => el("th", align(column), title.replace(/^>/, "")));
+  const align = (column) => ({ class: /^~?>/.test(titles[column]) ? "number" : null });
+  const isShown = (title) => /^>?[^~>]/.test(title);
+  const head = titles.map((title, column) =>
+    el("th", align(column), el("span", { hidden: isShown(title) ? null : "" }, title.replace(/^~?>?/, ""))));
   const body = rows.map((row) => el("tr", {}, row.map((cell, at) => el("td", align(at), cell))));
   return el("table", { class: "facts" },
-    head.some((cell) => cell.textContent) && el("thead", {}, el("tr", {}, head)), el("tbody", {}, body));
+    el("thead", { hidden: titles.some(isShown) ? null : "" }, el("tr", {}, head)), el("tbody", {}, body));
 }
 
 // The first few of `items`, with the rest folded away. `draw` takes a list of them.
 function folded(items, draw, shown = 5) {
   if (items.length <= shown + 1) return draw(items);
-  const rest = el("details", {}, el("summary", { class: "faint" }, `${items.length - shown} more`));
-  rest.addEventListener("toggle", () => rest.append(draw(items.slice(shown))), { once: true });
-  return [draw(items.slice(0, shown)), rest];
+  const rest = el("details", { class: "rest" }, el("summary", { class: "faint" }, `${items.length - shown} more`));
+  const first = draw(items.slice(0, shown));
+  rest.addEventListener("toggle", () => rest.append(el("div", {}, draw(items.slice(shown)))), { once: true });
+  if (first instanceof HTMLTableElement) {
+    rest.classList.add("rows");
+    tableContents.set(first, () => contentsOf(draw(items)));
+  }
+  return [first, rest];
 }
 
 // Buttons of which one is pressed, for state[key]. `options` are [value, text]. A press also makes `changes`.
@@ -88,13 +97,18 @@ function counterPips(counters, seen, title) {
   const pips = [2, 3, 4, 5, 6, 7, 8, 9].map((counter) =>
     el("span", { class: counters.includes(counter) ? "on" : null }, counter));
   const label = `${title}: PMC ${counters.join(", ")}`;
-  return el("span", { class: seen ? "pips seen" : "pips", role: "img", "aria-label": label, title: label }, pips);
+  return el("span", {
+    class: seen ? "pips seen" : "pips", role: "img", "aria-label": label, title: label,
+    "data-text": counters.join(" "), "data-aside": title.toLowerCase(), "data-heading": "Counters are",
+  }, pips);
 }
 
 // The details of what is open. The heading stays in sight while the rest scrolls.
-function pane(title, ...children) {
+const pane = (title, ...children) => markedPane(simulatedTag(), title, children);
+
+function markedPane(marks, title, ...children) {
   return [
-    el("div", { class: "heading" }, el("h2", {}, simulatedTag(), title),
+    el("div", { class: "heading" }, el("h2", {}, marks, title),
       el("button", { type: "button", id: "close", title: "Close (Escape)", click: closePane }, "Close")),
     el("div", { class: "body" }, children),
   ];
@@ -106,6 +120,9 @@ function pane(title, ...children) {
 //   focus()     brings the cursor into sight and gives it the focus
 //   move(key)   moves the cursor, and returns the state's changes that would open what it is on
 //   first()     returns the changes that open the best match of the search
+//   printed()   returns all the rows for paper, if the page holds only those in sight
+// A view whose figures are not all the current recording's also has `sources`, as in sheets.js.
+// It may have a `title` for its table in an export.
 function pageView(status, ...children) {
   const scroller = el("div", { class: "scroll page", tabindex: -1 }, children);
   const focus = () => scroller.focus();

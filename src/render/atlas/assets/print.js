@@ -1,0 +1,34 @@
+// Printing. The screen holds only the rows in sight, so a whole copy takes the long table's place.
+
+let unfolded = [];
+
+function beforePrint() {
+  afterPrint();
+  setTheme("light");
+  unfolded = [...document.querySelectorAll("details.rest:not([open])")];
+  for (const rest of unfolded) {
+    rest.open = true;
+    // The browser would send this only after it has printed.
+    rest.dispatchEvent(new Event("toggle"));
+  }
+  const whole = longTable() && shown.printed();
+  byId("view").append(el("div", { id: "printed" }, state.q.trim() && note(`Search: ${state.q}`), whole));
+}
+
+function afterPrint() {
+  byId("printed")?.remove();
+  for (const rest of unfolded.splice(0)) rest.open = false;
+}
+
+function startPrinting() {
+  let theme;
+  window.addEventListener("beforeprint", () => {
+    theme ??= document.documentElement.dataset.theme;
+    beforePrint();
+  });
+  window.addEventListener("afterprint", () => {
+    afterPrint();
+    setTheme(theme);
+    theme = undefined;
+  });
+}
