@@ -72,10 +72,14 @@ Json atlas_command_metrics(const StatSummary& summary, const CommandSummary& com
       continue;
     }
     const RowScale scale(about.unit, metric->mean);
-    list.push_back({{"name", about.name},
-                    {"mean", scale(metric->mean)},
-                    {"range", fmt::format("{} … {}", scale(metric->min), scale(metric->max))},
-                    {"change", stat_delta_text(*metric, scale)}});
+    list.push_back(
+        {{"name", about.name},
+         {"mean", scale(metric->mean)},
+         {"range", fmt::format("{} … {}", scale(metric->min), scale(metric->max))},
+         {"unit", metric_unit_name(about.unit)},
+         {"unscaled",
+          {json_number(metric->mean), json_number(metric->min), json_number(metric->max)}},
+         {"change", stat_delta_text(*metric, scale)}});
   }
   return list;
 }

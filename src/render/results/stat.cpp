@@ -9,11 +9,6 @@
 namespace m1pmu {
 namespace {
 
-std::string_view metric_unit_name(MetricUnit unit) {
-  if (unit == MetricUnit::Seconds) return "seconds";
-  return unit == MetricUnit::Bytes ? "bytes" : "count";
-}
-
 std::string stat_command_text(const StatSummary& summary, const CommandSummary& command) {
   if (command.failure) return describe_failure(command.command, *command.failure) + "\n";
   std::string text = fmt::format("{}\n{}", printable(describe_command(summary, command)),

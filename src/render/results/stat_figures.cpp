@@ -10,6 +10,11 @@
 
 namespace m1pmu {
 
+std::string_view metric_unit_name(MetricUnit unit) {
+  if (unit == MetricUnit::Seconds) return "seconds";
+  return unit == MetricUnit::Bytes ? "bytes" : "count";
+}
+
 RowScale::RowScale(MetricUnit unit, double typical) {
   constexpr std::array kTimes = {" µs", " ms", " s"};
   constexpr std::array kSizes = {" B", " KiB", " MiB", " GiB"};

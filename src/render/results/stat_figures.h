@@ -9,6 +9,9 @@
 
 namespace m1pmu {
 
+// Of the figures that are written unscaled, for scripts.
+std::string_view metric_unit_name(MetricUnit unit);
+
 // Writes all the figures of a row in the unit that suits its mean.
 class RowScale {
  public:

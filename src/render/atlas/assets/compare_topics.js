@@ -22,7 +22,10 @@ function joinedRows(lists, matches, keyOf) {
     const matched = new Set(rows.map((row) => row[side]));
     for (const one of lists[side]) if (!matched.has(one)) rows.push({ [side]: one, signs: "" });
   }
-  for (const row of rows) row.key = [...new Set(SIDE_KEYS.filter((side) => row[side]).map((side) => keyOf(row[side])))].join(" | ");
+  for (const row of rows) {
+    const [first, second] = [keyOf(row.a ?? row.b), keyOf(row.b ?? row.a)];
+    row.key = first === second ? first : `${first} | ${second}`;
+  }
   return rows;
 }
 
@@ -40,10 +43,11 @@ function sideLink(side, content, view, changes) {
 // A model's row is that of the recording whose tests it was timed on, with its own figures.
 function instructionsOf(side, tests) {
   const rows = atlas.parts[tests]?.instructions ?? [];
-  if (side.part) return rows.map((row) => ({ ...row, row }));
   return rows.map((row, at) => {
+    const { name, instruction } = row;
+    if (side.part) return { row, name, instruction, latency: row.latency, throughput: row.throughput, uops: row.uops, pipes: row.pipes, error: row.error };
     const [latency, throughput, uops, paths] = side.predictions[tests][at];
-    return { row, name: row.name, instruction: row.instruction, latency, throughput, uops, paths, pipes: ["-", null] };
+    return { row, name, instruction, latency, throughput, uops, pipes: ["-", null], paths };
   });
 }
 
@@ -83,7 +87,7 @@ const COMPARED_INSTRUCTIONS = {
     latency: instructionFigure("latency", "Latency", "latency", 1),
     throughput: instructionFigure("throughput", "Throughput", "thr.", 2),
     uops: instructionFigure("uops", "Uops", "uops", 3),
-    ...(rows.some((row) => row.a && row.b && bothOf(row).every((one) => one.pipes[1] !== null))
+    ...(rows.some((row) => row.signs && row.signs[7] !== "-")
       ? { pipes: instructionFigure("pipes", "Pipes", "pipes", 7) } : {}),
   }),
   exported: { name: { title: "Name", text: (one) => one.name } },

@@ -71,9 +71,19 @@ function listView({ id, columns, items, open, bar, status, whyEmpty, exported = 
     const item = items[index];
     const [[kind, name]] = Object.entries(open(item));
     const click = ({ target, shiftKey }) => target.closest("a") || shiftKey || go(opening(index));
-    return el("tr", { [`data-${kind}`]: name, style: `--at: ${index}`, "aria-rowindex": index + 2, click },
+    const extend = (press) => press.shiftKey && !press.target.closest("a") && selectFromCursor(press, index);
+    return el("tr", { [`data-${kind}`]: name, style: `--at: ${index}`, "aria-rowindex": index + 2, click, mousedown: extend, mouseup: extend },
       Object.entries(columns).map(([key, column]) =>
         el("td", { class: cellClass(key, column), "data-title": column.short ?? null }, column.cell(item))));
+  }
+
+  // A plain click opens its row and moves the focus away, so the browser has no start for a Shift-click.
+  // This runs on the release too, where the browser would otherwise clear the selection.
+  function selectFromCursor(press, index) {
+    press.preventDefault();
+    const [first, last] = [Math.min(cursor, index), Math.max(cursor, index)].map((at) => rows.get(at));
+    rows.get(cursor).focus({ preventScroll: true });
+    getSelection().setBaseAndExtent(first, 0, last, last.childNodes.length);
   }
 
   // The cursor's row stays in the page when it is out of sight, or it would lose the focus. So do

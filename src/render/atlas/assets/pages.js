@@ -18,11 +18,25 @@ function plotsView() {
   return { ...view, first: () => (findSnippet(name) ? { ...NOTHING_OPEN, snippet: name } : null) };
 }
 
+// An export has plain numbers, where the page scales each row to its own unit.
+function metricContents(metrics) {
+  return {
+    columns: [{ title: "Metric" }, { title: "Unit" }, ...["Mean", "Min", "Max"].map((title) => ({ title, number: true })), { title: "Change" }],
+    count: metrics.length,
+    row(at) {
+      const { name, unit = "", unscaled = ["-", "-", "-"], change = "" } = metrics[at];
+      return [name, unit, ...unscaled.map(String), change];
+    },
+  };
+}
+
 function commandSection({ command, runs, error, reference, metrics, shares }) {
-  const row = (metric) => [[metric.name, metric.change && el("div", { class: "faint", "data-heading": "Change" }, metric.change)], metric.mean, faint(metric.range)];
+  const row = (metric) => [[metric.name, metric.change && el("div", { class: "faint" }, metric.change)], metric.mean, faint(metric.range)];
+  const table = listTable(["Metric", ">Mean", ">Range"], metrics.map(row));
+  tableContents.set(table, () => metricContents(metrics));
   return el("section", { class: "command" }, el("h2", {}, simulatedTag(), code(command)),
     note(`${countOf(runs, "run")}. ${part().command_setting}.`, reference && ` Changes are ${reference}.`),
-    error ? el("pre", { class: "bad" }, error) : listTable(["Metric", ">Mean", ">Range"], metrics.map(row)),
+    error ? el("pre", { class: "bad" }, error) : table,
     shares && printedText(shares));
 }
 

@@ -121,7 +121,7 @@ function markedPane(marks, title, ...children) {
 //   move(key)   moves the cursor, and returns the state's changes that would open what it is on
 //   first()     returns the changes that open the best match of the search
 //   printed()   returns all the rows for paper, if the page holds only those in sight
-// A view whose figures are not all the current recording's also has `sources`, as in sheets.js.
+// A view whose figures are not all the current recording's also has `sources`, for shownSources().
 // It may have a `title` for its table in an export.
 function pageView(status, ...children) {
   const scroller = el("div", { class: "scroll page", tabindex: -1 }, children);

@@ -13,6 +13,11 @@ function beforePrint() {
   }
   const whole = longTable() && shown.printed();
   byId("view").append(el("div", { id: "printed" }, state.q.trim() && note(`Search: ${state.q}`), whole));
+  // A table's head is repeated on every page, so each page says whose its figures are.
+  for (const head of byId("printed").querySelectorAll("thead")) {
+    const colspan = head.rows[0].cells.length;
+    head.prepend(...shownSources().map(([heading, text]) => el("tr", {}, el("td", { class: "faint", colspan }, `${heading}: ${text}`))));
+  }
 }
 
 function afterPrint() {

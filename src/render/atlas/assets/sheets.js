@@ -46,8 +46,13 @@ function creditOf({ source, named_from: files }, withNames) {
   return others.size > 0 ? `${source.summary}; names also from readings by ${[...others].join(" and ")}` : source.summary;
 }
 
+// [heading, text] pairs that say whose the figures on the screen are.
+function shownSources() {
+  const showsNames = Boolean(state.event) || ["overview", "events", "heat"].includes(state.view);
+  return shown.sources ?? [["Source", creditOf(part(), showsNames)]];
+}
+
 // The rows from `first` to `last` as strings. Each aside gets a column, after that of its cell.
-// `sources` are [heading, text] pairs that say whose the figures are.
 function sheetOf(contents, first = 0, last = contents.count - 1) {
   const titles = contents.columns.map(({ title }, at) => title || (at === 0 ? "Name" : at === contents.columns.length - 1 ? "Value" : "Detail"));
   const read = Array.from({ length: last - first + 1 }, (_, offset) =>
@@ -57,11 +62,7 @@ function sheetOf(contents, first = 0, last = contents.count - 1) {
     return [{ title: titles[at], number, text: (row) => row[at].text },
       ...[...headings].map((title) => ({ title, text: (row) => row[at].asides.get(title) ?? "" }))];
   });
-  const showsNames = Boolean(state.event) || ["overview", "events", "heat"].includes(state.view);
-  return {
-    columns, rows: read.map((row) => columns.map(({ text }) => text(row))),
-    sources: shown.sources ?? [["Source", creditOf(part(), showsNames)]],
-  };
+  return { columns, rows: read.map((row) => columns.map(({ text }) => text(row))), sources: shownSources() };
 }
 
 // As in render/format/csv.cpp, an apostrophe keeps a spreadsheet from taking text for a formula.
