@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "analysis/instructions/table_diff.h"
+#include "analysis/model/predicted_table.h"
+#include "model/figures.h"
+#include "model/file.h"
 #include "recording/test_title.h"
 
 namespace m1pmu {
@@ -168,6 +171,86 @@ TEST(TableDiff, FindsWhatDiffersAndNothingElse) {
   EXPECT_THAT(diff.only_in_a, ElementsAre("only a"));
   EXPECT_THAT(diff.only_in_b, ElementsAre("only b"));
   EXPECT_TRUE(diff.other_uop_stage);
+}
+
+Likeness likeness_in(const MatchedRow& row, Aspect aspect) {
+  return row.likeness.at(static_cast<std::size_t>(aspect));
+}
+
+TEST(TableDiff, MatchesAnyRegistersButNotAnIdiomOrAnotherConstant) {
+  const auto table = [](std::initializer_list<const char*> texts) {
+    Recording recording;
+    for (const char* text : texts) recording.entries.push_back(form_entry(text, {}));
+    return recording;
+  };
+  const Recording a = table({"add x0, x0, x1", "eor x0, x1, x1", "ld1 { v0.4s }, [x6], #0x10",
+                             "lsl x0, x0, #17", "movi v0.2d, #0", "sub w0, w1, w2"});
+  const Recording b = table({"add x3, x4, x5", "eor x0, x1, x2", "ld1 {v2.4s}, [x7], #16",
+                             "lsl x0, x1, #7", "movi v0.2d, #0xff", "sub x0, x1, x2"});
+  const InstructionTable of_a = table_on(a);
+  const InstructionTable of_b = table_on(b);
+  EXPECT_THAT(diff_tables(of_a, of_b).only_in_a,
+              ElementsAre("eor x0, x1, x1", "lsl x0, x0, #17", "movi v0.2d, #0", "sub w0, w1, w2"));
+  EXPECT_THAT(diff_tables(of_a, of_b, TestAuthors::Different).only_in_a,
+              ElementsAre("eor x0, x1, x1", "movi v0.2d, #0", "sub w0, w1, w2"));
+}
+
+TEST(TableDiff, DecidesNothingFromABoundOrFromAFigureThatOneSideLacks) {
+  const auto likeness = [](const char* title_a, double a, const char* title_b, double b) {
+    const Recording first{.entries = {form_entry("op", {timed_test(title_a, a)})}};
+    const Recording second{.entries = {form_entry("op", {timed_test(title_b, b)})}};
+    return likeness_in(diff_tables(table_on(first), table_on(second)).matched.at(0),
+                       Aspect::Latency);
+  };
+  const char* exact = "Latency 1->2";
+  const char* bound = "Latency 1->2 roundtrip";
+  EXPECT_EQ(likeness(exact, 3, exact, 3.1), Likeness::Same);
+  EXPECT_EQ(likeness(exact, 3, exact, 4), Likeness::Differs);
+  EXPECT_EQ(likeness(exact, 3, bound, 4), Likeness::Open);
+  EXPECT_EQ(likeness(exact, 5, bound, 4), Likeness::Differs);
+  EXPECT_EQ(likeness(bound, 5, bound, 4), Likeness::BoundsDiffer);
+  EXPECT_EQ(likeness(exact, 3, "Latency 1->3", 4), Likeness::Open);
+  EXPECT_EQ(likeness(exact, 3, "throughput", 1), Likeness::Absent);
+}
+
+TEST(TableDiff, DoubtsADifferenceThatTheTestsMayExplain) {
+  const auto form = [](const char* text, double cycles, std::vector<std::uint32_t> code = {}) {
+    Measurement test = timed_test("throughput", cycles);
+    test.code = std::move(code);
+    return form_entry(text, {test});
+  };
+  constexpr std::uint32_t kChainedLoad = 0xf84084c0;  // ldr x0, [x6], #8
+  Recording pages{.entries = {form("sdiv x0, x1, x2", 7), form("sdiv x0, x1, x2", 21),
+                              form("ldr x0, [x6], #8", 1, {kChainedLoad}), form("nop", 1)}};
+  pages.entries[0].name = "fast";
+  pages.entries[1].name = "slow";
+  const Recording own{
+      .entries = {form("sdiv x3, x4, x5", 7), form("ldr x0, [x6], #16", 0.5), form("nop", 0.5)}};
+  const InstructionTable of_pages = table_on(pages);
+  const InstructionTable of_own = table_on(own);
+  std::vector<Likeness> found;
+  for (const MatchedRow& row : diff_tables(of_pages, of_own, TestAuthors::Different).matched) {
+    found.push_back(likeness_in(row, Aspect::Throughput));
+  }
+  EXPECT_THAT(found,
+              ElementsAre(Likeness::Same, Likeness::Open, Likeness::Open, Likeness::Differs));
+}
+
+TEST(PredictedTable, TakesOffTheModelsOwnTimeForTheHelpers) {
+  constexpr std::uint32_t kMultiply = 0x9b027c20;  // mul x0, x1, x2
+  constexpr std::uint32_t kHelper = 0x8b000021;    // add x1, x1, x0
+  Measurement uops = counted_test("uops", "mul x0, x1, x2", {{1, 1}});
+  Measurement chain = timed_test("Latency 1->2", 4, 1, 1);
+  uops.code = {kMultiply};
+  chain.code = {kMultiply, kHelper};
+  const Recording recording{
+      .entries = {form_entry("mul x0, x1, x2", {uops, chain, timed_test("throughput", 1)})}};
+  const CoreModel model =
+      parse_model("core name=slow base=firestorm\nadd latency=2\nmultiply latency=5\n", "slow");
+  const InstructionRow row = predict_table(table_on(recording), config_of(model)).rows.at(0);
+  EXPECT_EQ(row.latencies.at(0).cycles, 5);
+  EXPECT_EQ(row.uops.retired, 1);
+  EXPECT_FALSE(row.throughput) << "its test has no machine code";
 }
 
 }  // namespace

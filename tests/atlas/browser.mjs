@@ -18,6 +18,9 @@ const KEY_CODES = {
   ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40,
 };
 
+const CONTROL = 2;
+const SHIFT = 8;
+
 export class Browser {
   errors = [];  // what the page threw or logged
   #profile = mkdtempSync(join(tmpdir(), "m1pmu-chromium-"));
@@ -64,9 +67,10 @@ export class Browser {
     this.#calls.delete(id);
   }
 
-  send(method, params = {}) {
+  // A `session` of null addresses the browser, and not the page.
+  send(method, params = {}, session = this.#session) {
     const id = ++this.#lastId;
-    this.#process.stdio[3].write(`${JSON.stringify({ id, method, params, sessionId: this.#session })}\0`);
+    this.#process.stdio[3].write(`${JSON.stringify({ id, method, params, sessionId: session ?? undefined })}\0`);
     return new Promise((resolve, reject) => this.#calls.set(id, { resolve, reject }));
   }
 
@@ -123,6 +127,36 @@ export class Browser {
         this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event })];
     }));
     await this.settle();
+  }
+
+  // Ctrl and a letter. Without a window the browser has no menu, so it is told the editing `command` too.
+  async shortcut(key, command) {
+    const event = { key, modifiers: CONTROL, windowsVirtualKeyCode: key.toUpperCase().charCodeAt(0) };
+    await this.send("Input.dispatchKeyEvent", { type: "keyDown", commands: [command], ...event });
+    await this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
+    await this.settle();
+  }
+
+  // One step of a drag or a click with the left button.
+  async mouse(type, { x, y }, shift = false) {
+    await this.send("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1, modifiers: shift ? SHIFT : 0 });
+    await this.settle();
+  }
+
+  async allowClipboardAndDownloads(downloadPath) {
+    await this.send("Browser.grantPermissions", { permissions: ["clipboardReadWrite", "clipboardSanitizedWrite"] }, null);
+    await this.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath }, null);
+  }
+
+  clipboard() {
+    return this.run(() => navigator.clipboard.readText());
+  }
+
+  // Prints to a PDF, and counts its pages.
+  async printedPages() {
+    const pdf = Buffer.from((await this.send("Page.printToPDF")).data, "base64").toString("latin1");
+    await this.settle();
+    return pdf.match(/\/Type \/Page\b/g).length;
   }
 
   // With the mouse, or on a phone with a finger.

@@ -46,15 +46,34 @@ class Published : public testing::Test {
   Scratch scratch_;
 };
 
-// The cases are in one script, so that they share one start of the browser.
-TEST(AtlasInChromium, WorksAsAReaderUsesItOnADesktopAndOnAPhone) {
+// The cases of a script share one start of the browser.
+void run_atlas_script(const std::string& name) {
   for (const char* program : {"chromium", "node"}) {
     if (!find_program(program)) GTEST_SKIP() << "there is no " << program << " on PATH";
   }
-  const ProcessResult cases =
-      run_process({"node", source_folder() / "tests/atlas/atlas_test.mjs", built_tool()},
-                  {.timeout = Seconds(300)});
+  const ProcessResult cases = run_process(
+      {"node", source_folder() / "tests/atlas" / name, built_tool()}, {.timeout = Seconds(300)});
   EXPECT_TRUE(cases.succeeded()) << cases.out << cases.err;
+}
+
+TEST(AtlasInChromium, WorksAsAReaderUsesItOnADesktopAndOnAPhone) {
+  run_atlas_script("atlas_test.mjs");
+}
+
+TEST(AtlasInChromium, ExportsWholeTablesAndComparesTwoCores) {
+  run_atlas_script("export_compare_test.mjs");
+}
+
+TEST_F(Published, ReportNeedsARecordingOrTwoModelsAndNeverReplacesAModel) {
+  const std::string text = "core name=mine base=firestorm\n";
+  const std::string model = scratch_.write("mine.model", text);
+  const std::string page = scratch_.path("a.html");
+  EXPECT_TRUE(holds_text(run_cli({"report", model, "-o", page}).err, "two models"));
+  EXPECT_EQ(run_cli({"report", "-o", page}).status, 2);
+  EXPECT_EQ(run_cli({"report", model, "icestorm", "-o", model, "--force"}).status, 2);
+  EXPECT_EQ(scratch_.read("mine.model"), text);
+  ASSERT_EQ(run_cli({"report", sweep_file(), "icestorm", "--core", "p", "-o", page}).status, 0);
+  EXPECT_TRUE(holds_text(scratch_.read("a.html"), "<li>MODEL of icestorm (built in)"));
 }
 
 TEST_F(Published, AnAtlasNamesNoOtherFileAndNoFolderOfItsMaker) {
