@@ -128,6 +128,20 @@ TEST(InstructionTable, TakesTheUopEventsOfAnUnknownChipFromItsNames) {
   EXPECT_EQ(uops.retired, std::nullopt);
 }
 
+TEST(InstructionTable, NamesTheOperandsThatAPageOnlyNumbers) {
+  const auto path = [](const char* text, const std::vector<std::uint32_t>& code,
+                       const char* title) {
+    const PathNames names = name_path(parse_test_title(title).value(), text, code);
+    return names.input + "->" + names.output;
+  };
+  EXPECT_EQ(path("madd x0, x1, x2, x3", {0x9b020c20}, "Latency 1->4"), "x3->x0");
+  EXPECT_EQ(path("adds x0, x1, x2", {0xab020020}, "Latency 4->2"), "x1->flags");
+  EXPECT_EQ(path("str d0, [x6], #16", {0xfc0104c0}, "Latency 3->3"), "x6->x6");
+  EXPECT_EQ(path("add x0, x1, x2", {0x8b020020}, "Latency 1->4"), "operand 4->x0");
+  EXPECT_EQ(path("add x0, x1, x2", {0x8b020020}, "Latency 2->9"), "operand 9->operand 2");
+  EXPECT_EQ(path("sxtb x0, x1", {}, "Latency 1->2"), "x1->x0");
+}
+
 TEST(InstructionTable, ATestWithoutAFigureIsAGapAndNeverZero) {
   Recording recording{.entries = {form_entry("op", {{.failure = Failure{.message = "no chain"},
                                                      .title = "Latency 1->2"},

@@ -186,6 +186,7 @@ InstructionRow instruction_row(const Entry& entry, const UopEvents& events, bool
   }
   // The text of a page is its title. That of a generated entry is the instruction as it was typed.
   if (row.instruction.empty() || !imported) row.instruction = entry.text;
+  for (Latency& one : row.latencies) one.names = path_names(row, *one.test->purpose);
   row.other_throughputs = throughputs_of(entry);
   if (!row.other_throughputs.empty()) {
     row.throughput = row.other_throughputs.front();
@@ -211,6 +212,25 @@ bool InstructionTable::any_failure() const {
 bool core_lacks_form(const Entry& entry) {
   return entry.is<FormEntry>() && entry.failure &&
          entry.failure->fault == FaultKind::IllegalInstruction;
+}
+
+PathNames path_names(const InstructionRow& row, const TestPurpose& purpose) {
+  // The row has the text of the first uops test, and a later one may use other registers.
+  const std::vector<Measurement>& tests = row.entry->measurements;
+  const auto first =
+      std::ranges::find_if(tests, [](const Measurement& one) { return one.is(TestRole::Uops); });
+  if (first == tests.end()) return name_path(purpose, row.instruction, {});
+  return name_path(purpose, row.instruction, first->code);
+}
+
+std::optional<std::uint32_t> word_of_row(const InstructionRow& row) {
+  const Measurement* test = row.uops.test;
+  if (test == nullptr || test->code.empty()) return std::nullopt;
+  const Measurement* helpers = helpers_alone(*row.entry);
+  const auto own = std::ranges::find_if(test->code, [&](std::uint32_t word) {
+    return helpers == nullptr || std::ranges::count(helpers->code, word) == 0;
+  });
+  return own == test->code.end() ? test->code.front() : *own;
 }
 
 std::optional<Throughput> throughput_of(const Entry& entry) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/instructions/operand_names.h"
 #include "chip/uop_events.h"
 #include "recording/recording.h"
 
@@ -21,6 +22,7 @@ struct Latency {
   std::string note;      // such as "slow", or "pointer chase" for a load that feeds a load
   const Measurement* test = nullptr;
   std::string operands;  // by number, "4->1", since several operands may name one register
+  PathNames names;       // of `from` and `to` for people, which a page has too
 };
 
 struct Throughput {
@@ -89,6 +91,12 @@ struct InstructionTable {
 
 // Whether an entry is a form that failed because the core does not run the instruction.
 bool core_lacks_form(const Entry& entry);
+
+// The ends of one of the row's latency tests, whether or not it gave a figure.
+PathNames path_names(const InstructionRow& row, const TestPurpose& purpose);
+
+// The machine code of the row's instruction, without its helpers. Nothing if it did not assemble.
+std::optional<std::uint32_t> word_of_row(const InstructionRow& row);
 
 // A row for each form.
 InstructionTable analyze_instructions(const Recording& recording, const EventTable& events);

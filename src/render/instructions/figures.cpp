@@ -38,7 +38,7 @@ std::string format_latencies(const InstructionRow& row) {
 
 std::string latency_path(const InstructionRow& row, const Latency& latency) {
   const auto has_same_names = [&](const Latency& other) {
-    return other.from == latency.from && other.to == latency.to &&
+    return other.names.input == latency.names.input && other.names.output == latency.names.output &&
            other.operands != latency.operands;
   };
   std::vector<std::string> notes;
@@ -46,8 +46,19 @@ std::string latency_path(const InstructionRow& row, const Latency& latency) {
   if (std::ranges::any_of(row.latencies, has_same_names)) {
     notes.push_back("operands " + latency.operands);
   }
-  const std::string path = fmt::format("{}->{}", latency.from, latency.to);
+  const std::string path = fmt::format("{}->{}", latency.names.input, latency.names.output);
   return notes.empty() ? path : fmt::format("{} ({})", path, fmt::join(notes, ", "));
+}
+
+std::string test_heading(const InstructionRow& row, const Measurement& test) {
+  if (!test.purpose || test.purpose->role != TestRole::Latency) return test.title;
+  const TestPurpose& purpose = *test.purpose;
+  const Latency timed{
+      .note = purpose.note(),
+      .operands = fmt::format("{}->{}", purpose.input.operand, purpose.output.operand),
+      .names = path_names(row, purpose)};
+  return fmt::format("latency {}{}", latency_path(row, timed),
+                     purpose.round_trip ? ", a round trip" : "");
 }
 
 std::string format_each_latency(const InstructionRow& row) {

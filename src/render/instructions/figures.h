@@ -17,6 +17,9 @@ std::string format_latency(const Latency& latency);
 std::string format_latencies(const InstructionRow& row);
 // "x1->x0". In brackets come the note, and the operands' numbers if the names fit another path too.
 std::string latency_path(const InstructionRow& row, const Latency& latency);
+// The title of one of a row's tests. A latency test's own title numbers its output first, so this
+// gives it the path of its figure: "latency x1->x0".
+std::string test_heading(const InstructionRow& row, const Measurement& test);
 // "x1->x0: 3; x3->x0: 1"
 std::string format_each_latency(const InstructionRow& row);
 // "2", or with slow operands "[7;21]".

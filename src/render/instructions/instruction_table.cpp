@@ -20,8 +20,6 @@ bool any_row(const InstructionTable& table, Test test) {
   return std::any_of(table.rows.begin(), table.rows.end(), test);
 }
 
-std::string gap_text(const Gap& gap) { return fmt::format("{}: {}", gap.test->title, gap.reason); }
-
 // What a row's figures leave out, a sentence each.
 std::vector<std::string> row_remarks(const InstructionRow& row) {
   std::vector<std::string> remarks;
@@ -29,7 +27,9 @@ std::vector<std::string> row_remarks(const InstructionRow& row) {
   for (const Throughput& one : row.other_throughputs) {
     remarks.push_back(fmt::format("{}: {}", one.test->title, format_figure(one.cycles)));
   }
-  for (const Gap& gap : row.gaps) remarks.push_back(gap_text(gap));
+  for (const Gap& gap : row.gaps) {
+    remarks.push_back(fmt::format("{}: {}", test_heading(row, *gap.test), gap.reason));
+  }
   if (row.pipes && !row.pipes->doubt.empty()) remarks.push_back("pipes: " + row.pipes->doubt);
   return remarks;
 }
@@ -153,6 +153,8 @@ Row pipe_use_row(const PipeUse& use) {
 Row latency_row(const Latency& one) {
   return {{"from", one.from},
           {"to", one.to},
+          {"from_name", one.names.input},
+          {"to_name", one.names.output},
           {"cycles", one.cycles},
           {"at_most", one.at_most},
           {"note", text_or_none(one.note)},
