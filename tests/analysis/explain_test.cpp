@@ -233,6 +233,24 @@ TEST(Explain, ExplainsAWholeByItsPartsAndNeverBack) {
   EXPECT_EQ(found.of({0x12}).kind, RuleKind::None);
 }
 
+TEST(Explain, CallsAnIdThatCountsEveryCycleATwinOfCycles) {
+  Random random(2);
+  Recording recording = planted_pages([&](const KnownInstruction&) {
+    const double busy = 10 * random.fraction();
+    const double idle = 10 * random.fraction();
+    return MadeUpRates{{0x10, busy}, {0x11, busy + idle}, {0x12, idle}};
+  });
+  for (Entry& entry : recording.entries) {
+    Counts& counts = entry.measurements.front().counts;
+    counts.cycles = std::ranges::find(counts.series, EventId{0x11}, &Series::event)->samples;
+  }
+  const Explanations found = explain(recording);
+  EXPECT_TRUE(found.of({0x11}).twin_of_cycles);
+  EXPECT_EQ(found.of({0x11}).rule, "0x10 + 0x12");
+  EXPECT_FALSE(found.of({0x10}).twin_of_cycles);
+  EXPECT_FALSE(found.of({0x12}).twin_of_cycles);
+}
+
 TEST(Explain, FindsThePartsOfAWholeAmongItsLookAlikes) {
   Random random(6);
   const Recording recording = planted_pages(

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/rates/agreement.h"
 #include "analysis/rules/cross_validation.h"
 #include "analysis/rules/event_graph.h"
 #include "analysis/rules/exceptions.h"
@@ -111,6 +112,10 @@ class RuleAssessment {
     if (accuracy < kAccuracyWorthMention) return result_;
 
     result_.best_try = rule_in_words(rule, data_);
+    for (const RuleTerm& term : rule) {
+      if (!data_.is_event(term.input)) continue;
+      result_.best_try_uses.push_back(data_.rates().events()[term.input]);
+    }
     count_support(rows_where([&](auto row) { return outcome(row) != Prediction::NotJudged; }));
     if (!has_enough_support()) return without_enough_evidence();
     const bool fits = accuracy >= kAccuracyThatHolds;
@@ -209,9 +214,7 @@ class RuleAssessment {
 
   void accept(std::vector<std::size_t> wrong) {
     result_.rule = std::exchange(result_.best_try, "");
-    for (const RuleTerm& term : search_.rule) {
-      if (data_.is_event(term.input)) result_.uses.push_back(data_.rates().events()[term.input]);
-    }
+    result_.uses = std::exchange(result_.best_try_uses, {});
     result_.kind = result_.uses.empty() ? RuleKind::Features : RuleKind::Relation;
 
     std::ranges::stable_sort(wrong, std::greater(),
@@ -234,6 +237,26 @@ class RuleAssessment {
   std::vector<float> predicted_;
   Explanation result_;
 };
+
+std::vector<RateCell> cycles_of_rows(const RateTable& rates) {
+  std::vector<RateCell> cycles(rates.rows().size());
+  for (std::size_t row = 0; row < cycles.size(); ++row) {
+    const auto& [entry, measurement] = rates.rows()[row];
+    const std::optional<Rate> rate =
+        rate_of(measurement->counts.cycles, entry->harness.of(*measurement).cycles,
+                measurement->repetitions);
+    if (rate) cycles[row] = cell_of(*rate, measurement->counts.cycles.size());
+  }
+  return cycles;
+}
+
+// Where the code gives a rule too, the counts cannot say which of the two the event follows.
+bool is_twin_of_cycles(const Explanation& found, std::span<const RateCell> rates,
+                       std::span<const RateCell> cycles) {
+  const Agreement agreement = compare_events(rates, cycles);
+  return found.enough_evidence && found.kind != RuleKind::Features && agreement.near_copy() &&
+         !agreement.told_apart();
+}
 
 // A relation can explain only one of its events. The largest goes first, so that a whole is
 // explained by its parts.
@@ -288,6 +311,7 @@ Explanations explain(const Recording& recording, const ExplainProgress& progress
   EventGraph graph(data);
   Explanations found{.measurements = data.training_rows(), .mnemonics = data.mnemonic_count()};
   found.events.resize(ids.size());
+  const std::vector<RateCell> cycles = cycles_of_rows(data.rates());
   std::size_t done = 0;
   for (const std::size_t first : largest_events_first(data)) {
     if (progress) progress(done++, ids.size());
@@ -299,6 +323,7 @@ Explanations explain(const Recording& recording, const ExplainProgress& progress
       Explanation& one = found.events[event];
       if (one.event) continue;
       one = RuleAssessment(data, event, search).run();
+      one.twin_of_cycles = is_twin_of_cycles(one, data.rates().column(event), cycles);
       for (const std::size_t twin : graph.same_as(event)) one.same_as.push_back(ids[twin]);
       if (one.kind == RuleKind::Relation) graph.add_relation(event, search.rule);
     }

@@ -46,6 +46,9 @@ struct Explanation {
   std::string rule;           // "loads + 2 * barriers", "0x53 + 0x54 + 0x55"; empty for None
   std::string best_try;       // for None: a rule that comes close, or that fails or lacks a test
   std::vector<EventId> uses;  // the events in a relation
+  std::vector<EventId> best_try_uses;
+  // It counts what the cycle counter does. A relation then only says how the cycles divide up.
+  bool twin_of_cycles = false;
 
   // The share of `support` that the rule, or the best try, gets right. Nothing for a best try that
   // fits well enough but fails or lacks a test, since its fit then means nothing.

@@ -45,6 +45,9 @@ std::string summary_line(const Explanation& one) {
     constexpr std::size_t kClassesShown = 2;
     text += "; except " + exception_list(one.exceptions, kClassesShown);
   }
+  if (one.twin_of_cycles) {
+    text = one.kind == RuleKind::None ? "a twin of cycles" : "a twin of cycles, which are " + text;
+  }
   if (!one.same_as.empty()) text += fmt::format(" [same as {}]", id_list(one.same_as));
   return text;
 }
@@ -104,6 +107,7 @@ std::string explanation_text(const Explanation& one, const EventTable& table) {
     return fmt::format("  {:<10}{}\n", label, printable(text));
   };
   std::string text = printable(labelled_ids({one.event}, table)) + "\n";
+  if (one.twin_of_cycles) text += line("counts", "a twin of cycles (inferred)");
   if (!one.enough_evidence) {
     text += line("rule", "none: not enough evidence. " + one.advice);
   } else if (one.kind == RuleKind::None) {
@@ -151,6 +155,7 @@ Row explanation_row(const Explanation& one, const EventTable& table) {
              {"rule", one.kind == RuleKind::None ? Cell() : Cell(one.rule)},
              {"accuracy", one.accuracy},
              {"same_as", id_cells(one.same_as)},
+             {"twin_of_cycles", one.twin_of_cycles},
              {"uses", id_cells(one.uses)},
              {"best_try", text_or_none(one.best_try)},
              {"support", one.support},

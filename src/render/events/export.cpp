@@ -59,6 +59,7 @@ std::map<EventId, std::string> export_identifiers(std::span<const CatalogueEntry
 // What the recording suggests that the event counts; empty if nothing.
 std::string inferred_meaning(const CatalogueEntry& entry) {
   const Explanation& found = entry.explanation;
+  if (found.twin_of_cycles) return "a twin of cycles (inferred)";
   if (found.kind != RuleKind::None) {
     return fmt::format(
         "{} (inferred; right in {} of {}{}{})", found.rule, found.support - found.wrong,
