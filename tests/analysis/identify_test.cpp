@@ -59,7 +59,8 @@ TEST_F(MadeUpChip, NamesTheOneIdThatPassesEveryCheck) {
   const Identification result = found();
   EXPECT_EQ(result.find({7})->name, "LOADS");
   EXPECT_THAT(result.find({7})->evidence,
-              ElementsAre(HasSubstr("loads that hit"), HasSubstr("stores")));
+              ElementsAre(testing::Property(&NameEvidence::text, HasSubstr("loads that hit")),
+                          testing::Property(&NameEvidence::text, HasSubstr("stores"))));
   EXPECT_EQ(result.find({9})->name, "");
   EXPECT_EQ(result.find({9})->meaning, "Accesses");
   EXPECT_THAT(result.untested, ElementsAre("MISSES"));

@@ -39,7 +39,8 @@ class ShuffledReadings {
     for (const IdentifiedEvent& event : found.events) {
       const auto owner = owners.find(event.name);
       if (event.name.empty() || (owner != owners.end() && owner->second == event.id)) continue;
-      wrong.push_back(fmt::format("{} ({})", event.name, fmt::join(event.evidence, "; ")));
+      wrong.push_back(event.name);
+      for (const NameEvidence& one : event.evidence) wrong.back() += "; " + one.text();
     }
     return wrong;
   }

@@ -9,6 +9,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { Browser } from "./browser.mjs";
+import { checkFinding } from "./finding.mjs";
 import { DESKTOP, EVERY_SCREEN, PHONES, holds, readerOf } from "./reader.mjs";
 
 const MARKUP_NAME = "<img src=x onerror=alert(1)>\"'&amp;|*{{data}}";  // a file's name, so it has no slash
@@ -226,7 +227,7 @@ await check("the view of fusion gives each pair's verdict, and can be searched",
 
 await check("each view is marked as simulated, fits the screen and takes the keys", EVERY_SCREEN, "", async () => {
   const views = await texts("nav button");
-  assert.deepEqual(views, ["Overview", "Events", "Heat map", "Instructions", "Fusion", "Snippets", "Plots", "Source"]);
+  assert.deepEqual(views, ["Overview", "Events", "Heat map", "Instructions", "Fusion", "Snippets", "Plots", "Source", "Compare"]);
   for (const [index, title] of views.entries()) {
     await browser.press(String(index + 1), "End");
     const seen = await browser.run(() => {
@@ -241,6 +242,7 @@ await check("each view is marked as simulated, fits the screen and takes the key
     assert.deepEqual(seen, { view: title, marked: true, focused: true, fits: true });
     if (await hasFocus("tr, #cursor")) assert.ok(await inSight(":focus"), title);
   }
+  await browser.press("1");
   assert.ok(await inSight("#origin"));
 });
 
@@ -278,15 +280,15 @@ await check("instructions are searched and sorted, and a figure leads to its tes
   await search("add");
   assert.deepEqual((await listed("instruction")).map((name) => name.split(" ")[0]), ["add", "adds", "fadd", "madd"]);
   await browser.click("#sort-latency");
-  assert.equal((await listed("instruction"))[0], "fadd d0, d1, d2");
+  assert.deepEqual((await listed("instruction")).slice(0, 2), ["add x0, x1, x2", "fadd d0, d1, d2"]);
   await search("madd");
   await browser.click('[data-instruction^="madd"] .throughput a');
-  holds(await text(".test.chosen"), "Throughputcycles each 1madd");
+  holds(await text(".test.chosen"), "Throughputcycles each 1 (madd");
   assert.ok(await inSight(".test.chosen h4"));
   assert.deepEqual((await texts("#detail .facts a")).slice(0, 4), ["3", "3", "1", "1"]);
   await browser.click("#detail .facts tr:nth-child(3) a");
   await browser.reload();
-  holds(await text(".test.chosen h4"), "x3 to x0");
+  assert.equal(await text(".test.chosen h4"), "Latency x3->x0");
 });
 
 await check("markup in names stays text in every view", DESKTOP, "#event=0x9c", async () => {
@@ -311,7 +313,7 @@ await check("markup in names stays text in every view", DESKTOP, "#event=0x9c", 
 });
 
 await check("stat's commands are shown, and not as simulated", ["upright"], "#part=2", async () => {
-  assert.deepEqual((await texts("nav button")).slice(-2), ["Commands", "Source"]);
+  assert.deepEqual((await texts("nav button")).slice(-3, -1), ["Commands", "Source"]);
   await browser.click(".card", "2 commands");
   assert.deepEqual(await texts(".command h2"), ["true", `true '${MARKUP_COMMENT}'`]);
   assert.match(await text(".command tbody tr"), /^wall_time[\d.]+ .?s/);
@@ -349,5 +351,7 @@ await check("the flame graph is coloured by limits, zooms by keys, and keeps nam
   holds(await text(".listing"), "bl <img src=x> uncertain samples arrived");
   assert.deepEqual(await texts("img, #panes script"), []);
 });
+
+await checkFinding({ browser, page, folder, m1pmu });
 
 await browser.close();

@@ -124,18 +124,34 @@ bool clearly_fails(const Meaning& meaning, const Expectations& expected,
   });
 }
 
-std::string describe_tally(const MeaningCheck& check, const CheckTally& tally,
-                           const Observations& observed, std::size_t event) {
-  if (tally.total() == 0) return check.sentence + ": not tried";
-  const auto reading = [&](const Expectation& one) {
-    return fmt::format("{} reads {:.2f}", observed.rates.rows()[one.row].measurement->name,
-                       observed.column(event)[one.row].value);
-  };
-  const std::string text = fmt::format("{}: holds in {} of {}", check.sentence, tally.passed,
-                                       count_of(tally.total(), "measurement"));
-  if (tally.failure == nullptr) return fmt::format("{} ({})", text, reading(*tally.example));
-  return fmt::format("{} (but {}, not {})", text, reading(*tally.failure),
-                     describe_expected(tally.failure->amount));
+std::set<std::size_t> recordings_behind(const MeaningCheck& check,
+                                        std::span<const Expectation> expected,
+                                        const Observations& observed, std::size_t event) {
+  std::set<std::size_t> recordings;
+  for (const Expectation& one : expected) {
+    const std::size_t recording = observed.recording_of[one.row];
+    if (recordings.contains(recording)) continue;
+    if (tally_check(check, {&one, 1}, observed.column(event)).total() > 0) {
+      recordings.insert(recording);
+    }
+  }
+  return recordings;
+}
+
+NameEvidence describe_tally(const MeaningCheck& check, const CheckTally& tally,
+                            const Observations& observed, std::size_t event) {
+  if (tally.total() == 0) return {.pieces = {{check.sentence + ": not tried"}}};
+  const bool fails = tally.failure != nullptr;
+  const Expectation& shown = fails ? *tally.failure : *tally.example;
+  const std::string before =
+      fmt::format("{}: holds in {} of {} ({}", check.sentence, tally.passed,
+                  count_of(tally.total(), "measurement"), fails ? "but " : "");
+  const std::string after = fmt::format(" reads {:.2f}{})", observed.column(event)[shown.row].value,
+                                        fails ? ", not " + describe_expected(shown.amount) : "");
+  return {.pieces = {{before},
+                     {.text = observed.rates.rows()[shown.row].measurement->name,
+                      .measured_in = observed.recording_of[shown.row]},
+                     {after}}};
 }
 
 }  // namespace m1pmu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -59,8 +60,13 @@ std::vector<MeaningFit> fit_meaning(const Meaning& meaning, const Expectations& 
 bool clearly_fails(const Meaning& meaning, const Expectations& expected,
                    std::span<const RateCell> rates);
 
-// "counts loads: 120 of 121 measurements, such as LDR_64 (1.00)"
-std::string describe_tally(const MeaningCheck& check, const CheckTally& tally,
-                           const Observations& observed, std::size_t event);
+// The recordings that have a measurement on which the check was tried for this id.
+std::set<std::size_t> recordings_behind(const MeaningCheck& check,
+                                        std::span<const Expectation> expected,
+                                        const Observations& observed, std::size_t event);
+
+// "counts loads: holds in 121 of 121 measurements (LDR_64 reads 1.00)". It lists no recordings.
+NameEvidence describe_tally(const MeaningCheck& check, const CheckTally& tally,
+                            const Observations& observed, std::size_t event);
 
 }  // namespace m1pmu

@@ -41,8 +41,9 @@ std::string name_in_meanings(const std::string& name) {
 
 TableCheck check_table_name(const Identification& found, const Event& listed) {
   using enum TableCheck::Verdict;
-  const auto verdict = [&](TableCheck::Verdict what, std::string detail = {}) {
-    return TableCheck{listed.id, listed.name, what, std::move(detail)};
+  const auto verdict = [&](TableCheck::Verdict what, std::string detail = {},
+                           std::vector<EventId> points_to = {}) {
+    return TableCheck{listed.id, listed.name, what, std::move(detail), std::move(points_to)};
   };
   const std::string name = name_in_meanings(listed.name);
   if (const IdentifiedEvent* own = found.find(listed.id)) {
@@ -55,10 +56,14 @@ TableCheck check_table_name(const Identification& found, const Event& listed) {
   }
   for (const IdentifiedEvent& other : found.events) {
     if (other.twin && lists_name(other.candidates, name)) {
-      return verdict(Disagrees, fmt::format("the counts point to {} or {}", to_string(other.id),
-                                            to_string(*other.twin)));
+      return verdict(
+          Disagrees,
+          fmt::format("the counts point to {} or {}", to_string(other.id), to_string(*other.twin)),
+          {other.id, *other.twin});
     }
-    if (other.name == name) return verdict(Disagrees, "the counts point to " + to_string(other.id));
+    if (other.name == name) {
+      return verdict(Disagrees, "the counts point to " + to_string(other.id), {other.id});
+    }
   }
   const auto out = found.ruled_out.find(name);
   if (out == found.ruled_out.end() || !out->second.contains(listed.id)) return verdict(Untested);
@@ -73,6 +78,12 @@ TableCheck check_table_name(const Identification& found, const Event& listed) {
 std::string_view to_string(Standing standing) {
   constexpr std::array kWords = {"named", "twins", "grouped", "described", "unexplained"};
   return kWords.at(static_cast<std::size_t>(standing));
+}
+
+std::string NameEvidence::text() const {
+  std::string whole;
+  for (const Piece& piece : pieces) whole += piece.text;
+  return whole;
 }
 
 Standing IdentifiedEvent::standing() const {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,22 @@ enum class Standing {
 // "named", "twins", "grouped", "described" or "unexplained", which JSON, CSV and the atlas share.
 std::string_view to_string(Standing standing);
 
+// One sentence of the evidence for an id's name. A recording is given by its place among those that
+// were read together.
+struct NameEvidence {
+  // A stretch of the sentence, which may be an id or the name of a measurement.
+  struct Piece {
+    std::string text;
+    bool is_id = false;
+    std::optional<std::size_t> measured_in;  // the recording that has the measurement
+  };
+
+  std::vector<Piece> pieces;
+  std::set<std::size_t> recordings;  // those whose counts it rests on
+
+  std::string text() const;
+};
+
 // What the counts say of one id.
 struct IdentifiedEvent {
   EventId id;
@@ -35,7 +52,9 @@ struct IdentifiedEvent {
   std::string meaning;                  // ours, for an id with no name; empty if none is known
   std::string description;              // what a named event or a twin counts, in our words
   std::optional<CounterMask> counters;  // those on which it counted; imports do not say
-  std::vector<std::string> evidence;    // a sentence for each check that it passed
+  std::vector<NameEvidence> evidence;   // a sentence for each check that it passed
+  // For each open name among its candidates: a sentence for each check that was tried.
+  std::map<std::string, std::vector<NameEvidence>> checks_as;
 
   Standing standing() const;
 };
@@ -92,7 +111,8 @@ struct TableCheck {
   EventId id;
   std::string name;  // the table's
   Verdict verdict = Verdict::Untested;
-  std::string detail;  // for Disagrees: what the counts say instead
+  std::string detail;              // for Disagrees: what the counts say instead
+  std::vector<EventId> points_to;  // the ids in `detail`
 };
 
 // One for each name of `table` that is not itself inferred, sorted by id.

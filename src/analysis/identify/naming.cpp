@@ -80,14 +80,24 @@ class EventNamer {
     }
   }
 
-  std::vector<std::string> evidence(const Contest& contest, const MeaningFit& fit) const {
-    std::vector<std::string> sentences;
+  std::vector<NameEvidence> evidence(const Contest& contest, const MeaningFit& fit) const {
+    std::vector<NameEvidence> sentences;
     for (std::size_t index = 0; index < fit.tallies.size(); ++index) {
       if (fit.tallies[index].total() == 0) continue;
-      sentences.push_back(
-          describe_tally(contest.meaning->checks[index], fit.tallies[index], observed_, fit.event));
+      const MeaningCheck& check = contest.meaning->checks[index];
+      sentences.push_back(describe_tally(check, fit.tallies[index], observed_, fit.event));
+      sentences.back().recordings =
+          recordings_behind(check, contest.expected[index], observed_, fit.event);
     }
     return sentences;
+  }
+
+  static std::set<std::size_t> recordings_in(const std::vector<NameEvidence>& sentences) {
+    std::set<std::size_t> recordings;
+    for (const NameEvidence& one : sentences) {
+      recordings.insert(one.recordings.begin(), one.recordings.end());
+    }
+    return recordings;
   }
 
   void settle_name(const Contest& contest) {
@@ -122,9 +132,11 @@ class EventNamer {
     IdentifiedEvent& second = events_[contest.fits.back().event];
     for (const auto& [one, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
       one->twin = other->id;
-      one->evidence.push_back(
-          fmt::format("counts the same as {}: one is {} and the other {}, in either order",
-                      to_string(other->id), meaning.name, meaning.also));
+      one->evidence.push_back({{{"counts the same as "},
+                                {.text = to_string(other->id), .is_id = true},
+                                {fmt::format(": one is {} and the other {}, in either order",
+                                             meaning.name, meaning.also)}},
+                               recordings_in(one->evidence)});
     }
   }
 
@@ -139,7 +151,10 @@ class EventNamer {
       IdentifiedEvent& event = events_[fit.event];
       if (fit.raised) {
         open.ids.push_back(event.id);
-        event.evidence.push_back(fmt::format("may be {}: {}", meaning.name, open.decide));
+        std::vector<NameEvidence> checks = evidence(contest, fit);
+        event.evidence.push_back(
+            {{{fmt::format("may be {}: {}", meaning.name, open.decide)}}, recordings_in(checks)});
+        event.checks_as[meaning.name] = std::move(checks);
       } else if (!settled_.contains(fit.event)) {
         open.untested.push_back(event.id);
       }
@@ -205,7 +220,7 @@ class EventNamer {
       IdentifiedEvent& event = events_[fit.event];
       if (!fit.satisfied || !event.name.empty() || event.twin || !event.meaning.empty()) continue;
       event.meaning = contest.meaning->description;
-      const std::vector<std::string> sentences = evidence(contest, fit);
+      const std::vector<NameEvidence> sentences = evidence(contest, fit);
       event.evidence.insert(event.evidence.end(), sentences.begin(), sentences.end());
     }
   }
@@ -230,7 +245,7 @@ MeaningTrial try_id(const Contest& contest, const Observations& observed, std::s
     const bool refuted = tally.refutes() && !is_left;
     const auto outcome = refuted ? Refuted : tally.satisfies(check) ? Satisfied : Open;
     trial.outcome = std::max(trial.outcome, outcome);
-    trial.checks.push_back({outcome, describe_tally(check, tally, observed, event)});
+    trial.checks.push_back({outcome, describe_tally(check, tally, observed, event).text()});
   }
   return trial;
 }

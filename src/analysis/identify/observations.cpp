@@ -211,6 +211,9 @@ Observations::Observations(const CoreParts& parts, const Meanings& meanings)
     : meanings(meanings),
       rates(telling_measurements(parts)),
       amounts(meanings.quantities.size(), std::vector<Amount>(rates.rows().size())) {
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    recording_of.insert(recording_of.end(), telling_measurements({parts[at]}).size(), at);
+  }
   AmountFinder finder(meanings, amounts);
   const std::optional<IdSet> surveyed = surveyed_ids(parts);
   IdSet read;

@@ -29,6 +29,8 @@ struct Observations {
 
   const Meanings& meanings;
   RateTable rates;
+  // By row: the place in `parts` of the recording that has it.
+  std::vector<std::size_t> recording_of;
   // By row. A sweep of wide selectors looks at every id near one that its survey found, but
   // records only those that counted.
   std::vector<bool> looked_at_all;

@@ -36,7 +36,8 @@ class ConflictFinder {
         rates.push_back(fmt::format("{:.2f} on {}", one.rate, one.counter));
       }
       add(finding.event, ConflictKind::Counters,
-          fmt::format("its counters disagree in {}: {}", pair.name, fmt::join(rates, ", ")));
+          fmt::format("its counters disagree in {}: {}", pair.name, fmt::join(rates, ", ")),
+          pair.name);
     }
   }
 
@@ -49,7 +50,8 @@ class ConflictFinder {
     if (!stayed_silent) return;
     add(*id, ConflictKind::Name,
         fmt::format("is silent in {}, which is meant to raise it: the name or the pair is wrong",
-                    pair.name));
+                    pair.name),
+        pair.name);
   }
 
   void check_parts(const PairResult& pair) {
@@ -68,13 +70,14 @@ class ConflictFinder {
       add(*part_id, ConflictKind::Name,
           fmt::format("counts {:.2f} in {}, more than the {:.2f} of {}, of which its name makes it "
                       "a part",
-                      part->real.value, pair.name, limit.value, whole_name));
+                      part->real.value, pair.name, limit.value, whole_name),
+          pair.name, whole_id);
     }
   }
 
   std::vector<Conflict> finish() const {
     std::vector<Conflict> conflicts;
-    for (const auto& [key, message] : found_) conflicts.push_back({key.first, key.second, message});
+    for (const auto& [key, conflict] : found_) conflicts.push_back(conflict);
     return conflicts;
   }
 
@@ -85,12 +88,13 @@ class ConflictFinder {
     return event->id;
   }
 
-  void add(EventId id, ConflictKind kind, const std::string& message) {
-    found_.try_emplace({id, kind}, message);
+  void add(EventId id, ConflictKind kind, const std::string& message, const std::string& pair = {},
+           std::optional<EventId> whole = {}) {
+    found_.try_emplace({id, kind}, Conflict{id, kind, message, pair, whole});
   }
 
   const EventTable& table_;
-  std::map<std::pair<EventId, ConflictKind>, std::string> found_;
+  std::map<std::pair<EventId, ConflictKind>, Conflict> found_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,7 +22,9 @@ std::string_view to_string(ConflictKind kind);
 struct Conflict {
   EventId event;
   ConflictKind kind;
-  std::string message;  // what was seen, of the event
+  std::string message;           // what was seen, of the event
+  std::string pair;              // the one that the message names, if any
+  std::optional<EventId> whole;  // the other event that it names, if any
 };
 
 // Checks the table against results that were reached without it. Sorted by id, and at most one of

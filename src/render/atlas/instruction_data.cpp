@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analysis/classes/instruction_groups.h"
 #include "analysis/rates/statistics.h"
+#include "base/text.h"
+#include "render/atlas/citations.h"
 #include "render/instructions/figures.h"
 #include "render/instructions/fusion.h"
 #include "render/instructions/instruction_table.h"
@@ -22,11 +25,24 @@ class TestTexts {
     if (added) list_.push_back(text);
     return place->second;
   }
-  const std::vector<std::string>& list() const { return list_; }
+  // The tests of pipes are long and nearly all different, but they are made of few different lines.
+  // Such a text is written as the list of its lines' indices.
+  std::size_t index_of_code(const std::string& text) {
+    constexpr std::size_t kLongCode = 200;
+    if (text.size() < kLongCode) return index_of(text);
+    if (const auto known = indices_.find(text); known != indices_.end()) return known->second;
+    Json lines = Json::array();
+    for (const std::string_view line : split(text, '\n'))
+      lines.push_back(index_of(std::string(line)));
+    const auto [place, added] = indices_.emplace(text, list_.size());
+    if (added) list_.push_back(std::move(lines));
+    return place->second;
+  }
+  const Json& list() const { return list_; }
 
  private:
   std::unordered_map<std::string, std::size_t> indices_;
-  std::vector<std::string> list_;
+  Json list_ = Json::array();
 };
 
 // "30030 cycles, 1004 of RETIRE_UOP"
@@ -44,25 +60,31 @@ std::string median_run_text(const Counts& counts, const std::vector<Event>& even
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
+// "vector simd multiply vector_multiply_add": its groups, and then its operation.
+std::string class_words(const InstructionRow& row) {
+  const std::optional<std::uint32_t> word = word_of_row(row);
+  const Instruction instruction = word ? decode(*word) : Instruction{};
+  if (instruction.kind == Kind::Unknown) return {};
+  std::vector<std::string_view> words = groups_of(instruction);
+  words.push_back(name_of(instruction.operation));
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+// "u2 u3 u2-3": each pipe that it can use, and each set of pipes that one of its uops is held to.
+std::string pipe_words(const InstructionRow& row) {
+  if (!row.pipes) return {};
+  std::vector<std::string> words = pipe_names(row.pipes->all());
+  for (const PipeUse& use : row.pipes->uses) words.push_back(format_pipe_set(use.pipes));
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
 // One instruction's figures, and the tests that they come from.
 class RowFigures {
  public:
-  explicit RowFigures(const InstructionRow& row) : row_(row) {
-    for (const Latency& one : row.latencies) {
-      add("Latency", latency_path(row, one), format_latency(one), one.test);
-    }
-    if (row.throughput) add_throughput(*row.throughput);
-    for (const Throughput& one : row.other_throughputs) add_throughput(one);
-    const Uops& uops = row.uops;
-    for (const auto& [what, count] : {std::pair{"retired", uops.retired},
-                                      {"integer", uops.integer},
-                                      {"memory", uops.memory},
-                                      {"SIMD", uops.simd}}) {
-      if (count) add("Uops", what, format_figure(count), uops.test);
-    }
-    if (!row.pipes) return;
-    for (const PipeUse& use : row.pipes->uses) {
-      add("Pipes", "shared with " + use.blocker, format_pipes(PipeUsage{{use}}), use.test);
+  RowFigures(const InstructionRow& row, const std::vector<Located>& cited) : row_(row) {
+    add_figures();
+    for (const Located& one : cited) {
+      if (one.entry == row.entry) add_test(one.measurement);
     }
   }
 
@@ -80,15 +102,40 @@ class RowFigures {
         {"uops", cell(format_figure(uops.retired), json_number(uops.retired),
                       uops.retired ? uops.test : nullptr)},
         {"pipes", pipes_cell()},
+        {"classes", texts.index_of(class_words(row_))},
+        {"on", texts.index_of(pipe_words(row_))},
         {"figures", figures_},
         {"tests", tests_json(uop_events, texts)},
         {"remarks", instruction_remarks(row_)}};
   }
 
  private:
+  void add_figures() {
+    for (const Latency& one : row_.latencies) {
+      add("Latency", latency_path(row_, one), format_latency(one), one.test);
+    }
+    if (row_.throughput) add_throughput(*row_.throughput);
+    for (const Throughput& one : row_.other_throughputs) add_throughput(one);
+    const Uops& uops = row_.uops;
+    for (const auto& [what, count] : {std::pair{"retired", uops.retired},
+                                      {"integer", uops.integer},
+                                      {"memory", uops.memory},
+                                      {"SIMD", uops.simd}}) {
+      if (count) add("Uops", what, format_figure(count), uops.test);
+    }
+    if (!row_.pipes) return;
+    for (const PipeUse& use : row_.pipes->uses) {
+      add("Pipes", "shared with " + use.blocker, format_pipes(PipeUsage{{use}}), use.test);
+    }
+  }
+
+  void add_test(const Measurement* test) {
+    if (test != nullptr && test_index(test).is_null()) tests_.push_back(test);
+  }
+
   void add(const char* kind, const std::string& what, const std::string& value,
            const Measurement* test) {
-    if (test != nullptr && test_index(test).is_null()) tests_.push_back(test);
+    add_test(test);
     figures_.push_back(Json::array({kind, what, value, test_index(test)}));
   }
 
@@ -110,7 +157,16 @@ class RowFigures {
   Json latency_cell() const {
     const auto longest = std::ranges::max_element(row_.latencies, {}, &Latency::cycles);
     if (longest == row_.latencies.end()) return cell(format_latencies(row_), Json(), nullptr);
-    return cell(format_latencies(row_), longest->cycles, longest->test);
+    Json latency = cell(format_latencies(row_), longest->cycles, longest->test);
+    // A row with a bound also gets what it sorts by when bounds are left out.
+    if (std::ranges::any_of(row_.latencies, &Latency::at_most)) {
+      std::optional<double> exact;
+      for (const Latency& one : row_.latencies) {
+        if (!one.at_most) exact = std::max(exact.value_or(0), one.cycles);
+      }
+      latency.push_back(json_number(exact));
+    }
+    return latency;
   }
 
   Json pipes_cell() const {
@@ -119,16 +175,23 @@ class RowFigures {
     return cell(text, text, row_.pipes->uses.empty() ? nullptr : row_.pipes->uses.front().test);
   }
 
+  // Nearly every name starts with the row's, and "*" stands for that. Any other follows a "=".
+  std::string test_name(const Measurement& test) const {
+    const std::string& own = row_.entry->name;
+    return test.name.starts_with(own) ? "*" + test.name.substr(own.size()) : "=" + test.name;
+  }
+
   Json tests_json(const std::vector<Event>& uop_events, TestTexts& texts) const {
     const std::vector<Event> none;
     Json list = Json::array();
     for (const Measurement* test : tests_) {
       list.push_back(Json::array(
-          {texts.index_of(test->title),
-           texts.index_of(test->text.empty() ? row_.instruction : test->text),
-           texts.index_of(test->setup), texts.index_of(test->loop), json_number(test->repetitions),
-           test->copies, json_number(test->chain_cycles),
-           median_run_text(test->counts, test == row_.uops.test ? uop_events : none)}));
+          {texts.index_of(test_heading(row_, *test)),
+           texts.index_of_code(test->text.empty() ? row_.instruction : test->text),
+           texts.index_of_code(test->setup), texts.index_of(test->loop),
+           json_number(test->repetitions), test->copies, json_number(test->chain_cycles),
+           median_run_text(test->counts, test == row_.uops.test ? uop_events : none),
+           texts.index_of(test_name(*test))}));
     }
     return list;
   }
@@ -143,13 +206,19 @@ class RowFigures {
 void add_atlas_instructions(Json& json, const AtlasPart& part) {
   const InstructionTable& table = part.instructions;
   const std::vector<Event> uop_events = table.uop_events.list();
+  const std::vector<Located> cited = cited_measurements(part);
   TestTexts texts;
   Json rows = Json::array();
   for (const InstructionRow& row : table.rows) {
-    rows.push_back(RowFigures(row).json(uop_events, texts));
+    rows.push_back(RowFigures(row, cited).json(uop_events, texts));
   }
   json["instructions"] = std::move(rows);
   json["test_texts"] = texts.list();
+  json["instruction_classes"] = instruction_group_names();
+  Json& sets = json["pipe_sets"] = Json::array();
+  for (const PipeUse& set : table.pipe_sets) {
+    sets.push_back({{"pipes", format_pipe_set(set.pipes)}, {"blocker", set.blocker}});
+  }
   json["instruction_notes"] = instruction_legend(table);
 }
 

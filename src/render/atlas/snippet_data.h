@@ -5,7 +5,7 @@
 
 namespace m1pmu {
 
-// Adds a part's snippets and its data sheet to its JSON.
+// Adds a part's snippets, its data sheet and the places of its cited measurements to its JSON.
 void add_atlas_snippets(Json& json, const AtlasPart& part);
 
 }  // namespace m1pmu

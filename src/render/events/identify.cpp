@@ -31,7 +31,8 @@ Row identified_row(const IdentifiedEvent& event) {
       {"description", text_or_none(event.description)},
       {"counters",
        event.counters ? Cell(event.counters->list()).spelt(to_string(*event.counters)) : Cell()},
-      {"evidence", Cell(event.evidence, "; ")}};
+      {"evidence",
+       Cell(each_of(event.evidence, [](const NameEvidence& one) { return one.text(); }), "; ")}};
 }
 
 Row open_name_row(const OpenName& open) {

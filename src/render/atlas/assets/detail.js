@@ -1,16 +1,23 @@
 // All that is known of the open event.
 
 function missingRuleText(event) {
+  if (countedElsewhere(event).length > 0) {
+    return ["It counted only in ", commas(countedElsewhere(event).map((index) =>
+      link(atlas.parts[index].file, visit("events", { ...inPart(index), event: event.id })))), "."];
+  }
   if (!event.measured) return "This recording did not measure it.";
   if (!event.counted) return "It never counted in this recording.";
   if (event.enough_evidence) return `No rule holds over its ${countOf(event.support, "measurement")}.`;
-  return capitalised(event.advice);
+  return withLinks(capitalised(event.advice), [], event.raised_by.slice(0, 1).map((one) => one.measurement));
 }
 
 function ruleSection(event) {
   return section("Rule",
-    hasRule(event) ? el("p", { class: "verdict described" }, tag("inferred"), event.rule) : el("p", {}, missingRuleText(event)),
-    event.best_try && el("p", {}, tag("guess"), `Best try, not established: ${event.best_try}`),
+    event.twin_of_cycles && el("p", { class: "verdict described" }, tag("inferred"), `${TWIN_OF_CYCLES}: it counts what the cycle counter does.`),
+    hasRule(event) && el("p", { class: event.twin_of_cycles ? null : "verdict described" }, tag("inferred"),
+      event.twin_of_cycles && "The cycles divide into ", withLinks(event.rule, event.uses)),
+    !hasRule(event) && !event.twin_of_cycles && el("p", {}, missingRuleText(event)),
+    event.best_try && el("p", {}, tag("guess"), "Best try, not established: ", withLinks(event.best_try, event.best_try_uses)),
     hasRule(event) && event.accuracy !== null && el("p", {},
       `Right in ${formatShare(event.accuracy)} of ${countOf(event.support, "measurement")} of ` +
       `${countOf(event.mnemonics, "mnemonic")}, and in ${formatShare(event.held_out_accuracy)} ` +
@@ -26,7 +33,7 @@ function ruleSection(event) {
 
 function countersSection(event) {
   const listed = event.counters_assumed ? "Assumed, as on another chip" : "Listed in the event table";
-  return section("Counters", listTable(["", ""], [
+  return section("Counters", listTable(["~Source", "~Counters"], [
     [seenWord(), event.measured_counters
       ? counterPips(event.measured_counters, true, seenWord()) : faint("not established here")],
     [listed, event.listed_counters ? counterPips(event.listed_counters, false, listed) : faint("not listed")],
@@ -45,7 +52,7 @@ function examplesSection(title, examples) {
   if (examples.length === 0) return null;
   const predicted = examples.some((example) => example.predicted !== null);
   const rows = examples.map((example) => [
-    [sourceLink(example.measurement), example.code && el("div", { class: "mono faint" }, example.code)],
+    [sourceLink(example.measurement), example.code && el("div", { class: "mono faint", "data-heading": "Code" }, example.code)],
     formatRate(example.measured),
     ...(predicted ? [example.predicted !== null && formatRate(example.predicted)] : []),
   ]);
@@ -63,16 +70,16 @@ function samplesSection(event) {
   return section("Raw samples",
     note("One count a run, with the harness's share still in it. The recording has them all."),
     event.samples.map((one, index) => el("details", { open: index === 0 ? "" : null },
-      el("summary", {}, one.measurement, faint(`, ${countOf(one.repetitions, "repetition")} a run`)),
+      el("summary", {}, sourceLink(one.measurement), faint(`, ${countOf(one.repetitions, "repetition")} a run`)),
       el("pre", {}, one.series.map(seriesLine).join("\n") || "zero wherever it was read"))));
 }
 
 function eventPane(event) {
   return pane(labelOf(event),
     state.column && cellSection(event),
-    el("p", {}, event.description || (!event.name && faint("It has no published name."))),
+    el("p", {}, withLinks(event.description, [event.identity?.twin].filter(isPresent)) || (!event.name && faint("It has no published name."))),
     event.guess && el("p", {}, tag("guess"), `Publicly guessed: ${event.guess}`),
-    event.conflicts.map((conflict) => el("p", {}, tag("conflict"), conflict)),
+    event.conflicts.map((conflict) => el("p", {}, tag("conflict"), conflictText(event, conflict))),
     nameSection(event),
     ruleSection(event),
     countersSection(event),

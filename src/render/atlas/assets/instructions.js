@@ -1,13 +1,18 @@
 // The latency, throughput and uops of each instruction. Each figure leads to the test that gave it.
 
-// The rows are thousands, so instruction_data.cpp writes their parts as lists and each text once.
+// There are thousands of rows, so instruction_data.cpp writes figures and tests as lists, and each text once.
 const figuresOf = (row) => row.figures.map(([kind, what, value, test]) => ({ kind, what, value, test }));
 
-function testsOf(row) {
-  const text = (index) => part().test_texts[index];
-  return row.tests.map(([title, source, setup, loop, repetitions, copies, chain, counted]) =>
-    ({ title: text(title), source: text(source), setup: text(setup), loop: text(loop), repetitions, copies, chain, counted }));
+function testsOf(row, texts = part().test_texts) {
+  const text = (index) => (Array.isArray(texts[index]) ? texts[index].map(text).join("\n") : texts[index]);
+  return row.tests.map(([title, source, setup, loop, repetitions, copies, chain, counted, name]) => ({
+    title: text(title), source: text(source), setup: text(setup), loop: text(loop), repetitions, copies, chain, counted,
+    name: (text(name).startsWith("*") ? row.name : "") + text(name).slice(1),
+  }));
 }
+
+// A latency with a bound has a fourth item: the longest that is no bound, or null.
+const hasBound = (row) => row.latency.length > 3;
 
 const firstLine = (text) => text.split("\n")[0];
 
@@ -20,36 +25,50 @@ const testOpening = (row, test) => ({ ...NOTHING_OPEN, instruction: row.name, te
 // row[kind] is the cell's text, the number to sort by, and the test.
 function figureColumn(kind, title, short, help) {
   return {
-    title, short, help, number: kind !== "pipes", value: (row) => row[kind][1],
+    title, short, help, number: kind !== "pipes",
+    value: (row) => (kind === "latency" && state.bounds && hasBound(row) ? row.latency[3] : row[kind][1]),
     cell(row) {
       const [text, , test] = row[kind];
-      return test === null ? !row.error && faint(text) : link(text, testOpening(row, test), { tabindex: -1, title: text });
+      return test === null ? !row.error && faint(text) : link(text, testOpening(row, test), { tabindex: -1 });
     },
   };
 }
 
-function instructionCell(row) {
-  return el("span", { title: row.instruction }, row.error && tag("failed"), code(row.instruction));
+// The name of a row whose text is not enough to tell what it is. It is shown at every width.
+const tellingName = (row) => (row.name !== row.instruction && (row.variant || row.instruction.startsWith(".")) ? row.name : "");
+
+function instructionLabel(row) {
+  return [code(row.instruction), tellingName(row) && [" ", el("span", { class: "variant faint", "data-text": "" }, row.name)]];
 }
+
+const instructionCell = (row) => [row.error && tag("failed"), instructionLabel(row)];
 
 const INSTRUCTION_COLUMNS = {
   instruction: { title: "Instruction", value: (row) => row.instruction, cell: instructionCell },
   latency: figureColumn("latency", "Latency", "latency", "Cycles from an input to an output. It sorts by the longest."),
   throughput: figureColumn("throughput", "Throughput", "thr.", "Cycles for each of many independent instructions"),
   uops: figureColumn("uops", "Uops", "uops", "Uops retired for each instruction"),
-  pipes: figureColumn("pipes", "Pipes", null, "The pipes that it can run on"),
-  name: { title: "", cell: (row) => faint(row.error ? firstLine(row.error) : row.name !== row.instruction && row.name) },
+  pipes: figureColumn("pipes", "Pipes", "pipes", "The pipes that it can run on"),
+  name: {
+    title: "", text: (row) => [row.name !== row.instruction && row.name, row.error && firstLine(row.error)].filter(isPresent).join(": "),
+    cell: (row) => faint(row.error ? firstLine(row.error) : row.name !== row.instruction && !tellingName(row) && row.name),
+  },
 };
 
 function instructionsView() {
   const all = part().instructions;
-  const found = foundInstructions(all);
+  const found = filteredInstructions(foundInstructions(all));
   const { pipes, ...others } = INSTRUCTION_COLUMNS;
+  const controls = instructionControls();
+  const count = `${found.length} of ${countOf(all.length, "instruction")}`;
   return listView({
     id: "instructions", columns: all.some((row) => row.pipes[1] !== null) ? INSTRUCTION_COLUMNS : others,
-    items: sortedBy(INSTRUCTION_COLUMNS, found), open: KINDS.instruction.open, whyEmpty: () => noMatch("instruction"),
-    status: [`${found.length} of ${countOf(all.length, "instruction")}. Times are in cycles.`,
-      el("span", { class: "wide" }, " [a;b] is a range, <= an upper bound, and - was not measured. A figure leads to its test.")],
+    items: exactInstructionsFirst(sortedBy(INSTRUCTION_COLUMNS, found)), open: KINDS.instruction.open,
+    bar: controls.length > 0 && controls, whyEmpty: whyNoInstruction,
+    status: found.length > 0 && isOtherForm(found[0])
+      ? [`${count}. `, el("strong", {}, "None has these operands:"), " these are its other forms. Times are in cycles."]
+      : [`${count}. Times are in cycles.`,
+        el("span", { class: "wide" }, " [a;b] is a range, <= an upper bound, and - was not measured. A figure leads to its test.")],
   });
 }
 
@@ -60,7 +79,8 @@ function testSection(test, index, figures) {
   ];
   return el("section", { class: state.test === String(index + 1) ? "test chosen" : "test" },
     el("h4", {}, capitalised(test.title)),
-    el("p", {}, commas(figures.map(({ what, value }) => [`${what} `, el("strong", {}, value)]))),
+    el("p", {}, commas(figures.map(({ what, value }) => [`${what} `, el("strong", {}, value)])),
+      figures.length > 0 && " ", faint(`(${test.name})`)),
     sourceText(test.source),
     test.setup && el("details", {}, el("summary", { class: "faint" }, "Set-up"), sourceText(test.setup)),
     test.counted && note(`${facts.filter(isPresent).join("; ")}. The median run counted ${test.counted}, with the harness's share.`));
@@ -69,14 +89,20 @@ function testSection(test, index, figures) {
 function instructionPane(row) {
   const figures = figuresOf(row);
   const tests = testsOf(row);
-  const line = ({ kind, what, value, test }, at) => [figures[at - 1]?.kind !== kind && faint(kind), what,
+  const line = ({ kind, what, value, test }, at) => [
+    el("span", { class: "faint", "data-text": kind }, figures[at - 1]?.kind !== kind && kind), what,
     test === null ? value : link(value, testOpening(row, test))];
   return pane(row.instruction,
     row.name !== row.instruction && note(row.name),
+    row.classes.length > 0 && note("Classes: ", commas([...new Set(row.classes)].map((name) =>
+      link(name, visit("instructions", { class: name }))))),
     row.error && el("pre", { class: "bad" }, row.error),
-    figures.length > 0 && listTable(["", "", ">"], figures.map(line)),
+    figures.length > 0 && listTable(["~Kind", "~Figure", "~>Value"], figures.map(line)),
     row.remarks.map((remark) => note(remark)),
-    tests.length > 0 && section("Tests", tests.map((test, index) =>
+    tests.length > 0 && section("Tests",
+      figures.some(({ kind }) => kind === "Latency") && note("A path names the operands of ", code(row.instruction),
+        ", from input to output. Its test puts other registers in their places, to form a chain."),
+      tests.map((test, index) =>
       testSection(test, index, figures.filter((figure) => figure.test === index)))),
     section("Reading the figures", part().instruction_notes.map((text) => note(text))));
 }

@@ -19,16 +19,17 @@ function whoseData() {
   return [el("p", {}, source.credit ? `Readings by ${source.credit}.` : how), joined];
 }
 
+// The cards add up to the rows of the table of events. Only chips from M4 on have twins.
 function standingCards() {
-  // Only chips from M4 on have twins.
-  const shown = Object.entries(STANDINGS).filter(([filter]) => filter !== "twins" || filteredEvents(filter).length > 0);
+  const shown = Object.entries({ ...STANDINGS, listed: "The event table names it, but it was not seen to count" })
+    .filter(([filter]) => !["twins", "listed"].includes(filter) || filteredEvents(filter).length > 0);
   return el("div", { class: "cards" }, shown.map(([filter, meaning]) => link([
     el("strong", {}, filteredEvents(filter).length),
-    el("span", {}, el("span", { class: `dot ${filter}` }), filter), faint(meaning),
+    el("span", {}, filter in STANDINGS ? [el("span", { class: `dot ${filter}` }), filter] : "only listed"), faint(meaning),
   ], visit("events", { filter }), { class: "card", id: `count-${filter}` })));
 }
 
-// The table of events reaches the same places by keyboard, so these are not stops for Tab.
+// Tab skips these hundreds of links. The table of events opens the same events by keyboard.
 function idTiles(events) {
   return el("div", { class: "tiles" }, events.map((event) => link(event.id.slice(2), { ...NOTHING_OPEN, event: event.id },
     { class: standingOf(event), tabindex: -1, title: labelOf(event), "data-event": event.id })));
@@ -37,26 +38,44 @@ function idTiles(events) {
 function eventsSummary() {
   const events = part().events.filter(standingOf);
   if (events.length === 0) return null;
-  return section(`${countOf(events.length, "event id")} that count${events.length === 1 ? "s" : ""}`, standingCards(), idTiles(events));
+  const counted = filteredEvents("counted").length;
+  return section(countOf(part().events.length, "event"),
+    el("p", {}, link(`${counted} counted`, visit("events", { filter: "counted" }), { id: "count-counted" }), " in this recording",
+      events.length > counted && `, and ${events.length - counted} more only in another of this core`, "."),
+    standingCards(), idTiles(events));
+}
+
+function openNamesSummary() {
+  const items = (some) => el("ul", { class: "open-names" }, some.map(({ name, ids, decide }) =>
+    el("li", {}, code(name), ": ", idList(ids), el("div", { class: "faint" }, capitalised(decide)))));
+  const names = part().open_names;
+  return names.length > 0 && section(`${countOf(names.length, "open name")}, and the ids that may have each`, folded(names, items));
 }
 
 function conflictsSummary() {
   const events = part().events.filter((event) => event.contradictions.length > 0);
   if (events.length === 0 && !part().events.some(standingOf)) return null;
   const items = (some) => el("ul", { class: "conflicts" }, some.map((event) =>
-    el("li", {}, eventLink(event.id), event.contradictions.map((text) => el("div", {}, capitalised(text))))));
+    el("li", {}, eventLink(event.id), event.contradictions.map((text) => el("div", {}, conflictText(event, capitalised(text)))))));
+  const inConflict = filteredEvents("conflict").length;
   return section("Where the counts contradict Apple's table", events.length > 0 ? folded(events, items)
-    : note(part().has_table ? "Nowhere that these counts can show." : "There is no table of this chip's events to hold them against."));
+    : note(part().has_table ? "Nowhere that these counts can show." : "There is no table of this chip's events to hold them against."),
+  inConflict > events.length && note(link(`${countOf(inConflict, "event")} in conflict`, visit("events", { filter: "conflict" })),
+    ` in all. In ${inConflict - events.length}, the conflict is not with the table.`));
 }
 
 function dataSheet() {
   const { data_sheet: lines, source } = part();
   if (lines.length === 0) return null;
   const publishers = [...new Set(lines.map((line) => line.publisher).filter(isPresent))];
+  // An export gives plain numbers, with the unit in a column of its own.
+  const exported = (value, more = {}) => (value === null ? {} : { "data-text": value, ...more });
   const rows = lines.map((line) => [
     link(capitalised(line.structure), visit("snippets", { snippet: line.probe })),
-    [el("strong", {}, line.size), line.several_knees && "*", line.between && el("div", { class: "faint" }, line.between)],
-    ...(publishers.length > 0 ? [line.published] : []),
+    [el("strong", exported(line.value, { "data-aside": line.unit, "data-heading": "Unit" }), line.size),
+      line.several_knees && el("span", { "data-text": "", "data-aside": "the curve has other knees too" }, "*"),
+      line.between && el("div", { class: "faint", "data-heading": "Between" }, line.between)],
+    ...(publishers.length > 0 ? [el("span", exported(line.published_value), line.published)] : []),
   ]);
   return section("Data sheet", listTable(["Structure", `>${seenWord()}`, ...(publishers.length > 0 ? [">Published"] : [])], rows),
     publishers.length > 0 && note(`Published by ${publishers.join("; ")}.`),
@@ -67,9 +86,12 @@ function dataSheet() {
 function contents() {
   const { instructions, fusion, maps, snippets, plots, commands, profiles } = part();
   const failed = snippets.filter((snippet) => snippet.error).length;
+  const notRun = instructions.filter((row) => row.error).length;
+  const pairs = fusion.filter((row) => "fused" in row).length;
   const entries = [
-    ["instructions", instructions.length, "instruction", "Latency, throughput and uops"],
-    ["fusion", fusion.filter((row) => "fused" in row).length, "pair", "Which issue as one uop"],
+    ["instructions", instructions.length, "instruction", `Latency, throughput and uops${notRun > 0 ? `; ${notRun} did not run` : ""}`],
+    ["fusion", fusion.length, "fusion test", `${countOf(pairs, "pair")} that may issue as one uop${
+      pairs < fusion.length ? `, and ${countOf(fusion.length - pairs, "instruction")} that may never issue` : ""}`],
     ["heat", maps.length, "heat map", "Which code moves which event"],
     ["snippets", snippets.length, "snippet", failed > 0 ? `The code that was run; ${failed} failed` : "The code that was run"],
     ["plots", plots.length, "plot", "Scans and timelines"],
@@ -78,7 +100,7 @@ function contents() {
     ["flame", profiles.filter(({ frames }) => frames.length > 0).length, "flame graph", "Which calls lead to them"],
   ].filter(([, count]) => count > 0);
   return entries.length > 0 && section("In this atlas", el("div", { class: "cards" }, entries.map(([view, count, noun, about]) =>
-    link([el("span", {}, countOf(count, noun)), faint(about)], visit(view), { class: "card" }))));
+    link([el("span", {}, countOf(count, noun)), faint(about)], visit(view), { class: "card", id: `count-${view}` })), comparisonCard()));
 }
 
 function overviewView() {
@@ -87,5 +109,6 @@ function overviewView() {
     el("p", {}, simulatedTag()), el("h2", {}, coreTitle(source), type && faint(` ${type} core`)), whoseData(),
     ["midr", "scramble"].map((key) => source.machine[key] ? note(`${key === "midr" ? "MIDR" : "Scramble"} ${source.machine[key]}`) : null),
     warnings.map((warning) => el("p", { class: "bad" }, warning)),
-    eventsSummary(), contents(), part().profiles.map(profileSummary), el("div", { class: "halves" }, conflictsSummary(), dataSheet())));
+    eventsSummary(), contents(), part().profiles.map(profileSummary),
+    el("div", { class: "halves" }, el("div", {}, conflictsSummary(), openNamesSummary()), dataSheet())));
 }

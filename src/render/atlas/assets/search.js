@@ -43,21 +43,25 @@ const isQuery = (text) => text.toLowerCase() === state.q.trim().toLowerCase();
 const KINDS = {
   event: {
     view: "events", found: () => foundEvents(part().events), open: (event) => ({ event: event.id }),
-    isExact: (event) => event === eventCalled(state.q), label: labelOf, about: (event) => meaningCell(event),
+    isExact: (event) => event === eventCalled(state.q), label: (event) => code(labelOf(event)), about: (event) => meaningCell(event),
   },
   instruction: {
     view: "instructions", found: () => foundInstructions(part().instructions),
     open: (row) => ({ instruction: row.name }), isExact: (row) => isExactInstruction(row),
-    label: (row) => row.instruction, about: (row) => faint(instructionSummary(row)),
+    label: (row) => instructionLabel(row), about: (row) => faint(instructionSummary(row)),
+  },
+  size: {
+    view: "overview", found: () => foundSizes(), open: (line) => ({ snippet: line.probe }), isExact: (line) => isExactSize(line),
+    label: (line) => capitalised(line.structure), about: (line) => sizeSummary(line),
   },
   snippet: {
     view: "snippets", found: () => foundSnippets(part().snippets), open: (snippet) => ({ snippet: snippet.name }),
-    isExact: (snippet) => isQuery(snippet.name), label: (snippet) => snippet.name,
+    isExact: (snippet) => isQuery(snippet.name), label: (snippet) => code(snippet.name),
     about: (snippet) => faint(snippetSummary(snippet)),
   },
   function: {
     view: "functions", found: () => foundFunctions(), open: (one) => ({ function: one.key }),
-    isExact: (one) => isQuery(one.name), label: (one) => one.name, about: (one) => faint(functionSummary(one)),
+    isExact: (one) => isQuery(one.name), label: (one) => code(one.name), about: (one) => faint(functionSummary(one)),
   },
 };
 
@@ -70,7 +74,7 @@ function emptyNotice(reason) {
   return el("div", { class: "empty" }, el("p", {}, reason),
     elsewhere.map(({ noun, view, count }) =>
       link(`See ${countOf(count, `matching ${noun}`)}`, visit(view, { q: state.q }))),
-    state.filter && link("Remove the filter", { filter: "" }),
+    (state.filter || state.class || state.pipe) && link("Remove the filter", { filter: "", class: "", pipe: "" }),
     state.q && link("Clear the search", { q: "" }));
 }
 
@@ -78,20 +82,19 @@ const noMatch = (noun) => `No ${noun} matches “${state.q.trim()}”.`;
 
 // What the search shows in a view that has no list of its own.
 function everythingView() {
-  const exact = [];
-  const others = [];
-  for (const [noun, kind] of Object.entries(KINDS)) {
-    kind.found().forEach((item, at) => (at === 0 && kind.isExact(item) ? exact : others).push({ noun, kind, item }));
-  }
-  const items = [...exact, ...others];
+  const found = Object.entries(KINDS).flatMap(([noun, kind]) => kind.found().map((item) => ({ noun, kind, item })));
+  // A size opens its probe, so that snippet is not listed a second time.
+  const probes = new Set(foundSizes().map((line) => line.probe));
+  const items = ranked(found.filter(({ noun, item }) => noun !== "snippet" || !probes.has(item.name)),
+    ({ kind, item }) => kind.isExact(item), ({ noun }) => noun === "size");
   return listView({
     id: "found", items, open: ({ kind, item }) => kind.open(item),
     columns: {
       kind: { title: "Kind", cell: ({ noun }) => faint(noun) },
-      name: { title: "Name", cell: ({ kind, item }) => code(kind.label(item)) },
+      name: { title: "Name", cell: ({ kind, item }) => kind.label(item) },
       about: { title: "About", cell: ({ kind, item }) => kind.about(item) },
     },
     status: `${countOf(items.length, "result")}.`,
-    whyEmpty: () => noMatch(profile() ? "function" : "event, instruction or snippet"),
+    whyEmpty: () => noMatch(profile() ? "function" : "event, instruction, size or snippet"),
   });
 }

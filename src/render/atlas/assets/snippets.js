@@ -1,6 +1,18 @@
 // The code that was run.
 
-const snippetTexts = (snippet) => [snippet.name, snippet.text];
+const sizesFrom = (snippet) => part().data_sheet.filter((line) => line.probe === snippet.name);
+const sizeTexts = (line) => [line.structure, line.probe, line.size, line.published];
+const snippetTexts = (snippet) => [snippet.name, snippet.text, sizesFrom(snippet).map(sizeTexts)];
+
+// "ROB" is the usual name of the reorder buffer, and is in neither its title nor its probe's name.
+const searchedSizeTexts = (line) => [sizeTexts(line), line.probe === "reorder-buffer" && "rob", "data sheet"];
+const isExactSize = (line) => isQuery(line.structure) || isQuery(line.probe);
+const foundSizes = () => ranked(matching(part().data_sheet, searchedSizeTexts), isExactSize);
+
+function sizeSummary({ size, between, several_knees: severalKnees, published, publisher }) {
+  return [el("strong", {}, size), faint(` ${seenWord().toLowerCase()}`, between && ` (${between})`, severalKnees && ", among other knees",
+    published && `; ${published} by ${publisher}`)];
+}
 
 function foundSnippets(snippets) {
   const inName = (snippet) => queryWords().every((word) => snippet.name.toLowerCase().includes(word));
@@ -20,7 +32,7 @@ const SNIPPET_COLUMNS = {
     cell: (snippet) => (snippet.error ? [tag("failed"), snippet.error] : faint(snippetSummary(snippet))),
   },
   kind: { title: "Kind", value: (snippet) => snippet.kind, cell: (snippet) => snippet.kind },
-  runs: { title: "Runs", number: true, value: (snippet) => snippet.runs, cell: (snippet) => snippet.runs },
+  runs: { title: "Runs", short: "runs", number: true, value: (snippet) => snippet.runs, cell: (snippet) => snippet.runs },
 };
 
 function snippetsView() {
@@ -37,6 +49,17 @@ function sourceText(text) {
   return el("pre", {}, text.split(/(\/\/.*)/).map(piece));
 }
 
+// The measurement that a link in some evidence named.
+function citedSection(snippet) {
+  const cited = citedIn(part(), state.measurement);
+  if (cited?.entry !== snippet.name) return null;
+  const side = state.measurement.match(/\/(real|fake)$/)?.[1];
+  return el("section", { class: "test chosen" }, el("h4", {}, state.measurement),
+    note(side ? `The ${side} side of the code below. ` : cited.title && `${capitalised(cited.title)}. `,
+      `${countOf(cited.repetitions, "repetition")} a run.`),
+    !side && cited.text && sourceText(cited.text));
+}
+
 function snippetPane(snippet) {
   const moves = part().events.flatMap((event) =>
     event.moves.filter((move) => move.snippet === snippet.name).map((move) => ({ ...move, id: event.id })));
@@ -46,7 +69,10 @@ function snippetPane(snippet) {
   const test = tests?.columns.findIndex((column) => column.name === snippet.name) ?? -1;
   const plot = part().plots.find((one) => one.name === snippet.name);
   return pane(snippet.name,
-    note(`${capitalised(snippet.kind)}, ${countOf(snippet.runs, "run")}`, snippet.dropped > 0 && `, ${snippet.dropped} dropped`),
+    note(`${capitalised(snippet.kind)}, ${countOf(snippet.runs, "run")}`, snippet.kind === "reading" && " for each event",
+      snippet.dropped > 0 && `, ${snippet.dropped} dropped`),
+    citedSection(snippet),
+    sizesFrom(snippet).map((line) => el("p", { class: "verdict" }, `${capitalised(line.structure)}: `, sizeSummary(line))),
     snippet.error && el("pre", { class: "bad" }, snippet.error),
     snippet.text ? sourceText(snippet.text) : note("The recording does not hold its source."),
     snippet.ran && section("What ran", snippet.ran.trim().split(/\n\s*/).map((line) => el("p", {}, capitalised(line)))),
