@@ -85,8 +85,12 @@ class EventPairer {
 
 Likeness likeness_of_rates(const RateChanges& rates) {
   if (rates.compared == 0) return Likeness::Absent;
-  const double strays = kStrayShare * static_cast<double>(rates.compared);
   if (rates.changes.empty()) return Likeness::Same;
+  // Two noisy maps of one core differ in up to three measurements of some events.
+  constexpr double kFewStrays = 3;
+  const auto compared = static_cast<double>(rates.compared);
+  const double strays =
+      std::max(kStrayShare * compared, std::min(kFewStrays, kDoubtfulShare * compared));
   return static_cast<double>(rates.changes.size()) > strays ? Likeness::Differs : Likeness::Open;
 }
 

@@ -98,7 +98,7 @@ const COMPARED_INSTRUCTIONS = {
   },
   isExact: (row) => bothOf(row).some((one) => isExactInstruction(one.row)),
   heading: (row) => eitherOf(row).instruction,
-  undecided: "A figure is only a bound, the two tests differ in a way that may explain it, or the test failed on one side.",
+  undecided: "A figure is only a bound or is not settled, the two tests differ in a way that may explain it, or one side's test failed.",
   details: (row, pair) => SIDE_KEYS.map((key) => row[key] && instructionDetails(row[key], pair[key], key)),
 };
 
