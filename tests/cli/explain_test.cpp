@@ -43,7 +43,7 @@ TEST_F(ExplainCli, ExplainsAUsersOwnSweepInEveryFormat) {
               ElementsAre("accuracy", "advice", "best_try", "counter_examples", "enough_evidence",
                           "examples", "exceptions", "further_accuracy", "further_support",
                           "held_out_accuracy", "id", "kind", "mnemonics", "name", "raised_by",
-                          "rule", "same_as", "support", "uses", "wrong"));
+                          "rule", "same_as", "support", "twin_of_cycles", "uses", "wrong"));
   EXPECT_THAT(keys_of(events[0].at("examples").at(0)),
               ElementsAre("code", "measured", "measurement", "predicted"));
   EXPECT_EQ(events[0]["kind"], "features");

@@ -78,7 +78,7 @@ function nameVerdict(event) {
     : ["It passed the tests of none of Apple's names.", rest];
 }
 
-// Ids in rows of a few, so that a long list can be folded.
+// Links to ids, of which a long list shows only the first.
 const idList = (ids) => folded(ids, (some) => el("span", {}, commas(some.map((id) => eventLink(id, id)))), 24);
 
 // The ids that passed some test of a name. A chip's second name for an event has no entry of its own in `open_names`.
@@ -105,6 +105,7 @@ function openNamesOf(event) {
 function nameSection(event) {
   const evidence = event.identity?.evidence ?? [];
   return section("Evidence for its name", el("p", { class: `verdict ${standingOf(event) ?? ""}` }, nameVerdict(event)),
+    event.identity?.candidates.length > 0 && event.identity.meaning && el("p", {}, tag("inferred"), event.identity.meaning),
     evidence.length > 0 && folded(evidence, evidenceList), evidenceCredit(evidence),
     openNamesOf(event).map((name) => openNameSection(event, name)));
 }

@@ -11,7 +11,7 @@ function testsOf(row, texts = part().test_texts) {
   }));
 }
 
-// A latency with a bound has a fourth item: the longest that is no bound, or null.
+// If any latency of a row is an upper bound, its cell has a fourth item: the longest exact latency, or null.
 const hasBound = (row) => row.latency.length > 3;
 
 const firstLine = (text) => text.split("\n")[0];

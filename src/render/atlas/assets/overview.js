@@ -1,6 +1,7 @@
 // The page to land on: whose counts these are, and what they show.
 
-// A core with no name of its own is called "m4-p". `stat` also runs on other CPUs.
+// A core that has no name of its own, such as "m4-p", adds nothing to the chip's name. The chip is
+// "other" in a recording that `stat` made on a CPU that is not Apple's.
 function coreTitle({ chip, core }) {
   if (chip === "other") return "Not an Apple chip";
   const name = chip === "unknown" ? "Unknown chip" : capitalised(chip);

@@ -13,7 +13,7 @@ function eventCalled(text) {
 
 const searchTexts = new WeakMap();
 
-// `textsOf` lists the texts of an item. It is called once, so that a keystroke stays quick.
+// `textsOf` lists the texts of an item. It is called once for each item, so that a keystroke stays quick.
 function searchText(item, textsOf) {
   if (!searchTexts.has(item)) {
     searchTexts.set(item, textsOf(item).flat(Infinity).filter(isPresent).join("\n").toLowerCase());
@@ -65,7 +65,7 @@ const KINDS = {
   },
 };
 
-// `reason` is a sentence. The links lead to wherever there is something to see.
+// What an empty view shows: the `reason`, and links to the other views in which the search finds something.
 function emptyNotice(reason) {
   const elsewhere = state.q.trim() === "" ? [] : Object.entries(KINDS)
     .filter(([, kind]) => kind.view !== state.view)
