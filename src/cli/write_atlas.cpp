@@ -63,6 +63,15 @@ void analyze_atlas_part(AtlasPart& part, Console& console) {
   part.fusion = analyze_fusion(recording, part.table);
 }
 
+// Every map's recording has the same name, so where names clash, the last folder tells them apart.
+std::filesystem::path atlas_file_name(const std::filesystem::path& path,
+                                      std::span<const std::filesystem::path> all) {
+  const bool clashes = std::ranges::any_of(all, [&](const std::filesystem::path& other) {
+    return other != path && other.filename() == path.filename();
+  });
+  return clashes ? path.parent_path().filename() / path.filename() : path.filename();
+}
+
 CoreModel load_atlas_model(const std::filesystem::path& path, CommonOptions options,
                            Console& console) {
   // --core picks among the cores of a recording, and a model that was named is wanted as it is.
@@ -88,7 +97,7 @@ ExitStatus write_atlas(const AtlasInputs& inputs, const std::filesystem::path& p
   std::vector<Source> sources;
   for (const std::filesystem::path& path : inputs.recordings) {
     for (Recording& part : load_parts(path, options, console)) {
-      files.push_back(path.filename());
+      files.push_back(atlas_file_name(path, inputs.recordings));
       sources.push_back(part.source);
       loaded.push_back(std::move(part));
     }

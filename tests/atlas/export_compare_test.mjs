@@ -10,6 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 import { Browser } from "./browser.mjs";
+import { cutOffTexts } from "./cut_off.mjs";
 import { DESKTOP, holds, readerOf } from "./reader.mjs";
 
 const ROWS = 1000;
@@ -102,7 +103,7 @@ await check("a filtered table of 1000 rows is copied whole, in its order, by key
   assert.ok(await inSight("#export"));
 });
 
-await check("a saved file and Markdown keep a name as text, and say that they are simulated", DESKTOP, "#view=snippets", async () => {
+await check("a saved file and Markdown keep a name as text, and say that they are simulated", DESKTOP, "#view=snippets&q=1%2B1", async () => {
   const markdown = (await exported("md")).split("\n");
   assert.deepEqual(markdown.slice(0, 4), [`Source: ${SIMULATED}`, "", "| Snippet | About | Kind | Runs |", "| --- | --- | --- | ---: |"]);
   holds(markdown[4], '| =1+1, "a\\|b" |');
@@ -193,20 +194,21 @@ await check("two cores are compared by keyboard, whatever registers they used", 
   await browser.press("c");
   assert.deepEqual(await texts(".side p"), [SIMULATED, SIMULATED.replace("firestorm", "icestorm")]);
   assert.deepEqual(await texts('[id^="show-"]'), ["All 1004", "Differs 1", "Same 1", "Only in A 1001", "Only in B 1"]);
-  await browser.run(() => document.getElementById("show-default").focus());
-  await browser.press("Tab", "Enter");
+  await browser.run(() => document.getElementById("topic-events").focus());
+  await browser.press(...(screen.mobile ? ["Tab", "ArrowDown"] : ["Tab", "Tab", "Enter"]));
   assert.deepEqual(await listed("row"), ["mul x0, x1, x2 | mul x3, x4, x5"]);
   assert.deepEqual(await texts("#compared :is(.throughput-a, .throughput-b, .latency-a) mark"), ["0.5", "1"]);
   for (const piece of [".side p", ".side + .side p", "td.throughput-b", "td.outcome"]) assert.ok(await inSight(piece), piece);
-  assert.ok(await browser.run((width) => document.body.scrollWidth <= width, screen.width));
+  assert.deepEqual(await browser.run(cutOffTexts), []);
 
   const [row] = recordsOf(await exported("tsv"));
   assert.deepEqual([row["Throughput A (SIMULATED)"], row["Throughput B (SIMULATED)"], row.Verdict], ["0.5", "1", "differs"]);
   holds(row["Differs in"], "throughput");
   holds(row["Source B"], "SIMULATED m1 icestorm");
 
-  await browser.press("ArrowDown", "Enter");
+  await browser.press("/", "Enter");
   holds(await text("#detail .verdict"), "differ in throughput");
+  assert.deepEqual(await browser.run(cutOffTexts), []);
   const link = await address();
   await browser.open(page, link);
   await browser.click("#detail a", "mul x3, x4, x5");
@@ -223,9 +225,10 @@ await check("the sides are swapped by keyboard, and sizes and events are compare
   assert.ok(await hasFocus("#side-a"));
   await browser.click("#topic-events");
   await search([..."inst_int_ld", "Enter"]);
-  holds(await text("#detail .verdict"), "The two agree in counters, counts");
+  holds(await text("#detail .verdict"), "The two agree in counters and counts");
 
   await browser.open(page, "#view=compare&a=0&b=2&topic=events&show=differs");
+  assert.deepEqual(await browser.run(cutOffTexts), []);
   const named = recordsOf(await exported("tsv")).filter((row) => row.Event.endsWith("?"));
   assert.ok(named.length > 0);
   for (const row of named) assert.notEqual(row["Id A (SIMULATED)"], row["Id B (SIMULATED)"]);
@@ -236,7 +239,7 @@ await check("a model is compared with readings and with a model, and is marked a
   assert.deepEqual([row.Instruction, row["Latency A (SIMULATED)"], row["Latency B (MODEL)"], others], ["mul x0, x1, x2", "3", "5", []]);
   holds(row["Source B"], "MODEL of mine (mine.model): not readings of a chip");
   await browser.click("#topic-sizes");
-  assert.deepEqual(await texts("#compared tbody td"), ["Return stack", "50", "20", "differs"]);
+  assert.deepEqual(await texts("#compared tbody td"), ["Return stack", "50", "20 guessed", "differs"]);
 
   await browser.open(modelsPage, "#topic=figures&show=differs");
   assert.deepEqual([await texts("nav button"), await listed("row")], [["Compare"], ["branches.return_stack", "multiply.latency"]]);

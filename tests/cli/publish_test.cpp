@@ -76,6 +76,17 @@ TEST_F(Published, ReportNeedsARecordingOrTwoModelsAndNeverReplacesAModel) {
   EXPECT_TRUE(holds_text(scratch_.read("a.html"), "<li>MODEL of icestorm (built in)"));
 }
 
+TEST_F(Published, ReportTakesTheFoldersOfMapsAndTellsTheirRecordingsApart) {
+  for (const std::string folder : {"before", "after"}) {
+    std::filesystem::create_directory(scratch_.path(folder));
+    scratch_.write(folder + "/recording.jsonl", recordings().read("sweep.jsonl"));
+  }
+  const CliResult report = run_cli(
+      {"report", scratch_.path("before"), scratch_.path("after"), "-o", scratch_.path("a.html")});
+  ASSERT_EQ(report.status, 0) << report.err;
+  EXPECT_TRUE(holds_text(scratch_.read("a.html"), R"("file":"after/recording.jsonl")"));
+}
+
 TEST_F(Published, AnAtlasNamesNoOtherFileAndNoFolderOfItsMaker) {
   ASSERT_EQ(run_cli({"report", sweep_file(), "-o", scratch_.path("a.html")}).status, 0);
   const std::string page = scratch_.read("a.html");

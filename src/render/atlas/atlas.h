@@ -25,7 +25,7 @@ struct NameSource {
 
 // One core of one recording, and what the analysis found in it. It may not outlive the recording.
 struct AtlasPart {
-  std::string file;  // without its folder, since an atlas is made to be published
+  std::string file;  // without its path, since an atlas is made to be published
   const Recording* recording;
   EventTable table;
   Results results;

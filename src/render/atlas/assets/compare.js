@@ -70,7 +70,8 @@ function verdictOf({ a, b, signs }) {
   return signs.includes("=") ? "same" : "unmeasured";
 }
 
-const aspectsWith = (sign, row) => TOPICS[state.topic].aspects.filter((_, at) => row.signs[at] === sign).join(", ");
+const wordList = new Intl.ListFormat("en-GB");
+const aspectsWith = (sign, row) => wordList.format(TOPICS[state.topic].aspects.filter((_, at) => row.signs[at] === sign));
 
 // "A" or "B (MODEL)". It heads a side's figures, so that they say what they are wherever they are pasted.
 function sideHeading(key) {
@@ -128,7 +129,7 @@ function sideBar(key, other) {
   return el("div", { class: side.mark ? "side marked" : "side" },
     el("label", {}, el("strong", {}, key.toUpperCase()), el("select", { id: `side-${key}`, change },
       SIDES.map(({ at, label }) => el("option", { value: at, selected: at === side.at ? "" : null }, label)))),
-    el("p", {}, side.model ? side.summary : sideSource(side)));
+    el("p", {}, side.model ? [side.summary, el("span", { class: "wide" }, `. It has ${side.model.provenance}`)] : sideSource(side)));
 }
 
 function compareView() {
@@ -150,7 +151,8 @@ function compareView() {
   const view = listView({
     id: "compared", columns, exported: () => comparedColumns(topic, true), items, open: (row) => ({ row: row.key }),
     bar: [el("span", { class: "group" }, choices("topic", offeredTopics().map((name) => [name, TOPICS[name].title]), { sort: "" })),
-      choices("show", filters.map(({ verdict, words, count }) => [verdict, [capitalised(words), " ", el("b", {}, count)]]))],
+      choices("show", filters.map(({ verdict, words, count }) => [verdict, [capitalised(words), " ", el("b", {}, count)]])),
+      menu("show", "Filter", `All (${found.length})`, [["", filters.slice(1).map(({ verdict, words, count }) => [verdict, `${capitalised(words)} (${count})`])]])],
     whyEmpty: () => (found.length === 0 ? noMatch(topic.noun) : [`No ${topic.noun} passes the filter “${capitalised(VERDICTS.get(state.show))}”. `, link("Show all", { show: "" })]),
     status: [`${items.length} of ${countOf(all.length, topic.noun)}.`, el("span", { class: "wide" }, ` ${topic.hint}`)],
   });

@@ -84,7 +84,7 @@ const COMPARED_INSTRUCTIONS = {
   },
   name: { title: "Instruction", value: (row) => eitherOf(row).instruction, cell: comparedInstructionName, text: (row) => eitherOf(row).instruction },
   figures: (rows) => ({
-    latency: instructionFigure("latency", "Latency", "latency", 1),
+    latency: instructionFigure("latency", "Latency", "lat.", 1),
     throughput: instructionFigure("throughput", "Throughput", "thr.", 2),
     uops: instructionFigure("uops", "Uops", "uops", 3),
     ...(rows.some((row) => row.signs && row.signs[7] !== "-")
@@ -102,6 +102,12 @@ const COMPARED_INSTRUCTIONS = {
   details: (row, pair) => SIDE_KEYS.map((key) => row[key] && instructionDetails(row[key], pair[key], key)),
 };
 
+// Two models agree wherever one took a figure over from the other, so such a figure says so.
+function weakOrigin(origin) {
+  const [word] = origin.match(/^(taken over|guessed|default)/) ?? [];
+  return word && [" ", faint(word)];
+}
+
 const COMPARED_SIZES = {
   title: "Sizes", noun: "size", aspects: ["size"],
   hint: "Sizes agree within 4%, and times within 7%.",
@@ -111,7 +117,10 @@ const COMPARED_SIZES = {
   },
   name: { title: "Structure", value: (row) => eitherOf(row).structure, cell: (row) => capitalised(eitherOf(row).structure) },
   figures: () => ({
-    size: { title: "Size", aspect: 0, number: true, value: (one) => one.value, cell: (one) => (one.value === null ? faint(one.text) : one.text), text: (one) => one.value ?? one.text },
+    size: {
+      title: "Size", aspect: 0, number: true, value: (one) => one.value, text: (one) => one.value ?? one.text,
+      cell: (one) => [one.value === null ? faint(one.text) : one.text, weakOrigin(one.origin)],
+    },
   }),
   exported: { unit: { title: "Unit", text: (one) => one.unit }, origin: { title: "Model's origin", text: (one) => one.origin } },
   found: (rows) => matching(rows, (row) => [row.key, eitherOf(row).structure]),
@@ -225,7 +234,7 @@ const COMPARED_FIGURES = {
   figures: () => ({
     value: {
       title: "Value", aspect: 0, value: (one) => figureNumber(one.value), text: (one) => one.value,
-      cell: (one) => [one.value || "-", " ", faint(one.origin.match(/^taken over|^\w+/)[0])],
+      cell: (one) => [one.value || "-", weakOrigin(one.origin)],
     },
   }),
   exported: { origin: { title: "Origin", text: (one) => one.origin } },
