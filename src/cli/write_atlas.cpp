@@ -13,7 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// Parts of one core give their names together, since each may hold what the others lack.
+// Events are identified from all the recordings of one core together, since each may have tests
+// that the others lack.
 void identify_atlas_parts(std::vector<AtlasPart>& parts) {
   for (AtlasPart& first : parts) {
     if (!first.named_from.empty()) continue;
@@ -35,7 +36,7 @@ void identify_atlas_parts(std::vector<AtlasPart>& parts) {
   }
 }
 
-// With a joined identification, an id may have counted only in another recording.
+// An id that counted only in another recording of this core is listed here too, with its name.
 void add_identified_events(AtlasPart& part) {
   for (const IdentifiedEvent& one : part.identification.events) {
     const auto place = std::ranges::lower_bound(part.catalogue, one.id, std::less(),
@@ -51,7 +52,8 @@ void analyze_atlas_part(AtlasPart& part, Console& console) {
   part.table_checks = check_table(part.identification, part.table);
   add_inferred_names(names_alone(part.identification), part.table);
   part.results = analyze_recording(recording, part.table);
-  // An instruction that the core lacks is a row of the table, and no failure of a snippet.
+  // An instruction that the core lacks is shown in the table, and must not count as a failed
+  // snippet.
   std::erase_if(part.results.measured,
                 [](const MeasureResult& one) { return one.entry->is<FormEntry>(); });
   for (const std::string& warning : part.results.warnings) console.warning(warning);

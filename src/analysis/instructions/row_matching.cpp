@@ -27,7 +27,7 @@ bool is_numbered_register(std::string_view word) {
 // The text without the numbers of its registers. Sources that repeat stay marked, since a core may
 // treat `eor x0, x1, x1` specially. For the same reason an immediate of 0 is always kept.
 std::string form_key(const InstructionRow& row, TestAuthors authors) {
-  const std::string text = to_lower(row.instruction);
+  std::string text = to_lower(row.instruction);
   if (text.starts_with('.') || text.find_first_of(";\n") != std::string::npos) return text;
   std::vector<std::string_view> registers;
   std::string key;

@@ -12,7 +12,7 @@ namespace m1pmu {
 namespace {
 
 constexpr std::size_t kAtlasFunctions = 1000;
-// With this much of some event, a function or an instruction is kept whatever its rank.
+// A function or an instruction with this share of any event is always kept.
 constexpr double kAtlasLeastShare = 0.001;
 constexpr std::size_t kAtlasFrames = 3000;
 constexpr double kLeastFrameShare = 0.0002;
@@ -22,7 +22,7 @@ constexpr std::size_t kLongestWholeFunction = 300;
 constexpr std::size_t kListingContext = 6;
 constexpr std::size_t kAtlasCauses = 4;
 
-// By the events that are shown.
+// Each list has a share for each event that the page shows.
 struct InstructionShares {
   std::vector<double> caused;
   std::vector<double> perhaps;  // of samples that it may have caused
@@ -97,7 +97,7 @@ class AtlasProfileWriter {
     }
   }
 
-  // It is told both where it arrived and where it may have come from.
+  // A sample is listed under the function where it arrived, and under each that may have caused it.
   void add_arrival(const UncertainArrival& arrival, std::size_t column) {
     shares_at(arrival).has_arrivals = true;
     Json json = {{"event", column},
@@ -177,7 +177,7 @@ class AtlasProfileWriter {
     return json;
   }
 
-  // In the page's list, to which it is added if need be.
+  // The function's index in the page's list. It is added to the list on first use.
   std::size_t place_of(std::uint32_t function) {
     const auto [known, is_new] = places_.try_emplace(function, functions_.size());
     if (is_new) functions_.push_back(function_json(function));
@@ -194,7 +194,8 @@ class AtlasProfileWriter {
     }
     Json frames = Json::array();
     if (calls.empty() || totals.front() == 0) return frames;
-    // A caller is never smaller than its callee and comes before it, so the largest make a tree.
+    // A caller has at least its callee's samples and comes before it, so keeping the largest frames
+    // never leaves one without its caller.
     std::vector<std::size_t> kept;
     for (std::size_t node = 1; node < calls.size(); ++node) {
       if (totals[node] >= kLeastFrameShare * totals.front()) kept.push_back(node);
@@ -216,7 +217,7 @@ class AtlasProfileWriter {
   const ProfileEntry& profile_;
   std::vector<ShownEvent> events_;
   std::map<CodePlace, InstructionShares> instructions_;
-  // These three are by ProfileEntry::functions.
+  // The keys of these three are indices into ProfileEntry::functions.
   std::map<std::uint32_t, const FunctionProfile*> charged_;
   std::map<std::uint32_t, Json> arrivals_;
   std::map<std::uint32_t, std::size_t> places_;

@@ -5,7 +5,7 @@
 
 namespace m1pmu {
 
-// What assets/functions.js and assets/flame.js read. Its size has a bound, whatever the profile's.
+// What assets/functions.js and assets/flame.js read. It stays small however large the profile is.
 Json atlas_profile(const ProfileResult& result, const EventTable& table);
 
 }  // namespace m1pmu

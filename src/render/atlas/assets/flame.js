@@ -4,7 +4,7 @@ const NARROWEST_FRAME = 0.001;  // of that width
 
 const frameTrees = new WeakMap();
 
-// The frames come with the largest first, which is also the order of each one's callees.
+// The tool lists the largest frames first, so each frame's callees are laid out from large to small.
 function framesOf(chosen) {
   if (frameTrees.has(chosen)) return frameTrees.get(chosen);
   const frames = [];

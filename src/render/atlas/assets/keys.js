@@ -14,7 +14,7 @@ function openFirstMatch() {
   else shown.focus();
 }
 
-// What is open follows the cursor, unless that would leave the view.
+// An open pane switches to the item under the cursor, unless that item opens in another view.
 function moveCursor(key) {
   const changes = shown.move(key);
   if (isAnythingOpen() && changes && !changes.view) amend(changes);

@@ -41,7 +41,7 @@ function viewOpening(view) {
   return { view, ...NOTHING_OPEN, event: smallScreen.matches ? "" : state.event };
 }
 
-// Brings an address that was typed, or made for another atlas, to its usual form.
+// An address may have been typed, or made for another atlas. This drops the fields that make no sense here.
 function settleState() {
   if (!/^[1-9]\d*$/.test(state.part) || !atlas.parts[state.part]) state.part = "";
   if (!/^[1-9]\d*$/.test(state.profile) || !profile()) state.profile = "";
@@ -158,7 +158,7 @@ function setTheme(theme = withStorage((storage) => storage.getItem(THEME_KEY)) ?
   shown?.paint?.();
 }
 
-// A switch back to the system's theme means that the page follows the system again.
+// A switch to the system's own theme forgets the choice, so that the page follows the system again.
 function switchTheme() {
   const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
   withStorage((storage) => (theme === systemTheme() ? storage.removeItem(THEME_KEY) : storage.setItem(THEME_KEY, theme)));
