@@ -90,7 +90,8 @@ class ArgumentParser {
     }
   }
 
-  // A zero follows, so that a file is a string too, and vector code may read a little past it.
+  // Adds a block for a string or a file. Zeros follow the bytes, so that a file can be read as a C
+  // string, and vector code may read a little past the end.
   Argument add_bytes(std::string bytes, std::string_view text) {
     constexpr std::uint64_t kSlack = 64;
     const std::uint64_t length = bytes.size();
@@ -102,7 +103,8 @@ class ArgumentParser {
     return last_pointer_;
   }
 
-  // mem or same, with an offset. It becomes the last pointer.
+  // If `text` is `mem` or `same`, with an optional offset, stores it in last_pointer_ and returns
+  // true.
   bool take_pointer(std::string_view text) {
     const std::size_t sign = std::min(text.find_first_of("+-"), text.size());
     const std::string word = to_lower(trim(text.substr(0, sign)));

@@ -46,7 +46,9 @@ class CallWriter {
         passer_(arguments_, plan_argument_memory(symbols)) {}
 
   Snippet emit(const OtherFiles& others, bool runs_constructors) && {
-    // Every program passes the same arguments, so that the harness's share is the same in each.
+    // Both sides and the idle body must spend the same instructions on arguments, so that
+    // subtracting the idle body is right for each. If the sides load them differently, each runs
+    // the other side's loads before its own.
     std::vector<std::vector<std::string>> loads;
     for (const ElfSymbol& function : targets_.sides) {
       SideSource& side = loads.empty() ? snippet_.real : snippet_.fake.value();
@@ -78,8 +80,9 @@ class CallWriter {
     return without_parameters(demangled(function.name));
   }
 
-  // With --latency the call starts once its arguments are ready, and ends once its results are and
-  // its stores are done. A chain through the value returned would miss what goes through memory.
+  // With --latency, barriers keep the calls from overlapping: a call starts once its arguments are
+  // ready, and the next waits for its results and its stores. Chaining the calls through the return
+  // value would miss results that are written to memory.
   Section repeated_call(std::string_view symbol, std::vector<std::string> load) const {
     if (!snippet_.options.latency) return call_of(symbol, load);
     load.emplace_back("isb");
@@ -116,7 +119,8 @@ class CallWriter {
   }
 
   std::optional<Prototype> prototype_of(const ElfSymbol& function) const {
-    // What a compiler's copy of a function takes, such as sum.constprop.0, is not described.
+    // The debug information does not say which parameters a compiler's clone of a function takes,
+    // such as sum.constprop.0.
     if (function.name.find('.') != std::string_view::npos) return std::nullopt;
     const auto is_it = [&](const ElfSymbol& one) {
       return one.name.data() == function.name.data() && one.value == function.value &&
@@ -126,8 +130,9 @@ class CallWriter {
                           std::ranges::find_if(object_.symbols, is_it) - object_.symbols.begin());
   }
 
-  // GCC renames a static function whose parameters it changes, but Clang does not. It drops every
-  // parameter that is constant or unused, so a function that is whole reads all that it is passed.
+  // Throws if the optimiser removed parameters from a static function. GCC renames such a function,
+  // but Clang does not. Clang removes every parameter that is constant or unused, so a function
+  // that does not read the last register passed to it has lost a parameter.
   void refuse_if_changed(const ElfSymbol& function, const PassedArguments& passed,
                          bool lost_a_parameter) const {
     const auto is_clangs = [](const ElfSection& one) {
@@ -157,7 +162,8 @@ class CallWriter {
     PassedArguments passed;
     Type result;
     if (prototype) {
-      // A side need not take its pointer.
+      // The functions `real` and `fake` get `mem` by default, but may be declared without
+      // parameters.
       if (is_side(function) && prototype->parameters.empty() &&
           (snippet_.fake || !snippet_.options.arguments)) {
         given.clear();
@@ -184,8 +190,9 @@ class CallWriter {
     return passed.code;
   }
 
-  // It may take fewer arguments than the function. If its types are others, or are not known, it
-  // finds the same registers.
+  // The call of the set-up function, which may take fewer arguments than the measured function. If
+  // the arguments do not suit its prototype, or it has none, it gets the registers that the
+  // measured function gets.
   Section call_setup(const std::vector<std::string>& same_registers) {
     const ElfSymbol& setup = targets_.setup.value();
     if (const std::optional<Prototype> prototype = prototype_of(setup)) {

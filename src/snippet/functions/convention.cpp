@@ -15,7 +15,7 @@ namespace m1pmu {
 namespace {
 
 using TypeKind = Type::Kind;
-constexpr std::uint64_t kLargestInRegisters = 16;
+constexpr std::uint64_t kMostBytesInRegisters = 16;
 
 [[noreturn]] void refuse_value(const Argument& argument, const Type& type, std::string_view why) {
   throw Error(ErrorKind::Syntax, fmt::format("{} cannot be passed as {}: {}", quote(argument.text),
@@ -29,7 +29,8 @@ std::string low_bytes(__uint128_t bits, std::uint64_t count) {
   return {reinterpret_cast<const char*>(&bits), std::min<std::uint64_t>(count, sizeof bits)};
 }
 
-// IEEE 754 in any width.
+// Encodes the argument as an IEEE 754 number of 2, 4, 8 or 16 bytes, or as a bfloat16. `widths`
+// gives the bits of the exponent for each size.
 std::string encode_real(const Argument& argument, const Type& type) {
   const std::map<std::uint64_t, int> widths = {
       {2, type.name == "__bf16" ? 8 : 5}, {4, 8}, {8, 11}, {16, 15}};
@@ -47,7 +48,8 @@ std::string encode_real(const Argument& argument, const Type& type) {
                    type.bytes);
 }
 
-// As in C, a number that fits with either sign is taken for its bits.
+// The argument as an integer of `bits` bits. As in C, it may fit as either a signed or an unsigned
+// number, so both -1 and 255 suit 8 bits.
 __int128_t whole_number(const Argument& argument, const Type& type, std::uint64_t bits) {
   if (argument.real != std::trunc(argument.real)) refuse_value(argument, type, "it is not whole");
   if (type.kind == TypeKind::Bool) return argument.whole != 0 ? 1 : 0;
@@ -57,7 +59,8 @@ __int128_t whole_number(const Argument& argument, const Type& type, std::uint64_
   return argument.whole;
 }
 
-// The numbers and short vectors of a small type, with their offsets.
+// Flattens a type into its scalars and vectors, with their offsets. It gives up on a type with many
+// members, which is never passed in registers.
 void add_leaves(const Type& type, std::uint64_t bit_offset, std::vector<Type::Member>& leaves,
                 int depth = 0) {
   constexpr std::size_t kMostMembers = 64;
@@ -72,8 +75,9 @@ void add_leaves(const Type& type, std::uint64_t bit_offset, std::vector<Type::Me
   }
 }
 
-// The bytes that each vector register takes of a type; 0 if it does not go there. A struct does if
-// it is up to four floats, or vectors, of one size and nothing else.
+// How many bytes of a type go into each vector register, or 0 if the type is not passed in vector
+// registers. A struct is passed there if it is a homogeneous aggregate: up to four floats, or up to
+// four short vectors, all of one size.
 std::uint64_t vector_part_bytes(const Type& type, const std::vector<Type::Member>& leaves) {
   if (leaves.empty() || leaves[0].type.bytes == 0) return 0;
   const Type& first = leaves[0].type;
@@ -88,7 +92,8 @@ std::uint64_t vector_part_bytes(const Type& type, const std::vector<Type::Member
   return places.size() <= 4 && places.size() * first.bytes == type.bytes ? first.bytes : 0;
 }
 
-// Hands out registers and the stack, in the order of the arguments. x9 is free for constants.
+// Assigns registers and stack slots in the order of the arguments, and writes the code that loads
+// them. That code uses x9 as a scratch register.
 class ArgumentLoader {
  public:
   PassedArguments passed;
@@ -127,7 +132,7 @@ class ArgumentLoader {
   std::uint64_t stack_ = 0;
 };
 
-// The type that C gives a value where there is no parameter for it.
+// The type of an argument that has no declared parameter, as in a variadic call.
 Type promoted_type(const Argument& argument) {
   if (argument.kind == Argument::Kind::Integer) return {TypeKind::Signed, 8, "long"};
   return is_number(argument) ? Type{TypeKind::Float, 8, "double"}
@@ -140,7 +145,8 @@ Address ArgumentPasser::address_of(const Argument& argument, const Type& type) {
   if (argument.kind == Argument::Kind::Memory) return memory_.base(argument.place) + argument.whole;
   const Type target = type.element();
   if (argument.kind == Argument::Kind::Block) {
-    // A file may hold a plain struct, but no bytes make a std::string.
+    // A file's bytes may stand for a plain struct, but not for a class that needs constructing,
+    // such as std::string. A string literal may stand for neither.
     const bool is_text = argument.text.starts_with('"');
     if (is_text ? target.kind == TypeKind::Record : target.is_nontrivial()) {
       refuse_value(argument, type,
@@ -162,7 +168,7 @@ Address ArgumentPasser::address_of(const Argument& argument, const Type& type) {
   std::string bytes;
   for (const Argument& item : argument.kind == Argument::Kind::Array ? std::span(argument.items)
                                                                      : std::span(&argument, 1)) {
-    // Numbers and pointers that stand where a struct is expected are its 64-bit words.
+    // Where a struct is expected, each bare number or pointer of a list fills one 64-bit word.
     const bool typed =
         known && (target.kind < TypeKind::Array || item.kind == Argument::Kind::Group);
     bytes += encode(item, typed ? target : promoted_type(item));
@@ -171,8 +177,9 @@ Address ArgumentPasser::address_of(const Argument& argument, const Type& type) {
   return placed_[&argument] = arguments_.add_block(std::move(bytes), size);
 }
 
-// Takes values off the front of `items`, which belong to `group`. As in C, members that get no
-// value are zero, only the first of a union gets one, and inner braces may be left out.
+// Encodes the members of `type` from the values at the front of `items`, which belong to `group`,
+// and removes those values. As in C, members that get no value are zero, only the first member of a
+// union gets one, and inner braces may be left out.
 std::string ArgumentPasser::take_members(const Argument& group, std::span<const Argument>& items,
                                          const Type& type, int depth) {
   if (type.bytes > limits::kArgumentFileBytes || depth > limits::kNesting)
@@ -182,7 +189,8 @@ std::string ArgumentPasser::take_members(const Argument& group, std::span<const 
       type.members(type.kind == TypeKind::Record ? type.bytes * 8 : items.size());
   for (const Type::Member& member : members) {
     if (items.empty() || (type.is_union() && &member != members.data())) break;
-    // A complex number takes two values only where it is alone, as in std::complex.
+    // Without braces, a complex member takes two values only if it is the struct's only member, as
+    // in std::complex.
     const bool lacks_braces = member.type.kind >= TypeKind::Array &&
                               items[0].kind != Argument::Kind::Group &&
                               (!member.type.is_complex() || members.size() == 1);
@@ -253,7 +261,7 @@ PassedArguments ArgumentPasser::pass(const Prototype& prototype, std::size_t cou
     std::vector<Type::Member> leaves;
     add_leaves(type, 0, leaves);
     const std::uint64_t vector_part = vector_part_bytes(type, leaves);
-    if (type.is_nontrivial() || (vector_part == 0 && type.bytes > kLargestInRegisters)) {
+    if (type.is_nontrivial() || (vector_part == 0 && type.bytes > kMostBytesInRegisters)) {
       if (!placed_.contains(&argument))
         placed_[&argument] = arguments_.add_block(bytes, type.bytes);
       loader.add(low_bytes(placed_.at(&argument), 8), 0, false);
@@ -262,10 +270,10 @@ PassedArguments ArgumentPasser::pass(const Prototype& prototype, std::size_t cou
     const auto is_wide = [](const Type::Member& leaf) { return leaf.stated_alignment >= 16; };
     loader.add(bytes, vector_part, std::ranges::any_of(leaves, is_wide));
   }
-  // x8 says where a result goes that does not come back in registers.
+  // A result that is not returned in registers needs a buffer, whose address is passed in x8.
   const Type& result = prototype.result;
   if (is_composite(result) &&
-      (result.bytes > kLargestInRegisters || result.bytes == 0 || result.is_nontrivial())) {
+      (result.bytes > kMostBytesInRegisters || result.bytes == 0 || result.is_nontrivial())) {
     loader.passed.code.push_back(move_constant(8, arguments_.add_block({}, result.bytes)));
   }
   return loader.passed;
@@ -310,7 +318,8 @@ PassedArguments ArgumentPasser::pass(const EntryRegisters& reads,
                         given,
                         is_vector ? ". With no prototype, write one with a point, as 2.0" : ""));
       }
-      // Otherwise each call would find there what the one before had left.
+      // The function may read this register, so clear it. Otherwise each call would see the value
+      // that the previous call left there.
       passed.code.push_back(is_vector ? fmt::format("movi v{}.2d, #0", number)
                                       : move_constant(number, 0));
       if (!is_vector)

@@ -17,20 +17,24 @@ struct PassedArguments {
   unsigned vector_registers = 0;
 };
 
-// All the functions of a snippet get their arguments from one passer, so they share the memory.
+// One passer serves all the functions of a snippet, so that an argument points to the same memory
+// in each of them.
 class ArgumentPasser {
  public:
   // Arrays and large structs are added to the blocks of `arguments`.
   ArgumentPasser(Arguments& arguments, MemoryPlan memory)
       : arguments_(arguments), memory_(std::move(memory)) {}
 
-  // The first `count` arguments. Throws Syntax, with the prototype, if they do not suit it.
+  // Passes the first `count` arguments. Throws Syntax, quoting the prototype, if they do not suit
+  // it.
   PassedArguments pass(const Prototype& prototype, std::size_t count);
-  // For a function with no prototype, each argument has the type that it is written in. Throws
-  // Syntax if the code surely reads more.
+  // Passes the arguments of a function that has no prototype. An integer or a pointer takes the
+  // next integer register. A real number takes the next vector register, in the width that the code
+  // reads, or else as it was written. Throws Syntax if the code surely reads an argument register
+  // that was not given.
   PassedArguments pass(const EntryRegisters& reads, std::vector<std::string>& assumptions);
 
-  // For Call::read_result.
+  // A function for Call::read_result, which formats a returned value of this type from x0 and d0.
   std::function<std::string(std::uint64_t, std::uint64_t)> result_reader(const Type& type) const;
 
  private:

@@ -22,7 +22,7 @@ class CodeGraph {
     }
   }
 
-  // Kind::Unknown outside the object's code.
+  // The instruction at `place`. Its kind is Unknown if that is outside the object's code.
   Instruction at(CodePlace place) const {
     const std::string_view bytes =
         place.first < object_.sections.size() ? object_.sections[place.first].bytes : "";
@@ -32,7 +32,8 @@ class CodeGraph {
     return decode(word);
   }
 
-  // A call leads into the callee and not back, since that may overwrite every argument.
+  // The places that can run next. A call leads into the callee only, and not to the instruction
+  // after it, since the callee may overwrite every argument register.
   std::vector<CodePlace> successors(CodePlace place) const {
     const Instruction instruction = at(place);
     std::vector<CodePlace> next;
@@ -49,7 +50,8 @@ class CodeGraph {
     return next;
   }
 
-  // Each instruction comes after those that lead to it, except by way of a loop.
+  // The reachable instructions in reverse postorder: each comes after those that lead to it, unless
+  // they do so by a loop's backward branch.
   std::vector<CodePlace> in_order(CodePlace entry) const {
     std::vector<CodePlace> finished;
     std::set<CodePlace> seen = {entry};
@@ -72,8 +74,9 @@ class CodeGraph {
   std::map<CodePlace, CodePlace> targets_;
 };
 
-// Hand-written code often shuffles or computes lanes that it never uses, and compilers save
-// registers in pairs and select from one that is not set.
+// Whether this read proves that the register holds an argument. Many reads do not: hand-written
+// code often shuffles or computes lanes that it never uses, and compilers save registers in pairs
+// and emit a `csel` with an input that is not set.
 bool needs_value(const Instruction& instruction, Register read) {
   if (instruction.accumulator == read && instruction.writes.contains(read)) return false;
   if (const auto& access = instruction.memory) {

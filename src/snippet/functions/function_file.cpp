@@ -15,7 +15,7 @@
 namespace m1pmu {
 namespace {
 
-// Keeps a file's directives, each on its own line, and nothing else.
+// Extracts a file's `//@` directives. Every other line becomes empty, so line numbers are kept.
 class DirectiveFilter {
  public:
   explicit DirectiveFilter(const SnippetText& source) : file_(source.file) {
@@ -25,7 +25,7 @@ class DirectiveFilter {
       const LineParts parts = scanner.divide(line);
       if (trim(parts.code).starts_with('#')) note_condition(trim(trim(parts.code).substr(1)));
       if (!parts.line_comment.empty()) note_comment(parts.code, parts.line_comment);
-      // Clang's comments on debugging data may hold any byte.
+      // Only the code is checked, because Clang's comments on debugging data may hold any byte.
       if (parts.code.find('\0') != std::string::npos) {
         fail(
             "this is not text: it holds a zero byte; name source, assembly or a .o, or count a "
@@ -95,9 +95,9 @@ class DirectiveFilter {
   int open_conditions_ = 0;
 };
 
-// GNU as lacks the directives with which Clang lists the symbols whose address matters, and older
-// versions lack those for build attributes. A .file with no number gives no lines, but would lend
-// its name to those of the assembly.
+// Removes the directives that GNU as does not know: Clang's .addrsig, and .aeabi_*, which older
+// versions lack. It also removes a .file that has no number. That gives no line information, but
+// the assembler would report the assembly's own lines under its file name.
 std::string without_stray_directives(std::string_view text) {
   std::string kept;
   for (const std::string_view line : split(text, '\n')) {
@@ -119,8 +119,9 @@ ToolRun assemble_function_file(const SnippetText& source, const Symbols& symbols
   return run_assembler(text, symbols, source.file, !has_own_lines);
 }
 
-// In C, a parameter that only --args uses is no macro, so it may share a variable's name. PAGE is
-// none either, since many files define their own.
+// The -D flags that make the parameters macros. A parameter that --args uses and no `//@ param`
+// declares is left out, so that it may share a variable's name. PAGE is left out too, since many
+// files define their own.
 std::vector<std::string> macro_flags(const Snippet& settings, const Symbols& symbols) {
   const std::string arguments = settings.options.arguments.value_or("");
   std::vector<std::string> flags;
@@ -142,7 +143,7 @@ FunctionFile::FunctionFile(SnippetText text, Language its_language)
   directives.text = filter.directives + "//@ real\n//@ fake\n";
   settings = parse_plain_snippet(std::move(directives));
   settings.real.function = source.options.function.value_or("");
-  // Whether there is such a function shows only once the file is compiled.
+  // Assume a function `fake`. Whether the file has one is known only after it is compiled.
   settings.fake.value().function = "fake";
   if (source.options.function) settings.fake.reset();
 }
@@ -161,7 +162,7 @@ BuiltObject FunctionFile::build(const Symbols& symbols, const std::string& appen
     std::vector<std::string> step = macro_flags(settings, symbols);
     step.insert(step.end(), {"-g", "-g2", "-gno-split-dwarf", "-fno-lto", "-c", "-x",
                              language == Language::Cpp ? "c++" : "c"});
-    // To say where each variable is would take GCC as long again.
+    // Tracking the location of each variable would double GCC's compile time.
     if (compiler.version.find("clang") == std::string::npos)
       step.insert(step.end(), {"-fno-var-tracking", "-fno-var-tracking-assignments"});
     run = compiler.run(step, source.text + appendix, source.file);

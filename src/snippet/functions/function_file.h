@@ -10,10 +10,12 @@ enum class Language { Assembly, C, Cpp, Object };
 struct BuiltObject {
   ObjectFile file;
   ElfObject elf;
-  std::map<std::string, std::string> compiler;  // as WhatRan::compiler
+  // Its command, version and flags, for WhatRan::compiler.
+  std::map<std::string, std::string> compiler;
 };
 
-// A file whose functions are called. Its assembly, if it is that, is in the syntax of GNU as.
+// A source, assembly or object file whose functions are measured. Assembly has been converted to
+// the syntax of GNU as already.
 struct FunctionFile {
   // Reads the directives. Throws Syntax.
   FunctionFile(SnippetText text, Language its_language);

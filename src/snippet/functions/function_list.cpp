@@ -23,7 +23,7 @@ std::size_t operator_name_length(std::string_view text) {
   return std::min(text.find_first_not_of("<>=-", kOperatorWord.size()), text.size());
 }
 
-// As for a name, a C++ function's scope and parameters may be left out.
+// Like a plain name, a pattern may leave out a C++ function's scope and parameters.
 bool matches_function(const std::string& pattern, const std::string& signature) {
   const std::string scoped = without_parameters(signature);
   const auto fits = [](const std::string& glob, const std::string& name) {
@@ -35,7 +35,8 @@ bool matches_function(const std::string& pattern, const std::string& signature) 
          (pattern.find('<') != pattern.npos && fits("*::" + pattern, scoped));
 }
 
-// A local label of assembly is a place in a function, and a name with a dot is a part or a clone.
+// Leaves out the local labels of assembly, which are places within a function, and names with a
+// dot, which the compiler gives to a function's parts and clones.
 bool is_whole_function(const ElfObject& object, const ElfSymbol& symbol) {
   return is_code_label(object, symbol) &&
          (symbol.type == STT_FUNC || symbol.binding != STB_LOCAL) &&

@@ -6,13 +6,15 @@
 
 namespace m1pmu {
 
-// A comma in the brackets of a C++ name is part of that name. Throws Usage for an empty item.
+// Splits that list. A comma within the brackets of a C++ name is part of that name. Throws Usage
+// for an empty item.
 std::vector<std::string> split_function_list(std::string_view list);
 
 bool has_wildcard(std::string_view item);
 
-// The functions that the file's --function stands for, in the order of their code. It is empty
-// unless that is a pattern which matches. A `*` in the name of a C++ function makes no pattern.
+// If the file's --function is a pattern, returns the functions that match it, in the order of their
+// code. Otherwise returns nothing. A `*` that is part of a C++ function's name, as in `sum(long*)`,
+// is not a wildcard.
 std::vector<std::string> functions_of_pattern(const FunctionFile& file, const Symbols& symbols);
 
 }  // namespace m1pmu

@@ -16,7 +16,8 @@ namespace {
 
 using FunctionList = std::vector<const ElfSymbol*>;
 
-// What a user would call the file's functions: those that it exports, if there are any.
+// The functions that a user is likely to mean: those that the file exports, if there are any, and
+// otherwise its local ones.
 FunctionList offered_functions(const ElfObject& object, const ElfSymbol* helper) {
   const auto rank = [](const ElfSymbol& symbol) {
     const bool made_by_compiler =
@@ -45,8 +46,8 @@ std::string list_functions(const FunctionList& functions) {
   return printable(first_few(function_names(functions), kMostListed));
 }
 
-// An instruction, and where it refers to if that is outside its function. The section of an
-// undefined symbol is 0, so its name tells it from others.
+// An instruction word, with its target if it refers to something outside its function. Every
+// undefined symbol has section 0, so `undefined` holds the name to tell them apart.
 struct ResolvedWord {
   std::uint32_t word;
   std::string_view undefined;
@@ -112,7 +113,8 @@ bool is_code_label(const ElfObject& object, const ElfSymbol& symbol) {
 }
 
 FunctionList functions_named(const ElfObject& object, const std::string& name) {
-  // The demangler has its own places for spaces, as in "sum<long, 1>".
+  // Compare without spaces, since the demangler may put them elsewhere than the user does, as in
+  // "sum<long, 1>".
   const auto squeezed = [](std::string text) {
     std::erase(text, ' ');
     return text;
@@ -144,7 +146,8 @@ const ElfSymbol& choose_function(const ElfObject& object, const std::string& nam
                                  const std::string& file, const ElfSymbol* helper) {
   const FunctionList offered = offered_functions(object, helper);
   FunctionList found = name.empty() ? offered : functions_named(object, name);
-  // Labels in assembly that declares no function: the first is its start.
+  // In assembly that has only local labels and declares no function, the first label is taken for
+  // the entry point.
   if (name.empty() && !found.empty() && found[0]->type == STT_NOTYPE &&
       found[0]->binding == STB_LOCAL) {
     found = {*std::min_element(found.begin(), found.end(),

@@ -27,7 +27,7 @@ std::string with_elf_names(std::string_view text, const std::set<std::string>& l
   return renamed;
 }
 
-// `operands` start with the segment and the section.
+// The ELF directive for a Mach-O .section, whose `operands` start with the segment and the section.
 std::string elf_section(const std::vector<std::string>& operands) {
   const std::string& section = operands[1];
   if (std::count(operands.begin(), operands.end(), "pure_instructions") != 0) return ".text";
@@ -47,7 +47,8 @@ std::string elf_statement(Statement statement, const std::set<std::string>& labe
   if (std::ranges::count(dropped, statement.mnemonic) != 0) statement = {statement.labels};
   for (std::string& label : statement.labels) label = with_elf_names(label, labels);
   for (std::string& operand : operands) operand = with_elf_names(operand, labels);
-  // Both end in a name, a size, and an alignment as a power of two.
+  // The operands of both directives end in a name, a size, and the base 2 logarithm of an
+  // alignment.
   if ((statement.mnemonic == ".zerofill" && operands.size() == 5) ||
       (statement.mnemonic == ".comm" && operands.size() == 3)) {
     const auto last = operands.end();

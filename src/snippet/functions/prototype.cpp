@@ -107,7 +107,8 @@ std::vector<Dwarf_Die> parameters_of(Dwarf_Die function) {
   return parameters;
 }
 
-// With -g1 or -gline-tables-only, every function looks as if it took nothing.
+// Whether prototypes can be taken from this compilation unit. With -g1 or -gline-tables-only every
+// function seems to have no parameters, and some languages do not pass arguments as C does.
 bool describes_types(Dwarf_Die unit) {
   constexpr std::array kOtherConventions = {DW_LANG_Mips_Assembler, DW_LANG_Go,
                                             DW_LANG_Fortran90,      DW_LANG_Fortran95,
@@ -118,7 +119,9 @@ bool describes_types(Dwarf_Die unit) {
          });
 }
 
-// A function whose code was merged with its twin's has no address, and an alias has no name.
+// Finds a function's debug entry by both name and address, since either alone can fail. A function
+// that was merged with an identical one has no address, and an alias has no entry under its own
+// name.
 struct FunctionSearch {
   std::string name;
   Dwarf_Addr address = 0;
@@ -193,7 +196,8 @@ std::vector<Type::Member> Type::members(std::size_t most) const {
                   die_number(child, DW_AT_bit_size).value_or(0),
                   die_number(child, DW_AT_alignment).value_or(0)};
     member.bit_offset += die_number(child, DW_AT_data_bit_offset).value_or(0);
-    // The older way counts from the top of the field's word.
+    // The older attribute DW_AT_bit_offset counts from the most significant bit of the field's
+    // storage unit.
     if (const auto from_top = die_number(child, DW_AT_bit_offset)) {
       member.bit_offset += 8 * member.type.bytes - *from_top - member.bits;
     }
@@ -202,7 +206,8 @@ std::vector<Type::Member> Type::members(std::size_t most) const {
   return members;
 }
 
-// Clang says so. For GCC it follows from a destructor or a copy constructor that somebody wrote.
+// Clang records this in DW_AT_calling_convention. For GCC it is inferred from anything virtual, or
+// from a destructor or a copy constructor that the programmer wrote.
 bool Type::is_nontrivial(int depth) const {
   if (kind != Kind::Record || depth > limits::kNesting) return false;
   if (const auto how = die_number(die.value(), DW_AT_calling_convention))
@@ -227,7 +232,8 @@ bool Type::is_nontrivial(int depth) const {
 }
 
 std::optional<Prototype> read_prototype(const std::string& object, std::size_t symbol) {
-  // Only the object itself is read: no file that it names, and no server of debug information.
+  // Read only the object itself. Never follow a link to a separate debug file, or ask a debuginfod
+  // server.
   static const Dwfl_Callbacks callbacks = {.find_debuginfo = [](auto...) { return -1; },
                                            .section_address = dwfl_offline_section_address};
   struct Reader {

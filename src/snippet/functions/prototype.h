@@ -1,6 +1,7 @@
 #pragma once
 
-// What the compiler says about a function in an object's debug information.
+// A function's prototype, read from the debug information that the compiler wrote. So a source file
+// and an object take the same path, and an object needs no compiler.
 
 #include <elfutils/libdwfl.h>
 
@@ -11,9 +12,10 @@
 
 namespace m1pmu {
 
-// A type is read only as far as it is asked about, since types refer to each other without end.
+// A DWARF type. Its members and its element type are read on demand, since types can refer to each
+// other in cycles.
 struct Type {
-  // A complex number is an Array of two.
+  // A complex number is an Array of two Floats.
   enum class Kind {
     Void,
     Signed,
@@ -31,13 +33,13 @@ struct Type {
   Kind kind = Kind::Void;
   std::uint64_t bytes = 0;
   std::string name;
-  std::optional<Dwarf_Die> die;  // past typedefs and qualifiers
+  std::optional<Dwarf_Die> die;  // with typedefs and qualifiers removed
 
   bool is_complex() const;
   bool is_union() const;
-  // What it points to, or is an array or a vector of.
+  // The type that it points to, or the type of its elements if it is an array or a vector.
   Type element() const;
-  // The fields of a record, or the elements of an array or a vector: `most` of them at most.
+  // The fields of a record, or the elements of an array or a vector, up to `most` of them.
   std::vector<Member> members(std::size_t most) const;
   // Whether C++ passes it by address whatever its size, because copying it runs code.
   bool is_nontrivial(int depth = 0) const;
@@ -46,7 +48,7 @@ struct Type {
 struct Type::Member {
   Type type;
   std::uint64_t bit_offset = 0;
-  std::uint64_t bits = 0;  // of a bit-field
+  std::uint64_t bits = 0;  // the width of a bit-field, or else 0
   std::uint64_t stated_alignment = 0;
 };
 
@@ -55,11 +57,12 @@ struct Prototype {
   Type result;
   std::vector<Type> parameters;
   bool variadic = false;
-  bool lost_a_parameter = false;  // the optimiser left one of them with no place in the code
-  std::shared_ptr<void> owner;    // of what the types are read from
+  bool lost_a_parameter = false;  // the optimiser removed a parameter from the compiled code
+  std::shared_ptr<void> owner;    // keeps alive the debug information that the types refer to
 };
 
-// Nothing if the object has no debug information with types. `symbol` is an index into its symbols.
+// The prototype of the function at index `symbol` of the object's symbol table. Returns nothing if
+// the object has no debug information with types.
 std::optional<Prototype> read_prototype(const std::string& object, std::size_t symbol);
 
 }  // namespace m1pmu

@@ -10,10 +10,11 @@
 namespace m1pmu {
 namespace {
 
-// Source text that lets the function's address escape, so that the compiler must keep it whole.
+// Source text that takes the function's address, so that the compiler must emit the function with
+// all its parameters.
 std::string keeper(Language language, std::string name, std::size_t number) {
   if (language == Language::C) {
-    // The declaration gives an inline function a definition that can be called.
+    // The extern declaration makes the compiler emit a callable definition of an inline function.
     return fmt::format(
         "\nextern __typeof__({0}) {0}; __attribute__((used)) static __typeof__({0}) *volatile "
         "m1pmu_kept{1} = {0};",
@@ -32,7 +33,8 @@ std::string keeper(Language language, std::string name, std::size_t number) {
       scoped, number, list == name.npos ? "()" : name.substr(list, name.rfind(')') + 1 - list));
 }
 
-// The name to keep, unless the object has the function and other files can call it.
+// The name to pass to keeper(). Returns nothing if the object exports the function already, or if
+// the name is ambiguous.
 std::optional<std::string> name_to_keep(const ElfObject& object, const std::string& name) {
   const std::vector<const ElfSymbol*> found = functions_named(object, name);
   if (found.size() > 1 || (found.size() == 1 && found[0]->is_exported())) return std::nullopt;
@@ -52,7 +54,8 @@ BuiltObject build_keeping(const FunctionFile& file, const Symbols& symbols,
       built = file.build(symbols, more);
       appendix = more;
     } catch (const Error& error) {
-      // The file has no such function, and the error that lists those it has says more.
+      // This means that the file has no such function. choose_function() will give a better error,
+      // which lists the functions that it has.
       if (error.kind() != ErrorKind::Assembly) throw;
     }
   }
@@ -109,7 +112,7 @@ std::vector<ObjectFile> objects_to_link(const BuiltObject& own, const OtherFiles
   std::multimap<std::string_view, const BuiltObject*> definitions;
   for (const BuiltObject& other : built) {
     for (const ElfSymbol& symbol : other.elf.symbols) {
-      // A weak definition gives way to any other.
+      // Strong definitions are sorted before weak ones, so that they are chosen first.
       const auto place = symbol.binding == STB_WEAK ? definitions.upper_bound(symbol.name)
                                                     : definitions.lower_bound(symbol.name);
       if (symbol.is_exported()) definitions.emplace_hint(place, symbol.name, &other);

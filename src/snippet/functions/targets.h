@@ -11,17 +11,18 @@ struct CallTargets {
   std::optional<ElfSymbol> setup;
 };
 
-// A static or inline function of a source file is compiled as it is declared. Throws Assembly or
-// Limit.
+// Builds the file and finds the functions to call. A static or inline function of a source file is
+// forced to be emitted with its declared parameters. Throws Assembly or Limit.
 CallTargets find_targets(const FunctionFile& file, const Snippet& snippet, const Symbols& symbols);
 
-// Whether the file has the function that --function names, or without that option any function. A
-// file that does not compile is taken to have it, so that it gives its error.
+// Whether the file has the function that --function names, or any function if that option is not
+// given. A file that does not compile counts as having it, so that its error gets reported.
 bool offers_function(const FunctionFile& file, const Symbols& symbols);
 
 using OtherFiles = std::function<std::vector<BuiltObject>()>;
 
-// The object, and those of the other files that define what it lacks, as if they were an archive.
+// The file's own object, and those of the other files that define symbols which it needs. They are
+// chosen as a linker chooses the members of an archive.
 std::vector<ObjectFile> objects_to_link(const BuiltObject& own, const OtherFiles& others,
                                         std::vector<std::string>& assumptions);
 

@@ -11,7 +11,8 @@ namespace m1pmu {
 
 namespace {
 
-// Capital letters that take their values together. Each choice has a value for each letter.
+// Capital letters that stand for parts of a form and are replaced together. Each choice has a value
+// for each letter.
 struct LetterGroup {
   std::string letters;
   std::vector<std::vector<std::string_view>> choices;
@@ -31,7 +32,7 @@ class FormExpander {
       group.letters += letter;
     }
     for (const std::string_view choice : split_words(line.substr(equals + 3))) {
-      // An address has commas of its own, so a letter that stands alone takes the whole choice.
+      // The choice of a single letter is not split, since an address has commas of its own.
       group.choices.push_back(group.letters.size() == 1 ? std::vector{choice} : split(choice, ','));
     }
     for (const char letter : group.letters) groups_[letter] = group;

@@ -9,9 +9,9 @@
 namespace m1pmu {
 namespace {
 
-// The operand of each register of the text. Operands are told apart by their place and not by
-// their register, so `add x0, x0, x1` has three. But sources that share a register stay one
-// operand, since `extr x0, x1, x1, #3` is a rotation and `orr v0.16b, v1.16b, v1.16b` a move.
+// Maps each register of the text to an operand. Operands are told apart by their position and not
+// by their register, so `add x0, x0, x1` has three. But sources that share a register stay one
+// operand, since `extr x0, x1, x1, #3` is a rotation and `orr v0.16b, v1.16b, v1.16b` is a move.
 std::vector<std::size_t> tell_operands_apart(const InstructionText& statement,
                                              std::size_t first_shared) {
   const std::vector<NamedRegister>& registers = statement.registers();
@@ -37,8 +37,10 @@ struct Numbering {
   bool fixed = false;
 };
 
-// In the order in which to try them. Some encodings name the destination twice, and some take only
-// certain registers, in which case the text stays as it is.
+// The ways to number the registers, to be tried until one assembles. The first gives the
+// destination a register of its own. The second lets it repeat, since some encodings name the
+// destination twice. The last keeps the typed numbers, for encodings that take only certain
+// registers.
 std::vector<Numbering> numberings_of(const InstructionText& statement) {
   std::vector<Numbering> numberings;
   for (const std::size_t first_shared : {1, 0}) {
@@ -92,7 +94,8 @@ void add_implicit_operands(Form& form) {
   }
 }
 
-// The text does not show every address: `dc zva, x0` has no brackets, and `.inst` no operands.
+// Marks the operands that form an address. The text does not always show them: `dc zva, x0` has no
+// brackets, and `.inst` has no operands.
 void mark_addresses(Form& form) {
   const std::optional<MemoryAccess>& access = form.instruction.memory;
   for (Operand& operand : form.operands) {
@@ -112,8 +115,8 @@ void mark_addresses(Form& form) {
   }
 }
 
-// A64's own conventions: the result comes first, a load fills all that is not its address, and a
-// store has no result.
+// For an instruction that the decoder does not know, assumes A64's conventions: the result comes
+// first, a load writes every register that is not part of its address, and a store has no result.
 void guess_roles(Form& form) {
   const bool has_address = std::any_of(form.operands.begin(), form.operands.end(),
                                        [](const Operand& operand) { return operand.is_address(); });
@@ -147,7 +150,8 @@ std::vector<std::string> lines_to_read_form(const std::string& text) {
 Form read_form(const std::string& text, WordCache& words) {
   const InstructionText statement(text);
   words.learn(lines_to_read_form(text));
-  words.words_of({statement.text()});  // renumbering must not mend a slip
+  // Assemble the text as typed first, because renumbering could hide a mistake in it.
+  words.words_of({statement.text()});
   Form form{text, statement.mnemonic(), statement};
   for (const Numbering& numbering : numberings_of(statement)) {
     const std::optional<std::uint32_t> word = words.word_of(statement.text(numbering.numbers));

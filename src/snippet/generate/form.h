@@ -29,17 +29,19 @@ struct Operand {
 // A register's number for each operand of a form.
 using Binding = std::vector<unsigned>;
 
-// An instruction as a pattern, whose registers can be chosen anew.
+// An instruction as a template, whose registers can be renumbered.
 struct Form {
   std::string text;  // as typed
   std::string mnemonic;
   InstructionText statement;
-  Instruction instruction;  // with its operands in different registers
-  // Those of the text in its order, then those that it does not name, and the flags last.
+  Instruction instruction;  // decoded with a different register for each operand
+  // First the operands that the text names, in its order, then the implicit ones, and the flags
+  // last.
   std::vector<Operand> operands;
-  std::vector<std::size_t> operand_of;  // for each register of the statement
+  std::vector<std::size_t> operand_of;  // the index in `operands` of each register of the statement
 
-  // The decoder does not know the instruction, so its first operand is taken for the result.
+  // Whether the decoder does not know the instruction. Its first operand is then assumed to be the
+  // result.
   bool guessed() const { return instruction.kind == Kind::Unknown; }
   std::string line(const Binding& binding) const;
 };

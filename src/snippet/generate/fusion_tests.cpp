@@ -17,14 +17,17 @@ namespace {
 
 constexpr unsigned kFirstOfHarness = 26;
 constexpr unsigned kLastOfHarness = 28;
-// A pointer has room for the least offset below it, and for the greatest above.
+// A pointer starts this far into the memory, which leaves room for the most negative offset below
+// it and for the largest offset above it.
 constexpr std::uint64_t kFusionPointerOffset = 4 * kKiB;
 constexpr std::uint64_t kFusionMemoryBytes = 80 * kKiB;
-// A line of its own for the filling stores, and results to fill in turn.
+// The filler stores write to a cache line that nothing else uses. The fillers cycle through
+// kFillerResults destinations.
 constexpr unsigned kFillerStoreOffset = 1024;
 constexpr unsigned kFillerResults = 4;
 
-// People leave out the target, since it makes no difference to fusion.
+// Adds a target to a branch that has none. Users may leave it out, since it makes no difference to
+// fusion.
 std::string with_branch_target(const std::string& text) {
   Statement statement = parse_statement(text);
   statement.operands.emplace_back(".+4");
@@ -35,7 +38,8 @@ std::string with_branch_target(const std::string& text) {
   return lacked_one ? statement.text() : text;
 }
 
-// The number of an integer register that a test must leave alone.
+// If `word` names sp or a register of the harness (x26 to x28), returns its number. A test must not
+// change those.
 std::optional<unsigned> harness_register_named(std::string_view word) {
   if (word == "sp" || word == "wsp") return Register::kStackPointer;
   if (!word.starts_with('x') && !word.starts_with('w')) return std::nullopt;
@@ -49,7 +53,7 @@ Register register_of_text(const NamedRegister& named) {
                                                : Register::v(named.number);
 }
 
-// The input from which an instruction makes an address.
+// For an instruction whose result is used as an address, the input that must hold the pointer.
 std::optional<Register> pointer_input_of(const Instruction& instruction) {
   if (instruction.accumulator) return instruction.accumulator;
   if (instruction.memory || instruction.reads.empty()) return std::nullopt;
@@ -66,7 +70,7 @@ FusionWriter::FusionWriter(const std::vector<std::string>& instructions, WordCac
     integer_results_.push_back(take(RegisterFile::Integer));
     vector_results_.push_back(take(RegisterFile::Vector));
   }
-  // The flags say "not equal".
+  // The `cmn` sets the flags to "not equal".
   setup_ = {fmt::format("mov x{}, #0", integers_), fmt::format("movi v{}.2d, #0", vectors_),
             fmt::format("cmn x{}, #1", integers_)};
   plan_inputs();
@@ -78,7 +82,8 @@ void FusionWriter::read_instructions(const std::vector<std::string>& instruction
   for (const std::string& instruction : instructions) {
     typed.push_back(to_lower(with_branch_target(instruction)));
     const InstructionText text(typed.back());
-    words.words_of({text.text()});  // renaming must not mend a slip
+    // Assemble the text as typed first, because renaming could hide a mistake in it.
+    words.words_of({text.text()});
     for (const NamedRegister& named : text.registers()) {
       taken_ |= std::uint64_t{1} << register_of_text(named).id;
     }
@@ -113,7 +118,8 @@ void FusionWriter::read_instructions(const std::vector<std::string>& instruction
   }
 }
 
-// From the top, where people name the fewest registers, so that most pairs share their fillers.
+// Reserves a free register. It searches from the highest number down. Users seldom name those
+// registers, so most pairs get the same fillers.
 unsigned FusionWriter::take(RegisterFile file) {
   const bool integer = file == RegisterFile::Integer;
   for (unsigned number = integer ? kFirstOfHarness : Register::kFirstVector; number-- > 0;) {
@@ -151,7 +157,8 @@ void FusionWriter::plan_inputs() {
     }
     for (const Register result : instruction.writes) planned.insert(result.id);
   }
-  // A store of the same form puts a pointer where the first one loads it.
+  // The first instruction loads the second one's address. So the set-up stores a pointer there,
+  // with the store that matches the load.
   if (loads_pointer && lines_.front().starts_with("ld")) {
     std::vector<unsigned> numbers;
     for (const NamedRegister& named : texts_.front().registers()) {
@@ -163,8 +170,10 @@ void FusionWriter::plan_inputs() {
   }
 }
 
-// Every repetition sees the same values. So none waits for the one before, a branch always goes the
-// same way, and an address stays where it is. Rising values make a quotient short.
+// Sets up an input, and restores it in each repetition if the instructions change it. So no
+// repetition depends on the one before, a branch always goes the same way, and an address does not
+// move. Later inputs get larger values, which keeps a division's quotient small and the division
+// fast.
 void FusionWriter::plan_input(Register input, bool is_pointer, bool changes) {
   if (input == Register::flags()) {
     if (changes) renewals_.emplace_back(ExecutionUnit::Integer, setup_.at(2));
@@ -192,8 +201,8 @@ void FusionWriter::plan_input(Register input, bool is_pointer, bool changes) {
   ++next_value_;
 }
 
-// Each is among the instructions that the most pipes of its unit can run, and no core is known to
-// remove it.
+// Each filler is an instruction that can run on as many pipes of its unit as any other, and that no
+// core is known to eliminate at rename.
 std::string FusionWriter::filler(ExecutionUnit unit, unsigned index) const {
   const unsigned turn = index % kFillerResults;
   switch (unit) {
@@ -210,7 +219,8 @@ std::string FusionWriter::filler(ExecutionUnit unit, unsigned index) const {
 }
 
 std::vector<InstructionTest> FusionWriter::tests(ExecutionUnit unit, unsigned length) const {
-  // A filler follows the renewals, so that they fuse with nothing.
+  // At least one filler stands between the restoring instructions and the pair, so that they cannot
+  // fuse with it.
   constexpr std::size_t kFewestFillers = 3;
   const std::size_t others = renewals_.size() + lines_.size();
   const std::size_t fillers = std::max<std::size_t>(length, others + kFewestFillers) - others;
@@ -232,7 +242,7 @@ std::vector<InstructionTest> FusionWriter::tests(ExecutionUnit unit, unsigned le
     tests.back().purpose.role = role;
     return tests.back().body;
   };
-  // The last filler is the one that keeps a pair apart.
+  // In these tests the last filler stands between the two instructions, so that they cannot fuse.
   const auto add_apart = [&](TestRole role) -> std::vector<std::string>& {
     std::vector<std::string>& body = add(role);
     body.insert(body.end() - 1, lines_.front());

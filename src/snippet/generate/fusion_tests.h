@@ -17,11 +17,12 @@ class FusionWriter {
   // Throws Syntax, Assembly or Refused.
   FusionWriter(const std::vector<std::string>& instructions, WordCache& words);
 
-  // As they run.
+  // The machine code of the instructions, with the registers that the tests give them.
   const Words& code() const { return code_; }
 
-  // A test for each role of fusion. A repetition has `length` instructions, of which most are
-  // independent fillers for the pipes of `unit`.
+  // One test for each arrangement of the instructions: together, apart, apart with one filler
+  // fewer, and left out. A repetition has `length` instructions. Most are fillers, which are
+  // independent instructions that keep the pipes of `unit` full.
   std::vector<InstructionTest> tests(ExecutionUnit unit, unsigned length) const;
 
  private:
@@ -37,14 +38,17 @@ class FusionWriter {
   std::vector<Instruction> decoded_;
 
   std::uint64_t taken_ = 0;  // a bit for each Register::id
-  unsigned integers_ = 0;    // the fillers read these, which hold zero
+  // The integer and the vector register that the fillers read. Both hold zero.
+  unsigned integers_ = 0;
   unsigned vectors_ = 0;
-  std::vector<unsigned> integer_results_;  // and write these
+  // The registers that the fillers write.
+  std::vector<unsigned> integer_results_;
   std::vector<unsigned> vector_results_;
   unsigned next_value_ = 2;
 
   std::vector<std::string> setup_;
-  // Each gives an input that the instructions change its value again, and is one uop of its unit.
+  // For each input that the instructions overwrite, an instruction that restores its value, and the
+  // unit in which that takes one uop.
   std::vector<std::pair<ExecutionUnit, std::string>> renewals_;
 };
 

@@ -20,11 +20,12 @@ TestLoop loop_of(const InstructionTest& test, const TestLength& length) {
     return std::clamp<std::uint64_t>(copies / test.copies / test.shortening, 1,
                                      test.most_repetitions);
   };
-  // A loop's instructions would be counted among the uops.
+  // A test of uops has no loop, since the loop's instructions would be counted too.
   if (test.purpose.counts_uops()) return {repetitions_for(length.uops), 1};
   const std::uint64_t repetitions =
       repetitions_for(test.purpose.is_chain() ? length.latency : length.throughput);
-  // A chain hides the loop's instructions, so its loop can be shorter.
+  // The loop's instructions run in parallel with a dependency chain and add no time, so a latency
+  // test needs less unrolling.
   constexpr std::uint64_t kChainedInstructions = 100;
   const std::uint64_t room =
       test.purpose.is_chain() ? kChainedInstructions : length.loop_instructions;

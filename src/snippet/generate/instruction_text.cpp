@@ -13,14 +13,15 @@
 namespace m1pmu {
 namespace {
 
-constexpr std::size_t kLongestInstruction = 200;
+constexpr std::size_t kLongestInstructionBytes = 200;
 constexpr unsigned kVectorRegisters = 32;
 
 bool is_name_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '.';
 }
 
-// Anything more than an instruction could swallow the others that are assembled with it.
+// Many lines share one run of the assembler, so a directive, a quote or an open comment in one
+// could swallow the others.
 void require_one_instruction(std::string_view text, const std::string& mnemonic) {
   const bool spelt_as_word = mnemonic == ".inst" || mnemonic == ".word" || mnemonic == ".long";
   const bool named =
@@ -29,14 +30,14 @@ void require_one_instruction(std::string_view text, const std::string& mnemonic)
                      text.find("/*") == std::string_view::npos &&
                      std::all_of(mnemonic.begin(), mnemonic.end(), is_name_letter) &&
                      to_lower(trim(text)).starts_with(mnemonic);
-  if ((named || spelt_as_word) && plain && text.size() <= kLongestInstruction) return;
+  if ((named || spelt_as_word) && plain && text.size() <= kLongestInstructionBytes) return;
   throw Error(ErrorKind::Syntax,
               fmt::format("{} is not one instruction; give one such as 'madd x0, x1, x2, x3', or "
                           "time longer code with 'm1pmu measure --asm'",
                           quote(text)));
 }
 
-// `word` is a name and any arrangement: "x1", "v0.4s".
+// `word` is a register's name with its arrangement, if it has one: "x1", "v0.4s".
 std::optional<NamedRegister> named_register(std::string_view word, Place place) {
   const std::string name(word.substr(0, word.find('.')));
   if (name == "fp") return NamedRegister{'x', 29, 0, place, false, name};
@@ -53,8 +54,8 @@ std::optional<NamedRegister> named_register(std::string_view word, Place place) 
   return named;
 }
 
-// A label becomes a place next to the instruction. It may look like a register, since a
-// disassembler writes a target in hex: b8, d4.
+// The operands, with a label replaced by `.` or `.+4`. This comes before the search for registers,
+// because a disassembler writes a target in hex, which can look like one: b8, d4.
 std::string operands_without_label(std::string_view text) {
   Statement statement = parse_statement(text);
   std::vector<std::string>& operands = statement.operands;
@@ -94,7 +95,8 @@ void InstructionText::cut(std::string_view operands) {
     const std::string_view word(operands.begin() + at, end);
     if (word.empty()) {
       const char sign = operands[at];
-      // A lane's bracket follows its register at once.
+      // The bracket of an address starts an operand, while that of a lane index directly follows
+      // its register.
       const bool starts_operand =
           at == 0 || operands[at - 1] == ' ' || operands[at - 1] == ',' || operands[at - 1] == '\t';
       if (sign == '{') list_start = registers_.size();
@@ -116,7 +118,7 @@ void InstructionText::cut(std::string_view operands) {
     }
     const std::string arrangement(word.substr(named->name.size()));
     named->follows = place == Place::List && registers_.size() > list_start;
-    // A range, {v0.4s-v3.4s}, is spelt out.
+    // Expand a range such as {v0.4s-v3.4s} into a list.
     if (named->follows && trim(pieces_.back()).ends_with('-')) {
       pieces_.back() = arrangement + ", ";
       NamedRegister between = *named;

@@ -24,7 +24,7 @@ struct NamedRegister {
   unsigned number = 0;
   char element = 0;  // b, h, s, d or q: the size of a vector register's lanes, or of its scalar
   Place place = Place::Plain;
-  bool follows = false;  // the register before it in its list
+  bool follows = false;  // in a list, its number is one more than the previous register's
   std::string name;      // as typed
 
   RegisterFile file() const {
@@ -32,9 +32,9 @@ struct NamedRegister {
   }
 };
 
-// The text of one instruction, cut at its registers so that they can be renumbered. The zero
-// register is not one of them, and sp is one only as the base of an address. A label is replaced
-// by a place next to the instruction, so that the text assembles anywhere.
+// The text of one instruction, split at its registers so that they can be renumbered. The zero
+// register is never renumbered, and sp only where it is the base of an address. A label is replaced
+// by `.` or `.+4`, so that the text assembles anywhere.
 class InstructionText {
  public:
   // Throws Syntax unless the text looks like one instruction, or like `.inst WORD`.
@@ -42,12 +42,12 @@ class InstructionText {
 
   const std::string& mnemonic() const { return mnemonic_; }
   const std::vector<NamedRegister>& registers() const { return registers_; }
-  // Whether the text has the "!" or the step that follows an address which is written back.
+  // Whether the address is written back, as a "!" or a post-index step shows.
   bool writes_back() const { return writes_back_; }
 
-  // With the registers as typed.
+  // The text with its registers as typed.
   std::string text() const;
-  // With one number for each of registers().
+  // The text with a new number for each of registers().
   std::string text(std::span<const unsigned> numbers) const;
 
  private:

@@ -1,4 +1,6 @@
-// A latency is the time of one link in a chain, in which a result leads back to one input.
+// A latency test is a dependency chain: one result of the instruction leads back to one of its
+// inputs, directly or through helper instructions. The latency is the time of one link, less that
+// of its helpers.
 
 #include <fmt/format.h>
 
@@ -22,14 +24,16 @@ bool depends_on(const Form& form, std::size_t output, std::size_t input) {
   return !access || (output == input && access->layout == Layout::Lane);
 }
 
-// A move that is chained to itself may be removed, and then shows the width of the core.
+// Whether the core may eliminate the instruction at rename. A chain of such moves would measure the
+// core's width and not a latency, so it needs a helper.
 bool may_be_eliminated(const Form& form) {
   const Operation operation = form.instruction.operation;
   return operation == Operation::Move || operation == Operation::VectorMove ||
          form.mnemonic == "mov" || form.mnemonic == "fmov";
 }
 
-// Whether a result is a whole pointer from memory, which could be the same load's next base.
+// Whether the result is a whole 64-bit value from memory, which could be the base address of the
+// next copy of the load.
 bool can_chase(const Form& form, std::size_t output, std::size_t input) {
   const Instruction& load = form.instruction;
   const Operand& to = form.operands[output];
@@ -96,8 +100,9 @@ class ChainWriter {
            !must_keep_value() && !may_be_eliminated(form_);
   }
 
-  // If the result is an input too, one register for both would time the slower of two paths. So two
-  // copies feed each other, and the destination of each is zeroed first.
+  // For an instruction whose destination is also an input. Using one register for it and for the
+  // input under test would time the slower of the two paths. So two copies feed each other, and the
+  // destination of each is zeroed first.
   void take_turns() {
     Binding other = writer_.bind(1).front();
     binding_[output_] = other[input_];
@@ -111,9 +116,10 @@ class ChainWriter {
     test_.copies = 2;
   }
 
-  // A core may hand a loaded pointer to another load sooner than to a helper. So two copies feed
-  // each other along a ring of pointers. It has no stride, and its length is prime, so that no copy
-  // in the loop sees one address or one value twice running.
+  // A core may forward a loaded pointer to another load sooner than to an ALU helper. So here two
+  // copies of the load feed each other directly, along a ring of pointers. The ring has no constant
+  // stride and a prime length, so no copy in the loop sees the same address or value twice running,
+  // and a predictor cannot break the chain.
   void chase_pointers() {
     constexpr std::array kRing = {0, 9, 3, 4, 12, 1, 7, 11, 6, 2, 10, 8, 5};
     constexpr int kNodeBytes = 64;
@@ -155,8 +161,8 @@ class ChainWriter {
     }
   }
 
-  // An address is written back sooner than the registers are transferred, so by itself its chain
-  // might show only the throughput.
+  // The write-back of an address is quicker than the transfer of the data. A chain through the
+  // address alone might therefore be limited by the throughput, so helpers make it longer.
   void lengthen_write_back() {
     const std::optional<MemoryAccess>& access = form_.instruction.memory;
     if (!access || to_.named == Register::sp()) return;
@@ -190,14 +196,16 @@ class ChainWriter {
     }
   }
 
-  // The register from which the input comes. If each copy renews the input, that is a helper too.
+  // The register that the chain must feed. If each copy restores the input from another register,
+  // it is that register, and the restoring instruction counts as a helper.
   unsigned renewed_input() {
     const std::optional<unsigned> source = writer_.renewed_from(input_);
     if (source) test_.helpers.push_back(Helper::IntegerLogic);
     return source.value_or(binding_[input_]);
   }
 
-  // Two exclusive ors make the input wait for the result, and leave it as it was.
+  // Makes the input depend on the result without changing its value, by two exclusive ors with the
+  // result.
   void lead_back_unchanged() {
     unsigned result = binding_[output_];
     if (to_.file() != from_.file()) {
@@ -218,9 +226,10 @@ class ChainWriter {
     add_xor(from_.file(), kept, kept, result);
   }
 
-  // Atomics wait for each other, and longest on one address. So they go round 16 lines, and the
-  // helpers outlast the wait. Only the atomic joins one turn's helpers to the next, so a core that
-  // predicted its result would show a broken chain, and not a short latency.
+  // The chain for an atomic. Atomics wait for each other, most of all on one address. So the
+  // address cycles through 16 cache lines, and there are enough helpers to outlast that wait. Only
+  // the atomic's result links one repetition's helpers to the next. A core that predicted that
+  // result would therefore show an obviously broken chain, and not a plausible short latency.
   void cycle_address(unsigned result) {
     constexpr int kHelpers = 24;  // an even number, so that the address ends as it began
     const unsigned step = writer_.spare(RegisterFile::Integer);
@@ -235,9 +244,10 @@ class ChainWriter {
     add_xor(RegisterFile::Integer, address, line, result);
   }
 
-  // Later cores predict a load's address if it has a stride, and its value if that stays the same.
-  // So the memory is random, and picks the next of 16 lines. The rotation is off the chain, and
-  // keeps the walk from falling into a short cycle.
+  // The chain for a load. Later cores predict a load's address if it has a stride, and its value if
+  // that is constant. So the memory holds random bytes, and each loaded value picks the next of 16
+  // cache lines. The rotation keeps this walk from falling into a short cycle, and is not on the
+  // timed chain.
   void scatter_address(unsigned result) {
     const unsigned state = writer_.spare(RegisterFile::Integer);
     const unsigned offset = writer_.spare(RegisterFile::Integer);

@@ -47,7 +47,8 @@ class InstructionSelector {
     if (items.empty()) refuse(argument);
     for (const std::string& item : items) {
       if (add_matches(item)) continue;
-      // A slip in a file, or in an instruction with operands, is its own row's error.
+      // Only an unknown single word on the command line stops the command. A mistake in a file, or
+      // in an instruction with operands, becomes the error of its own row.
       if (!is_file && item.find(' ') == std::string::npos && !is_instruction(item)) refuse(item);
       add(item);
     }
@@ -87,7 +88,9 @@ class InstructionSelector {
     chosen_.push_back(instruction);
   }
 
-  // A pattern with a space is for the whole text, where a bracket starts an address.
+  // Adds the catalogue's forms that `item` matches, and returns whether there were any. A pattern
+  // with a space is matched against the whole text, and there '[' is literal, since it starts an
+  // address.
   bool add_matches(const std::string& item) {
     const std::string wanted = to_lower(item);
     const bool whole = wanted.find(' ') != std::string::npos;

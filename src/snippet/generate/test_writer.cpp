@@ -14,13 +14,14 @@ namespace {
 
 constexpr unsigned kFlagsShift = 28;
 constexpr std::uint64_t kFlagSettings = 16;
-constexpr unsigned kOriginShift = 12;  // of the constant that `add` takes
+constexpr unsigned kOriginShift = 12;  // `add` takes a large constant only as a multiple of 2^12
 
 Error too_few_registers() {
   return {ErrorKind::Refused, "its tests would need more registers than there are"};
 }
 
-// What makes a conditional branch go the wanted way: the flags, or else the tested register.
+// A value that makes a conditional branch go the wanted way. It is for NZCV or, if the branch tests
+// a register, for that register.
 std::optional<std::uint64_t> value_for_branch(const Instruction& branch, bool taken) {
   for (std::uint64_t setting = 0; setting < kFlagSettings; ++setting) {
     const std::uint64_t value =
@@ -31,20 +32,20 @@ std::optional<std::uint64_t> value_for_branch(const Instruction& branch, bool ta
 }
 
 std::uint64_t shortening_of(const Form& form) {
-  // Each of these may sleep until the kernel's next timer event.
+  // `wfe` and `wfi` may sleep until the kernel's next timer event.
   if (form.mnemonic.starts_with("wf")) return 200;
   switch (form.instruction.kind) {
     case Kind::Barrier:
     case Kind::System:
     case Kind::Atomic:
-    case Kind::Branch:  // a short loop fits the smallest table of branch targets
+    case Kind::Branch:  // a short loop fits in the smallest branch target buffer
       return 4;
     default:
       return 1;
   }
 }
 
-// Atomics on one address wait for each other, so each copy gets a line of its own.
+// Atomics on one address wait for each other, so each copy gets a cache line of its own.
 bool is_atomic_address(const Form& form, const Operand& operand) {
   return form.instruction.kind == Kind::Atomic && operand.place == Place::Base;
 }
@@ -102,7 +103,8 @@ TestWriter::TestWriter(const Form& form, Values values, RegisterPool pool, Instr
   }
 }
 
-// An address that is written back walks, and should stay within the smallest L1D while it does.
+// Sizes the test's memory. An address that is written back moves in each repetition, so the run is
+// limited to keep it within the smallest L1D, unless that would leave too few repetitions.
 void TestWriter::plan_addresses() {
   constexpr std::int64_t kWalkBytes = 32 * kKiB;
   constexpr std::int64_t kFewestRepetitions = 128;
@@ -132,7 +134,7 @@ std::optional<unsigned> TestWriter::take(RegisterFile file, unsigned count) {
   const bool integer = file == RegisterFile::Integer;
   std::uint32_t& free = integer ? pool_.integers : pool_.vectors;
   const std::uint32_t run = (1U << count) - 1;
-  // A pair of integer registers starts at an even one.
+  // A pair of integer registers must start at an even number.
   for (unsigned first = 0; first + count <= Register::kFirstVector; first += integer ? count : 1) {
     if ((free >> first & run) != run) continue;
     free &= ~(run << first);
@@ -210,12 +212,13 @@ void TestWriter::set_up_integer(const Operand& operand, unsigned number, bool fi
   }
   if (number == Register::kStackPointer) return;
   std::int64_t value = number + 1;
-  // With zeros, as in the memory, a compare and swap always succeeds.
+  // Zero is a safe index and a safe value for a system register. It also equals the memory's
+  // contents, so a compare-and-swap always succeeds.
   if (operand.is_address() || instruction.operation == Operation::WriteSystem ||
       instruction.operation == Operation::CompareAndSwap) {
     value = 0;
   } else if (values_ == Values::Fast) {
-    value = first_input ? 1 : 3;  // a quotient with no digits
+    value = first_input ? 1 : 3;  // the quotient is 0, so the divider finishes early
   } else if (values_ == Values::Slow) {
     const std::int64_t largest = instruction.register_bits == 64 ? INT64_MAX : INT32_MAX;
     value = first_input ? largest : 3;
@@ -226,8 +229,9 @@ void TestWriter::set_up_integer(const Operand& operand, unsigned number, bool fi
   add_setup(fmt::format("mov x{}, #{}", number, value));
 }
 
-// A chain of products or quotients of 1.0 stays normal for ever. A square root of 3 or of 7 has
-// digits to the last place, so a divider cannot finish early.
+// Floating-point inputs are 1.0, because a chain of products or quotients of 1.0 never overflows or
+// becomes subnormal. The slow values are the square roots of 7 and 3, whose full mantissas keep a
+// divider from finishing early.
 void TestWriter::set_up_vector(const Operand& operand, unsigned number, bool first_input) {
   const bool floating = form_.mnemonic.starts_with('f') || values_ != Values::Usual;
   const std::string lanes = operand.element == 'd' ? "2d" : operand.element == 'h' ? "8h" : "4s";
@@ -249,7 +253,7 @@ void TestWriter::set_up_flags() {
   add_setup(fmt::format("msr nzcv, x{}", scratch));
 }
 
-// Later cores trap if a pointer fails to authenticate.
+// Signs the pointer that the form authenticates, since later cores trap if authentication fails.
 void TestWriter::sign_pointer(const Binding& binding) {
   if (!signed_operand_) return;
   const unsigned pointer = binding[*signed_operand_];
@@ -287,8 +291,8 @@ std::vector<std::string> TestWriter::renew_destinations(const Binding& binding) 
   return lines;
 }
 
-// An indirect branch goes to the next instruction. A return also needs a call, or it would be
-// mispredicted.
+// The instructions that give an indirect branch its target, which is the next instruction. A return
+// also needs a matching call, or it would be mispredicted.
 std::vector<std::string> TestWriter::lead_to_branch(const Binding& binding,
                                                     bool with_branch) const {
   const Instruction& instruction = form_.instruction;

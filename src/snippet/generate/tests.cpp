@@ -20,9 +20,9 @@ constexpr std::size_t kCopiesForEachCompare = 4;
 // How a copy is kept from waiting for an earlier one.
 enum class Independence : std::uint8_t {
   Registers,       // each has a destination of its own
-  Renewed,         // each destination is overwritten first
-  IntegerCompare,  // so are the flags, before each copy
-  FloatCompare,    // so are the flags, on another pipe and before every few copies
+  Renewed,         // each destination is zeroed first
+  IntegerCompare,  // as Renewed, and a `tst` rewrites the flags before each copy
+  FloatCompare,    // as Renewed, and an `fcmp` rewrites the flags every few copies
 };
 
 using Lines = std::vector<std::string>;
@@ -37,15 +37,16 @@ bool accumulates_in(const Form& form, RegisterFile file) {
   });
 }
 
-// There is only one sp, and only an instruction that takes a pipe can renew it. So its copies stay
-// a chain, as they are in any program.
+// There is only one sp, and resetting it would take an instruction that occupies a pipe. So copies
+// that update sp are left as a dependency chain, as they are in any program.
 bool accumulates_in_sp(const Form& form) {
   return std::ranges::any_of(form.operands, [](const Operand& operand) {
     return operand.named == Register::sp() && operand.accumulates();
   });
 }
 
-// The lines of each copy. With `exactly`, copies take turns at the registers if those run out.
+// The lines of each copy. If the registers run out there are fewer copies, unless `exactly` is set,
+// in which case later copies reuse the registers of earlier ones.
 std::vector<Lines> independent_copies(const Form& form, Values values, RegisterPool pool,
                                       Independence independence, std::size_t copies, bool exactly,
                                       InstructionTest& test) {
@@ -55,7 +56,8 @@ std::vector<Lines> independent_copies(const Form& form, Values values, RegisterP
   const std::vector<Binding> bindings = writer.bind(copies);
   for (const Binding& binding : bindings) writer.set_up(binding);
   std::vector<Lines> each(exactly ? copies : bindings.size());
-  // An address that several copies write back walks that much faster.
+  // Copies that share a written-back address move it further in each repetition, so the run must be
+  // shorter.
   const std::size_t turns = (each.size() + bindings.size() - 1) / bindings.size();
   test.most_repetitions = std::max<std::uint64_t>(test.most_repetitions / turns, 1);
   for (std::size_t i = 0; i < each.size(); ++i) {
@@ -88,7 +90,8 @@ InstructionTest throughput_test(const Form& form, Values values, Independence in
   return test;
 }
 
-// Whatever frees the copies takes some room itself, so there are several ways, and the best counts.
+// The instructions that make the copies independent take slots and pipes themselves. So there is a
+// test for each way of doing it, and the analysis takes the fastest.
 void add_throughput_tests(const Form& form, std::vector<InstructionTest>& tests) {
   if (form.instruction.branch == BranchKind::Return) {
     tests.push_back({.purpose = {.role = TestRole::Throughput},
@@ -124,11 +127,13 @@ void add_uops_tests(const Form& form, std::vector<InstructionTest>& tests) {
   if (!test.body.empty()) tests.push_back(test);
 }
 
-// Accesses that follow each other closely are replayed, and each replay counts in its unit.
+// Counts uops with nops between the copies. Memory accesses that follow each other closely get
+// replayed, and each replay counts as another issued uop.
 InstructionTest padded_uops_test(const Form& form, InstructionTest test) {
   constexpr std::size_t kNops = 60;
-  // An exclusive store or a compare-and-swap that fails discards what was mapped after it. In
-  // applecpu's readings that is 157 instructions, and later cores are wider.
+  // A store-exclusive or a compare-and-swap that fails flushes the instructions that were mapped
+  // after it, so only nops may be among those. In applecpu's readings they number 157, and later
+  // cores are wider.
   constexpr std::size_t kNopsPastAFlush = 300;
   constexpr std::uint64_t kShortening = 5;
   const Instruction& instruction = form.instruction;
@@ -144,8 +149,9 @@ InstructionTest padded_uops_test(const Form& form, InstructionTest test) {
 std::vector<Lines> copies_to_mix(const Form& form, RegisterPool pool, unsigned copies,
                                  InstructionTest& test) {
   if (copies == 0) return {};
-  // The blockers leave time for a chain through the flags, and a compare would hold a pipe. The
-  // chain through an insert's destination is too short to be worth the slots that would break it.
+  // Dependencies through the flags are left in place: the blockers leave time for that chain, and a
+  // compare to break it would occupy a pipe. The chain through a bitfield insert's destination is
+  // left too, since it is too short to be worth the slots that zeroing would take.
   const bool inserts = form.instruction.operation == Operation::BitfieldInsert;
   return independent_copies(form, values_worth_timing(form).front(), pool,
                             inserts ? Independence::Registers : Independence::Renewed, copies, true,
@@ -155,7 +161,8 @@ std::vector<Lines> copies_to_mix(const Form& form, RegisterPool pool, unsigned c
 void spread_among_blockers(const std::vector<Lines>& own, const Form& blocker,
                            unsigned blocker_copies, InstructionTest& test) {
   const std::vector<Lines> other = copies_to_mix(blocker, kSecondHalfPool, blocker_copies, test);
-  // A slow form may have many uops. If it came first, the pipes would idle while those are mapped.
+  // A slow form may have many uops. If it came first, the pipes would idle while those are mapped,
+  // so some of the blockers go before it.
   constexpr std::size_t kLongGap = 64;
   const std::size_t lead = other.size() >= kLongGap * own.size() ? other.size() / 6 : 0;
   for (std::size_t i = 0, j = 0; i < own.size() || j < other.size();) {
@@ -179,13 +186,15 @@ InstructionTest mixed_test(const Form& form, unsigned copies, const Form& blocke
                            unsigned blocker_copies) {
   InstructionTest test{.purpose = {.role = TestRole::Mix}, .copies = std::max(copies, 1U)};
   std::vector<Lines> own = copies_to_mix(form, kFirstHalfPool, copies, test);
-  // The blocker must not wait for the form's flags, so they are set again in the other unit.
+  // The blocker must not wait for the form's flags. So a compare rewrites them, in the unit that
+  // the blocker does not use.
   if (blocker_copies != 0 && form.instruction.writes.contains(Register::flags()) &&
       blocker.instruction.reads.contains(Register::flags())) {
     const bool in_simd = blocker.instruction.kind == Kind::Simd;
     for (Lines& copy : own) copy.emplace_back(in_simd ? "tst xzr, xzr" : "fcmp s8, s8");
   }
-  // A branch would fuse with the blocker that sets its flags, and then need no pipe.
+  // A nop keeps a conditional branch from fusing with a blocker that sets the flags. A fused branch
+  // would need no pipe of its own.
   if (form.instruction.branch == BranchKind::OnFlags &&
       blocker.instruction.writes.contains(Register::flags())) {
     for (Lines& copy : own) copy.insert(copy.begin(), "nop");
@@ -204,7 +213,8 @@ InstructionTest mixed_helpers_test(const Form& form, unsigned copies, const Form
 }
 
 void assemble_tests_of(const std::vector<std::string>& instructions, WordCache& words) {
-  // In groups, so that memory does not grow with the lines that tests repeat.
+  // Assemble in batches. Tests repeat many lines, so gathering all of them first would take much
+  // memory.
   constexpr std::size_t kLinesToGather = 50'000;
   constexpr unsigned kMixedCopies = 16;
   const auto learn_for_each = [&](const auto& add_lines) {

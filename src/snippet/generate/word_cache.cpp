@@ -13,7 +13,7 @@
 namespace m1pmu {
 namespace {
 
-// Few enough for the assembler's limits on time and on messages.
+// A batch of this size stays within the limits on the assembler's time and on its messages.
 constexpr std::size_t kLinesAtOnce = 10'000;
 
 Error why_not_assembled(const std::string& line) {

@@ -15,7 +15,7 @@ constexpr SystemRegister kFpcr{3, 3, 4, 4, 0};
 constexpr SystemRegister kFpsr{3, 3, 4, 4, 1};
 constexpr SystemRegister kThreadPointer{3, 3, 13, 0, 2};
 
-// Two registers that the caller does not need back, and that the snippet does not keep.
+// Two scratch registers for the harness. They are caller-saved, and not among those of `//@ keep`.
 struct HarnessRegisters {
   int mailbox = 16;
   int value = 0;
@@ -29,7 +29,8 @@ struct HarnessRegisters {
 
 enum class CallerState { Save, Restore };
 
-// All that the calling convention and the C library need back, whatever the snippet overwrites.
+// Saves or restores everything that the calling convention and the C library expect to be
+// preserved, so that a snippet may overwrite any register.
 void emit_caller_state(Emitter& emit, HarnessRegisters own, CallerState direction) {
   const bool save = direction == CallerState::Save;
   std::uint64_t slot = offsetof(Mailbox, saved);
@@ -53,7 +54,8 @@ void emit_caller_state(Emitter& emit, HarnessRegisters own, CallerState directio
   if (!save) emit.move_to_sp(own.value);
 }
 
-// Every register is written unless it is kept: on M1, one that the thread never wrote reads slowly.
+// Writes every register that `//@ keep` does not name. On M1, instructions run more slowly if they
+// read a register that the thread has never written.
 void emit_initial_state(Emitter& emit, HarnessRegisters own, const RegisterSet& kept) {
   emit.move(own.value, layout::kStackPointer);
   emit.move_to_sp(own.value);
@@ -71,9 +73,10 @@ void emit_initial_state(Emitter& emit, HarnessRegisters own, const RegisterSet& 
   emit.msr(kNzcv, own.value);
 }
 
-// The screening saw the code before it was linked, and a relocation can spell any word.
+// Screens the words that a relocation changed. The first screening saw the code before it was
+// linked, and a relocation can turn a word into any instruction.
 void refuse_unsafe_patch(std::span<const std::uint32_t> from_patch) {
-  constexpr std::size_t kMostWordsPatched = 3;  // by 8 bytes that are not aligned
+  constexpr std::size_t kMostWordsPatched = 3;  // an unaligned 8-byte patch touches three words
   const auto patched = from_patch.first(std::min(kMostWordsPatched, from_patch.size()));
   if (std::none_of(patched.begin(), patched.end(), writes_vendor_register)) return;
   throw Error(ErrorKind::Refused,
@@ -94,7 +97,8 @@ class ProgramBuilder {
       program_.base = code_.linked->base;
       program_.code = code_.linked->text.words;
     }
-    // The larger part goes last, which keeps the start of `support` within reach of adr.
+    // The larger of the two goes last, which keeps the start of `support` within the reach of
+    // `adr`.
     if (code_[Piece::Support].bytes() > loop_.largest_copy_bytes * loop_.unroll) {
       emit_harness();
       place_support();
@@ -132,7 +136,8 @@ class ProgramBuilder {
                                    code.lines});
   }
 
-  // Zeros are undefined instructions, so code that runs off its end faults.
+  // Pads with at least one zero word. Zero is an undefined instruction, so code that runs off its
+  // end faults.
   void fence(std::uint64_t alignment) {
     program_.code.resize(round_up(emit_.offset() + kWordBytes, alignment) / kWordBytes);
   }
@@ -142,7 +147,8 @@ class ProgramBuilder {
     if (!support.words.empty() && emit_.offset() != 0) {
       fence(std::max(layout::kAlignment, support.alignment));
     }
-    // What follows would otherwise make the vector copy all of it again.
+    // Reserve room for what follows too, or the vector would copy a large support section again as
+    // it grows.
     program_.code.reserve(program_.code.size() + support.words.size() + layout::kAlignment);
     place(Piece::Support);
     fence(kLineBytes);
@@ -170,7 +176,8 @@ class ProgramBuilder {
     emit_.ret();
   }
 
-  // A run that leaves out the body still opens and closes the window, as the backend expects.
+  // The side's set-up, with tests of the two flags in CallSlots that skip it or the body. A run
+  // that skips the body still opens and closes the window, as the backend expects.
   void place_optional_setup() {
     const auto skip_if = [&](bool zero, std::uint64_t flag) {
       emit_.move(own_.mailbox, layout::kMailbox + offsetof(Mailbox, call));
@@ -190,11 +197,11 @@ class ProgramBuilder {
   void emit_counted_loop() {
     Words opening;
     Emitter open(opening);
-    open.dsb_ish();  // the set-up's stores are not the snippet's
+    open.dsb_ish();  // finish the set-up's stores before counting starts
     open.append(loop_.window.open);
     const bool loops = loop_.iterations > 1;
     if (loops) open.move(loop_.counter, loop_.iterations);
-    // Padding goes before the window, where it is not counted.
+    // Align the top of the loop. The padding goes before the window opens, where it is not counted.
     emit_.pad(std::max(kLineBytes, code_[Piece::Body].alignment), open.offset());
     emit_.append(opening);
 
@@ -204,7 +211,7 @@ class ProgramBuilder {
     program_.second_copy = program_.first_copy + placed(Piece::Body).period;
     program_.end_of_copies = program_.base + emit_.offset();
     if (loops) emit_branch_back(top);
-    // Closing the window overwrites x0.
+    // Save the returned value, since closing the window overwrites x0.
     if (loop_.calls) emit_.copy(kSeedRegister, 0);
     emit_.append(loop_.window.close);
     if (!loop_.calls) return;
@@ -213,6 +220,7 @@ class ProgramBuilder {
     emit_.store_double(0, own_.mailbox, offsetof(CallSlots, d0));
   }
 
+  // The loop counts with `sub` and `cbnz`, which leave the snippet's flags alone.
   void emit_branch_back(std::uint64_t top) {
     emit_.decrement(loop_.counter);
     constexpr std::uint64_t kCompareBranchReach = kMiB;
@@ -224,7 +232,8 @@ class ProgramBuilder {
     }
   }
 
-  // Each copy of the body refers to its own labels; the rest of the code sees the first copy's.
+  // Applies a piece's relocations. Each copy of the body refers to its own labels, and the rest of
+  // the code refers to those of the first copy.
   void link(Piece piece) {
     const Placed& from = placed(piece);
     const std::span words(program_.code);

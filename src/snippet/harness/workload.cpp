@@ -14,8 +14,9 @@
 namespace m1pmu {
 namespace {
 
-// Perf's window does more in streaming mode, so the programs that show what a window adds run the
-// smstart and smstop of the snippet's set-up too.
+// Copies the smstart and smstop instructions of the side's set-up into `idle`. Perf's window does
+// more work in streaming mode, so the programs that measure the window's cost must be in the same
+// mode as the snippet.
 ObjectCode in_streaming_mode_of(const ObjectCode& side, ObjectCode idle) {
   constexpr std::uint32_t kMsrImmediate = 0xd503;
   PieceCode& setup = idle[Piece::Setup];
@@ -55,7 +56,7 @@ std::optional<Address> Program::after_fault_at(Address pc) const {
 
 AssembledSnippet assemble_snippet(Snippet snippet, const Symbols& symbols) {
   AssembledSnippet code{{}, symbols};
-  plan_memory(snippet, symbols);  // so that too much is refused before any tool runs
+  plan_memory(snippet, symbols);  // refuses too much memory before any tool runs
   code.sides[0] = assemble_side(snippet, Side::Real, symbols);
   if (snippet.fake) code.sides[1] = assemble_side(snippet, Side::Fake, symbols);
   if (!snippet.idle.empty()) {

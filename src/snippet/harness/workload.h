@@ -16,45 +16,47 @@
 
 namespace m1pmu {
 
-// For a snippet whose body is a call.
+// The part of the mailbox that is used if the snippet's body is a call.
 struct CallSlots {
-  std::uint64_t skips_setup;  // in: the side's own set-up is left out
-  std::uint64_t skips_body;   // in
-  std::uint64_t x0;           // out: what the last call left there
+  std::uint64_t skips_setup;  // in: if not 0, the side's own set-up is skipped
+  std::uint64_t skips_body;   // in: if not 0, the body is skipped
+  std::uint64_t x0;           // out: x0 and d0 after the last call
   std::uint64_t d0;
 };
 
-// What a backend and the harness pass each other, at layout::kMailbox.
+// The data that a backend and the harness pass to each other. It lies at layout::kMailbox.
 struct Mailbox {
   std::uint64_t seed;           // in: x27
   std::uint64_t chain_offset;   // in: x26
-  std::uint64_t window_result;  // out: what the window's code saw as it closed
+  std::uint64_t window_result;  // out: a value that the backend's closing code stores
   std::uint64_t window_scratch[7];
   std::uint64_t saved[26];  // the caller's registers
   CallSlots call;
 
-  // Sets x26 and x27 for one run.
+  // Draws the values of x26 and x27 for one run.
   void start_run(const MemoryPlan& memory, Random& random);
 };
 
-// The code that starts and stops counting. Opening may overwrite one register, and no flag.
+// The code that starts and stops counting. `open` may overwrite one scratch register, but not the
+// flags.
 struct WindowCode {
   Words open;
   Words close;
 };
 using Window = std::function<WindowCode(int scratch_register)>;
 
-// A harness: position-dependent code to call as `void()`.
+// One body within its harness, as position-dependent code that is called as `void()`.
 struct Program {
   Address base = 0;
-  Words code;  // from `base`
+  Words code;  // to be loaded at `base`
   Address entry = 0;
-  Address first_copy = 0;  // of the body
+  Address first_copy = 0;  // the address of the body's first copy
   Address second_copy = 0;
   Address end_of_copies = 0;
   Words body;  // one repetition
   std::string body_text;
-  // It may read what Mailbox::start_run draws, or what the last run left in a register.
+  // Whether the code may read the random values of x26 or x27, or what the last run left in a kept
+  // register. Its runs may then differ.
   bool takes_random_input = true;
   // The label of `//@ on-fault`. If it is in the body, this is the first copy's.
   struct FaultLabel {
@@ -71,11 +73,12 @@ struct Program {
   };
   std::vector<LineSpan> line_spans;
   std::shared_ptr<const LinkedCode> linked =
-      std::make_shared<LinkedCode>();  // `code` starts with it
+      std::make_shared<LinkedCode>();  // `code` starts with its text
 
   // The line of the snippet's file that the instruction at `pc` came from.
   std::optional<int> line_at(Address pc) const;
-  // Where to go on if the instruction at `pc` accesses a bad address. Nothing if that is an error.
+  // Where execution resumes if the instruction at `pc` accesses a bad address. Returns nothing if
+  // such a fault is an error.
   std::optional<Address> after_fault_at(Address pc) const;
 };
 
@@ -83,8 +86,8 @@ struct Program {
 enum class Variant {
   Real,
   Fake,
-  Empty,  // the window and the loop alone
-  Bare,   // the window alone
+  Empty,  // the window and the loop, without the body: what the harness adds
+  Bare,   // the window without a loop: what starting and stopping adds
 };
 
 // A snippet, ready to run.
@@ -94,16 +97,19 @@ struct Workload {
   MemoryPlan memory;
   std::uint64_t unroll = 1;
   std::uint64_t iterations = 1;
-  bool sets_iterations = false;  // the snippet chose the length of a run
+  bool sets_iterations = false;  // the length of a run is fixed, and must not be adjusted
   bool calls_function = false;
-  bool has_assumed_memory = false;  // a pasted loop's, which holds no data of the user's
-  bool has_assumed_length = false;  // m1pmu also chose how far that loop streams
-  // If the run stands for a longer one: the memory that such a loop would cross in that.
+  // The memory is a pasted loop's, and holds only zeros and pointers.
+  bool has_assumed_memory = false;
+  bool has_assumed_length = false;  // m1pmu, and not the user, also chose how far that loop streams
+  // If this is a shortened run of such a loop, the bytes of memory that the full run would cross.
   std::uint64_t full_run_bytes = 0;
-  std::vector<Program> programs;  // by Variant; a snippet with no fake has an empty one there
+  // Indexed by Variant; without a fake side, that program's body is empty.
+  std::vector<Program> programs;
   bool keeps_registers = false;
   bool enters_kernel = false;
-  // If faults are expected: the window for a handler, which may overwrite x16.
+  // With `//@ on-fault`, the code with which the fault handler stops and restarts counting. It may
+  // overwrite x16.
   std::optional<WindowCode> handler_window;
 
   std::uint64_t repetitions() const { return unroll * iterations; }

@@ -48,9 +48,10 @@ class SideInput {
         text +=
             fmt::format(".set {},{}{};", kOnFaultSymbol, label, parse_unsigned(label) ? "f" : "");
       }
-      // Compilers' output starts with ".text", which would lead out of the section.
+      // Drop the ".text" with which a compiler's output starts, since it would leave this section.
       if (to_lower(trim(line.text)) != ".text") {
-        // Only a numeric label can be defined again in each turn of a .rept or use of a macro.
+        // Record this line's address in the line section. The label is numeric, because only such a
+        // label may be defined again in each turn of a .rept or each use of a macro.
         text += fmt::format("987654:.pushsection {};.long 987654b,{};.popsection;{}", kLineSection,
                             lines.size(), line.text);
       }
@@ -75,7 +76,8 @@ class SideInput {
   std::optional<SourceLine> on_fault_;
 };
 
-// Assembles texts together. Those that the assembler blames are left out, and the rest tried again.
+// Assembles the texts at `indices` in one run. If that fails, it drops the texts that the errors
+// point to and tries again. If the errors point to none, it tries each half.
 void assemble_together(const std::vector<std::string>& texts, std::vector<std::size_t> indices,
                        std::vector<std::optional<Words>>& results) {
   if (indices.empty()) return;

@@ -12,10 +12,12 @@
 namespace m1pmu {
 namespace {
 
-// With the code, the constants and the harness, it fits the room between two programs.
+// The limit on all variables. This much, with the code, the constants and the harness, fits between
+// the base addresses of two programs.
 constexpr std::uint64_t kWritableDataBytes = 768 * kMiB;
 
-// All the loaded sections whose SHF_WRITE and SHF_EXECINSTR are `flags`, as one segment.
+// Joins the loaded sections of one kind into a segment. `flags` is SHF_EXECINSTR for code,
+// SHF_WRITE for variables, and 0 for constants.
 DataSegment gather_sections(const ElfObject& elf, std::uint64_t flags, const std::string& file) {
   const auto belongs = [&](const ElfSection& section) {
     const bool runs = (section.flags & SHF_EXECINSTR) != 0;
@@ -53,7 +55,7 @@ void read_symbols(const ElfObject& elf, const std::set<std::string>& roots, Link
     const std::uint64_t offset = symbol.value - code.base;
     if (symbol.name.empty() || offset >= code.text.bytes()) continue;
     if (symbol.name.starts_with('$')) {
-      // Clang numbers the marks: "$d.1".
+      // The mapping symbols $d and $x mark data and code. Clang numbers them, as in "$d.1".
       code.text.data_from[offset] = symbol.name.starts_with("$d");
       continue;
     }
@@ -61,7 +63,8 @@ void read_symbols(const ElfObject& elf, const std::set<std::string>& roots, Link
       code.roots[std::string(symbol.name.substr(kRootPrefix.size()))] = symbol.value;
       continue;
     }
-    // Static symbols come first, in the order of their files, and the user's own file is first.
+    // If several symbols have the name, the first wins. Static symbols come first, in the order of
+    // their files, and the user's own file is the first of those.
     if (roots.contains(std::string(symbol.name))) code.roots.emplace(symbol.name, symbol.value);
     if (symbol.type == STT_FUNC || !code.symbols.contains(symbol.value)) {
       code.symbols[symbol.value] = demangled(symbol.name);
@@ -69,8 +72,8 @@ void read_symbols(const ElfObject& elf, const std::set<std::string>& roots, Link
   }
 }
 
-// The stand-ins that the measured functions may call. The linker keeps more, since it keeps whole
-// sections.
+// The names of m1pmu's stand-in routines that the measured functions can reach. Being in the output
+// does not show that, since the linker keeps whole sections.
 std::vector<std::string> stand_ins_of(const ElfObject& elf, const LinkedFile& file,
                                       const LinkedCode& code) {
   std::set<Address> reached;
@@ -86,7 +89,8 @@ std::vector<std::string> stand_ins_of(const ElfObject& elf, const LinkedFile& fi
     const Instruction instruction = decode(code.text.words[(at - code.base) / kWordBytes]);
     calls_through_pointer |= instruction.branch == BranchKind::IndirectCall;
     if (instruction.is_direct_branch()) ahead.push_back(at + instruction.branch_offset);
-    // All of a function counts, up to the next symbol, since a jump table may lead anywhere in it.
+    // Treat all of a function as reachable, up to the next symbol, since a jump table may lead
+    // anywhere in it.
     if (!code.symbols.contains(at + kWordBytes)) ahead.push_back(at + kWordBytes);
   }
   for (const ElfSymbol& symbol : elf.symbols) {

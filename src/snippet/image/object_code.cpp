@@ -136,7 +136,8 @@ class ObjectReader {
     return {entry.offset, entry.type, target, symbol.value + entry.addend};
   }
 
-  // The assembler appends the body's literals to it, where they would be executed.
+  // The assembler puts the literal pool at the end of the body, where it would be executed. This
+  // moves it to a piece of its own, and adds relocations for the loads that refer to it.
   void split_off_literals() {
     PieceCode& body = code_[Piece::Body];
     const auto marker = std::find_if(elf_.symbols.begin(), elf_.symbols.end(),

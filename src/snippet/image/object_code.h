@@ -13,7 +13,7 @@
 
 namespace m1pmu {
 
-// Which line of the snippet's file the bytes from each offset on came from.
+// Maps offsets in the code to the lines of the snippet's file that they came from.
 class LineTable {
  public:
   // Overrides whatever was added from this offset on.
@@ -24,12 +24,13 @@ class LineTable {
   std::vector<std::pair<std::uint64_t, int>> starts_;
 };
 
-// Which symbol the bytes from each offset or address on belong to. An empty name ends the last.
+// Maps the offset or address at which each symbol starts to its name. An empty name marks the end
+// of the last symbol.
 using SymbolMap = std::map<std::uint64_t, std::string>;
 
 // Null if `at` is in no symbol.
 const SymbolMap::value_type* symbol_at(const SymbolMap& symbols, std::uint64_t at);
-// "sum+0x18"
+// Names a place, as in "sum+0x18".
 std::optional<std::string> symbol_and_offset(const SymbolMap& symbols, std::uint64_t at);
 
 // The pieces of one side of a snippet, which are assembled as a section each.
@@ -59,21 +60,22 @@ struct PieceCode {
   std::uint64_t alignment = kWordBytes;
   std::vector<Relocation> relocations;
   LineTable lines;
-  LineTable origins;                        // the same, as indexes into the piece's Section
+  LineTable origins;  // like `lines`, but gives indexes into the piece's Section
   std::map<std::uint64_t, bool> data_from;  // whether what follows each offset is data
 
   std::uint64_t bytes() const { return words.size() * kWordBytes; }
   bool is_data(std::uint64_t offset) const;
 };
 
-// What a snippet's objects became, at the addresses where it runs.
+// A snippet's objects after linking, at the addresses where they run.
 struct LinkedCode {
   Address base = 0;
   PieceCode text;
   std::vector<DataSegment> segments;
   SymbolMap symbols;  // by address
   MissingSymbols missing;
-  std::map<Address, std::string> withheld;  // instructions that a trap has replaced, and why
+  // Each unsafe instruction that was replaced by a trap, with the reason.
+  std::map<Address, std::string> withheld;
   std::map<std::string, Address, std::less<>> roots;
   std::vector<std::string> assumptions;
   std::string with_lines;  // the linker's output, if it has debug information
@@ -90,9 +92,11 @@ struct ObjectCode {
   }
 };
 
-// What the assembler's input and its output agree on.
+// The names of the sections and symbols that assembler.cpp writes into the assembler's input, and
+// that read_object_code() looks for in its output.
 std::string section_name(Piece piece);
-inline constexpr std::string_view kLineSection = ".m1pmu.lines";  // 32-bit pairs: place, input line
+// Pairs of 32-bit words: an address and its input line.
+inline constexpr std::string_view kLineSection = ".m1pmu.lines";
 inline constexpr std::string_view kBodyEndSymbol = "m1pmu.body_end";
 inline constexpr std::string_view kOnFaultSymbol = "m1pmu.on_fault";
 inline constexpr std::string_view kCheckpointPrefix = "m1pmu.line.";
@@ -102,13 +106,14 @@ Words to_words(std::string_view bytes);
 
 // Where a line of the assembler's input came from.
 struct InputLine {
-  int number = 0;              // in the snippet's file
-  int index = 0;               // in its Section
-  bool is_checkpoint = false;  // the output must hold its symbol, or else something swallowed it
+  int number = 0;  // in the snippet's file
+  int index = 0;   // in its Section
+  // It defines a symbol. If the output lacks that, an unclosed comment or block swallowed the line.
+  bool is_checkpoint = false;
 };
 
-// Reads the assembler's output, whose undefined symbols are the roots of `linked`. Throws Assembly
-// or Limit, naming `file`.
+// Reads the assembler's output. Its undefined symbols are looked up in the roots of `linked`.
+// Throws Assembly or Limit, naming `file`.
 ObjectCode read_object_code(const ElfObject& elf, const std::vector<InputLine>& input,
                             std::shared_ptr<const LinkedCode> linked, const std::string& file);
 

@@ -104,7 +104,7 @@ void apply_relocation(std::span<std::byte> bytes, std::uint32_t type, Address pl
     unit = (unit & ~mask) | (field << position & mask);
   };
   const auto field = static_cast<std::uint64_t>(value >> rule->scale);
-  if (rule->bits == 21) {  // adr and adrp keep their two lowest bits apart
+  if (rule->bits == 21) {  // adr and adrp hold their lowest two bits in a separate field
     insert(field, 2, 29);
     insert(field >> 2, 19, rule->position);
   } else {

@@ -13,7 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// A body runs from end to end, so `.word` there is an instruction.
+// Whether the word is data and not code. The whole body is executed, so a `.word` there is an
+// instruction.
 bool is_table_data(const ObjectCode& code, const PieceCode& piece, std::uint64_t offset) {
   return &piece != &code[Piece::Body] && piece.is_data(offset);
 }
@@ -54,7 +55,7 @@ void refuse_unsafe_code(const ObjectCode& code, const std::string& file) {
       const auto refuse = [&](const char* message) {
         throw Error(ErrorKind::Refused, message, file, piece.lines.at(offset));
       };
-      // Data too, since a branch can reach it.
+      // This check covers data too, since a branch could reach it.
       if (writes_vendor_register(word)) refuse(kWritesVendorRegister);
       if (is_table_data(code, piece, offset)) continue;
       if (is_system_call(word)) refuse(kMakesSystemCall);
@@ -104,16 +105,17 @@ int find_free_register(std::span<const ObjectCode> sides, const RegisterSet& kep
         if (word != 0) used_by_code |= integer_registers_used(word);
       }
     }
-    // A function hands x19 to x28 back as it found them. One that it never names is safe even from
-    // code that breaks that rule. The harness has a use for those above x25.
+    // A function must preserve x19 to x28, and the harness uses x26 to x28, which leaves x19 to
+    // x25. Prefer one that the code never names, since that is safe even if the code breaks the
+    // rule.
     constexpr std::uint32_t kPreserved = 0x03f80000;
     const std::uint32_t unnamed = kPreserved & ~used_by_code;
     const std::uint32_t free = unnamed != 0 ? unnamed : kPreserved & ~kept_integers;
     if (free != 0) return static_cast<int>(std::bit_width(free)) - 1;
     throw Error(ErrorKind::Refused, "the loop's counter needs one of x19 to x25; keep fewer", file);
   }
-  // Data may be instructions spelt with .word, so what it seems to use is avoided if possible.
-  // x30 comes last: a stray `ret` should find 0 there.
+  // Data may really be instructions written with .word, so avoid the registers that it would use,
+  // if possible. x30 is the last choice, so that a stray `ret` finds 0 there and faults.
   constexpr std::uint32_t kBelowLink = 0x3fffffff;
   for (const std::uint32_t free : {kBelowLink & ~used_by_code & ~used_by_data,
                                    kBelowLink & ~used_by_code, kAll & ~used_by_code}) {
@@ -132,7 +134,8 @@ std::uint32_t registers_taken_from_harness(const ObjectCode& code) {
     in_order.insert(in_order.end(), code[piece].words.begin(), code[piece].words.end());
   }
   std::uint32_t taken = registers_read_first(in_order);
-  // Support code may be called at any point. Most of a large one is padding.
+  // Support code may be called at any point, so every register that it uses counts. A large support
+  // section is mostly padding, so repeated words are decoded once.
   Words support;
   std::ranges::unique_copy(code[Piece::Support].words, std::back_inserter(support));
   for (const std::uint32_t word : support) taken |= integer_registers_used(word);

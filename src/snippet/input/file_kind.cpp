@@ -15,7 +15,8 @@
 namespace m1pmu {
 namespace {
 
-// What tells a compiler's whole output, or a function written by hand, from a snippet.
+// Collects the features that distinguish a file of functions, compiled or written by hand, from a
+// snippet.
 class AssemblyOutline {
  public:
   explicit AssemblyOutline(std::string_view text) {
@@ -26,11 +27,13 @@ class AssemblyOutline {
     for (const Statement& statement : parse_statements(text)) note_statement(statement);
   }
 
-  // Compiler Explorer shows no directives, so there a function's loop is what was pasted.
+  // Whether it has a compiler's loop but no .type or .globl. That is how a paste from Compiler
+  // Explorer looks, since it hides directives, and then the user probably means the loop.
   bool is_undeclared_loop() const { return loops_ && typed_.empty() && global_.empty(); }
 
-  // Run from its top as a snippet, such a file would return to nowhere. A snippet may start with a
-  // label too, and then it loops to that label or calls a routine of its own.
+  // Whether the code starts at a function's label and returns. Run as a snippet, it would return to
+  // a bad address. A snippet may start with a label too, but then it loops to that label or calls a
+  // routine of its own.
   bool starts_with_function() const {
     if (has_sections_) return false;
     return std::any_of(first_labels_.begin(), first_labels_.end(), [&](const std::string& label) {
@@ -87,7 +90,7 @@ bool needs_arguments(const SnippetText& source) try {
   return (reads.surely & kArguments).any();
 } catch (const Error& error) {
   if (error.kind() != ErrorKind::Assembly) throw;
-  return true;  // it was cut out of more, as a paste is
+  return true;  // it does not assemble, so it is probably a pasted excerpt
 }
 
 }  // namespace
@@ -102,7 +105,7 @@ Language language_of(const SnippetText& source) {
 }
 
 bool starts_with_function(const SnippetText& source, PasteOrigin origin) {
-  // Most snippets are spared the outline.
+  // A quick test first, so that most snippets need not be parsed.
   const bool may_return = to_lower(source.text).find("ret") != std::string::npos ||
                           source.text.find(".cfi_endproc") != std::string::npos;
   if (!may_return || origin == PasteOrigin::Foreign || has_region_marker(source.text)) return false;

@@ -5,10 +5,11 @@
 
 namespace m1pmu {
 
-// By the file's extension.
+// The language of a file, from its extension.
 Language language_of(const SnippetText& source);
 
-// Whether assembly for GNU as is a function to call, and not lines to run through or a pasted loop.
+// Whether a file of GNU assembly holds a function to call, as opposed to a snippet's body or a
+// pasted loop.
 bool starts_with_function(const SnippetText& source, PasteOrigin origin);
 
 }  // namespace m1pmu

@@ -16,7 +16,7 @@
 namespace m1pmu {
 namespace {
 
-// A file as the tools will get it.
+// A file after preprocessing and translation to GNU syntax, with what was learnt about it.
 struct ReadFile {
   SnippetText source;
   Language language = Language::Assembly;
@@ -39,7 +39,8 @@ ReadFile read_file(const SnippetText& written) {
   return file;
 }
 
-// A file that does not build supplies nothing. It has a result of its own, with its error.
+// Builds the other files of the command, which may supply symbols. One that does not build is
+// skipped here, since its own result reports the error.
 std::vector<BuiltObject> build_companions(const SnippetText& own, const Symbols& symbols) {
   std::vector<BuiltObject> built;
   if (!own.companions) return built;
@@ -71,7 +72,8 @@ Snippet read_body(ReadFile read, const std::string& written) {
   snippet.text = written;
   snippet.notes.warnings = read.dialect.warnings;
   if (read.dialect.origin != PasteOrigin::Hand) apply_exegesis_annotations(snippet);
-  // Its bad addresses are meant, so it must not get the pointers that a pasted loop would.
+  // A snippet with `//@ on-fault` uses bad addresses on purpose, so it must not be given the
+  // pointers that a pasted loop gets.
   if (snippet.expects_faults()) return snippet;
   const PasteOrigin origin = complete_paste(snippet, read.dialect.origin);
   if (origin == PasteOrigin::Hand && !may_hold_loop(snippet)) return snippet;
@@ -81,7 +83,8 @@ Snippet read_body(ReadFile read, const std::string& written) {
   return snippet;
 }
 
-// What `ask` says of a file of functions. Nothing if it is no such file, or cannot be read.
+// Calls `ask` on a file of functions. Returns nothing if it is another kind of file, or cannot be
+// read.
 template <typename Answer>
 std::optional<Answer> ask_file(const FoundSnippet& found, const Symbols& parameters,
                                Answer (*ask)(const FunctionFile&, const Symbols&)) try {
@@ -122,7 +125,7 @@ void link_together(std::vector<FoundSnippet>& found, const Symbols& parameters) 
   found = std::move(kept);
 }
 
-// A result is named "file:function".
+// Sets the function to call, and puts it in the result's name, which is "file:function".
 void name_function(SnippetText& source, const std::string& function) {
   const std::string before = ':' + source.options.function.value();
   const std::size_t at = source.name.rfind(before);

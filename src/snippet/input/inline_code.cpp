@@ -13,7 +13,8 @@ std::string setup_section(const std::string& setup) {
   return setup.empty() ? "" : fmt::format("//@ setup\n{}\n", decode_text(setup));
 }
 
-// There is room for code that walks a cache line a repetition, since it cannot ask for more.
+// Gives the code 8 MiB of memory, which is enough to advance by 64 bytes in each repetition of a
+// usual run.
 FoundSnippet with_inline_memory(std::string name, const std::string& text) {
   return {{std::move(name), std::string(kInlineCode), text + "//@ memory 8MiB\n"}};
 }

@@ -7,7 +7,7 @@
 
 namespace m1pmu {
 
-// What stands where a file's name would, for code from the command line.
+// The file name that stands for code from the command line.
 inline constexpr std::string_view kInlineCode = "--asm";
 
 // Each argument is instructions joined by ';'.
@@ -15,7 +15,8 @@ FoundSnippet inline_snippet(const std::string& code, const std::string& setup);
 FoundSnippet inline_pair(const std::string& real, const std::string& fake,
                          const std::string& setup);
 
-// Such code has no file, so a failure names the option, and counts lines within it.
+// Code from the command line has no file. This makes a failure name the option that held the code,
+// and count lines within that option.
 void locate_in_options(Failure& failure, const SnippetText& source);
 
 }  // namespace m1pmu

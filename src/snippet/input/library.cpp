@@ -55,7 +55,7 @@ void add_snippet_folder(const fs::path& folder, std::vector<FoundSnippet>& found
   }
   std::sort(children.begin(), children.end());
   for (const fs::directory_entry& child : children) {
-    // Hidden files are editors' locks and the "._" twins that macOS leaves.
+    // Skip hidden files, such as editors' locks and the "._" metadata files that macOS leaves.
     if (child.path().filename().string().starts_with('.')) continue;
     if (child.is_directory(error)) {
       if (!child.is_symlink(error)) add_snippet_folder(child, found);

@@ -10,8 +10,8 @@
 
 namespace m1pmu {
 
-// By a built-in's folder: snippets/controls, probes, timelines and registers. Every other one holds
-// pairs.
+// The kind of a built-in snippet follows from its folder in snippets/: controls, probes, timelines
+// or registers. Every other folder holds pairs.
 enum class BuiltinKind { Pair, Control, Probe, Timeline, Experiment };
 
 std::string_view to_string(BuiltinKind kind);
@@ -32,8 +32,8 @@ struct FoundSnippet {
 
 std::vector<FoundSnippet> builtin_snippets(BuiltinKind kind);
 
-// Results are looked up by name, so later snippets of one name become "name~2", "name~3". `uses`
-// counts the names given so far.
+// Results are looked up by name, so later snippets with the same name become "name~2", "name~3" and
+// so on. `uses` counts the names given so far.
 void make_names_unique(std::vector<FoundSnippet>& found, std::map<std::string, int>& uses);
 
 // Files, folders (their .s files at any depth, sorted), built-ins and folders of built-ins, in the

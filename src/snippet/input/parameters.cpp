@@ -28,7 +28,8 @@ bool uses_symbol(const Snippet& snippet, const std::string& name) {
   });
 }
 
-// None if the snippet cannot be read, so that its error is given once.
+// The lists whose parameter the snippet takes. A snippet that cannot be read takes none, so that
+// its error is reported only once.
 std::vector<ParameterList> lists_taken(const FoundSnippet& found,
                                        std::vector<ParameterList> lists) try {
   if (found.failure || lists.empty()) return {};
@@ -40,7 +41,7 @@ std::vector<ParameterList> lists_taken(const FoundSnippet& found,
   return {};
 }
 
-// Each combination holds a copy of the file.
+// Each combination holds a copy of the file's text, so a large file is allowed fewer.
 void refuse_too_many(const SnippetText& source, const std::vector<ParameterList>& lists) {
   const std::uint64_t bytes = source.text.size() + 1;
   const std::uint64_t most = std::min(limits::kScanPoints, kGiB / bytes);
@@ -78,7 +79,7 @@ void refuse_unused_parameter(const std::string& name, const std::vector<FoundSni
     try {
       last = parse_snippet(found.source);
     } catch (const Error&) {
-      return;  // that snippet's own error says more
+      return;  // that snippet's own error will be more useful
     }
     if (takes_parameter(*last, name)) return;
   }
@@ -117,7 +118,7 @@ void check_elements(const Snippet& snippet, const Symbols& overrides, std::uint6
       std::ranges::count(identifiers_in(*snippet.options.per), "len") != 0;
   if (!waits_for_length) count_elements(snippet, symbols, std::nullopt);
 } catch (const Error& error) {
-  // What is wrong with the file's own parameters is left to be its result.
+  // An error in the file's own parameters is reported later, as that snippet's result.
   if (error.kind() == ErrorKind::Usage) throw;
 }
 

@@ -13,7 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// It stands for a comment that must get past the preprocessor, and its line says for which.
+// The preprocessor removes comments. So a comment that has a meaning is replaced by this word, and
+// put back afterwards by its line number.
 constexpr std::string_view kKeptComment = "m1pmu_kept_comment";
 
 bool is_meaningful_comment(std::string_view line) {
@@ -23,7 +24,8 @@ bool is_meaningful_comment(std::string_view line) {
   return text.starts_with('@') || text.starts_with("LLVM-") || text.starts_with("OSACA-");
 }
 
-// "# if" is more often a comment in assembly, so a space is not allowed for.
+// The directive that starts the line, if any. "# if", with a space, does not count, since in
+// assembly it is more often a comment.
 std::string_view preprocessor_directive(std::string_view line) {
   line = trim(line);
   for (const std::string_view name : {"#define", "#include", "#if", "#elif", "#error"}) {
@@ -32,8 +34,9 @@ std::string_view preprocessor_directive(std::string_view line) {
   return {};
 }
 
-// Puts each line of the preprocessor's output back where it came from, by its line markers:
-// # LINE "FILE" FLAGS. All that a file includes is joined on the line of its #include.
+// Moves each line of the preprocessor's output back to its original line number, using the line
+// markers (# LINE "FILE" FLAGS). All the text of an included file is joined on the line of its
+// #include.
 std::vector<std::string> realign_lines(std::string_view output, std::size_t count) {
   std::vector<std::string> lines(count);
   std::size_t index = 0;
@@ -106,7 +109,8 @@ void check_preprocessing(const Snippet& snippet, const std::string& output,
     if (directive.empty() || directive == "#include" || directive == "#error") continue;
     const std::string code = CommentScanner(CommentScanner::Language::C).divide(line).code;
     std::vector<std::string_view> words = identifiers_in(code);
-    if (directive == "#define") words.resize(2);  // its value may well use a parameter
+    // Check only the macro's name, since its value may use a parameter.
+    if (directive == "#define") words.resize(2);
     for (const std::string_view word : words) {
       if (word == "PAGE" || !symbols.contains(std::string(word))) continue;
       throw Error(ErrorKind::Syntax,

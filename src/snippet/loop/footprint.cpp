@@ -9,7 +9,8 @@ namespace {
 constexpr unsigned kAreaBits = 44;
 constexpr std::int64_t kAreaReach = std::int64_t{1} << (kAreaBits - 1);
 
-// How far `growth` in some turns goes in others. It stays finite, and far past any limit.
+// Extrapolates a `growth` that was seen in `traced` turns to `turns` turns. The result is capped so
+// that it cannot overflow, but the cap is far above any limit on memory.
 std::int64_t continued(std::int64_t growth, std::uint64_t traced, std::uint64_t turns) {
   const double far = static_cast<double>(growth) * static_cast<double>(turns);
   return static_cast<std::int64_t>(std::min<double>(far / static_cast<double>(traced), kAreaReach));
@@ -30,18 +31,21 @@ Footprint::Footprint(const PastedLoop& loop, MemoryFill fill,
   const std::uint64_t length = std::max<std::uint64_t>(loop.turn_instructions, 1);
   traced_turns_ =
       2 * std::clamp<std::uint64_t>(kTracedInstructions / 2 / length, 4, kMostTracedTurns / 2);
-  // A branch on floating-point data may go either way, so one trace takes in every instruction.
+  // Trace twice. A branch on floating-point data may go either way, so one trace ignores branches
+  // and runs every instruction.
   for (const bool follows_branches : {false, true}) trace(loop, fill, values, follows_branches);
 }
 
 void Footprint::note_access(std::size_t index, Address address, unsigned bytes,
                             std::uint64_t turn) {
-  // The first turns still see assumed values that the loop replaces, which could hide its trend.
+  // The first turns get a trend of their own. They still use assumed values that the loop then
+  // replaces, which could hide the steady trend.
   constexpr std::uint64_t kSettlingTurns = 2;
   const std::uint64_t area = area_of(address);
   const auto low = static_cast<std::int64_t>(address - provisional_address(area));
   if (area == 0 && low < 0) {
-    strays_ = strays_ || !layout::contains(address);  // or else it is the stack, or support code
+    // A mapped address below x28 is the stack or support code.
+    strays_ = strays_ || !layout::contains(address);
     return;
   }
   const AreaExtent touched{low, low + bytes};
@@ -86,7 +90,8 @@ void Footprint::trace(const PastedLoop& loop, MemoryFill fill,
     for (std::uint8_t id = 0; id < Register::kStackPointer; ++id) ends[2][id] = tracer[{id}].bits;
   }
   if (!follows_branches || turns_ <= traced_turns_) return;
-  // A counter may pass its limit after the traced turns, so the branches are judged in mid-run.
+  // A counter may pass its limit only after the traced turns. So advance each register that changes
+  // by a constant step to the middle of the run, and see there which way the branches go.
   tracer.on_access = nullptr;
   tracer.on_load = [&](std::size_t index, unsigned part, const TracedValue&, unsigned) {
     return value_of(loaded_input(index, part)).value_or(TracedValue{0, fill == MemoryFill::Zero});
@@ -127,7 +132,7 @@ std::map<std::uint64_t, AreaExtent> Footprint::extents(std::uint64_t turns) cons
     AreaExtent extent = trend.whole;
     extent.low -= continued(early.low - extent.low, traced_turns_ / 2, turns);
     extent.high += continued(extent.high - early.high, traced_turns_ / 2, turns);
-    // Room for what the traced turns missed, such as the ends of a hash table.
+    // Leave a margin for addresses that the traced turns missed, such as the ends of a hash table.
     const std::int64_t slack = (trend.whole.high - trend.whole.low) / 4 + 4096;
     AreaExtent& area = areas.try_emplace(std::get<0>(key), extent).first->second;
     area = {std::min(area.low, extent.low - slack), std::max(area.high, extent.high + slack)};
@@ -142,7 +147,8 @@ std::vector<PlantedInput> Footprint::planted(std::uint64_t turns) const {
     if (seen.emplace(one.input, one.first, one.step).second) result.push_back(one);
   };
   for (const auto& [key, loads] : loads_) {
-    // An array of pointers is read at a new address in each turn, at even steps.
+    // A load whose address advances by a constant step reads an array, so the input is stored in
+    // every element. Any other load gets it at each address that was seen.
     const std::vector<Address>& at = loads.addresses;
     const auto step = static_cast<std::int64_t>(at.size() < 2 ? 0 : at.back() - at[at.size() - 2]);
     std::size_t first = at.size() - 1;

@@ -15,16 +15,18 @@
 namespace m1pmu {
 namespace {
 
-// Unless the snippet sets `iterations`, a run gets fewer repetitions rather than more memory.
-constexpr std::uint64_t kUsualLoopMemory = 128 * kMiB;
-// Hand-written code that is longer than this was made by .rept, and is not looked into.
-constexpr std::size_t kLongestTracedBody = 4 * limits::kPastedInstructions;
+// If a run would cross more memory than this, it gets fewer repetitions, unless the snippet sets
+// `iterations`.
+constexpr std::uint64_t kUsualLoopMemoryBytes = 128 * kMiB;
+// A hand-written body with more instructions than this must come from .rept, and is not searched
+// for loops.
+constexpr std::size_t kMostTracedBodyInstructions = 4 * limits::kPastedInstructions;
 
 SideSource& source_of(Snippet& snippet, Side side) {
   return side == Side::Real ? snippet.real : snippet.fake.value();
 }
 
-// Nothing if the side is no paste.
+// Cuts one turn out of a side's body. Returns nothing if the side is not a paste.
 std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, PasteOrigin origin,
                                            const Symbols& symbols) {
   Snippet split = snippet;
@@ -41,7 +43,7 @@ std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, PasteOri
                 snippet.file, whole.lines.at(limits::kPastedInstructions * kWordBytes));
   };
   if (origin >= PasteOrigin::Compiler) refuse_length();
-  if (whole.words.empty() || whole.words.size() > kLongestTracedBody) return std::nullopt;
+  if (whole.words.empty() || whole.words.size() > kMostTracedBodyInstructions) return std::nullopt;
   const TracedCode body(code, Piece::Body);
   const std::vector<LoopSpan> loops = find_loop_spans(body);
   std::vector<int> ends;
@@ -74,12 +76,13 @@ std::optional<PastedLoop> find_pasted_loop(Snippet& snippet, Side side, PasteOri
   return loop;
 }
 
-// A compiled loop may use all of x0 to x30, which leaves none to count its turns. Its run is then
-// one pass over many copies.
+// Chooses the unrolling and the turns of a run. A compiled loop may use all of x0 to x30, which
+// leaves no register to count turns in. Its run is then one pass over as many copies as fit in any
+// L1I.
 LoopCounts plan_turns(Snippet& snippet, const std::map<Side, PastedLoop>& loops,
                       const BuildRequest& request) {
   constexpr std::uint64_t kInsideAnyL1i = 96 * kKiB;
-  std::uint32_t used = 0xf;  // by the assumed set-up
+  std::uint32_t used = 0xf;  // the assumed set-up uses x0 to x3
   std::uint64_t copy = kWordBytes;
   for (const auto& [side, loop] : loops) {
     for (const Instruction& each : loop.code.instructions)
@@ -108,7 +111,7 @@ void give_memory(Snippet& snippet, std::map<Side, LoopSetup>& setups, const Symb
     return bytes;
   };
   const std::uint64_t usual = counts.repetitions();
-  while (lay_out() > asked + kUsualLoopMemory && !snippet.iterations && counts.iterations > 1)
+  while (lay_out() > asked + kUsualLoopMemoryBytes && !snippet.iterations && counts.iterations > 1)
     counts.iterations /= 2;
   if (counts.repetitions() < usual) {
     snippet.notes.assumptions.push_back(fmt::format("a run has only {}, as the strides are long",
@@ -169,7 +172,8 @@ Snippet emit_pasted_loops(Snippet snippet, PasteOrigin origin, const BuildReques
   for (auto& [side, loop] : loops)
     setups.try_emplace(side, std::move(loop), snippet.memory_fill, counts.repetitions());
   give_memory(snippet, setups, request.symbols, counts);
-  // What is assumed comes before the snippet's own set-up, so each side gets a copy of that.
+  // The snippet's own set-up must run after the assumed one, which differs between the sides. So
+  // the shared set-up is moved into each side's.
   const Section shared = std::exchange(snippet.setup, {});
   for (const Side side : {Side::Real, Side::Fake}) {
     if (side == Side::Fake && !snippet.fake) break;

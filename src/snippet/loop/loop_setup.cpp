@@ -57,9 +57,10 @@ std::uint64_t LoopSetup::own_bytes(std::uint64_t turns) const {
 }
 
 std::uint64_t LoopSetup::place_areas(std::uint64_t offset, std::uint64_t turns) {
-  // Streams that start at one offset in their pages would fight over the sets of the caches.
+  // Stagger the areas. Streams that start at the same offset in their pages would compete for the
+  // same cache sets.
   constexpr std::uint64_t kPage = 16 * kKiB;
-  constexpr std::uint64_t kStagger = 1024 + 128;
+  constexpr std::uint64_t kStaggerBytes = 1024 + 128;
   std::map<std::uint64_t, AreaExtent> extents = footprint_.value().extents(turns);
   // The set-up and the support code may push onto the stack too.
   if (values_.contains(Register::kStackPointer))
@@ -68,7 +69,7 @@ std::uint64_t LoopSetup::place_areas(std::uint64_t offset, std::uint64_t turns) 
   for (std::uint64_t area = 1; area <= areas_; ++area) {
     const AreaExtent extent = extents[area];
     const std::uint64_t base =
-        ((offset - extent.low + kPage - 1) & ~(kPage - 1)) + area * kStagger % kPage;
+        ((offset - extent.low + kPage - 1) & ~(kPage - 1)) + area * kStaggerBytes % kPage;
     bases_[area] = layout::kMemory + base;
     offset = base + extent.high;
     crossed_bytes_ += extent.high - extent.low;
@@ -81,13 +82,15 @@ std::uint64_t LoopSetup::placed(std::uint64_t value) const {
   return base == bases_.end() ? value : value - provisional_address(base->first) + base->second;
 }
 
-// Every run writes these inputs again, since the one before may have changed them.
+// The code that stores the inputs which the loop loads from memory. It runs before every run, since
+// the previous run may have overwritten them.
 Section LoopSetup::planting(std::uint64_t turns) const {
   Section code;
   for (const PlantedInput& planted : footprint_.value().planted(turns)) {
     const Address first = placed(planted.first);
-    if (!layout::contains(first)) continue;  // the loop's own fault says more
-    if (first >= layout::kCode && first < layout::kMemory) continue;  // pasted constants
+    if (!layout::contains(first)) continue;  // the loop's own fault will give a better message
+    // Pasted constants are read-only, and have their values.
+    if (first >= layout::kCode && first < layout::kMemory) continue;
     const std::map<unsigned, std::string_view> stores = {
         {1, "strb w1"}, {2, "strh w1"}, {4, "str w1"}, {8, "str x1"}};
     std::string line = fmt::format("{}; {}; ", move_constant(1, placed(values_.at(planted.input))),
@@ -106,7 +109,8 @@ Section LoopSetup::planting(std::uint64_t turns) const {
 
 Section LoopSetup::turn() const {
   const TracedCode& code = loop_.code;
-  // No values keep every kind of loop going, but the opposite condition costs the same.
+  // No choice of values keeps every kind of loop going. A branch that would leave gets the opposite
+  // condition, which costs the same.
   const std::set<std::size_t> reversed = footprint_.value().branches_that_leave();
   const auto label = [&](std::size_t index) {
     return index == code.size() ? "next_turn" : fmt::format("step_{}", index - loop_.top);

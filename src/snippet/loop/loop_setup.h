@@ -4,20 +4,22 @@
 
 namespace m1pmu {
 
-// The values and the memory that make one side's loop last a run.
+// Chooses the register values and the memory with which one side's loop keeps going for a whole
+// run.
 class LoopSetup {
  public:
-  // If the lead-in states values with which the loop cannot go on for `turns`, such as a count that
-  // would fall below zero, it leaves those out.
+  // The values that the lead-in sets are used if possible. If the loop cannot go on for `turns`
+  // with them, as when a count would fall below zero, those instructions are left out.
   LoopSetup(PastedLoop loop, MemoryFill fill, std::uint64_t turns);
 
   const PastedLoop& loop() const { return loop_; }
-  // How much of the memory at x28 the snippet's own pointers cross.
+  // How many bytes of the memory at x28 the loop accesses through the snippet's own pointers.
   std::uint64_t own_bytes(std::uint64_t turns) const;
   // Puts the pointers' areas one after another from `offset` on, and returns where they end.
   std::uint64_t place_areas(std::uint64_t offset, std::uint64_t turns);
 
-  // Once the areas are placed: the side as plain assembly, around the snippet's own set-up.
+  // Writes the side as plain assembly: the assumed set-up, the snippet's own set-up, the lead-in,
+  // and one turn as the body. Call place_areas() first.
   void write(SideSource& side, const Section& shared_setup, std::uint64_t turns) const;
   std::vector<std::string> assumptions() const;
 
@@ -32,7 +34,7 @@ class LoopSetup {
   std::map<InputId, LoopInput> inputs_;
   std::map<InputId, std::uint64_t> values_;
   std::optional<Footprint> footprint_;
-  std::map<std::uint64_t, Address> bases_;  // by area
+  std::map<std::uint64_t, Address> bases_;  // the final address of each area's pointer
   std::uint64_t crossed_bytes_ = 0;
 };
 

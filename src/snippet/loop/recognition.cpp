@@ -46,8 +46,8 @@ RegisterSet registers_written(std::span<const Instruction> instructions) {
   return written;
 }
 
-// Whether a branch of the loop depends on a register that starts as the harness left it, such as
-// a limit that the code before the paste had set.
+// Whether a comparison in the loop reads a register that neither the set-up nor the code before the
+// loop writes. That suggests a limit which was set by code that was not pasted.
 bool compares_unset_register(const ObjectCode& code, const TracedCode& body, LoopSpan loop) {
   RegisterSet set = registers_written(std::span(body.instructions).first(loop.first));
   for (const Piece piece : {Piece::Setup, Piece::SideSetup}) {
@@ -88,7 +88,8 @@ std::vector<LoopSpan> find_loop_spans(const TracedCode& body) {
   for (std::size_t index = 0; index < body.size(); ++index) {
     returned = returned || body.instructions[index].branch == BranchKind::Return;
     LoopSpan loop{body.target(index).value_or(index), index};
-    // A block that was moved out of line jumps back too. After growing the stack, Go starts again.
+    // Not every backward jump closes a loop. A block that was moved out of line jumps back into the
+    // code, and a Go function jumps to its own start after it has grown the stack.
     const bool restarts =
         returned && loop.first == 0 && body.instructions[index].branch == BranchKind::Jump &&
         std::any_of(body.instructions.begin() + std::max<std::size_t>(index, 9) - 9,
@@ -116,13 +117,14 @@ bool is_pasted(const Snippet& snippet, PasteOrigin origin, const Symbols& symbol
   if (plain == PlainRun::Faults) return true;
   if (loops.size() != 1) return origin == PasteOrigin::Compiler && !loops.empty() && !runs_once;
 
-  // In a run of one repetition, the set-up may be what starts the counter.
+  // A run of one repetition needs its counter started only once, so the set-up may do that, and the
+  // loop then runs whole.
   const LoopSpan loop = loops.front();
   const bool unset = compares_unset_register(code, body, loop);
   if (runs_once && (plain == PlainRun::Ends || !unset)) return false;
   if (origin == PasteOrigin::Compiler) return true;
 
-  // With nothing around the loop, no counter is started again for the next repetition.
+  // If there is no code around the loop, nothing restarts its counter for the next repetition.
   const std::span all(body.instructions);
   const auto does_nothing = [](const Instruction& each) {
     return each.operation == Operation::Nop;
@@ -132,7 +134,8 @@ bool is_pasted(const Snippet& snippet, PasteOrigin origin, const Symbols& symbol
   if (bare && from_tool) return true;
   if (plain != PlainRun::GoesOn) return false;
   if (!bare) return from_tool && unset;
-  // A loop that changes nothing, or has no way out, is meant to be endless.
+  // A loop that writes no register, or has no conditional exit, is endless on purpose and is not a
+  // paste.
   return all[loop.last].is_conditional_branch() && registers_written(all).any();
 }
 

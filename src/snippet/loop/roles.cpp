@@ -9,14 +9,14 @@
 namespace m1pmu {
 namespace {
 
-// Enough for a value to pass through a few registers, and for a stride to be added twice.
+// This many turns let a value pass through a few registers, and a stride be added twice.
 constexpr int kTracedTurns = 5;
 
-// What the addresses show of one input.
+// How one input is used in the traced addresses.
 struct InputUse {
-  bool moves = false;      // its register is written, or its load's address changes
-  bool in_stream = false;  // it is loaded, from another address in each turn
-  bool leads = false;      // it stands where a base does
+  bool moves = false;      // the loop changes it, or loads it from a changing address
+  bool in_stream = false;  // it is loaded from a different address in each turn
+  bool leads = false;      // it is the first term of an address, as a base register is
   bool narrow = false;
   bool mixed = false;
   bool subtracted = false;
@@ -24,10 +24,11 @@ struct InputUse {
   std::uint64_t least_factor = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t widest_access = 1;
   std::uint64_t falls = 0;
-  std::set<std::set<InputId>> sums;  // the sets of inputs that it is added to
+  std::set<std::set<InputId>> sums;  // the inputs of each address that it is a term of
 };
 
-// Over the inputs that are pointers, the factors must add up to `wanted`.
+// One address's condition on the choice of pointers: the factors of the inputs that are pointers
+// must add up to `wanted`. That is 1, or 0 if the address has a constant base already.
 struct PointerEquation {
   std::map<InputId, std::int64_t> factors;
   std::int64_t wanted;
@@ -137,13 +138,15 @@ class RoleFinder {
  private:
   static std::size_t index_of(InputId input) { return (input - Register::kCount) / 2; }
 
-  // Whether it is known to be one: sp, or a stand-in for the address of missing data.
+  // Whether the input is known to be an address: sp, or a stand-in for the address of data that was
+  // not pasted.
   bool is_address(InputId input) const {
     return input < Register::kCount ? input == Register::kStackPointer
                                     : body_.places[index_of(input)].takes_input;
   }
 
-  // In 32 bits with no sign, `n - i` needs n to start above i.
+  // An address such as `n - i` in unsigned 32-bit arithmetic wraps unless n is above i, so this
+  // raises n.
   static void keep_difference_positive(const TracedValue& address,
                                        std::map<InputId, LoopInput>& inputs) {
     const auto is_added = [&](const InputTerm& term) {
@@ -225,7 +228,8 @@ class RoleFinder {
     std::set<PointerEquation> equations;
     for (const auto& access : addresses_) {
       for (const TracedValue& address : access.second) {
-        // sp, adrp and the set-up's own pointers are constants.
+        // An address from sp, from adrp or from a pointer of the set-up has a constant base, and
+        // needs no input as its pointer.
         const bool based = layout::contains(address.bits);
         PointerEquation equation{{}, based ? 0 : 1};
         for (const InputTerm& term : address.terms) {
@@ -238,7 +242,8 @@ class RoleFinder {
     for (const auto& [input, use] : uses_) {
       if (may_point(use)) order.push_back(input);
     }
-    // An input that is added to several others is more likely their index than their base.
+    // Try the likeliest pointers first. For example, an input that appears in several different
+    // sums is more likely a shared index than a base.
     std::ranges::stable_sort(order, {}, [&](InputId input) {
       const InputUse& use = uses_.at(input);
       return std::tuple(!is_address(input), use.in_stream, use.mixed, use.sums.size(), !use.leads);
@@ -246,10 +251,13 @@ class RoleFinder {
     return PointerSearch(equations, order).choose();
   }
 
+  // The role and the value of an input that is not a pointer. A stride is one access, an index
+  // starts at 0 (or higher, if it has 32 bits), a factor is 1, and each offset is a further
+  // multiple of kRowBytes.
   LoopInput number_for(const InputUse& use) {
-    // Room for `i - 1` in 32 bits without a sign.
+    // A 32-bit index starts above 0, so that an unsigned `i - 1` does not wrap.
     constexpr std::uint64_t kFirstNarrowIndex = 64;
-    // Rows this far apart share no line, and do not all fall in one set of a cache.
+    // Rows this far apart share no cache line, and do not all fall in one cache set.
     constexpr std::uint64_t kRowBytes = 4096 + 256;
     if (use.grows) {
       const std::uint64_t bytes = std::bit_ceil(use.widest_access);
@@ -302,7 +310,8 @@ std::vector<Register> trace_setup(
   for (const TracedCode& setup : loop.setups) {
     constexpr std::size_t kSteps = 2000;
     std::size_t steps = kSteps;
-    // Where the set-up cannot be followed, one pass over all of it is the best guess.
+    // If the set-up's branches cannot be followed, the best guess is to trace each of its
+    // instructions once.
     const Tracer before = tracer;
     const bool followed = tracer.run(setup, steps) == Tracer::End::Finished;
     if (!followed) tracer = before;

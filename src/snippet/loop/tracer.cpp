@@ -8,7 +8,7 @@ namespace {
 
 using Function = Arithmetic::Function;
 
-constexpr unsigned kLargestAccess = 64;
+constexpr unsigned kLargestAccessBytes = 64;
 
 TracedValue shifted(const TracedValue& value, ShiftKind kind, unsigned amount, unsigned width) {
   amount %= width;
@@ -28,7 +28,8 @@ TracedValue logical(const TracedValue& left, const TracedValue& right, Function 
     return TracedValue::mix(left.bits ^ right.bits, {&left, &right});
   const std::uint64_t bits =
       function == Function::Or ? left.bits | right.bits : left.bits & right.bits;
-  // Compilers add a small constant with orr, and align an address with and.
+  // Compilers use `orr` to add a small constant, and `and` to align an address. Such a result keeps
+  // the terms of its input.
   const bool keeps_size = function == Function::Or || (right.bits >> (width / 2) & 1) != 0;
   if (!right.is_constant() || !keeps_size) return TracedValue::mix(bits, {&left, &right});
   TracedValue result = left;
@@ -44,7 +45,7 @@ TracedValue product(const TracedValue& left, const TracedValue& right) {
   return other.times(static_cast<std::int64_t>(factor.bits));
 }
 
-// A quotient, or the high half of a product.
+// The result of a division, or the high half of a product.
 TracedValue wide_result(const TracedValue& left, const TracedValue& right, const Arithmetic& what,
                         unsigned width) {
   const auto widened = [&](const TracedValue& value) -> __int128_t {
@@ -144,7 +145,8 @@ void Tracer::set_flags(const TracedValue& left, const TracedValue& right, bool s
   registers_[Register::kFlags] = TracedValue::mix(nzcv << 28, {&outcome});
 }
 
-// The result of an integer instruction, which also sets the flags. Nothing if it is not followed.
+// Computes the result of an integer instruction, and sets the flags if it does. Returns nothing for
+// an instruction that the tracer does not model.
 std::optional<TracedValue> Tracer::compute(const Instruction& instruction) {
   if (instruction.operation == Operation::Address) return TracedValue{layout::kCode};
   const std::optional<Arithmetic> what = arithmetic_of(instruction);
@@ -193,7 +195,7 @@ std::optional<TracedValue> Tracer::compute(const Instruction& instruction) {
 
 TracedValue Tracer::load(std::size_t index, unsigned part, const TracedValue& address,
                          unsigned bytes) {
-  Place place{address.terms, address.bits - kLargestAccess};
+  Place place{address.terms, address.bits - kLargestAccessBytes};
   std::sort(place.first.begin(), place.first.end());
   for (auto at = memory_.upper_bound(place); at != memory_.end() && address.mixed.empty(); ++at) {
     const auto& [terms, start] = at->first;
@@ -203,7 +205,8 @@ TracedValue Tracer::load(std::size_t index, unsigned part, const TracedValue& ad
   }
   if (const auto exact = memory_.find({place.first, address.bits});
       exact != memory_.end() && address.mixed.empty()) {
-    return exact->second.value;  // just below address 0, where the search above wraps
+    // The search above wraps around for an address near 0, and misses it.
+    return exact->second.value;
   }
   const std::optional<TracedValue> found =
       on_load ? on_load(index, part, address, bytes) : std::nullopt;
@@ -282,7 +285,7 @@ void Tracer::step(const TracedCode& code, std::size_t index) {
         result = TracedValue::mix(0, {&*result, &(*this)[read]});
     }
   }
-  constexpr std::uint64_t kEqual = 0x6000'0000;  // how two zeros compare
+  constexpr std::uint64_t kEqual = 0x6000'0000;  // NZCV after comparing two zeros
   for (const Register written : instruction.writes) {
     if (written != Register::flags()) {
       (*this)[written] = *result;

@@ -25,39 +25,43 @@ struct TracedCode {
     std::size_t statement = 0;  // its index in the body's source
     bool relocated = false;
     bool is_data = false;
-    std::optional<std::uint64_t> literal;  // that it loads
-    bool takes_input = false;              // it stands in for the address of data that is missing
+    std::optional<std::uint64_t> literal;  // the value, if it loads a literal
+    // It replaces an instruction that took the address of data that was not pasted, so its result
+    // is an input.
+    bool takes_input = false;
   };
   std::vector<Instruction> instructions;
   std::vector<Place> places;
 };
 
-// Follows the integer registers, the flags and memory through code, without running it. Of a vector
-// register it knows only an integer that was parked there.
+// Interprets code symbolically, following the integer registers, the flags and memory. A vector
+// register is followed only while it holds an integer that was moved there.
 class Tracer {
  public:
-  // The registers of a run, before its set-up.
+  // Starts with the registers as the harness sets them.
   Tracer();
 
-  // What a load finds where the code has stored nothing: its index, which register of a pair, its
-  // address and size. With no answer the value is unknown.
+  // Gives the value of a load from memory that the code has not written. Its arguments are the
+  // instruction's index, which register of a pair is loaded, the address and the size. If it gives
+  // nothing, the value is unknown.
   std::function<std::optional<TracedValue>(std::size_t, unsigned, const TracedValue&, unsigned)>
       on_load;
-  // What an instruction that stands in for an address gives.
+  // Gives the result of an instruction that has Place::takes_input.
   std::function<TracedValue(std::size_t)> on_stand_in;
-  // Hears of each load and store.
+  // Is called for each load and store.
   std::function<void(std::size_t, const TracedValue& address)> on_access;
-  // Which operand a csel gives, in place of what the flags say.
+  // If set, a csel ignores the flags, and takes its first operand (true) or its second (false). If
+  // only one operand depends on inputs, it takes that one.
   std::optional<bool> selects_first;
 
   TracedValue& operator[](Register which) { return registers_.at(which.id); }
 
-  // One instruction. A branch does nothing.
+  // Traces one instruction. A branch has no effect.
   void step(const TracedCode& code, std::size_t index);
   bool is_taken(const Instruction& branch) const;
-  // Whether is_taken() is more than a guess.
+  // Whether the values that is_taken() depends on are all known.
   bool knows_direction(const Instruction& branch) const;
-  // Whether, besides, it is the same whatever the inputs are.
+  // Whether the direction is known, and also depends on no input.
   bool has_fixed_direction(const Instruction& branch) const;
 
   enum class End {
@@ -65,7 +69,8 @@ class Tracer {
     Lost,  // at a call, or at a branch on an unknown value
     OutOfSteps,
   };
-  // From the first instruction past the last, taking `steps` from the budget.
+  // Traces the code from its first instruction until it runs past the last, following branches.
+  // Each instruction takes one from `steps`.
   End run(const TracedCode& code, std::size_t& steps);
 
  private:

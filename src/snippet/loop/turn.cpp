@@ -11,8 +11,9 @@
 namespace m1pmu {
 namespace {
 
-// With its inner loops. Every instruction of several turns is traced.
-constexpr std::uint64_t kLongestTurn = 100'000;
+// The limit on a turn, inner loops included. It is needed because every instruction of several
+// turns is traced.
+constexpr std::uint64_t kMostTurnInstructions = 100'000;
 
 bool is_alignment(const Statement& statement) {
   return statement.mnemonic.starts_with('.') && statement.mnemonic.ends_with("align");
@@ -49,7 +50,7 @@ class TurnCutter {
     } else if (body_.instructions.back().branch == BranchKind::Return) {
       --end_;
     }
-    bottom_ = std::max<std::size_t>(end_, 1) - 1;  // a lone ret leaves no instruction
+    bottom_ = std::max<std::size_t>(end_, 1) - 1;  // a body that is only a `ret` leaves end_ at 0
     if (loop && header) {
       body_ = rotated(body_, *loop, *header);
       bottom_ -= *header - begin_;
@@ -87,7 +88,8 @@ class TurnCutter {
     for (std::size_t index = begin_; index < end_; ++index) {
       if (body_.instructions[index].branch != BranchKind::None) straighten(index);
     }
-    // What the snippet's own set-up writes overrides the lead-in too.
+    // The snippet's own set-up overrides the lead-in, so drop what the lead-in writes to the same
+    // registers.
     result_.drop_writes([&](Register each) {
       return each != Register::flags() &&
              std::ranges::any_of(result_.setups, [&](const TracedCode& setup) {
@@ -101,9 +103,10 @@ class TurnCutter {
     return std::move(result_);
   }
 
-  // After cut(). Compilers put a loop's rare blocks above its header, and its last branch then
-  // looks like that of an inner loop. To run it once and go on at the top would be a way that the
-  // code cannot take.
+  // The loop's real header, if it is not the loop's first instruction. Call this after cut().
+  // Compilers may put a loop's rare blocks above its header, and the closing branch then looks like
+  // that of an inner loop. Falling through it to the first instruction would be a path that the
+  // real code never takes.
   std::optional<std::size_t> header_below_top() const {
     if (!loops_ || !once_.contains(places_[bottom_])) return std::nullopt;
     for (std::size_t index = begin_; index < bottom_; ++index) {
@@ -123,8 +126,8 @@ class TurnCutter {
     return statement;
   }
 
-  // A way from as early as possible to the loop, falling through where it can. What comes before a
-  // call does not reach the loop unchanged.
+  // Finds a path to the loop from as early in the paste as possible, preferring to fall through.
+  // The path starts after the last call, since registers do not survive that.
   std::set<std::size_t> find_lead_in() const {
     std::vector<std::optional<std::size_t>> next(begin_);
     const auto leads_there = [&](std::size_t index) {
@@ -148,7 +151,8 @@ class TurnCutter {
     return way;
   }
 
-  // Where macros or symbols made an instruction, its text does not stand alone.
+  // Adds an instruction to the result. If macros or symbols produced it, its text would not
+  // assemble by itself, so it is written as `.inst`.
   void keep(std::size_t index) {
     const Instruction& instruction = body_.instructions[index];
     TracedCode::Place place = body_.places[index];
@@ -172,6 +176,9 @@ class TurnCutter {
     branch.branch_offset = static_cast<std::int32_t>(target - place) * 4;
   }
 
+  // Redirects a branch so that one turn runs from its start to its end. A branch back to the top
+  // goes to the next repetition. A conditional branch out of the loop goes to the next instruction,
+  // so the loop is never left. A branch within the loop keeps its target.
   void straighten(std::size_t index) {
     const Instruction& instruction = body_.instructions[index];
     const std::size_t place = places_[index];
@@ -197,7 +204,8 @@ class TurnCutter {
 
     const bool leaves = *target == index || (loops_ && (*target < begin_ || *target >= end_));
     const bool closes = (loops_ && *target == begin_) || (!loops_ && leaves && index + 1 == end_);
-    // A block that the compiler moved out of line ends with a jump back, which is no loop.
+    // Whether it closes an inner loop. The jump back from a block that the compiler moved out of
+    // line does not.
     const bool repeats =
         !leaves && !closes && *target < index &&
         (instruction.is_conditional_branch() || reaches(body_, *target, index, true));
@@ -215,8 +223,10 @@ class TurnCutter {
     send(place, closes ? next_turn : places_[*target]);
   }
 
-  // Follows one turn with no assumed values, and with all that the loop changes unknown. An inner
-  // loop whose end depends on one of those runs once, and then this is to be tried again.
+  // Decides which inner loops run in full, which are those with a constant count. It traces one
+  // turn, with every input and every register that the loop writes unknown. If the end of an inner
+  // loop depends on one of those, that loop is made to run once, and this returns false so that it
+  // is called again.
   bool settle_inner_loops() {
     const TracedCode& code = result_.code;
     result_.turn_instructions = code.size() - result_.top;
@@ -224,7 +234,7 @@ class TurnCutter {
     Tracer tracer;
     for (std::uint8_t id = 0; id < Register::kCount; ++id) tracer[{id}] = TracedValue::of_input(id);
     for (const TracedCode& setup : result_.setups) {
-      std::size_t steps = kLongestTurn;
+      std::size_t steps = kMostTurnInstructions;
       tracer.run(setup, steps);
     }
     for (std::size_t index = 0; index < result_.top; ++index) tracer.step(code, index);
@@ -240,14 +250,14 @@ class TurnCutter {
       const bool fixed = code.target(index) && tracer.has_fixed_direction(instruction);
       if (unseen.erase(index) != 0 || result_.inner.contains(index)) last_back = index;
       if (result_.inner.contains(index) && !fixed) return run_once(index);
-      if (steps == kLongestTurn && !code.instructions[last_back].is_conditional_branch())
+      if (steps == kMostTurnInstructions && !code.instructions[last_back].is_conditional_branch())
         return run_once(last_back);
-      if (steps == kLongestTurn) {
+      if (steps == kMostTurnInstructions) {
         throw Error(
             ErrorKind::Limit,
             fmt::format(
                 "with this inner loop, a turn has over {} instructions; paste only the inner loop",
-                kLongestTurn),
+                kMostTurnInstructions),
             snippet_.file, code.places[last_back].line);
       }
       tracer.step(code, index);
@@ -286,9 +296,10 @@ class TurnCutter {
   bool is_literal_;
   std::size_t begin_ = 0;
   std::size_t end_;
-  std::size_t bottom_ = 0;  // the instruction that was pasted last, of those in the turn
+  std::size_t bottom_ = 0;  // the index of the turn's last instruction in the pasted order
   PastedLoop result_;
-  // For each index of the body, that of the first kept instruction from there on.
+  // Maps each index of the body to the index in the result of the first kept instruction at or
+  // after it.
   std::vector<std::size_t> places_;
   std::set<std::size_t> once_;  // the branches that closed inner loops which run once
   std::vector<int> forward_lines_;
@@ -320,7 +331,7 @@ bool PastedLoop::is_in_inner_loop(std::size_t index) const {
       inner, [&](std::size_t last) { return index <= last && index >= code.target(last); });
 }
 
-// Each leaves an empty place, so that the indexes stay.
+// A dropped instruction leaves an empty entry, so that no index changes.
 void PastedLoop::drop_writes(const std::function<bool(Register)>& is_dropped, bool all) {
   for (std::size_t index = 0; index < top; ++index) {
     if (texts[index].empty() ||

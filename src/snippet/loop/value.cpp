@@ -5,7 +5,8 @@
 namespace m1pmu {
 namespace {
 
-// No address has more, and a checksum of many loads would otherwise take quadratic time.
+// No address depends on more inputs than this. Without a limit, tracing a checksum of many loads
+// would take quadratic time.
 constexpr std::size_t kMostTracedInputs = 24;
 
 }  // namespace

@@ -8,24 +8,25 @@
 
 namespace m1pmu {
 
-// Something whose value the pasted code does not set: a register by its id, or what a load finds.
+// Identifies a value that the pasted code reads but does not set: a register by its id, or the
+// result of a load by loaded_input().
 using InputId = unsigned;
 
 struct InputTerm {
   InputId input;
   std::int64_t factor;
-  bool narrow;  // it went through 32 bits, so it is no address, and it can wrap
+  bool narrow;  // it passed through a 32-bit register, so it is not a pointer and can wrap
 
   auto operator<=>(const InputTerm&) const = default;
 };
 
-// What a register holds: `bits`, plus a multiple of each input. The first term came from the
-// operand where a base address usually stands.
+// A symbolic value: `bits` plus a multiple of each input in `terms`. The first term came from the
+// operand in which a base address usually stands.
 struct TracedValue {
   std::uint64_t bits = 0;
-  bool known = true;  // or else `bits` is a guess
+  bool known = true;  // if false, `bits` is a guess
   std::vector<InputTerm> terms;
-  std::set<InputId> mixed;  // inputs that it depends on in another way than by a multiple
+  std::set<InputId> mixed;  // inputs on which it depends, but not linearly
 
   static TracedValue of_input(InputId input) { return {0, true, {{input, 1, false}}}; }
   // The result of an operation that is not linear.
@@ -34,7 +35,8 @@ struct TracedValue {
   bool is_constant() const { return terms.empty() && mixed.empty(); }
   TracedValue plus(const TracedValue& other) const;
   TracedValue times(std::int64_t factor) const;
-  // The low `width` bits, extended. An index is taken to fit 32 bits.
+  // The low `width` bits, extended to 64. Inputs are assumed to fit in 32 bits, so their terms
+  // survive a width of 32.
   TracedValue low_bits(unsigned width, bool is_signed = false) const;
 };
 

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::string_view kLaneLetters = "bhsdq";
 
-// Apple writes one arrangement, after the mnemonic. Where the operands differ in theirs, it is the
-// destination's, and the kind of instruction gives the others.
+// Apple's syntax has one arrangement, after the mnemonic. Where the operands' arrangements differ,
+// it is the destination's, and the others follow from the kind of instruction.
 struct Arrangement {
   unsigned lanes;    // 0 for a single element
   std::size_t size;  // an index into kLaneLetters
@@ -59,7 +59,8 @@ OperandWidths operand_widths(std::string_view name) {
 
 Arrangement operand_arrangement(std::string_view name, Arrangement given, std::size_t operand) {
   if (operand == 0 || given.lanes == 0) return given;
-  const unsigned upper = name.ends_with('2') ? 2 : 1;  // "2" forms use the whole narrow register
+  // A form such as smull2 names all 128 bits of its narrow operand.
+  const unsigned upper = name.ends_with('2') ? 2 : 1;
   const std::size_t half = std::max<std::size_t>(given.size, 1) - 1;
   switch (operand_widths(name)) {
     case OperandWidths::Long:
@@ -105,7 +106,8 @@ void move_arrangement_to_operands(Statement& statement) {
     operands.push_back(
         with_arrangement(operand, fmt::format(".{}{}", lanes, kLaneLetters[own.size])));
   }
-  if (operands == statement.operands) return;  // a macro with a dot in its name
+  // It has no vector operand, so it is a macro with a dot in its name.
+  if (operands == statement.operands) return;
   statement.mnemonic = name;
   statement.operands = std::move(operands);
 }

@@ -15,7 +15,8 @@
 namespace m1pmu {
 namespace {
 
-// Compiler Explorer and rustc show names as "sum(int const*, long)" and "core::ops::add".
+// Whether the name is a demangled one, as Compiler Explorer and rustc show them: "sum(int const*,
+// long)", "core::ops::add".
 bool is_demangled(std::string_view name) {
   const std::size_t end = leading_name(name).size();
   const std::string_view rest = name.substr(end);
@@ -25,7 +26,7 @@ bool is_demangled(std::string_view name) {
           (end != 0 && rest.starts_with(" for ")));
 }
 
-// GNU as takes any name in quotes.
+// Puts demangled names in quotes, which makes them valid symbols for GNU as.
 std::string with_quoted_names(const std::string& code) {
   const std::string_view text = trim(code);
   if (text.ends_with(':')) {
@@ -66,7 +67,7 @@ class DialectReader {
       CommentScanner ahead = scanner;
       const std::string code = ahead.divide(line).code;
       const std::string translated = translate_line(code, ++number);
-      // What follows a ';' that starts a comment cannot open another.
+      // A "/*" within a ';' comment does not open a block comment, so the scanner must not see it.
       const bool was_open = scanner.in_block();
       if (translated == code || !semicolon_comments_ || was_open) scanner = ahead;
       text += translated == code ? line
@@ -81,7 +82,8 @@ class DialectReader {
  private:
   void at_least(PasteOrigin sign) { origin = std::max(origin, sign); }
 
-  // By its shape, since the symbols that it uses may not be known yet.
+  // Whether the text is an instruction and not prose. This goes by its shape, without assembling
+  // it, since the symbols that it uses may not be known yet.
   bool looks_like_code(std::string_view text) const {
     const Statement statement = parse_statement(text);
     const std::vector<std::string>& operands = statement.operands;
@@ -104,7 +106,8 @@ class DialectReader {
     return (is_register || operands[0].starts_with('{')) && !ends_in_prose;
   }
 
-  // No statement starts as "=16" or "%bb.1" do, or sets several names as "size=16 weight=4" does.
+  // Whether the text after a ';' cannot be a statement. None starts as "=16" or "%bb.1" do, or sets
+  // several names as "size=16 weight=4" does.
   static bool is_surely_comment(std::string_view text) {
     text = trim(text);
     const std::string_view rest = text.substr(leading_name(text).size());
@@ -137,7 +140,8 @@ class DialectReader {
     }
   }
 
-  // Apple's assembler starts a comment with a ';', and GNU's a new statement.
+  // Whether the ';' between `before` and `after` starts a comment, as it does for Apple's
+  // assembler. For GNU's it starts a new statement.
   bool starts_comment(std::string_view before, std::string_view after, int number) const {
     if (is_surely_comment(after) || trim(before).empty()) return true;
     const bool after_gap =

@@ -6,7 +6,7 @@
 
 namespace m1pmu {
 
-// Where a text comes from. Each is more surely a paste than the one before.
+// Where a text seems to come from, in rising order of certainty that it was pasted.
 enum class PasteOrigin {
   Hand,
   Tool,      // it has another tool's markers, syntax or directives

@@ -16,13 +16,15 @@ namespace m1pmu {
 namespace {
 
 struct ListedInstruction {
-  std::optional<std::uint64_t> address;  // perf's screen shows only those that are branched to
+  // perf's interactive view shows only those of branch targets.
+  std::optional<std::uint64_t> address;
   std::optional<std::uint32_t> word;
   std::string text;
   bool certain = false;  // the line cannot be assembly with a label
 };
 
-// Takes the encoding off the front: one word, or four bytes in memory's order.
+// Removes the instruction's encoding from the front of `text`, and returns it. That is one word in
+// hex, or four bytes in memory order.
 std::optional<std::uint32_t> take_listed_word(std::string_view& text) {
   const std::vector<std::string_view> words = split_words(text);
   const bool whole = !words.empty() && words[0].size() == 8;
@@ -38,7 +40,8 @@ std::optional<std::uint32_t> take_listed_word(std::string_view& text) {
   return word;
 }
 
-// `perf annotate --stdio` starts a line with a percentage or a count for each event, and a colon.
+// Removes what `perf annotate --stdio` puts at the start of a line: a percentage or a count for
+// each event, and a colon. Returns whether it was there.
 bool take_samples(std::string_view& line) {
   const std::string_view front = line.substr(0, line.find(':'));
   const bool found = front.size() < line.size() &&
@@ -50,7 +53,8 @@ bool take_samples(std::string_view& line) {
 
 constexpr std::string_view kPerfBar = "\u2502";
 
-// Takes the comment and the <symbol+offset> off the end. True if there was such a symbol.
+// Sets listed.text to `text` without its comment and its <symbol+offset>. Returns whether there was
+// such a symbol.
 bool read_listed_text(std::string_view text, ListedInstruction& listed) {
   text = text.substr(0, text.size() - CommentScanner().divide(text).line_comment.size());
   text = split_statements(text).front();
@@ -60,8 +64,9 @@ bool read_listed_text(std::string_view text, ListedInstruction& listed) {
   return names_symbol;
 }
 
-// "  1.20 |28:  ldr x3, [x0]", with a bar and arrows from Unicode. Source code has no address, and
-// is told from an instruction by its punctuation.
+// Reads a line of the interactive `perf annotate`, such as "  1.20 |28:  ldr x3, [x0]", where the
+// bar and any arrows are Unicode. A line of source code has no address, and is recognised by its
+// punctuation.
 std::optional<ListedInstruction> parse_perf_screen(std::string_view line) {
   const auto take_drawing = [&] {
     while (!line.empty() && (line[0] < '!' || line[0] > '~')) line.remove_prefix(1);
@@ -83,8 +88,9 @@ std::optional<ListedInstruction> parse_perf_screen(std::string_view line) {
   return listed.address || (plain && !is_source) ? std::optional(listed) : std::nullopt;
 }
 
-// "sum.go:5  0x7a3d0  f8627803  MOVD (R0)(R2<<3), R3  // ldr x3, [x0,x2,lsl #3]". Go's own syntax
-// is not read, and its rendering of GNU's is not always right, so the encoding is what runs.
+// Reads a line of `go tool objdump`, such as "sum.go:5  0x7a3d0  f8627803  MOVD (R0)(R2<<3), R3".
+// It uses the encoding, since Go's own syntax is not parsed here, and the GNU syntax that it adds
+// in a comment is not always right.
 std::optional<ListedInstruction> parse_go_line(std::string_view line) {
   const std::vector<std::string_view> words = split_words(line);
   if (words.size() < 4 || !parse_unsigned(split(words[0], ':').back()) ||
@@ -137,8 +143,8 @@ std::optional<ListedInstruction> parse_listed_line(std::string_view line) {
   return listed;
 }
 
-// `places` has the position of each address among the listed instructions, and this one's is
-// `place`.
+// One listed instruction as assembly, with a branch's target made relative. `places` maps each
+// address to its index among the listed instructions, and `place` is the index of this one.
 std::string listed_as_assembly(const ListedInstruction& listed, std::int64_t place,
                                const std::map<std::uint64_t, std::int64_t>& places) {
   if (listed.word && !listed.text.starts_with(".inst 0x") &&

@@ -5,9 +5,10 @@
 
 namespace m1pmu {
 
-// Turns each body that is a listing into assembly, line for line, and says whether there was one:
-// of objdump, llvm-objdump, otool, gdb, lldb, perf annotate, HotSpot or go tool objdump. An address
-// that the listing does not hold becomes an undefined symbol. Throws Syntax if it has no addresses.
+// Turns each body that is a disassembly into assembly, line for line, and returns whether there was
+// one. It reads the listings of objdump, llvm-objdump, otool, gdb, lldb, perf annotate, HotSpot and
+// go tool objdump. A target outside the listing becomes an undefined symbol. Throws Syntax if a
+// listing has no addresses.
 bool read_disassembly(std::vector<std::string>& lines, std::vector<std::string>& warnings);
 
 }  // namespace m1pmu

@@ -12,18 +12,18 @@ namespace m1pmu {
 namespace {
 
 constexpr std::string_view kAnnotationPrefix = "LLVM-EXEGESIS-";
-constexpr std::size_t kDigitsOfWord = 16;
+constexpr std::size_t kHexDigitsPerWord = 16;
 
 struct AnnotatedRegister {
-  char file;  // x, v, or for NZCV and FPCR s
+  char file;  // 'x', 'v', or 's' for the system registers NZCV and FPCR
   std::string name;
-  std::size_t digits;  // of hex that it holds
+  std::size_t digits;  // how many hex digits it holds
 };
 
 // LLVM's names: X1, W1, FP, LR, and B1 to Q1.
 std::optional<AnnotatedRegister> parse_annotated_register(std::string_view text) {
   const std::string name = to_lower(text);
-  if (name == "nzcv" || name == "fpcr") return AnnotatedRegister{'s', name, kDigitsOfWord};
+  if (name == "nzcv" || name == "fpcr") return AnnotatedRegister{'s', name, kHexDigitsPerWord};
   const std::optional<Register> which = register_named(name);
   if (!which) return std::nullopt;
   const std::map<char, std::size_t> other_widths = {{'w', 8}, {'b', 2},  {'h', 4},
@@ -31,37 +31,39 @@ std::optional<AnnotatedRegister> parse_annotated_register(std::string_view text)
   const auto width = other_widths.find(name[0]);
   return AnnotatedRegister{which->file() == RegisterFile::Integer ? 'x' : 'v',
                            std::to_string(which->number()),
-                           width == other_widths.end() ? kDigitsOfWord : width->second};
+                           width == other_widths.end() ? kHexDigitsPerWord : width->second};
 }
 
-// Empty unless the text is a number in hex.
+// The digits of a hexadecimal number, without "0x". Empty if the text is not one.
 std::string_view hex_digits_of(std::string_view text) {
   if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
   return text.find_first_not_of("0123456789abcdefABCDEF") == text.npos ? text : "";
 }
 
-// Of the number's 64-bit words, the one at `index` from the low end.
+// The 64-bit word at `index` of a long hexadecimal number, counted from the low end.
 std::uint64_t hex_word(std::string_view digits, std::size_t index) {
-  digits.remove_suffix(std::min(digits.size(), index * kDigitsOfWord));
-  return parse_hex(digits.substr(digits.size() - std::min(digits.size(), kDigitsOfWord)))
+  digits.remove_suffix(std::min(digits.size(), index * kHexDigitsPerWord));
+  return parse_hex(digits.substr(digits.size() - std::min(digits.size(), kHexDigitsPerWord)))
       .value_or(0);
 }
 
 class AnnotationReader {
  public:
-  // False if it is not understood.
+  // Applies one annotation. Returns false if it is not understood.
   bool read(const std::vector<std::string_view>& words) {
     const std::string name = to_upper(words[0]).substr(kAnnotationPrefix.size());
     if (name == "DEFREG" && words.size() == 3) return define_register(words[1], words[2]);
     if (name == "MEM-DEF" && words.size() == 4) return define_memory(words[1], words[2], words[3]);
     if (name == "MEM-MAP" && words.size() == 3) return map_memory(words[1], words[2]);
-    // Every register has a value, and one that is an address is pointed at memory.
+    // LIVEIN needs no action. Every register has a value anyway, and one that is used as an address
+    // is pointed at memory.
     return name == "LIVEIN" && words.size() == 2 && parse_annotated_register(words[1]);
   }
 
   std::uint64_t memory_bytes() const { return memory_bytes_; }
 
-  // One line. x0 to x2 are free until the integer registers get their values.
+  // The set-up code, as one line. It uses x0 to x2 as scratch registers, so the integer registers
+  // get their values last.
   std::string setup() const {
     std::string code;
     for (const Mapping& mapping : mappings_) code += fill(mapping);
@@ -119,7 +121,8 @@ class AnnotationReader {
     return true;
   }
 
-  // A block cannot lie at the annotated address, so values that point into it move with it.
+  // A block cannot be mapped at the annotated address, so a value that points into it is moved with
+  // it.
   std::uint64_t moved(std::uint64_t value) const {
     for (const Mapping& mapping : mappings_) {
       const std::uint64_t into = value - mapping.address;
@@ -132,7 +135,7 @@ class AnnotationReader {
     return move_constant(number, value) + ";";
   }
 
-  // The value is repeated, low byte first, to the end of the block.
+  // The code that fills a block with its value, repeated with the low byte first.
   std::string fill(const Mapping& mapping) const {
     const std::size_t length = (mapping.block.digits.size() + 1) / 2;
     const std::size_t period = std::lcm(length, 8);

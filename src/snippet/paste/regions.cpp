@@ -12,13 +12,13 @@
 namespace m1pmu {
 namespace {
 
-// Each region's snippet holds as many lines as the file.
+// There is a limit because each region's snippet has as many lines as the whole file.
 constexpr std::size_t kMostRegions = 256;
 
 struct RegionMarker {
   bool begins;
   std::string name;
-  std::size_t first;  // its lines, from 0
+  std::size_t first;  // the indexes of its first and last lines
   std::size_t last;
 };
 
@@ -32,7 +32,8 @@ Statement statement_on(std::string_view line) {
   return parse_statement(split_statements(CommentScanner().divide(line).code).front());
 }
 
-// `mov x1, #111` or `#222`, and then the bytes of a nop, on one line or several.
+// Recognises OSACA's marker: `mov x1, #111` to begin or `#222` to end, and then the bytes of a nop,
+// on one line or several.
 std::optional<RegionMarker> byte_marker_at(const std::vector<std::string_view>& lines,
                                            std::size_t first) {
   if (lines[first].find("111") == std::string_view::npos &&
@@ -70,7 +71,8 @@ std::vector<RegionMarker> find_region_markers(const std::vector<std::string_view
   return markers;
 }
 
-// As in llvm-mca, regions may nest and overlap. An end with no name closes the latest.
+// Pairs up the markers. As in llvm-mca, regions may nest and overlap, and an end without a name
+// closes the latest open region.
 std::vector<MarkedRegion> match_markers(const std::vector<RegionMarker>& markers,
                                         const std::string& file) {
   std::vector<MarkedRegion> regions;
@@ -99,8 +101,8 @@ std::vector<MarkedRegion> match_markers(const std::vector<RegionMarker>& markers
   return regions;
 }
 
-// The lines that every region needs: directives, set-up and support code, annotations, macros and
-// symbols. Nothing if the file is a pair.
+// Marks the lines that every region needs: directives, set-up and support code, annotations, macros
+// and symbols. Returns nothing if the file is a pair.
 std::optional<std::vector<bool>> shared_lines(const std::vector<std::string_view>& lines) {
   CommentScanner scanner;
   std::vector<bool> shared(lines.size());

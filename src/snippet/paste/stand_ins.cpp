@@ -19,7 +19,8 @@ bool describes_code_only(const Statement& statement) {
          std::ranges::count(names, statement.mnemonic) != 0;
 }
 
-// A compiler's labels show where its constants and its code are, so its sections are not needed.
+// Moves a compiler's constant pools from the body to the support code. They are recognised by their
+// labels, so the .section directives are dropped.
 void sort_out_compilers_output(Section& body, Section& support) {
   const auto is_pool = [](const std::string& label) {
     return label.starts_with(".LCPI") || label.starts_with("lCPI") ||
@@ -63,7 +64,7 @@ class MissingNames {
     }
     for (const Statement& statement : statements) {
       const std::string& word = statement.mnemonic;
-      // These can define symbols that do not stand in the text.
+      // These can define symbols that do not appear in the text, so no name is surely missing.
       if (word == ".macro" || word == ".include" || word.starts_with(".irp")) complete = false;
       defined_.insert(statement.labels.begin(), statement.labels.end());
       if (statement.is_definition()) defined_.insert(word);
@@ -96,7 +97,8 @@ class MissingNames {
   }
 
  private:
-  // A name that is nearly that of a label which nothing uses is a slip.
+  // Whether the name is undefined because its definition was not pasted. A name that is nearly that
+  // of an unused label is taken for a typo instead.
   bool is_missing(std::string_view expression) const {
     const std::string name(leading_name(trim(expression)));
     if (name.empty() || name == "." || std::isdigit(name[0]) != 0 || defined_.contains(name))
@@ -119,13 +121,14 @@ class MissingNames {
     } else if (is_missing(target) && statement.mnemonic.starts_with("ldr")) {
       operand = "=0";
     } else if (is_missing(target)) {
-      // The memory is out of adrp's reach, but one mov can hold its address.
+      // The memory is too far away for `adrp`, but its address fits in one `mov`.
       statement.mnemonic = "mov";
       operand = fmt::format("#{:#x}", layout::kMemory);
     }
   }
 
-  // Each symbol gets a cache line of its own, so that a store to one does not change another.
+  // Replaces the :lo12: offset of a missing symbol with a number. Each symbol gets a cache line of
+  // its own, so that a store to one does not change another.
   void replace_page_offset(std::string& operand) {
     constexpr std::size_t kLine = 64;
     constexpr std::size_t kLines = 64;
@@ -152,8 +155,8 @@ PasteOrigin complete_paste(Snippet& snippet, PasteOrigin origin) {
   if (snippet.fake) bodies.push_back(&snippet.fake->body);
   for (Section* body : bodies) {
     Section statements = one_statement_a_line(*body);
-    // In code written by hand, an undefined name is more likely a slip. Only a loop that is cut out
-    // of a longer text has reason to name one.
+    // In hand-written code an undefined name is probably a typo, and is left alone. The exception
+    // is a bare loop, which may have been cut out of a longer text.
     if (origin == PasteOrigin::Hand &&
         (!is_bare_loop(statements) || !missing.unused_labels.empty()))
       continue;

@@ -43,7 +43,7 @@ class ExpressionParser {
   }
 
  private:
-  // Wide enough that no single step overflows before it is checked.
+  // Arithmetic is done in 128 bits, so that no step overflows before its result is checked.
   using Wide = __int128_t;
 
   struct Operator {

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::uint64_t kLinkBytes = sizeof(std::uint64_t);
 
-// Sattolo's shuffle, in place: one cycle through every link.
+// Writes a pointer chain: every `stride` bytes, the offset of the next link. Sattolo's shuffle
+// makes it one random cycle through all the links.
 void write_chain(std::span<std::byte> mapping, const MemoryPlan& plan, Random& random) {
   const std::uint64_t links = plan.bytes / plan.stride;
   const auto link = [&](std::uint64_t index) { return mapping.data() + index * plan.stride; };

@@ -19,13 +19,15 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
-// What a run starts with.
+// The registers in which a run gets its inputs: the offset of a random link of the chain, a random
+// number, and the address of the memory.
 inline constexpr int kChainRegister = 26;
 inline constexpr int kSeedRegister = 27;
 inline constexpr int kMemoryRegister = 28;
 
-// Every backend maps a workload at these addresses, so the same bytes run on all of them. What
-// lies between the regions stays unmapped, as a fence. All fit a 39-bit address space.
+// Every backend maps a workload at these addresses, so the same bytes run on all of them. The gaps
+// between the regions stay unmapped, so that a stray access faults. All of it fits in a 39-bit
+// address space.
 namespace layout {
 
 inline constexpr std::uint64_t kAlignment = 64 * kKiB;  // of every region: the largest page size
@@ -50,7 +52,7 @@ constexpr bool contains(Address address) { return address >= kBegin && address <
 struct DataSegment {
   Address base = 0;
   std::uint64_t bytes = 0;
-  std::string start;  // the rest is zero
+  std::string start;  // its first bytes; the rest are zero
   bool writable = true;
 
   // Writes every byte of `mapping`, which begins `offset` bytes into the segment.
@@ -60,17 +62,19 @@ struct DataSegment {
 enum class MemoryFill { Zero, Random, Chain };
 
 struct MemoryPlan {
-  std::uint64_t bytes = 0;  // as asked for
+  std::uint64_t bytes = 0;  // the size that was asked for, before rounding to pages
   MemoryFill fill = MemoryFill::Zero;
-  std::uint64_t stride = 0;  // of a chain
-  // Each `mem` argument of a function has a region of `bytes`, with a fence between them.
+  std::uint64_t stride = 0;  // the bytes between the links of a chain
+  // Each `mem` argument of a function gets a region of `bytes`, with unmapped pages between the
+  // regions.
   std::uint64_t regions = 1;
   std::vector<DataSegment> blocks;
 
   Address base(std::uint64_t region) const;
   // `bytes` rounded up to whole pages.
   std::uint64_t mapped_bytes(std::uint64_t page_size) const { return round_up(bytes, page_size); }
-  // Writes every byte of the mapping: pages never written share one frame, and never miss.
+  // Fills the mapping. Even zeros are written, because Linux backs all untouched pages with one
+  // zero page, and loads from that would never miss the cache.
   void write(std::span<std::byte> mapping, std::uint64_t seed) const;
 };
 

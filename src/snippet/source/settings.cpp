@@ -11,7 +11,7 @@
 namespace m1pmu {
 namespace {
 
-// The line of an expression that --memory gave.
+// This line number marks an expression that came from --memory.
 constexpr int kMemoryOptionLine = -1;
 
 [[noreturn]] void refuse_setting(const Snippet& snippet, const SourceLine& setting, ErrorKind kind,
@@ -27,7 +27,8 @@ std::uint64_t memory_bytes(const Snippet& snippet, const SourceLine& size, const
     refuse_setting(snippet, size, ErrorKind::Syntax,
                    fmt::format("a memory of {} bytes is empty; ask for 1 or more", bytes));
   }
-  // Every page gets written, and the out-of-memory killer does not choose well.
+  // Refuse more than is free. Every page gets written, and the out-of-memory killer might kill some
+  // other process.
   const std::uint64_t free = available_memory().value_or(limits::kMemoryBytes);
   const std::uint64_t total =
       bytes * (std::cmp_greater(bytes, limits::kMemoryBytes) ? 1 : snippet.memory_regions);
@@ -107,7 +108,7 @@ MemoryPlan plan_memory(const Snippet& snippet, const Symbols& symbols) {
 LoopCounts plan_loop(const Snippet& snippet, const Symbols& symbols, const RunLength& length,
                      std::uint64_t copy_bytes) {
   if (length.single) return {};
-  // Well inside any L1I, so that the default provokes no miss of its own.
+  // The default loop is far smaller than any L1I, so that it causes no instruction cache misses.
   constexpr std::uint64_t kDefaultLoopBytes = 16 * kKiB;
   const std::uint64_t copy = std::max(copy_bytes, kWordBytes);
   const std::uint64_t most_copies =

@@ -1,19 +1,20 @@
 #pragma once
 
-// The values of a snippet's settings. All of these throw Syntax or Limit, with the file and line.
+// These functions work out the values of a snippet's settings. All of them throw Syntax or Limit,
+// with the file and line.
 
 #include "snippet/source/snippet.h"
 
 namespace m1pmu {
 
-// One of the snippet's expressions.
+// Evaluates one of the snippet's expressions.
 std::int64_t evaluate(const Snippet& snippet, const SourceLine& expression, const Symbols& symbols);
 
 // The value of each parameter and of PAGE. `overrides` that the snippet does not declare become
 // symbols too.
 Symbols bind_parameters(const Snippet& snippet, const Symbols& overrides, std::uint64_t page_size);
 
-// --memory takes the place of the snippet's `//@ memory`.
+// Replaces the snippet's `//@ memory` with --memory, if that was given.
 void apply_memory_option(Snippet& snippet);
 MemoryPlan plan_memory(const Snippet& snippet, const Symbols& symbols);
 
@@ -24,7 +25,7 @@ struct LoopCounts {
   std::uint64_t repetitions() const { return unroll * iterations; }
 };
 
-// For a body of `copy_bytes`.
+// Chooses the unrolling and the number of turns for a body of `copy_bytes`.
 LoopCounts plan_loop(const Snippet& snippet, const Symbols& symbols, const RunLength& length,
                      std::uint64_t copy_bytes);
 

@@ -23,7 +23,8 @@ const std::vector<std::string>& directive_names() {
   return names;
 }
 
-// Ordinary words of comments are near misses of the last three: "@see", "@kernel", "@fault".
+// Whether the word is a directive's name or a likely typo of one. The last three directives must
+// match exactly, since ordinary words of comments resemble them: "@see", "@kernel", "@fault".
 bool resembles_directive(std::string_view word) {
   static const std::vector<std::string> distinctive(directive_names().begin(),
                                                     directive_names().end() - 3);
@@ -43,8 +44,8 @@ std::pair<std::string_view, std::string_view> split_first_word(std::string_view 
   return {text.substr(0, end), trim(text.substr(end))};
 }
 
-// Reads what follows "//". With a space before the "@", only a directive's name or a near miss
-// counts, so that "// @author" stays a comment.
+// Reads the text after "//" as a directive. With a space before the "@", only a directive's name or
+// a likely typo of one counts, so that "// @author" stays a comment.
 std::optional<Directive> directive_in(std::string_view comment) {
   const std::string_view text = trim(comment);
   if (!text.starts_with('@')) return std::nullopt;
@@ -129,7 +130,8 @@ class SnippetParser {
     return std::count(directive_names().begin(), directive_names().end(), name) != 0;
   }
 
-  // The first comment runs up to the first line that is not a comment's text.
+  // Adds a line to the description, which is the file's first comment. That ends at the first line
+  // without comment text.
   void describe(std::string_view comment) {
     if (comment.empty() || comment.starts_with("SPDX-")) return;
     if (snippet_.description.empty()) {
@@ -233,7 +235,8 @@ class SnippetParser {
       }
       snippet_.kept.set(which->id);
     }
-    // Only x0 to x17 can be written before the caller's registers have been saved.
+    // The harness needs two scratch registers before it has saved the caller's, and only x0 to x17
+    // may be overwritten then.
     if ((~snippet_.kept & RegisterSet(0x3ffff)).count() < 2) {
       fail("the harness needs two of x0 to x17; keep fewer");
     }
@@ -250,8 +253,8 @@ class SnippetParser {
     on_fault_ = {line_, std::string(label)};
   }
 
-  // A side that lacks the other side's label expects no fault. If neither body shows the label, a
-  // macro or the support code may define it, which the assembler will tell.
+  // If only one side's body has the label, the other side expects no fault. If neither shows it, a
+  // macro or the support code may define it, so both sides get it and it is checked after assembly.
   void give_sides_their_label(const SourceLine& label) {
     const auto defines_it = [&](const SideSource& side) {
       return std::ranges::any_of(one_statement_a_line(side.body), [&](const SourceLine& line) {
@@ -353,7 +356,7 @@ class SnippetParser {
   int description_end_ = 0;
   CommentScanner scanner_;
   int block_comment_start_ = 0;
-  int open_conditions_ = 0;  // blocks of .if and .macro
+  int open_conditions_ = 0;  // how many .if and .macro blocks are open
 };
 
 }  // namespace

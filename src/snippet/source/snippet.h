@@ -19,7 +19,7 @@
 
 namespace m1pmu {
 
-// Text of a snippet's file, and where it stands.
+// A piece of text from a snippet's file, with its line number.
 struct SourceLine {
   int number = 0;  // 0 if it comes from no line of the file
   std::string text;
@@ -31,12 +31,12 @@ using RegisterSet = std::bitset<Register::kCount>;
 
 enum class Side { Real, Fake };
 
-// What a body is, if it is only a call.
+// Describes a body that is one call of a function.
 struct Call {
   std::string symbol;
-  std::string text;   // "sum(mem, 100)"
-  std::string typed;  // "sum(mem, N)"
-  Words code;         // the function's own, without a last `ret`
+  std::string text;   // with the arguments' values: "sum(mem, 100)"
+  std::string typed;  // as the user typed it: "sum(mem, N)"
+  Words code;         // the function's machine code, without a final `ret`
   // The value returned, as text, from what the call left in x0 and d0. Empty if there is none.
   std::function<std::string(std::uint64_t, std::uint64_t)> read_result;
   std::optional<std::int64_t> length;  // of the last string or file among its arguments
@@ -46,9 +46,9 @@ struct SideSource {
   Section setup;
   Section body;
   std::string does;      // the amounts of its `//@ does` lines, joined
-  std::string function;  // to call, in a file of functions; empty for `real` or the only one
+  std::string function;  // the one to call; empty means `real`, or the file's only one
   std::optional<Call> call;
-  std::optional<SourceLine> on_fault;  // the label at which it goes on after a bad address
+  std::optional<SourceLine> on_fault;  // the label at which it resumes after a bad address
 };
 
 struct Parameter {
@@ -58,7 +58,7 @@ struct Parameter {
 };
 
 struct ObjectFile {
-  std::string name;  // of the user's file that it is, or was made from
+  std::string name;  // the user's file that it is, or was compiled from
   std::shared_ptr<const std::string> bytes;
 };
 
@@ -69,13 +69,14 @@ struct CodeOptions {
   std::optional<std::string> memory;     // --memory
   std::optional<std::string> compiler;   // --cc
   std::optional<std::string> flags;      // --cflags
-  bool wants_lines = false;              // of linked code, for an annotation
+  bool wants_lines = false;              // keep the line tables of linked code, for an annotation
   std::string architecture;              // of the chip that is measured, for -march
   std::optional<std::string> per;        // --per
   bool latency = false;                  // --latency
 };
 
-// What a front end tells the reader of a result. Each is as in Entry.
+// What a front end tells the reader of a result. The fields are copied to those of the same names
+// in the recording.
 struct CodeNotes {
   std::string repetition;
   std::string memory;
@@ -97,7 +98,8 @@ struct BuildRequest {
   bool runs_constructors = true;
 };
 
-// A parsed file. Expressions stay text until the parameters and the page size are known.
+// A parsed snippet file. Its expressions are kept as text until the parameters and the page size
+// are known.
 struct Snippet {
   std::string name;
   std::string file;
@@ -109,14 +111,15 @@ struct Snippet {
   SideSource real;
   std::optional<SideSource> fake;
   Section support;
-  Section idle;  // what stands for the body when the harness's own share is counted
-  // These define the symbols that the sections do not, with the static libraries in the folders.
+  Section idle;  // the body of the empty program, which measures what the harness adds
+  // The objects, and the static libraries in these folders, define the symbols that the sections
+  // lack.
   std::vector<ObjectFile> objects;
   std::vector<std::string> library_folders;
 
   std::optional<SourceLine> unroll;
   std::optional<SourceLine> iterations;
-  bool fitted = false;  // a front end chose those two, and its code suits no other length
+  bool fitted = false;  // a front end chose those two, and its set-up suits no other length
   std::optional<SourceLine> memory_size;
   std::optional<SourceLine> chain_stride;
   MemoryFill memory_fill = MemoryFill::Zero;
@@ -131,10 +134,10 @@ struct Snippet {
   Symbols settings;
   CodeNotes notes;
 
-  // Set if the file is no plain snippet yet. See plain_snippet().
+  // Set if a front end must still turn the file into a plain snippet. See plain_snippet().
   std::function<Snippet(const Snippet&, const BuildRequest&)> front_end;
 
-  // In any letter case; null if there is none.
+  // Finds a parameter by its name, in any letter case. Returns null if there is none.
   const Parameter* find_parameter(std::string_view wanted) const;
   std::vector<Section*> sections();
   bool expects_faults() const { return real.on_fault || (fake && fake->on_fault); }
@@ -144,25 +147,30 @@ struct Snippet {
 struct SnippetText {
   std::string name;
   std::string file;
-  std::string text;                           // decode_text()ed
+  std::string text;                           // as decode_text() returns it
   std::shared_ptr<const std::string> object;  // the bytes of an object file, which has no text
   CodeOptions options;
-  Symbols settings;  // its own values from a --param list
-  // The files of functions that were named together with it, itself included; or null.
+  Symbols settings;  // the values that a --param list gives to this copy
+  // All the files of functions that the command named, this one included. Null if there are no
+  // others.
   std::shared_ptr<const std::vector<SnippetText>> companions;
-  std::string subject;  // these two are as in WhatRan
+  std::string subject;  // this and `listed` are copied to WhatRan
   std::vector<std::string> listed;
 };
 
 // Reads the directives, and leaves the code as it is. Throws Syntax, with the file and line.
+// Directives are read before the code is assembled, so they have no effect in a file that is
+// included with `.include`.
 Snippet parse_plain_snippet(SnippetText source);
 
-// Whether the line is a directive that starts a section; if so, whether that is a body.
+// Returns nothing unless the line is a directive that starts a section, and otherwise whether that
+// section is a body.
 std::optional<bool> starts_body(std::string_view line);
-// The name of the directive that the line is; empty if it is none.
+// The name of the directive on this line, or an empty string.
 std::string directive_on(std::string_view line);
 
-// The same code without its comments. Each line keeps its number.
+// The same code with one statement in each SourceLine, and without comments. Each keeps the number
+// of its line.
 Section one_statement_a_line(const Section& section);
 
 // What the snippet's front end emits, or the snippet itself. Throws Syntax, Assembly or Limit.

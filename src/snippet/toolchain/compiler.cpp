@@ -54,8 +54,9 @@ std::string as_c_string(std::string_view text) {
   return literal + '"';
 }
 
-// A scan would otherwise ask the same again at each point, and each of several files would compile
-// all the others. An error is an answer too, since a file past the time limit costs the most.
+// Caches the answers of the compiler. Otherwise a scan would compile the same file at each point,
+// and each of several files would compile all the others. Errors are cached too, since a file that
+// runs into the time limit is the most costly to repeat.
 template <typename Answer>
 Answer remembered(const std::vector<std::string>& question, const std::function<Answer()>& ask) {
   constexpr std::size_t kMostAnswers = 256;
@@ -74,8 +75,8 @@ std::string ask_compiler(std::vector<std::string> command, const char* question)
   return remembered<std::string>(command, [&] { return run_process(command, tool_options()).out; });
 }
 
-// The compiler gets a copy of the decoded text, so a file in UTF-16 or from a pipe compiles too. It
-// runs in the user's folder, where the paths in --cflags start.
+// The compiler reads a copy of the decoded text, so that a file in UTF-16 or from a pipe compiles
+// too. It runs in the user's folder, since paths in --cflags are relative to that.
 ToolRun compile_once(const Compiler& compiler, const std::vector<std::string>& step,
                      std::string_view input, const std::string& file) {
   std::vector<std::string> command = compiler.command;
@@ -91,8 +92,9 @@ ToolRun compile_once(const Compiler& compiler, const std::vector<std::string>& s
   });
 }
 
-// GCC's assembler blames a line of a temporary file for an error in inline assembly. Above each
-// such statement, GCC's output has a comment of the form: // LINE "FILE" 1
+// Finds the source line of an error in inline assembly, which GCC's assembler reports at a line of
+// a temporary file. It compiles again with -S, and reads the comment that GCC puts above each such
+// statement: // LINE "FILE" 1
 void locate_inline_assembly(Diagnostic& error, const Compiler& compiler,
                             std::vector<std::string> step, std::string_view input,
                             const std::string& file) {
@@ -113,8 +115,8 @@ void locate_inline_assembly(Diagnostic& error, const Compiler& compiler,
   }
 }
 
-// With no C library for AArch64, a compiler finds none of its headers, or else the host's, which
-// then fail to find their own parts.
+// Whether the error suggests that the C library for AArch64 is not installed. The compiler then
+// finds no standard headers, or finds the host's, whose own includes fail.
 bool lacks_c_library(std::string_view message) {
   const auto says = [&](std::string_view words) { return message.find(words) != message.npos; };
   return (says("file not found") || says("No such file")) &&

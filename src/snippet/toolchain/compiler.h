@@ -8,7 +8,8 @@ namespace m1pmu {
 struct Compiler {
   std::vector<std::string> command;  // the program, and the words that make it compile for AArch64
   std::string version;               // the first line of its --version
-  std::vector<std::string> flags;    // the user's, after -march for the chip unless they have one
+  // Those of --cflags, after the chip's -march unless they choose a CPU.
+  std::vector<std::string> flags;
 
   // Compiles `input`, which came from `file`. `step` holds -c or -E, and states the language.
   // Throws Limit.
@@ -19,7 +20,8 @@ struct Compiler {
 // Without --cc, GCC is preferred to Clang. Throws Assembly, naming the package to install.
 Compiler find_compiler(const CodeOptions& options, bool for_cpp, const std::string& file);
 
-// Where the compiler would look for libraries. Objects link without a compiler too.
+// The folders in which the compiler looks for libraries. If there is no compiler it returns the
+// usual folders, so that an object file can still be linked.
 std::vector<std::string> find_library_folders(const CodeOptions& options);
 
 // The advice for a machine that lacks the C library's headers or its archive.

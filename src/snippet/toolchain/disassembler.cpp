@@ -14,10 +14,11 @@
 namespace m1pmu {
 namespace {
 
-// As many as keep objdump's listing within what a tool may print.
-constexpr std::size_t kWordsAListing = 8192;
+// This many words at a time keep objdump's listing within the limit on a tool's output.
+constexpr std::size_t kWordsPerListing = 8192;
 
-// objdump sees the words in a row from address 0, so its addresses are moved to where each word is.
+// The text of one listed instruction. objdump sees the words one after another from address 0, so a
+// target is corrected for the address at which the word really lies.
 std::string placed_text(std::string_view listed, std::uint64_t listed_at, Address address,
                         const NameOfTarget& name_of) {
   Statement statement =
@@ -55,7 +56,8 @@ std::vector<ListedLine> list_bytes(const std::string& objdump, const std::string
   return lines;
 }
 
-// "call 0x30" has a target to move. An address beside a comment's "#" would be wrong too.
+// The same for x86-64: it corrects a target such as that of "call 0x30". It drops objdump's "#"
+// comment, whose address would be wrong too.
 std::string placed_x86_text(const ListedLine& line, Address address, const NameOfTarget& name_of) {
   std::vector<std::string_view> words =
       split_words(std::string_view(line.text).substr(0, line.text.find('#')));
@@ -75,7 +77,7 @@ std::vector<std::string> disassemble_words(std::span<const PlacedWord> code,
   std::vector<std::string> texts;
   while (texts.size() < code.size()) {
     const std::span part =
-        code.subspan(texts.size(), std::min(kWordsAListing, code.size() - texts.size()));
+        code.subspan(texts.size(), std::min(kWordsPerListing, code.size() - texts.size()));
     std::string bytes;
     for (const PlacedWord& each : part)
       bytes.append(reinterpret_cast<const char*>(&each.word), sizeof each.word);
@@ -91,18 +93,19 @@ std::vector<std::string> disassemble_words(std::span<const PlacedWord> code,
 
 std::vector<X86Instruction> disassemble_x86(std::span<const X86Code> ranges,
                                             const NameOfTarget& name_of, const std::string& file) {
-  constexpr std::size_t kLongestInstruction = 15;
+  constexpr std::size_t kLongestInstructionBytes = 15;
   constexpr char kNop = '\x90';
   std::vector<X86Instruction> instructions;
   for (std::size_t range = 0; range < ranges.size();) {
     const std::size_t first = range;
     std::string bytes;
     std::vector<std::uint64_t> starts;
-    for (; range < ranges.size() && bytes.size() < kWordsAListing; ++range) {
+    for (; range < ranges.size() && bytes.size() < kWordsPerListing; ++range) {
       starts.push_back(bytes.size());
-      // The nops end an instruction that was cut short, so the next range is read from its start.
-      bytes.append(ranges[range].code.substr(0, ranges[range].bytes + kLongestInstruction));
-      bytes.append(kLongestInstruction, kNop);
+      // A range may end in the middle of an instruction. The nops complete it, so that the next
+      // range is decoded from its first byte.
+      bytes.append(ranges[range].code.substr(0, ranges[range].bytes + kLongestInstructionBytes));
+      bytes.append(kLongestInstructionBytes, kNop);
     }
     for (const ListedLine& line : list_bytes(kNativeTools ? "x86_64-linux-gnu-objdump" : "objdump",
                                              "i386:x86-64", bytes, file)) {

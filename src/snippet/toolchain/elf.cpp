@@ -36,7 +36,8 @@ std::span<const Record> elf_records(Elf_Scn* section) {
   return {static_cast<const Record*>(data.d_buf), data.d_size / sizeof(Record)};
 }
 
-// Many symbols can share one long name, so names are cut short.
+// Reads a name from a string table. Its length is limited, since many symbols could share one very
+// long name.
 std::string_view elf_name(Elf* elf, std::string_view file, std::size_t table, std::size_t offset) {
   constexpr std::size_t kLongestName = 4096;
   const Elf64_Shdr& header = *elf_checked(elf64_getshdr(elf_getscn(elf, table)));
@@ -61,7 +62,7 @@ std::optional<std::string> foreign_format(std::string_view file) {
   if (starts("BC\xc0\xde"sv, "\xde\xc0\x17\x0b"sv)) return "LLVM bitcode; compile it without -flto";
   if (starts("!<arch>"sv, "!<thin>"sv)) return "an archive; take the .o out of it with 'ar x'";
   if (!starts(ELFMAG)) return "not an ELF object file" + rebuild;
-  Elf32_Ehdr header;  // the fields up to the machine are those of the 64-bit header too
+  Elf32_Ehdr header;  // up to e_machine, the 64-bit header has the same layout
   if (file.size() < sizeof header) return std::nullopt;
   std::memcpy(&header, file.data(), sizeof header);
   if (header.e_ident[EI_DATA] != ELFDATA2LSB) return "for a big-endian architecture" + rebuild;

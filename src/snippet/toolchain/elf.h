@@ -7,7 +7,7 @@
 
 namespace m1pmu {
 
-// Names and bytes point into the file, which must outlive what is read from it.
+// The names and bytes in these structs point into the file's contents, which must outlive them.
 
 struct ElfSymbol {
   std::string_view name;
@@ -45,9 +45,10 @@ struct ElfObject {
   std::vector<ElfSymbol> symbols;
 };
 
-// The output of the assembler or the linker. Throws Assembly.
+// Parses the output of the assembler or the linker. Throws Assembly.
 ElfObject parse_elf(std::string_view file);
-// The same for a user's file, which may be anything. The error says what it is, and names `name`.
+// Parses a user's object file, which may turn out to be any kind of file. The error then says what
+// kind it is, and names `name`.
 ElfObject parse_object_file(std::string_view file, const std::string& name);
 
 // A symbol as its author wrote it: "sum(long const*, long)" for C++.

@@ -13,8 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// Thread-local variables stay where they are linked, since there is one thread. The C library
-// keeps that thread's record below them. The code is last, so that the harness can follow it.
+// There is only one thread, so thread-local variables are used in place, and the C library's record
+// of the thread lies just below them. The code comes last, so that the harness can follow it.
 constexpr std::string_view kLinkerScript = R"(
 {missing}
 {aliases}
@@ -58,6 +58,9 @@ bool is_short_range(std::uint32_t type) {
          type == R_AARCH64_LD_PREL_LO19 || type == R_AARCH64_ADR_PREL_LO21;
 }
 
+// One run of GNU ld, which links the objects as a static program at the addresses where they will
+// run. An undefined symbol is not an error here, but only if the code reaches it. So a file may
+// keep its `main` and its assertions.
 class Link {
  public:
   Link(const Snippet& snippet, Address base) : snippet_(snippet), base_(base) {
@@ -97,7 +100,7 @@ class Link {
     add_libraries(command);
     const std::string script = fmt::format(
         kLinkerScript, fmt::arg("missing", place_missing_symbols()),
-        fmt::arg("heap", base_ + kHeapOffset), fmt::arg("data", base_ + kRoomForMissing),
+        fmt::arg("heap", base_ + kHeapOffset), fmt::arg("data", base_ + kMissingSymbolBytes),
         fmt::arg("fence", layout::kAlignment),
         fmt::arg("constructors",
                  roots.contains(std::string(kConstructRoutine)) ? kUsersConstructors : ""),
@@ -110,7 +113,7 @@ class Link {
   }
 
  private:
-  static constexpr std::uint64_t kRoomForMissing = 64 * kMiB;
+  static constexpr std::uint64_t kMissingSymbolBytes = 64 * kMiB;
   struct Undefined {
     bool short_range = false;
     bool thread_local_variable = false;
@@ -132,7 +135,8 @@ class Link {
         }
       }
     }
-    // The libraries refer to these, and would bring in much that cannot run.
+    // Treat these as undefined even if no user's file names them. The libraries refer to them, and
+    // linking them would pull in much code that cannot run here.
     for (const char* name : {"abort", "__assert_fail", "__stack_chk_fail"}) undefined_[name];
     for (const ElfSymbol& symbol : parse_elf(runtime_object()).symbols) {
       if (symbol.is_exported()) undefined_.erase(symbol.name);
@@ -153,7 +157,8 @@ class Link {
     });
   }
 
-  // Reading them takes ten times as long as the rest of the link, so they are named only if needed.
+  // Adds the static libraries only if some symbol needs them, since reading them takes most of the
+  // link's time.
   void add_libraries(std::vector<std::string>& command) {
     const auto is_refused = [](const auto& one) { return needs_operating_system(one.first); };
     if (std::ranges::all_of(undefined_, is_refused)) return;
@@ -164,7 +169,7 @@ class Link {
       }
       return std::nullopt;
     };
-    // The C library's locks call into libgcc, so it does not link alone.
+    // The C library's locks call into libgcc, so without libgcc no library is linked.
     if (!find("libgcc.a")) library_advice_ = "install GCC for AArch64, for its libgcc.a";
     if (!find("libc.a")) library_advice_ = kInstallCLibrary;
     if (!find("libgcc.a")) return;
@@ -186,14 +191,15 @@ class Link {
                        library_advice_.empty() ? "" : ", or ", library_advice_);
   }
 
-  // Each gets unmapped addresses of its own, so that a fault there can name it. A PROVIDE gives way
-  // to a library's definition.
+  // Gives each undefined symbol unmapped addresses of its own, so that a fault there can name it.
+  // PROVIDE defines a symbol only if no library does.
   std::string place_missing_symbols() {
     const std::uint64_t room =
-        std::min(layout::kAlignment, kRoomForMissing / 2 / (undefined_.size() + 1) & ~15UL);
+        std::min(layout::kAlignment, kMissingSymbolBytes / 2 / (undefined_.size() + 1) & ~15UL);
     std::string script;
-    Address below_data = base_ + kRoomForMissing;
-    // An offset from the thread pointer cannot be negative.
+    Address below_data = base_ + kMissingSymbolBytes;
+    // Thread-local symbols go above the code, since an offset from the thread pointer cannot be
+    // negative.
     Address above_code = base_ + layout::kCodeStride;
     const auto place = [&](std::string_view name, Address& end, bool provided, std::string text) {
       end -= room;

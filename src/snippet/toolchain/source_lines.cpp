@@ -28,7 +28,8 @@ class UnitLines {
     dwarf_getsrcfiles(&unit_, &files_, nullptr);
   }
 
-  // Each level of inlining, from the outermost on, replaces the line of the level above it.
+  // Visits the levels of inlining from the outermost inwards, so each address ends up with its
+  // innermost line that is in a user's file.
   void read() {
     if (indices_in(unit_).empty()) return;
     read_inlined_calls(unit_, 0);
@@ -71,14 +72,16 @@ class UnitLines {
     }
   }
 
-  // The user's files are those under the folder of the build, or under that of the calling file.
+  // Takes this line for the address if it has none yet, or if the line is in one of the user's
+  // files. Those are the files under the build's folder, or under the calling file's folder.
   void offer(std::size_t index, const char* name, int line) {
     if (name == nullptr || line <= 0) return;
-    // libdw has put the folder before some names, which shows where a distribution made it
-    // relative.
+    // libdw has already put the build's folder before some names. If a distribution made that
+    // folder relative, joining it on again would double it.
     const bool has_folder = std::string_view(name).starts_with(folder_.string() + '/');
     std::filesystem::path file = (has_folder ? name : folder_ / name).lexically_normal();
-    if (file.filename() == Tool::kInput) file = file.parent_path();  // see run_assembler()
+    // The folder is really the user's file; see run_assembler().
+    if (file.filename() == Tool::kInput) file = file.parent_path();
     std::optional<SourcePlace>& place = places_[index];
     if (!place || lies_within(file, folder_) || lies_within(file, place->file.parent_path()))
       place = {std::move(file), line};

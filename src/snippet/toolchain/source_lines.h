@@ -17,8 +17,9 @@ struct SourcePlace {
   int line = 0;
 };
 
-// The line of each address, from the debug information of a linked file. `addresses` are sorted.
-// Code that was inlined from a library's header, as an intrinsic is, has the line that called it.
+// The source line of each address, from the debug information of a linked file. `addresses` must be
+// sorted. Code that was inlined from a library's header, as an intrinsic is, gets the line of its
+// call in the user's code.
 std::vector<std::optional<SourcePlace>> find_source_lines(std::string linked_file,
                                                           std::span<const Address> addresses);
 // The same from debug information that is open already. It may be null.

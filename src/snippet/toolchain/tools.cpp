@@ -111,7 +111,8 @@ std::filesystem::path Tool::add(std::string_view name, std::string_view bytes) c
 
 ToolRun Tool::run(const std::vector<std::string>& command, const std::string& input_name,
                   bool in_own_folder) const {
-  // Only now, so that the caller cannot change the folder while root writes into it.
+  // Hand the folder over only now, so that the calling user cannot tamper with it while root writes
+  // into it.
   hand_to_caller(folder_.path());
   ProcessOptions options = tool_options();
   options.environment.push_back("TMPDIR=" + folder_.path().string());
@@ -139,14 +140,16 @@ std::filesystem::path folder_of_source(const std::string& file) {
 
 ToolRun run_assembler(std::string_view input, const Symbols& symbols, const std::string& file,
                       bool for_debugging) {
-  // Every extension that this assembler knows. A core that lacks one faults on it.
+  // -march=all enables every extension that this assembler knows. A core that lacks one faults on
+  // its instructions.
   std::vector<std::string> command = {require_binutil("as", file), "-march=all",
                                       "-I" + folder_of_source(file).string()};
   if (for_debugging) command.emplace_back("--gdwarf-4");
   for (const auto& [symbol, value] : symbols) {
     command.insert(command.end(), {"--defsym", fmt::format("{}={}", symbol, value)});
   }
-  // A pasted loop is read once for its trial and once for its runs, with one other text between.
+  // Cache the last two results. A pasted loop is assembled once for its trial run and again for its
+  // real runs, with one other text in between.
   struct Assembled {
     std::vector<std::string> command;
     std::string input;
@@ -161,7 +164,8 @@ ToolRun run_assembler(std::string_view input, const Symbols& symbols, const std:
   const Tool tool("assembling", "look for a runaway .rept, .space or macro", file);
   const std::string name = tool.add(Tool::kInput, input).filename();
   std::vector<std::string> whole = command;
-  // The debug information would name only the copy, so the user's file goes in place of its folder.
+  // The debug information would name only the temporary copy. So map the copy's folder to the path
+  // of the user's file, which find_source_lines() then recovers.
   if (for_debugging) {
     whole.insert(whole.end(), {"--debug-prefix-map",
                                fmt::format("{}={}", canonical(tool.output().parent_path()).string(),

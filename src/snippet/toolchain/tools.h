@@ -1,7 +1,8 @@
 #pragma once
 
-// The programs that turn a user's file into code. They read whatever that file names, so under sudo
-// they run as the caller, and they always run within limits of time and memory.
+// Runs the compiler, the assembler and the other programs that turn a user's file into code. They
+// read whatever that file names, so under sudo they run as the calling user. They always have
+// limits on time and memory.
 
 #include <filesystem>
 #include <optional>
@@ -21,7 +22,8 @@ inline constexpr bool kNativeTools = true;
 inline constexpr bool kNativeTools = false;
 #endif
 
-// A program of GNU binutils for AArch64. M1PMU_AS names another "as", M1PMU_LD an "ld", and so on.
+// Finds a program of GNU binutils for AArch64. The variables M1PMU_AS, M1PMU_LD and so on override
+// the search.
 std::optional<std::filesystem::path> find_binutil(const std::string& name);
 // The same, throwing Assembly with the package to install.
 std::string require_binutil(const std::string& name, const std::string& file);
@@ -46,14 +48,15 @@ class Tool {
  public:
   static constexpr std::string_view kInput = "m1pmu-input.s";
 
-  // `activity` and `remedy` are for the error past a limit: "linking", "name fewer files".
+  // `activity` and `remedy` go into the error if a limit is exceeded: "linking", "name fewer
+  // files".
   Tool(std::string_view activity, std::string_view remedy, std::string file);
 
   std::filesystem::path add(std::string_view name, std::string_view bytes) const;
   std::filesystem::path output() const { return folder_.path() / "m1pmu-output.o"; }
 
-  // It runs in its own folder, or else in the user's. Errors in `input_name` get their line. Throws
-  // Limit.
+  // Runs the command in the tool's own folder, or else in the user's. Errors in the file
+  // `input_name` get their line numbers. Throws Limit.
   ToolRun run(const std::vector<std::string>& command, const std::string& input_name,
               bool in_own_folder = true) const;
 
@@ -64,7 +67,7 @@ class Tool {
   std::string file_;
 };
 
-// Where the files that `file` includes are.
+// The folder in which to look for the files that `file` includes.
 std::filesystem::path folder_of_source(const std::string& file);
 
 // `file` is where `input` came from. With `for_debugging`, the object says which line each
