@@ -15,7 +15,8 @@
 namespace m1pmu {
 namespace {
 
-// Each takes a search of the samples, and only those with much of the time are of interest.
+// Loop-carried chains are found only for this many of the hottest loops, since each takes a search
+// of the trace's samples.
 constexpr std::size_t kMostChains = 8;
 
 std::string uop_pipes_text(const TracedInstruction& instruction) {
@@ -53,7 +54,8 @@ void add_costs(const Trace& trace, Annotation& annotation) {
     annotation.pressure.push_back({pipes_text(busy.pipes), busy.cycles / repetitions});
 }
 
-// Lists the instructions in `order`, and numbers the loops as they come in it.
+// Puts the instructions in `order`, numbers the loops in that same order, and finds the
+// loop-carried chains of the hottest.
 void arrange_by_loop(const std::vector<std::uint32_t>& order, std::vector<TracedLoop> loops,
                      RunTracer& tracer, Annotation& annotation) {
   std::vector<std::size_t> places(order.size());
@@ -91,7 +93,7 @@ void arrange_by_loop(const std::vector<std::uint32_t>& order, std::vector<Traced
 Annotation annotate_run(SnippetRunner& runner, const Counts& usual, double cycles) {
   const std::shared_ptr<RunTracer> tracer = runner.trace(usual);
   const Trace trace = tracer->finish();
-  // objdump runs while the limits are lifted.
+  // Run objdump in the background while the lifts are simulated.
   auto located = std::async(std::launch::async | std::launch::deferred, [&] {
     return locate_instructions(trace.instructions, runner.workload());
   });

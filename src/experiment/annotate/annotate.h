@@ -5,8 +5,9 @@
 
 namespace m1pmu {
 
-// Follows one more run of the real side. The runner is on a simulator without noise, where the runs
-// so far gave `usual`, and `cycles` a repetition. Throws as a run does, and Assembly or Limit.
+// Traces one more run of the real side, and turns it into an annotation. `runner` must be on a
+// simulator without noise. `usual` and `cycles` are the counts, and the cycles per repetition, that
+// its earlier runs gave. Throws what a run throws, and Assembly or Limit.
 Annotation annotate_run(SnippetRunner& runner, const Counts& usual, double cycles);
 
 }  // namespace m1pmu

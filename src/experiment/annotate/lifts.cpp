@@ -11,7 +11,8 @@ Lifter::Lifter(RunTracer& tracer, const Trace& trace, double cycles)
     : tracer_(tracer), trace_(trace), cycles_(cycles) {}
 
 Lift Lifter::lift(const std::vector<CoreLimit>& limits, std::span<const std::uint32_t> only) {
-  // The harness's cycles are a part of the run's, and no lift changes them.
+  // The tracer's fraction is of the whole run, so it applies to the cycles with the harness's
+  // included. No lift changes those.
   const double with_harness = std::max(
       cycles_, static_cast<double>(trace_.cycles) / static_cast<double>(trace_.repetitions));
   const double saved = (1 - tracer_.time_without(CoreLimits(limits), only)) * with_harness;
@@ -25,12 +26,13 @@ std::vector<Lift> Lifter::lift_each() {
   for (const CoreLimit limit : trace_.limits_met) lifts.push_back(lift({limit}));
   if (std::ranges::any_of(lifts, gains)) return lifts;
 
-  // Several limits are reached together. They are those that cannot be put back once all are
-  // lifted. Pipes may be among them although no uop waited, since another limit set the same pace.
+  // No single lift gains, so several limits may bind at once. Lift them all, and then put back each
+  // one that the gain does not need. Pipes are candidates even if no uop waited for them, since
+  // another limit may have set the same pace.
   std::set<CoreLimit> candidates(trace_.limits_met.begin(), trace_.limits_met.end());
   for (const TracedInstruction& each : trace_.instructions)
     candidates.insert(each.units.begin(), each.units.end());
-  candidates.insert(CoreLimit::IntegerPipes);  // the harness's loop has them
+  candidates.insert(CoreLimit::IntegerPipes);  // the harness's loop uses them
   const std::vector<CoreLimit> all(candidates.begin(), candidates.end());
   Lift tie = lift(all);
   if (!gains(tie)) return lifts;
@@ -44,7 +46,8 @@ std::vector<Lift> Lifter::lift_each() {
 }
 
 // The access that waits need not be the cause: a store that misses retires at once, and the loads
-// then wait for the bandwidth that it takes. So those that miss most are tried as well.
+// then wait for the bandwidth that it takes. So besides the accesses with the largest share of the
+// time, this tries those that miss most.
 void Lifter::try_hits(std::vector<AnnotatedInstruction>& code,
                       std::span<const std::uint32_t> numbers) {
   constexpr std::size_t kTriedOfEach = 2;

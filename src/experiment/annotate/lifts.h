@@ -8,15 +8,18 @@
 
 namespace m1pmu {
 
-// Asks what the traced code would take without each limit.
+// Finds how many cycles the traced code would take if one of the core's limits were removed. That
+// is called lifting the limit.
 class Lifter {
  public:
-  // `cycles` are those of a repetition as they are reported, without the harness's.
+  // `cycles` is the reported figure for a repetition, which leaves out the harness's cycles.
   Lifter(RunTracer& tracer, const Trace& trace, double cycles);
 
-  // As Annotation::lifts has them.
+  // Lifts each limit that the run met, for Annotation::lifts. If none gains alone, it adds a set of
+  // limits that gain together.
   std::vector<Lift> lift_each();
-  // Sets `cycles_if_hit` of the likeliest causes. `numbers` are the trace's, of each in `code`.
+  // Sets `cycles_if_hit` of the accesses whose misses are likeliest to cost time. `numbers` holds
+  // the trace's number for each instruction of `code`.
   void try_hits(std::vector<AnnotatedInstruction>& code, std::span<const std::uint32_t> numbers);
 
  private:

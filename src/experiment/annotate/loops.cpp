@@ -7,7 +7,8 @@
 namespace m1pmu {
 namespace {
 
-// A state machine has another loop within it for each of its states, and nobody reads that far.
+// The limit on nesting. Without one, a state machine would give a nested loop for each of its
+// states.
 constexpr int kDeepestLoop = 8;
 
 using Numbers = std::vector<std::uint32_t>;
@@ -37,7 +38,8 @@ class LoopFinder {
   std::vector<TracedLoop> loops;
 
  private:
-  // Appends each open instruction that `start` leads to, after those that it leads to itself.
+  // A depth-first search from `start` over the open instructions, which appends them to `found` in
+  // postorder.
   void search(std::uint32_t start, const std::vector<Numbers>& edges, Numbers& found) {
     std::vector<std::pair<std::uint32_t, std::size_t>> path;
     const auto enter = [&](std::uint32_t at) {

@@ -9,17 +9,19 @@
 
 namespace m1pmu {
 
-// Instructions from each of which the run came back to each of the others, without a return.
-// They are sorted, so the first is the header, at which the loop was first entered. Those of inner
-// loops are among them.
+// The numbers of a loop's instructions: a set in which the run could get from each to each of the
+// others without a return. They are sorted, so the first is the header, where the loop was first
+// entered. It includes the instructions of inner loops.
 using TracedLoop = std::vector<std::uint32_t>;
 
-// A loop comes before those within it. They follow from the branches that were taken, so a rare
-// block that the compiler moved away is a part of its loop, and a jump back to it is no loop.
+// Finds the loops, each before those nested in it. They follow from the branches that were taken
+// and not from the layout. So a rare block that the compiler moved out of line belongs to its loop,
+// and the jump back from it is not another loop.
 std::vector<TracedLoop> find_traced_loops(std::span<const TracedInstruction> code);
 
-// The numbers of the instructions, by symbol in the order in which those first ran, and then by
-// address. A loop stands whole at its lowest address.
+// The instructions' numbers in the order of the listing: by symbol, in the order in which the
+// symbols first ran, and then by address. All the instructions of a loop stay together, at its
+// lowest address.
 std::vector<std::uint32_t> listing_order(std::span<const TracedInstruction> code,
                                          std::span<const AnnotatedInstruction> located,
                                          std::span<const TracedLoop> loops);

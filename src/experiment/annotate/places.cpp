@@ -28,8 +28,8 @@ SymbolMap symbols_of(const Workload& workload) {
   return symbols;
 }
 
-// The snippet's own file as the user named it, and others from the current folder if they are in
-// it.
+// The file name to show: the snippet's own file as the user named it, and any other relative to the
+// current folder if it lies within that.
 std::string name_for(const std::filesystem::path& path, const std::string& own_file) {
   std::error_code absent;
   if (equivalent(path, own_file, absent)) return own_file;
@@ -65,7 +65,8 @@ std::vector<AnnotatedInstruction> locate_instructions(std::span<const TracedInst
   std::vector<PlacedWord> words;
   words.reserve(code.size());
   for (const TracedInstruction& each : code) words.push_back({each.address, each.word});
-  // As debuggers do, it leaves out the name of the symbol that the instruction is in itself.
+  // As debuggers do, leave out the symbol's name if the target is in the same symbol as the
+  // instruction.
   const auto name_of = [&](Address target, Address from) -> std::string {
     if (!workload.calls_function && target == program.second_copy) return "<next>";
     const auto* symbol = symbol_at(symbols, target);

@@ -53,7 +53,8 @@ Check check_widths(TestedPmu& pmu) {
   }
   if (counter_bits == chip.counter_bits && selector_bits == chip.selector_bits)
     return check_passed(seen);
-  // Bits above a counter's width may hold what is written, and a run never reaches them.
+  // A counter that seems wider than expected is harmless. Its upper bits may just keep what was
+  // written, and no run counts that far.
   const bool harmless = counter_bits > chip.counter_bits && selector_bits == chip.selector_bits;
   return check_failed(fmt::format("{}, where {} should have {} and {}", seen, chip.name,
                                   chip.counter_bits, chip.selector_bits),
@@ -80,7 +81,8 @@ Check check_pmesr1(const TestedPmu& pmu) {
 }
 
 Check check_user_writes(const TestedPmu& pmu) {
-  // PMCR1 and PMC0 are tried with values that are safe, and that prepare() never leaves there.
+  // The value is safe for both PMCR1 and PMC0, and prepare() never leaves it in either, so reading
+  // it back proves that the write worked.
   const std::uint64_t filter = pmcr1::user(CounterMask::of(kCycleCounter));
   for (const PmuRegister which : {PmuRegister::Pmcr1, counter_register(kCycleCounter)}) {
     pmu.registers.write(which, filter);
@@ -108,8 +110,9 @@ Check check_instructions(const TestedPmu& pmu) {
   return check_failed(seen, close ? CheckStatus::Warning : CheckStatus::Failed);
 }
 
-// With a fixed counter's event on every programmable one, those in its mask must agree with the
-// fixed counter, and the others must agree too or read zero.
+// Selects a fixed counter's event on every programmable counter. Those in the event's mask must
+// agree with the fixed counter. The others must agree too or read zero, and never count something
+// else.
 Check check_against_fixed(const TestedPmu& pmu, const Event& event) {
   if (!event.id || !event.fixed_counter) return check_skipped("this part's event ids are unknown");
   const std::optional<CounterValues> values = least_counts(pmu, event.id, kTestTurns);

@@ -21,7 +21,7 @@ struct TestedPmu {
                                      const std::function<void()>& work) const;
 };
 
-// The tests that need only the registers. Run in order, they complete `pmu.survey`.
+// The tests that need only the registers. They must run in order, since they fill in `pmu.survey`.
 std::vector<SelfTest> counter_tests(TestedPmu& pmu);
 
 }  // namespace m1pmu

@@ -14,8 +14,8 @@ struct DoctorOptions {
   bool experimental = false;  // try the freeze on overflow too
 };
 
-// Checks this machine. Whatever is wrong with it is a check's result: it throws only Usage, for a
-// CPU that is not there, and Interrupted.
+// Checks this machine. A problem is reported as a check's result. It throws only Usage, for a CPU
+// that does not exist, and Interrupted.
 Checkup run_doctor(const DoctorOptions& options);
 
 }  // namespace m1pmu

@@ -16,9 +16,9 @@ namespace {
 
 constexpr std::uint64_t kStretchTurns = 500'000;
 
-// Counts a stretch of the loop on each side of `interruption`, which returns how many more
-// stretches it ran itself. The instructions must be those of the loops and few others, and a
-// programmable counter must keep its event.
+// Checks that counting survives a task switch. It counts a spin loop before and after
+// `interruption`, which returns how many more such loops it ran itself. The instructions must be
+// within 1% above those of the loops, and each programmable counter must go on counting its event.
 Check check_survival(const TestedPmu& pmu, const Lease& lease, std::string_view what,
                      const std::function<std::uint64_t()>& interruption) {
   if (!pmu.survey.working.has(kInstructionCounter)) return check_skipped("counter 1 is dead");
@@ -52,7 +52,8 @@ Check check_survival(const TestedPmu& pmu, const Lease& lease, std::string_view 
   return check_passed(seen);
 }
 
-// Long enough for the core to be powered down, whose target residency is 10 ms.
+// The sleep is long enough for the core to be powered down, which wipes the PMU's registers. That
+// idle state has a target residency of 10 ms.
 Check check_sleep(const TestedPmu& pmu, const Lease& lease) {
   return check_survival(pmu, lease, "a sleep", [] {
     std::this_thread::sleep_for(std::chrono::milliseconds(60));
@@ -60,7 +61,8 @@ Check check_sleep(const TestedPmu& pmu, const Lease& lease) {
   });
 }
 
-// The rival inherits this thread's one CPU. Its instructions must not be counted.
+// A rival thread inherits this thread's affinity, and so competes for its one CPU. The rival's
+// instructions must not be counted.
 Check check_preemption(const TestedPmu& pmu, const Lease& lease) {
   constexpr std::uint64_t kMostStretches = 5000;
   std::atomic<std::uint64_t> rival_turns = 0;
@@ -79,7 +81,7 @@ Check check_preemption(const TestedPmu& pmu, const Lease& lease) {
   return check_skipped("the scheduler never preempted this thread");
 }
 
-// A refused MRS reads zero, which PMCR0 cannot be while it lets EL0 in.
+// A refused MRS reads as zero here, and PMCR0 is never zero while it gives EL0 access.
 bool has_pmu_access() { return HardwareRegisters().read(PmuRegister::Pmcr0) != 0; }
 
 Check check_isolation() {
@@ -97,7 +99,8 @@ Check check_perf_reservation(const TestedPmu& pmu, const Lease& lease) {
   if (rival.try_add(perf->instructions) != 0)
     return check_skipped("perf may not be used: see above");
 
-  // Enabling a pinned event makes perf reload the cycle counter, which spoils the run under way.
+  // Enable the event before the run. Enabling a pinned event makes perf reload the cycle counter,
+  // which would spoil a run in progress.
   ioctl(rival.leader(), PERF_EVENT_IOC_ENABLE, 0);
   const bool counts = pmu.count({}, [] { spin(kStretchTurns); }).has_value();
   const std::optional<PerfReading> reading = rival.read();
@@ -107,8 +110,8 @@ Check check_perf_reservation(const TestedPmu& pmu, const Lease& lease) {
   return check_passed("a pinned perf event is kept off");
 }
 
-// With a PMI of a counter that perf does not own, or in a mode that Linux has no handler for, an
-// overflow could hang the core.
+// An overflow could hang the core if PMCR0 enables the interrupt of a counter that perf does not
+// own, or selects an interrupt mode that Linux has no handler for.
 Check check_interrupt_mode(const TestedPmu& pmu) {
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   const std::uint64_t control = pmu.registers.read(PmuRegister::Pmcr0);

@@ -30,9 +30,11 @@ Check check_headers(const Machine& machine, bool module_loaded);
 Check check_permission(const ModuleInfo& module, int cpu);
 Check check_assembler(const Machine& machine);
 Check check_perf(int cpu);
-// The program, which only `profile` and `import` need.
+// Checks for the `perf` program, which only `profile` and `import` need.
 Check check_perf_tool(const Machine& machine);
-// Nothing if the kernel has no cpufreq driver for these CPUs.
+// Warns unless the governor is `performance`. Main memory takes the same time at any clock rate, so
+// its latency in cycles changes with the clock. Returns nothing if the kernel has no cpufreq driver
+// for these CPUs.
 std::optional<Check> check_governor(const std::vector<Cpu>& cpus);
 
 }  // namespace m1pmu

@@ -7,7 +7,8 @@
 
 namespace m1pmu {
 
-// A self-test. It fills in all of its Check but the name.
+// A test of one fact about the PMU that the public sources only imply or leave open. `run` fills in
+// all of the Check but its name.
 struct SelfTest {
   std::string name;
   std::function<Check()> run;
@@ -15,10 +16,11 @@ struct SelfTest {
 
 Check check_passed(std::string seen);
 Check check_skipped(std::string why);
-// Its remedy is to report it: a self-test fails only where the PMU is not as documented.
+// The remedy is to report it, since a self-test fails only where the PMU differs from its public
+// descriptions.
 Check check_failed(std::string seen, CheckStatus status = CheckStatus::Failed);
 
-// An error is a failed check, unless it is Interrupted.
+// Runs the test, and turns any error but Interrupted into a failed check.
 Check run_self_test(const SelfTest& test);
 
 }  // namespace m1pmu

@@ -53,8 +53,9 @@ Check check_freeze(const RunContext& context, bool experimental) {
 
 }  // namespace
 
-// The harness claims each register once, before the run. Whether that lasts is seen against a loop
-// that claims its input in every turn, which no interrupt can undo for long.
+// The harness claims each register by writing it once, before the run, and an interrupt might undo
+// that. The reference is a loop that writes its input in every turn, so that it is never unclaimed
+// for long.
 Check check_unclaimed_registers(const RunContext& context, const RunContext* through_perf) {
   const auto cycles_of = [](const RunContext& on, const std::string& text) {
     return fixed_rate(on, on.events.cycles(), text);
@@ -85,7 +86,8 @@ Check check_unclaimed_registers(const RunContext& context, const RunContext* thr
     const double cycles = cycles_of(on, text);
     if (is_slow(cycles)) bent.push_back(fmt::format("{} ({:.3f})", which, cycles));
   };
-  // On hardware this is 50 million cycles or more, which hold a tick of any kernel's timer.
+  // On hardware this makes a run of 50 million cycles or more, which includes a timer tick of any
+  // kernel.
   const std::uint64_t long_turns = 30 * context.backend.target(Counting::WholeWindow).repetitions;
   try_run("usual runs", context, claimed_once);
   try_run("runs that take an interrupt", context,

@@ -7,8 +7,10 @@
 
 namespace m1pmu {
 
-// Whether an input that the thread has not written slows an addition down, and in which runs that
-// happens although the harness has written it. `through_perf` is null if perf cannot count.
+// A register that the thread has not written is called unclaimed, and Maynard Handley found that
+// additions which read one run more slowly on M1. This checks whether they do here, and in which
+// kinds of run that happens even though the harness has written the register. `through_perf` is
+// null if perf cannot count.
 Check check_unclaimed_registers(const RunContext& context, const RunContext* through_perf);
 
 // The tests that run snippets, as the other commands do. Only with `experimental` is the freeze on

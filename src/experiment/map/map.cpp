@@ -20,7 +20,8 @@
 namespace m1pmu {
 namespace {
 
-// A silent id spikes now and then, so an id is live only if it counted in most runs of some code.
+// The ids that count something. An id that counts nothing still shows a spike now and then, so one
+// is live only if it counted in most runs of some code.
 IdSet live_ids_of(const Recording& recording) {
   IdSet live;
   for (const Entry& entry : recording.entries) {
@@ -34,8 +35,9 @@ IdSet live_ids_of(const Recording& recording) {
   return live;
 }
 
-// A model takes two forms to tell that a trait makes a difference to a class, and one for each two
-// traits that meet, as in `float_divide:double:q`.
+// Adds the forms that a model needs. It takes two forms of a class with a trait to tell that the
+// trait matters, and one form for each pair of traits that occur together, as in
+// `float_divide:double:q`.
 void add_forms_for_a_model(const std::vector<std::string>& forms, std::set<std::size_t>& chosen) {
   WordCache words;
   words.learn(forms);
@@ -81,7 +83,8 @@ class ChipMapper {
     const NextRound round = next_round(identify(batch_.recording()), batch_.recording());
     if (sweep_ && !round.pairs.empty()) sweep_->add(find_snippets(round.pairs));
     if (round.instructions.empty()) return;
-    // Every id, and not only those of the groups, so that `explain` can use these forms too.
+    // Count every live id, and not only the candidates for open names, so that `explain` can use
+    // these forms too.
     TableOptions options{.ids = live_ids_of(batch_.recording())};
     options.ids.insert(round.ids);
     run_table(context_, round.instructions, options, batch_);
@@ -133,7 +136,7 @@ void MapSteps::run(std::string_view title, const std::function<void()>& step) {
 }
 
 std::vector<std::string> sample_of_forms(const std::vector<std::string>& forms) {
-  // A mnemonic with fewer forms than this has only widths of one operation.
+  // A mnemonic with fewer forms than this has only one operation, in different widths.
   constexpr std::size_t kFormsOfSeveralKinds = 5;
   std::map<std::string_view, std::vector<std::size_t>> by_mnemonic;
   for (std::size_t index = 0; index < forms.size(); ++index) {
@@ -152,7 +155,8 @@ std::vector<std::string> sample_of_forms(const std::vector<std::string>& forms) 
 }
 
 std::vector<FoundSnippet> load_prediction_tests() {
-  // The memory holds zeros, and the multiplications make a chain that is long if it is not broken.
+  // The memory holds zeros, so every load gives 0. The multiplications make the chain slow unless a
+  // prediction breaks it.
   const auto chain = [](std::string_view name, std::string_view load) {
     return FoundSnippet{{std::string(name),
                          {},

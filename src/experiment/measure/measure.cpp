@@ -20,7 +20,8 @@
 namespace m1pmu {
 namespace {
 
-// Where the time goes, in two passes on M1. A chip gets those of them that it has names for.
+// The default events, which show where the time goes and take two passes on M1. A chip gets only
+// those that it has names for.
 std::vector<Event> default_measure_events(const EventTable& table) {
   std::vector<Event> events = {table.cycles(), table.instructions()};
   for (const std::string_view name :
@@ -33,8 +34,8 @@ std::vector<Event> default_measure_events(const EventTable& table) {
   return events;
 }
 
-// Empty if no counter counted the event. Runs in which it did not happen say nothing, and three in
-// which it did outvote a spike.
+// Finds the counters on which the id counts, or none. A run in which the event did not happen shows
+// nothing, so this waits for three in which it did, which outvote a spike.
 CounterMask counters_that_count(SnippetRunner& runner, EventId id) {
   constexpr int kMostRuns = 8;
   constexpr int kTellingRuns = 3;
@@ -51,7 +52,7 @@ CounterMask counters_that_count(SnippetRunner& runner, EventId id) {
 
 using RoundOfPasses = std::vector<decltype(Reading::counts)>;
 
-// Whether the last few rounds of passes read the same, and are the majority.
+// Whether the last few rounds of passes gave identical counts, and are the majority of all rounds.
 bool is_steady(const std::vector<RoundOfPasses>& rounds) {
   const auto other = std::find_if(rounds.rbegin(), rounds.rend(),
                                   [&](const auto& round) { return round != rounds.back(); });
@@ -61,8 +62,8 @@ bool is_steady(const std::vector<RoundOfPasses>& rounds) {
 
 void count_passes(SnippetRunner& runner, const std::vector<Pass>& passes, const Sampling& sampling,
                   Counts& counts) {
-  // On a chip a slow mode may last as long as a process and its pages do, so the runs come from
-  // several loads of the code.
+  // On hardware, a slow mode can last as long as the worker process and its physical pages do. So
+  // the samples are spread over several loads of the code.
   const int most_loads = runner.backend().source().simulated() ? 1 : 3;
   const int loads = std::clamp(sampling.samples / static_cast<int>(kFewestRuns), 1, most_loads);
   std::vector<RoundOfPasses> rounds;

@@ -12,21 +12,23 @@
 
 namespace m1pmu {
 
-// The events of -e, or else of the snippet's `events` directive, or else `defaults`. It adds them
-// to `noted`, with the metrics that the list names.
+// The events of -e, or else those of the snippet's `events` directive, or else `defaults`. It
+// records them in `noted`, with the metrics that the list names.
 std::vector<Event> choose_events(const EventTable& table, const std::optional<std::string>& asked,
                                  const Snippet& snippet, const std::vector<Event>& defaults,
                                  AskedFor& noted);
 
-// The events, each with the counters that it can use here. Where the table only guesses those, the
-// real side is run with the event on every counter, since a wrong counter reads zero.
+// The events, each with the counters that it can use here. If the table only guesses those, they
+// are found by running the real side with the event on every counter, since a counter that cannot
+// count an event reads zero.
 std::vector<Event> find_counters(SnippetRunner& runner, std::span<const Event> events);
 
 inline constexpr int kMeasureSamples = 15;
 
 struct Sampling {
   int samples = kMeasureSamples;
-  // Stops early once most runs have read exactly the same, since more would not move the median.
+  // Stop early once most runs have given exactly the same counts, since more runs would not move
+  // the median.
   bool until_steady = false;
   std::optional<std::uint64_t> repetitions;  // in a run, in place of Target::long_repetitions
 };
@@ -46,19 +48,19 @@ CountedCode count_code(const RunContext& context, const Snippet& snippet,
 
 struct MeasureOptions {
   std::optional<std::string> events;
-  bool topdown = false;  // counts the events of the shares and ratios too
+  bool topdown = false;  // also count the events of the top-down shares and the ratios
   int samples = kMeasureSamples;
   Side side = Side::Real;
-  std::vector<std::string> gated;              // events and metrics to count besides
+  std::vector<std::string> gated;              // further events and metrics, which a gate needs
   std::optional<BackendOptions> annotated_by;  // see simulator_for()
 };
 
-// Makes it the real side and leaves the other out, so that it can neither fail nor disturb the
-// caches. Throws Syntax if there is no such side.
+// Makes `side` the real side and removes the other, so that the other can neither fail nor disturb
+// the caches. Throws Syntax if there is no such side.
 void keep_side(Snippet& snippet, Side side);
 
-// Throws Usage for a slip in -e, --per or a gate, which is the command line's and not each
-// snippet's.
+// Throws Usage for a mistake in -e, --per or a gate. Checking first reports it once for the
+// command, and not as an error of each snippet.
 void check_measures(const RunContext& context, const MeasureOptions& options,
                     const std::vector<FoundSnippet>& snippets);
 

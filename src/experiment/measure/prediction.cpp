@@ -68,7 +68,7 @@ CountedCode count_and_annotate(const RunContext& context, const BackendOptions& 
     return count_code(context, snippet, events, sampling, entry, annotate);
 
   CountedCode counted = count_code(context, snippet, events, sampling, entry);
-  // The simulator is open only meanwhile, so that its threads never run beside a measurement.
+  // The simulator is opened only for this step, so that its threads never run during a measurement.
   warn_if_it_fails(entry, [&] {
     const std::unique_ptr<Backend> backend = open_predictor(simulator);
     Entry predicted{.name = entry.name};

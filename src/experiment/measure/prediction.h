@@ -1,4 +1,5 @@
-// Gives a result of `measure` its annotation, whichever backend counted it.
+// Adds an annotation to a result of `measure`. The annotation always comes from the simulator,
+// whichever backend took the counts.
 #pragma once
 
 #include "backend/options.h"
@@ -6,11 +7,13 @@
 
 namespace m1pmu {
 
-// The options that simulate the core of `measured`, without noise. `given` are those that opened
-// it, with any model. Throws Usage if there is no model of that core, and Access if no simulator.
+// The options that simulate the core of `measured` without noise. `given` are the options with
+// which `measured` was opened, and may include a model. Throws Usage if there is no model of that
+// core, and Access if this build has no simulator.
 BackendOptions simulator_for(const Backend& measured, BackendOptions given);
 
-// As count_code(). Code that the simulator cannot run keeps its counts, and gets a warning.
+// Does what count_code() does, and annotates the result. If the simulator cannot run the code, the
+// result keeps its counts and gets a warning.
 CountedCode count_and_annotate(const RunContext& context, const BackendOptions& simulator,
                                Snippet snippet, std::span<const Event> events,
                                const Sampling& sampling, Entry& entry);

@@ -1,5 +1,6 @@
-// The program is our child, and perf attaches to it before it calls exec. As perf's own child it
-// would get another PATH, share perf's stderr, and have its end mixed up with perf's.
+// The program is a child of m1pmu, and perf attaches to it before it calls exec. As a child of perf
+// it would get another PATH and share perf's stderr, and its exit status could not be told from
+// perf's.
 #include "experiment/profile/sampled_run.h"
 
 #include <fcntl.h>
@@ -24,7 +25,7 @@ namespace {
 
 constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
-// Blocks the signals that wait_for_program() takes.
+// Blocks the signals that wait_for_program() receives with sigtimedwait().
 class HeldSignals {
  public:
   HeldSignals() {
@@ -36,7 +37,7 @@ class HeldSignals {
       if (signal != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&held, signal);
     }
     sigaddset(&held, SIGCHLD);
-    std::signal(SIGCHLD, SIG_DFL);  // were it ignored, children would leave no status
+    std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, children would leave no exit status
     sigprocmask(SIG_BLOCK, &held, &before);
   }
   HeldSignals(const HeldSignals&) = delete;
@@ -74,7 +75,8 @@ class ChildProcess {
 
   pid_t pid() const { return pid_; }
 
-  // The answer is empty if the child has ended or closed its socket.
+  // Sends a request and waits for the answer, which is empty if the child has ended or closed its
+  // socket.
   std::string ask(std::string_view request) const {
     send(socket_.get(), request.data(), request.size(), MSG_NOSIGNAL);
     std::array<char, 32> answer{};
@@ -82,7 +84,8 @@ class ChildProcess {
     return {answer.data(), static_cast<std::size_t>(std::max<ssize_t>(got, 0))};
   }
 
-  // Its status, or with WNOHANG nothing while it runs.
+  // Waits for the child, and returns its status. With WNOHANG it returns nothing if the child is
+  // still running.
   std::optional<int> wait(int options = 0) {
     int status = 0;
     if (!status_ && TEMP_FAILURE_RETRY(waitpid(pid_, &status, options)) != 0) status_ = status;
@@ -98,8 +101,9 @@ class ChildProcess {
 std::vector<std::string> record_command(const SamplingPlan& plan, const PerfTool& perf,
                                         const std::filesystem::path& file, pid_t program,
                                         int control) {
-  // Build ids come with the mappings, so perf need not read its file again at the end, and it
-  // copies no binaries to ~/.debug. Watching BPF would add a second to every run.
+  // With --buildid-mmap, perf need not read its file again at the end to find the build ids.
+  // --no-buildid-cache keeps it from copying binaries to ~/.debug. Without --no-bpf-event, every
+  // run would take a second longer.
   std::vector<std::string> command = {perf.path(),
                                       "record",
                                       "--call-graph=fp",
@@ -110,13 +114,15 @@ std::vector<std::string> record_command(const SamplingPlan& plan, const PerfTool
                                       "--output=" + file.string(),
                                       fmt::format("--pid={}", program),
                                       fmt::format("--control=fd:{0},{0}", control)};
-  // Recent kernels refuse a user any chain that may have their own addresses, whatever the event.
+  // Recent kernels refuse an unprivileged user any call chain that could hold kernel addresses,
+  // even for an event of user mode.
   if (!plan.kernel) command.emplace_back("--user-callchains");
   for (const std::string& events : plan.events) command.push_back("--event=" + events);
   return command;
 }
 
-// Returns whether a signal asked us to stop.
+// Waits for the program to end, and passes signals on to it. Returns whether a signal asked m1pmu
+// to stop.
 bool wait_for_program(ChildProcess& program, const HeldSignals& signals) {
   bool asked_to_stop = false;
   const timespec no_time{};
@@ -126,7 +132,7 @@ bool wait_for_program(ChildProcess& program, const HeldSignals& signals) {
       if (ended) return asked_to_stop;
     } else if (signal.si_signo != SIGCHLD) {
       asked_to_stop = true;
-      // The terminal has sent its signals to the program too.
+      // A signal from the terminal (SI_KERNEL) has reached the program already.
       if (!ended && signal.si_code != SI_KERNEL) kill(program.pid(), signal.si_signo);
     }
   }
@@ -159,7 +165,8 @@ SampledRun run_sampled(const std::vector<std::string>& command, const SamplingPl
     std::vector<char*> arguments = c_strings(command);
     arguments.push_back(nullptr);
     if (output == ProgramOutput::Stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
-    // A script that starts us in the background has us ignore it, and yet may send it.
+    // A shell script starts a background job with SIGINT ignored, but may still send it one. The
+    // program should stop then.
     std::signal(SIGINT, SIG_DFL);
     char go = 0;
     if (read(socket, &go, 1) != 1) return;
@@ -173,7 +180,8 @@ SampledRun run_sampled(const std::vector<std::string>& command, const SamplingPl
   const std::filesystem::path log = file.string() + ".log";
   const Descriptor log_file = open_output(log, IfExists::Replace);
   ChildProcess recorder([&](int socket) {
-    // In a group of its own it sees no Ctrl-C, and so also samples the program's way out.
+    // In its own process group perf does not get Ctrl-C, so it goes on sampling while the program
+    // exits.
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);

@@ -16,9 +16,9 @@ struct SampledRun {
   bool interrupted = false;  // a signal to m1pmu ended it
 };
 
-// Runs a program under `perf record`, which writes `file`. It passes Ctrl-C and other requests to
-// stop on to the program, and if one came ignores them afterwards, so that the samples get read.
-// Throws Command if the program cannot start, and Access if perf fails.
+// Runs a program under `perf record`, which writes `file`. Ctrl-C and other signals to stop are
+// passed on to the program. After one has come, further ones are ignored, so that the samples still
+// get read. Throws Command if the program cannot start, and Access if perf fails.
 SampledRun run_sampled(const std::vector<std::string>& command, const SamplingPlan& plan,
                        const PerfTool& perf, const std::filesystem::path& file,
                        ProgramOutput output);

@@ -18,16 +18,16 @@ namespace {
 constexpr std::string_view kTimeEvent = "cpu-clock";
 constexpr std::string_view kFaultEvent = "page-faults";
 
-// The first row whose word is in an event's name gives its period. Each aims at about a thousand
-// samples a second from ordinary code.
+// An event's period comes from the first row whose word is in its name. The periods aim at about a
+// thousand samples a second from ordinary code.
 struct PeriodRow {
   std::string_view word;
   std::uint64_t period;
-  double most_a_second;  // that code can cause, on a core of 4 GHz
+  double most_a_second;  // the highest rate of the event that code can cause at 4 GHz
 };
 constexpr auto kPeriodRows = std::to_array<PeriodRow>({
     {"-clock", 400'000, 1e9},  // in nanoseconds
-    {"major-faults", 1, 0},    // the kernel does not throttle its own events
+    {"major-faults", 1, 0},    // the kernel does not throttle software events
     {"-faults", 30, 0},
     {"context-switches", 1, 0},
     {"cpu-migrations", 1, 0},
@@ -42,7 +42,8 @@ constexpr auto kPeriodRows = std::to_array<PeriodRow>({
     {"", 1'000'000, 4e10},
 });
 
-// The kernel checks the rate over each tick, so a margin is needed.
+// The share of kernel.perf_event_max_sample_rate that an event may use. The kernel checks the rate
+// in each tick and not on average, so a margin is needed.
 constexpr double kShareOfRateLimit = 0.8;
 
 bool is_prime(std::uint64_t number) {
@@ -69,7 +70,8 @@ class SamplingPlanner {
 
     ProfileEntry profile{.metrics =
                              choices_.stat.events ? counted_.metrics : std::vector<std::string>()};
-    // The user's first event comes first, wherever the counters put it.
+    // Restore the order of the user's list, so that its first event stays first however the events
+    // were grouped.
     std::ranges::stable_sort(planned_, {}, &Planned::name);
     for (const Planned& one : planned_) {
       profile.events.push_back(one.event);
@@ -86,7 +88,9 @@ class SamplingPlanner {
     SampledEvent event;
   };
 
-  // A prime cannot beat with a loop, and with one for each event their interrupts seldom meet.
+  // The period is lengthened if the fastest code could exceed the kernel's rate limit. It is then
+  // rounded up to a prime, so that it does not fall into step with a loop. Each event gets a
+  // different prime, so that their interrupts seldom coincide.
   std::uint64_t choose_period(const std::string& name) {
     if (const auto known = periods_.find(name); known != periods_.end()) return known->second;
     const std::string lower = to_lower(name);
@@ -102,17 +106,18 @@ class SamplingPlanner {
     return periods_[name] = period;
   }
 
-  // Cycles and instructions ride along with every pass, and would be throttled at the period of a
-  // rare event.
+  // Whether the user named the event, so that --period applies. Cycles and instructions are added
+  // to every group, and would be throttled at a period that was meant for a rare event.
   bool is_named(const std::string& name) const {
     if (name != "cycles" && name != "instructions") return true;
     const std::vector<std::string> items = table_.expand_list(choices_.stat.events.value_or(""));
     return std::ranges::any_of(items, [&](const auto& item) { return to_lower(item) == name; });
   }
 
-  // Returns the event as perf takes it.
+  // Adds the event to the plan, and returns it in the syntax of `perf record -e`.
   std::string add(const CountedEvent& counted, std::optional<std::size_t> pass) {
-    // Padding only pushes another event on to its counter, and must never overflow.
+    // A padding event only occupies a counter, so that the next event lands on the right one. It
+    // must never overflow.
     constexpr std::uint64_t kNever = std::uint64_t{1} << 45;
     const std::string name = counted.name ? counted_.names[*counted.name] : "cycles";
     const std::string perf_name = fmt::format("e{}", next_number_++);
@@ -124,9 +129,10 @@ class SamplingPlanner {
     const std::string start = pmu != pmus_.end()
                                   ? fmt::format("{}/config={:#x},", pmu->name, counted.perf.config)
                                   : name + '/';
-    // The flame graph needs the callers of the first event, and skid those of what it moves back.
+    // Call chains are needed for the first event, which the flame graph shows, and for the events
+    // whose samples are corrected for skid.
     const bool needs_callers = counted.name == 0U || (pass && has_known_cause(event, table_));
-    // Before Linux 6.15, Apple's driver refuses an event without H.
+    // Before Linux 6.15, Apple's driver refuses an event without the modifier H (host only).
     return fmt::format("{}period={},name={}{}/{}H", start, event.period, perf_name,
                        needs_callers ? "" : ",call-graph=no", counted_.setting.kernel ? "" : "u");
   }
@@ -140,7 +146,8 @@ class SamplingPlanner {
   int next_number_ = 0;
 };
 
-// The four shares, the units, and the misses and mispredicts, as far as the PMU has them.
+// The events of the top-down shares and the units, and of misses and mispredicts, as far as the PMU
+// has them.
 std::string default_sampled_events(const PerfPmu& pmu, const EventTable& table) {
   if (!pmu.is_apple()) return "cycles,instructions,cache-misses,branch-misses";
   std::string list = "cycles,instructions";
@@ -172,7 +179,8 @@ SamplingPlan plan_sampling(const SamplingChoices& choices, const Topology& topol
       pmu_serving(pmus, choose_counting_cpus(topology, choices.stat.core, choices.stat.cpu).cpus);
   std::string list =
       asked.value_or(fmt::format("{},{}", default_sampled_events(pmu, table), kFaultEvent));
-  // A metric has no samples of its own, so the shares of functions are then of cycles.
+  // Functions are ranked by the first event. A metric has no samples of its own, so cycles go
+  // before it.
   const std::vector<std::string> items = table.expand_list(list);
   if (!items.empty() && names_metric(table, items.front())) list = "cycles," + list;
 
@@ -191,7 +199,8 @@ SamplingPlan plan_sampling(const SamplingChoices& choices, const Topology& topol
     warnings.push_back(
         fmt::format("not sampled: {}. {}", fmt::join(uncountable.names, ", "), reason));
   }
-  // Every share is of the first event, so another in its place would be a wrong answer.
+  // Fail if the first event cannot be sampled. Each function's share is of that event, so using
+  // another in its place would give a wrong answer.
   const std::vector<std::string> sampled = counted.countable_names();
   if (counted.names.empty()) throw Error(ErrorKind::Usage, "-e names no event");
   if (std::ranges::count(sampled, counted.names.front()) == 0) {

@@ -4,10 +4,11 @@
 
 namespace m1pmu {
 
-// Adds samples of what the harness counts by itself, for the events of one pass. The loop's
-// instructions overlap with the snippet's, so they add no cycles. Cycles, and the events in
-// `follows_time`, are therefore counted with no loop, and all else with an empty loop. Nothing
-// overlaps calls that are fenced, so there everything is counted with empty calls.
+// Adds samples of what the harness counts by itself, for the events of one pass. Most events are
+// counted with an empty loop. But the loop's instructions overlap with the snippet's and add no
+// cycles, so cycles and the events in `follows_time` are counted with no loop at all. With
+// --latency, barriers keep everything from overlapping, so all events are counted with the loop of
+// empty calls.
 void sample_baseline(SnippetRunner& runner, const Selection& pass, int samples,
                      const IdSet& follows_time, Counts& baseline,
                      std::optional<std::uint64_t> freeze_after = {});

@@ -14,8 +14,8 @@
 namespace m1pmu {
 namespace {
 
-// What must be the same for two runs' results to belong together. The kernel and the CPU's number
-// may change in between.
+// The facts that must be equal for a recording to be resumed. The kernel and the CPU's number are
+// not among them, and may change in between.
 std::map<std::string, std::string> resume_identity(const Source& source) {
   std::map<std::string, std::string> identity = {{"backend", source.backend},
                                                  {"chip", source.chip},
@@ -54,7 +54,8 @@ Symbols parameters_of(const RunContext& context, const SnippetText& source) {
   return parameters;
 }
 
-// Equal text is not enough, since a file that the snippet includes may have changed.
+// Whether a stored entry is of the same code. Equal text is not enough, since a file that the
+// snippet includes may have changed.
 bool is_up_to_date(const Entry& entry, const RunContext& context, const SnippetText& source) {
   if (entry.text != source.text || entry.ran.parameters != parameters_of(context, source))
     return false;
@@ -87,7 +88,7 @@ bool Batch::appends() const {
 
 void Batch::resume_from(const std::filesystem::path& path) {
   std::error_code absent;
-  // A batch that was killed at once has nothing to keep.
+  // A batch that was killed at its start leaves an empty file, with nothing to resume.
   if (std::filesystem::file_size(path, absent) == 0) return;
   RecordingFile file = read_recording(path);
   for (const std::string& warning : file.warnings) console_.warning(warning);
@@ -101,7 +102,8 @@ void Batch::resume_from(const std::filesystem::path& path) {
 
 void Batch::run(const EntryKind& kind, const std::vector<FoundSnippet>& snippets,
                 const Experiment& experiment) {
-  // Only now, so that a command line refused since the constructor replaces no file.
+  // The file is opened here and not in the constructor, so that a command line which is refused in
+  // between overwrites no file.
   if (!writer_ && (options_.output || options_.resume)) {
     const IfExists fresh = options_.force ? IfExists::Replace : IfExists::Refuse;
     writer_.emplace(appends() ? *options_.resume : *options_.output,
@@ -153,7 +155,8 @@ Entry Batch::run_one(const EntryKind& kind, const FoundSnippet& found,
     const Snippet snippet = parse_snippet(found.source);
     entry.ran.expect = snippet.expect;
     experiment(snippet, entry);
-    // Each point has code of its own, so the default N stands for them all, whatever the range.
+    // Each point of a scan has different code. The fingerprint is that of the parameter's default
+    // value, so that it does not depend on the range.
     if (entry.is<ScanEntry>()) entry.ran.fingerprint = current_fingerprint(context_, found.source);
   } catch (const Error& error) {
     if (stops_batch(error.kind())) throw;

@@ -19,15 +19,17 @@ struct BatchOptions {
   std::optional<std::filesystem::path> resume;  // go on from this recording, and append to it
 };
 
-// These errors end a batch, since they are no snippet's doing and the next would meet them too.
+// Whether this kind of error ends a batch. Such an error is not caused by one snippet, and the next
+// would meet it too.
 bool stops_batch(ErrorKind kind);
 
-// Runs snippets. Each becomes an entry, failed or not, which is written as soon as those before it
-// are. On the simulator several run at once, and the entries do not depend on how many.
+// Runs a list of snippets. Each becomes an entry, whether it failed or not, which is written to the
+// recording as soon as those before it are. So a batch that is killed keeps its finished results.
+// On the simulator several snippets run at once, and the entries do not depend on how many.
 class Batch {
  public:
-  // Fills in the entry, whose kind, name, text, parameters and expected rate are set. Several
-  // threads may call it at once, unless there is only one snippet.
+  // Runs one snippet and fills in its entry, whose kind, name, text, parameters and expected rate
+  // are set already. Several threads may call it at once, unless there is only one snippet.
   using Experiment = std::function<void(const Snippet&, Entry&)>;
 
   // Throws Usage or Recording before anything has run.

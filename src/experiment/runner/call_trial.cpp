@@ -9,12 +9,12 @@
 namespace m1pmu {
 namespace {
 
-// Disturbances add counts, so the least of a few attempts is usually the true one. Scatter can also
-// take a count away, and then it is the one on which two attempts agree.
+// A disturbance adds counts, so the least of a few attempts is usually the true one. But scatter
+// can also lower a count, and then the true one is that on which two attempts agree.
 constexpr int kTrialAttempts = 3;
 
-// Two ways through a function may be equally long, and then these tell them apart. A chip that has
-// no names for them goes by instructions alone.
+// Selects events that tell apart two paths through a function that have the same number of
+// instructions. On a chip that has no names for them, the trial goes by instructions alone.
 Selection select_events(const EventTable& table, std::initializer_list<std::string_view> names) {
   std::vector<Event> events;
   std::ranges::copy_if(table.events(), std::back_inserter(events), [&](const Event& event) {
@@ -98,7 +98,9 @@ CallTrial::Work CallTrial::work_of(const RunRequest& request) {
   return work;
 }
 
-// Calls that each start from new data, or else that follow each other from the user's input.
+// The counts of `calls` single calls. With `new_data`, each starts from different random memory.
+// Otherwise the first starts from the user's input, and each later one from what the call before it
+// left.
 std::vector<CallTrial::Work> CallTrial::series(Variant side, std::size_t calls, bool new_data) {
   std::vector<std::vector<Work>> attempts(calls);
   std::vector<Work> works(calls);
@@ -115,7 +117,8 @@ std::vector<CallTrial::Work> CallTrial::series(Variant side, std::size_t calls, 
   return works;
 }
 
-// The cases of a jump table may all do the same amount of work.
+// Whether new random data causes more mispredicts than repeated data. This catches branches on the
+// data whose paths all do the same amount of work, as the cases of a jump table may.
 bool CallTrial::mispredicts_on_new_data(Variant side, std::size_t calls) {
   if (mispredicts_ == Selection{}) return false;
   const auto fewest = [&](bool new_data) {
@@ -128,9 +131,9 @@ bool CallTrial::mispredicts_on_new_data(Variant side, std::size_t calls) {
     }
     return least;
   };
-  constexpr std::int64_t kChance = 3;
+  constexpr std::int64_t kChanceMispredicts = 3;
   const std::int64_t learnt = fewest(false);
-  return fewest(true) > learnt + learnt / 4 + kChance;
+  return fewest(true) > learnt + learnt / 4 + kChanceMispredicts;
 }
 
 bool CallTrial::changes_arguments(Variant side) {
@@ -142,9 +145,10 @@ bool CallTrial::changes_arguments(Variant side) {
   return digest({.skips_setup = true}) != before;
 }
 
-// A function that draws its own random keys would, if its generator were put back, take the same
-// way every time, and the predictors would learn that. It is recognised by leaving its arguments'
-// memory alone, and by work that has no period or trend, and of which the first call's is typical.
+// Whether the function varies only because it draws its own random numbers. Restoring its generator
+// would make every call take the same path, and the predictors would learn that. Such a function
+// leaves its arguments' memory alone, its work has no period or trend, and its first call is a
+// typical one.
 bool CallTrial::wanders(Variant side) {
   constexpr std::size_t kCalls = 32;
   if (changes_arguments(side)) return false;
@@ -160,12 +164,12 @@ bool CallTrial::wanders(Variant side) {
   const bool has_trend =
       spread != 0 && (std::ranges::is_sorted(later, {}, instructions) ||
                       std::ranges::is_sorted(later, std::greater(), instructions));
-  constexpr std::int64_t kOneBranchsWork = 16;
+  constexpr std::int64_t kInstructionsOfOneBranch = 16;
   const std::int64_t own = instructions(sides_.at(side).work);
   const std::int64_t first = instructions(calls[0]);
   sides_.at(side).instruction_spread =
       static_cast<double>(spread) + 0.02 * static_cast<double>(own) + 1;
-  return !has_trend && spread <= std::max(own / 3, kOneBranchsWork) &&
+  return !has_trend && spread <= std::max(own / 3, kInstructionsOfOneBranch) &&
          first >= instructions(least) - spread / 2 - 1 &&
          first <= instructions(most) + spread / 2 + 1;
 }
@@ -175,7 +179,8 @@ CallHabit CallTrial::examine(Variant side) {
   examined.first = run_({.variant = side, .call = {.restores = 0}});
   examined.warm = examined.first;
   if (memory_is_random_) {
-    // One branch goes the same way in all of these once in two thousand times.
+    // With 12 sets of data, the chance that a random branch goes the same way in all of them is 1
+    // in 2048.
     constexpr std::uint64_t kMostSets = 12;
     constexpr std::uint64_t kBudgetInstructions = 1'000'000;
     const std::uint64_t sets = std::clamp<std::uint64_t>(
@@ -227,8 +232,8 @@ CallHabit CallTrial::examine_long_run(Variant side, std::uint64_t calls,
       return CallHabit::Steady;
     }
   }
-  // A generator such as rand() takes another way only now and then, when it comes to its table's
-  // end.
+  // Allow 2%. A generator such as rand() takes a different path only now and then, when it reaches
+  // the end of its table, so single calls may all have looked alike.
   const auto is_close = [](std::int64_t a, std::int64_t b) { return std::abs(a - b) <= a / 50; };
   return std::ranges::equal(expected, own, is_close) && !changes_arguments(side)
              ? CallHabit::Wanders

@@ -1,6 +1,9 @@
 #pragma once
 
-// Finds out, from counts alone, whether a function's calls can follow each other in long runs.
+// Finds out, from counts alone, whether a function can be called many times in a row and still do
+// the same work on the user's input. It compares a few single calls with each other, and then with
+// one long run. If the work changes, each call must be counted in a window of its own, with the
+// memory restored before it. A change that moves only addresses, and no count, is not seen.
 
 #include <functional>
 #include <map>
@@ -11,7 +14,8 @@
 
 namespace m1pmu {
 
-// In the order of how much each asks of the runs.
+// How a function's work varies from call to call. The first two allow long runs of calls. The last
+// two need a window for each call.
 enum class CallHabit {
   Steady,       // every call does the same work
   Wanders,      // its own variables vary the work a little, as a random number generator does
@@ -22,7 +26,8 @@ enum class CallHabit {
 // What a result says about the habit; empty for Steady.
 std::string describe(CallHabit habit);
 
-// An interrupt in a long run may add a few counts.
+// Whether two counts agree to 1 part in 2000, since an interrupt in a long run may add a few
+// counts.
 bool is_same_count(std::int64_t a, std::int64_t b);
 // Whether the measured code crashed, was stopped or did not end.
 bool is_codes_fault(const Error& error);
@@ -34,19 +39,21 @@ class CallTrial {
 
   CallTrial(Run run, const EventTable& events, bool memory_is_random);
 
-  // With a workload of one call loaded. A fault of the first call is thrown as it is, and one of a
-  // later call as LaterCallFailed, after which the workload must be loaded again.
+  // examine() needs a workload of one call to be loaded. A fault in the first call is thrown as it
+  // is. A fault in a later call is thrown as LaterCallFailed, after which the workload must be
+  // loaded again.
   struct LaterCallFailed {};
   CallHabit examine(Variant side);
-  // What that side's first call gave.
+  // The reading of that side's first call.
   const Reading& first_call(Variant side) const { return sides_.at(side).first; }
 
-  // One that shows what a call costs once it is warm.
+  // The reading of a later call, with warm caches, if the side is steady. Otherwise that of its
+  // first call.
   const Reading& warm_call(Variant side) const { return sides_.at(side).warm; }
 
-  // With a workload of `calls` loaded, for a side that is steady or wanders: its habit over that
-  // many. If they are steady, `instructions` gets the count of such a run. This warms the workload
-  // up.
+  // Checks a side that was Steady or Wanders over a long run, and returns its habit there. A
+  // workload of `calls` calls must be loaded, and this warms it up. If the habit is Steady,
+  // `instructions` is set to the count of such a run.
   CallHabit examine_long_run(Variant side, std::uint64_t calls,
                              std::optional<std::uint64_t>& instructions);
 
@@ -55,8 +62,10 @@ class CallTrial {
   struct Examined {
     Reading first;
     Reading warm;
-    Work work{};                    // of the first call, less the harness's
-    double instruction_spread = 0;  // how far the mean of wandering calls may lie from that
+    Work work{};  // the counts of the first call, less the harness's
+    // For a function that wanders, how far the mean instructions of its calls may lie from those of
+    // `work`.
+    double instruction_spread = 0;
   };
 
   Work work_of(const RunRequest& request);

@@ -10,10 +10,10 @@ namespace {
 
 std::unique_ptr<Backend> open_simulator([[maybe_unused]] const BackendOptions& options) {
 #ifdef M1PMU_SIM
-  // Unicorn allocates an aligned block of 512 KiB for every snippet. glibc looks for a hole larger
-  // than such a block, so it cannot reuse the hole that the last one left, and the heap grows.
-  // Blocks of that size are therefore mapped on their own. That setting stops glibc from tuning
-  // when to trim the heap, so this is set too.
+  // Unicorn allocates an aligned block of 512 KiB for every snippet. To align it, glibc looks for a
+  // hole larger than the block, so it cannot reuse the hole that the last one left, and the heap
+  // keeps growing. Blocks of that size are therefore allocated with mmap. Setting that threshold
+  // stops glibc from adjusting the trim threshold, so that is set too.
   mallopt(M_MMAP_THRESHOLD, 512 * kKiB);
   mallopt(M_TRIM_THRESHOLD, 16 * kMiB);
   return open_sim_backend(options);
@@ -24,7 +24,8 @@ std::unique_ptr<Backend> open_simulator([[maybe_unused]] const BackendOptions& o
 #endif
 }
 
-// Never the simulator: nobody at an Apple machine should get made-up counts without asking.
+// Tries the native backend and then perf. It never falls back to the simulator, since nobody at an
+// Apple machine should get simulated counts without asking for them.
 std::unique_ptr<Backend> open_best_hardware(const BackendOptions& options,
                                             const std::function<void(const std::string&)>& note) {
   std::string why_not_native;

@@ -8,8 +8,8 @@
 
 namespace m1pmu {
 
-// `note` hears why `auto` did not take the native backend. Throws Access, with the remedy, or
-// Usage.
+// If `auto` falls back from the native backend to perf, `note` is called with the reason. Throws
+// Access, with the remedy, or Usage.
 std::unique_ptr<Backend> open_backend(const BackendOptions& options,
                                       const std::function<void(const std::string&)>& note);
 

@@ -30,7 +30,7 @@ class OrderedTasks {
     for (std::jthread& worker : workers_) worker.request_stop();
   }
 
-  // Throws what the task threw.
+  // Waits for the next task's result. Throws what the task threw.
   Result next() { return workers_.empty() ? task_(taken_++) : results_[taken_++].get(); }
 
  private:
@@ -45,7 +45,8 @@ class OrderedTasks {
   std::vector<std::future<Result>> results_;
   std::atomic<std::size_t> started_ = 0;
   std::size_t taken_ = 0;
-  std::vector<std::jthread> workers_;  // last, so that they end before what they use
+  // Declared last, so that they are joined before the members that they use are destroyed.
+  std::vector<std::jthread> workers_;
 };
 
 }  // namespace m1pmu

@@ -34,7 +34,8 @@ std::optional<Reading> SharedRun::read(const RunRequest& request, Use use) {
   return sum_of_windows(readings);
 }
 
-// A request for no event is a warm-up or a timing, which is there for the sake of the run.
+// Whether the request may be answered from this run. One that selects no event never is, since it
+// is a warm-up or a timing, and its purpose is to run the code.
 bool SharedRun::admit(const RunRequest& request) {
   if (request.selection == Selection{} || request.freeze_after || request.call != CallRequest{} ||
       std::ranges::any_of(request.selection, [&](EventId id) { return readers_.contains(id); })) {

@@ -8,22 +8,26 @@
 
 namespace m1pmu {
 
-// Adds up the windows of one run. What one of them did not count is not counted.
+// Adds up the windows of one run. A counter that has no count in any one window has none in the
+// sum.
 Reading sum_of_windows(const std::vector<Reading>& windows);
 
-// A simulated run yields every event, so one run serves several selections. No event reads a run
-// twice, so each of an event's samples still has a run of its own.
+// The simulator counts every event in each run, so one run can answer requests for several
+// selections. No event is read from the same run twice, so an event's samples still come from
+// different runs.
 class SharedRun {
  public:
-  // A run that only looked for events may be too cold to be a sample.
+  // A Look only checks which events count, and a Sample is kept as a measurement. The two never
+  // share a run, since a look may have run with cold caches.
   enum class Use { Look, Sample };
 
   SharedRun() = default;
-  // `request` has read the run, of which `windows` are the parts.
+  // `request` is the one that caused the run, and `windows` are the run's parts. The run answers
+  // `most_readings` requests at most, that one included.
   SharedRun(const RunRequest& request, Use use, std::vector<Recount> windows,
             std::uint64_t most_readings);
 
-  // Nothing if the request needs a run of its own.
+  // Answers the request from this run. Returns nothing if it needs a run of its own.
   std::optional<Reading> read(const RunRequest& request, Use use);
 
  private:

@@ -15,26 +15,27 @@
 namespace m1pmu {
 namespace {
 
-// What a repetition may take before a run gets fewer of them. The simulator's time goes by
-// instructions, whatever their cycles.
+// A repetition that costs more than this shortens the run in proportion. On the simulator the cost
+// is in instructions, since those and not cycles decide how long a simulation takes.
 constexpr std::uint64_t kAffordableCycles = 1000;
 constexpr std::uint64_t kAffordableSimulatedInstructions = 80;
-// A run has about 1000 faults. The kernel takes microseconds for each, which no counter shows, and
-// a run should end within a time slice.
+// Each fault is charged this many cycles, which limits a run to about 1000 faults. The kernel takes
+// microseconds for each, which no counter shows, and a run should end within a time slice.
 constexpr std::uint64_t kCyclesChargedForFault = 100 * kAffordableCycles;
-// Every turn of a pasted loop is alike, so its simulated run need only outlast the pipeline's
-// filling.
+// All the turns of a pasted loop are alike, so its simulated run need only be long enough to make
+// the filling of the pipeline negligible.
 constexpr std::uint64_t kSimulatedLoopInstructions = 20'000;
 constexpr std::uint64_t kFewestLoopTurns = 1000;
 
-// A run should hold this many of an event that is rare, if the budget allows.
+// If `expect` is below kRareRate, a run is lengthened to hold kWantedEvents events, if it can
+// afford that.
 constexpr double kRareRate = 0.1;
 constexpr double kWantedEvents = 500;
 // With fewer than this, one event more or less changes a rate by over 5%.
 constexpr double kFewestEvents = 20;
 
 // A rare event lengthens a run, and a slow repetition shortens it. Where the two conflict, the run
-// goes over its budget, since one that misses the event would give a wrong answer.
+// goes over its budget, since a run with too few events would give a wrong answer.
 std::uint64_t choose_repetitions(const Snippet& snippet, std::uint64_t usual,
                                  std::uint64_t affordable) {
   const auto repetitions_for = [&](double events) {
@@ -42,7 +43,8 @@ std::uint64_t choose_repetitions(const Snippet& snippet, std::uint64_t usual,
   };
   const bool looks_for_event = snippet.fake || snippet.expect < 1;
   const std::uint64_t fewest = looks_for_event ? repetitions_for(kFewestEvents) : 1;
-  // Whole multiples of the fewest, so that an event with a fixed period is counted exactly.
+  // Shorten to a whole multiple of `fewest`, so that an event with a fixed period is counted
+  // exactly.
   const std::uint64_t shortened = std::max<std::uint64_t>(affordable / fewest, 1) * fewest;
   const bool rare = snippet.expect < kRareRate;
   const std::uint64_t wanted = std::max({usual, fewest, rare ? repetitions_for(kWantedEvents) : 1});
@@ -53,8 +55,9 @@ std::vector<Variant> sides_of(const Snippet& snippet) {
   return snippet.fake ? std::vector{Variant::Real, Variant::Fake} : std::vector{Variant::Real};
 }
 
-// A pasted loop that passes a constant limit gets another body in a long run. Its turns before
-// that limit are unlike the rest, so they must remain a small part of the run.
+// Whether two builds of a snippet have the same bodies. A pasted loop that passes a constant limit
+// gets a reversed branch in a long run. Its turns before that limit are unlike the rest, and must
+// stay a small part of the run, so such a run is not shortened.
 bool has_same_bodies(const Snippet& a, const Snippet& b) {
   const auto same = [](const SideSource& one, const SideSource& other) {
     return std::ranges::equal(one.body, other.body, {}, &SourceLine::text, &SourceLine::text);
@@ -62,7 +65,8 @@ bool has_same_bodies(const Snippet& a, const Snippet& b) {
   return same(a.real, b.real) && (!a.fake || !b.fake || same(*a.fake, *b.fake));
 }
 
-// Each window of a run costs a round trip to the worker, and new random bytes cost their writing.
+// The most windows, of one call each, in a run. Each costs a round trip to the worker, and with
+// FollowsData also the writing of new random bytes.
 std::uint64_t most_windows(const MemoryPlan& memory, CallHabit habit) {
   constexpr std::uint64_t kMostWindows = 100;
   constexpr std::uint64_t kMostNewBytes = 64 * kMiB;
@@ -71,19 +75,20 @@ std::uint64_t most_windows(const MemoryPlan& memory, CallHabit habit) {
              : kMostWindows;
 }
 
-// A sweep's search through the ids is also its warm-up. Code that picks its addresses at random
-// needs a million instructions or so to bring them into the caches, so its short runs are not
-// shared. Random calls come round sooner, as there are far fewer functions than lines of data.
+// How many requests to screen an id may share one simulated run. A sweep's screening is also its
+// warm-up, and code that picks its addresses at random needs about a million instructions to bring
+// them into the caches. So the shorter its run, the fewer requests share it. Random calls warm up
+// sooner than random loads, as there are far fewer functions than lines of data.
 std::uint64_t most_looks(const Workload& workload, Variant variant, const Reading& reading) {
   constexpr std::uint64_t kLooksAtCalls = 6;
   const Program& program = workload.program(variant);
   const bool is_mostly_code =
       program.code.size() * kWordBytes >= std::max(workload.memory.bytes, kMiB);
   constexpr std::uint64_t kMostLooks = 32;
-  constexpr std::uint64_t kInstructionsALook = 7000;
+  constexpr std::uint64_t kInstructionsPerLook = 7000;
   if (!program.takes_random_input) return kMostLooks;
   return std::clamp<std::uint64_t>(
-      reading.counts[kInstructionCounter].value_or(0) / kInstructionsALook,
+      reading.counts[kInstructionCounter].value_or(0) / kInstructionsPerLook,
       is_mostly_code ? kLooksAtCalls : 1, kMostLooks);
 }
 
@@ -130,7 +135,7 @@ SnippetRunner::SnippetRunner(const RunContext& context, const Snippet& snippet, 
     load(link_workload(code, target.window, fitted));
     std::uint64_t cost = 1;
     for (const Variant side : sides_of(snippet)) {
-      // The first run is cold, and either run may take an interrupt.
+      // Take the cheaper of two runs, since the first is cold and either may take an interrupt.
       const std::uint64_t first = cost_of(run({side}));
       cost = std::max(cost, std::min(first, cost_of(run({side}))));
     }
@@ -197,7 +202,7 @@ AssembledSnippet SnippetRunner::build(const Snippet& snippet, const BuildRequest
   return code;
 }
 
-// Nothing if the constructors run to their end.
+// Runs only the constructors, and returns their failure, if they have one.
 std::optional<Failure> SnippetRunner::constructors_failure() try {
   load(workload_);
   run_window({.call = {.skips_setup = true, .skips_body = true}});
@@ -233,7 +238,8 @@ void SnippetRunner::start_calls(const Snippet& snippet, AssembledSnippet code, B
   try {
     habit_ = examine_calls(trial, code);
   } catch (const Error& error) {
-    // The function may not need what the constructors set, as in a file that registers its tests.
+    // If it is the constructors that fail, try again without them. The function may not need what
+    // they set, as in a file that registers its tests.
     const std::optional<Failure> failure =
         is_codes_fault(error) && error.kind() != ErrorKind::Timeout ? constructors_failure()
                                                                     : std::nullopt;
@@ -267,7 +273,7 @@ void SnippetRunner::start_calls(const Snippet& snippet, AssembledSnippet code, B
                                            : CallSpacing::Overlapping;
   if (habit_ != CallHabit::Steady) entry_.ran.assumptions.push_back(describe(habit_));
   if (habit_ < CallHabit::Drifts) return;
-  // Counters that freeze cannot go on in another window.
+  // A timeline's run has only one window, since frozen counters cannot go on counting in another.
   if (counting == Counting::WholeWindow) {
     windows_ = std::min(
         calls, choose_repetitions(snippet, calls,
@@ -286,8 +292,9 @@ void SnippetRunner::load(Workload workload) {
   session_.reset();
   workload_ = std::move(workload);
   add_new(entry_.ran.assumptions, backend_.caveats(workload_));
-  // The seed comes from the code and not from its place in the batch, so that a resumed batch
-  // equals an unbroken one. Functions all get one seed, so that their versions see the same data.
+  // The seed comes from the code and not from its place in the batch, so that a resumed batch gives
+  // the same results as an unbroken one. All functions get the same seed, so that two versions of a
+  // function see the same data.
   std::uint64_t seed = backend_.source().seed;
   if (!workload_.calls_function) {
     for (const std::uint32_t word : workload_.program(Variant::Real).body)
@@ -329,7 +336,7 @@ Reading SnippetRunner::run(const RunRequest& request) {
   return shared ? *shared : run_anew(request, SharedRun::Use::Look);
 }
 
-// It counts as a run, since hardware would take one.
+// A shared reading is tallied as a run, since on hardware it would take one.
 std::optional<Reading> SnippetRunner::read_shared(const RunRequest& request, SharedRun::Use use) {
   std::optional<Reading> reading = shared_[request.variant].read(request, use);
   if (reading) ++entry_.tally.runs;
@@ -352,8 +359,9 @@ Reading SnippetRunner::run_anew(const RunRequest& request, SharedRun::Use use) {
   return reading;
 }
 
-// A change may show only after many runs, as when a buffer fills. Such a run is taken again from
-// the user's input.
+// One run of calls in a row. A function that seemed steady may change its work only after many
+// runs, as when a buffer fills. Such a run is taken again, with the memory restored to the user's
+// input.
 Reading SnippetRunner::run_calls_together(RunRequest request) {
   if (request.variant > Variant::Fake) return run_window(request);
   try {
@@ -387,7 +395,7 @@ Reading SnippetRunner::run_window(const RunRequest& request) {
   constexpr int kMostAttempts = 200;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     throw_if_interrupted();
-    // Tracing slows a run down, and this code has already shown that it ends.
+    // A traced run may take longer. Tracing is slow, and this code has already shown that it ends.
     const Seconds allowed =
         deadline_.allow_run(workload_.file, tracer_ ? limits::kSnippetTime : limits::kRunTime);
     ++entry_.tally.runs;
@@ -402,13 +410,14 @@ Reading SnippetRunner::run_window(const RunRequest& request) {
               workload_.file);
 }
 
-// An interrupt takes time but adds no cycles, so the fastest of a few runs is the clock's rate.
+// Records the clock rate, as cycles divided by time. An interrupt takes time but adds no counted
+// cycles, so each reading is the highest rate of a few runs in a row.
 void SnippetRunner::record_clock(const Reading& reading) {
-  constexpr std::size_t kRunsAReading = 4;
+  constexpr std::size_t kRunsPerClockReading = 4;
   const std::optional<std::uint64_t> cycles = reading.counts[kCycleCounter];
   if (!cycles || !reading.time || reading.preempted) return;
   recent_hz_.push_back(static_cast<double>(*cycles) / reading.time->count());
-  if (recent_hz_.size() < kRunsAReading) return;
+  if (recent_hz_.size() < kRunsPerClockReading) return;
   const double hz = std::round(*std::max_element(recent_hz_.begin(), recent_hz_.end()));
   recent_hz_.clear();
   ClockRate clock = entry_.tally.clock.value_or(ClockRate{.lowest_hz = hz});
@@ -419,7 +428,8 @@ void SnippetRunner::record_clock(const Reading& reading) {
   entry_.tally.clock = clock;
 }
 
-// The tally is that of the counts, which this run is no part of.
+// The tally is restored afterwards, since it describes the runs behind the counts, and this is not
+// one of them.
 std::shared_ptr<RunTracer> SnippetRunner::trace(const Counts& usual) {
   const RunTally tally = entry_.tally;
   traced_size_ = {windows_, usual.instructions.back(), usual.cycles.back()};
@@ -434,7 +444,8 @@ Reading SnippetRunner::sample(const RunRequest& request, Counts& counts) {
   const Reading reading = shared ? *shared : run_anew(request, SharedRun::Use::Sample);
   if (reading.preempted) ++entry_.tally.kept_preempted;
   record_clock(reading);
-  // A shared run's cycles and instructions are there already. Copies would narrow their intervals.
+  // Skip the fixed counters of a shared run. Its cycles and instructions have been recorded
+  // already, and duplicates would make their intervals too narrow.
   for (Counter counter = shared ? kFirstProgrammable : 0; counter < kCounterCount; ++counter) {
     const std::optional<std::uint64_t> count = reading.counts[counter];
     if (!count) continue;

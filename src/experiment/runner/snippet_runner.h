@@ -23,7 +23,7 @@ struct RunContext {
   std::optional<Seconds> timeout;  // --timeout
 };
 
-// The time that one snippet has left, over all its runs and all its parameters.
+// The time that one snippet has left, for all its runs at all values of its parameters.
 class Deadline {
  public:
   explicit Deadline(std::optional<Seconds> timeout);
@@ -37,10 +37,10 @@ class Deadline {
 };
 
 // One snippet, built, loaded and warmed up with one run of each side. Unless the snippet sets
-// `iterations`, the length of a run follows from its `expect` and from a trial of one repetition.
-// If a function's calls cannot follow each other, a run is several windows of one call each.
-// On the simulator, requests for different events share a run: see SharedRun.
-// Runs are counted in the entry as they happen, so that the count survives a failure.
+// `iterations`, the length of a run follows from its `expect` and from timing one repetition. If a
+// function's calls cannot follow each other (see CallTrial), a run is several windows of one call
+// each. On the simulator, requests for different events share a run (see SharedRun). Each run is
+// added to the entry's tally at once, so that the tally survives a failure.
 class SnippetRunner {
  public:
   SnippetRunner(const RunContext& context, const Snippet& snippet, Entry& entry,
@@ -54,7 +54,7 @@ class SnippetRunner {
 
   const Backend& backend() const { return backend_; }
   const Workload& workload() const { return workload_; }
-  // The call of the real side as it was typed, if it is one.
+  // The real side's call as the user typed it. Empty if the side is not a call.
   const std::string& typed_call() const { return typed_call_; }
   // Whether barriers keep its calls apart.
   bool is_fenced() const { return spacing_ == CallSpacing::Fenced; }
@@ -64,12 +64,13 @@ class SnippetRunner {
   // Loads the same code into fresh memory, and warms up its real side again.
   void reload();
 
-  // One undisturbed run. Throws Refused if the runs keep being disturbed.
+  // Takes one run, and takes it again for as long as it is disturbed. Throws Refused if the runs
+  // keep being disturbed.
   Reading run(const RunRequest& request);
-  // The same, adding what it counted to `counts`.
+  // Like run(), and adds what it counted to `counts`.
   Reading sample(const RunRequest& request, Counts& counts);
-  // Follows one more run of the real side, whose runs gave `usual`. It is for the simulator only,
-  // and no run can follow it.
+  // Traces one more run of the real side, whose earlier runs gave `usual`. It works only on the
+  // simulator, and no run can follow it.
   std::shared_ptr<RunTracer> trace(const Counts& usual);
 
  private:
@@ -105,7 +106,8 @@ class SnippetRunner {
   std::uint64_t elements_ = 0;
   std::string typed_call_;
   std::map<Variant, std::string> returned_;
-  std::map<Variant, std::optional<std::uint64_t>> steady_instructions_;  // of a long run of calls
+  // The instructions of a long run of steady calls.
+  std::map<Variant, std::optional<std::uint64_t>> steady_instructions_;
 };
 
 }  // namespace m1pmu

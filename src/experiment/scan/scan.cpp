@@ -19,19 +19,20 @@ namespace m1pmu {
 namespace {
 
 constexpr int kScanSamples = 9;
-// These are enough to find a size on the simulator.
+// On the simulator, this many samples of runs this long are enough to find a size.
 constexpr int kSimulatedProbeSamples = 3;
-constexpr double kSimulatedProbeInstructions = 40'000;  // in a run
+constexpr double kSimulatedProbeInstructions = 40'000;
 
-// Refinement stops at neighbours that are this share of N apart, or of the range if that is less.
+// A gap between two points is not refined further once it is this fraction of the parameter's
+// value, or of the whole range if that is less.
 constexpr double kRefinedGap = 0.01;
 constexpr int kRefinementRounds = 10;
 constexpr std::size_t kPointsPerRound = 16;
-// A point that times out costs the whole timeout. After this many, the rest are not run.
+// A point that times out costs the whole timeout. After this many in a row, the rest are not run.
 constexpr int kTimeoutsInARow = 3;
 
-// The N near the middle of a gap that has the most factors of two: sizes tend to be round, and
-// code may need its parameter aligned.
+// The value in the middle half of a gap that has the most factors of two. Sizes tend to be round
+// numbers, and code may need its parameter aligned.
 std::int64_t round_middle(std::int64_t low, std::int64_t high) {
   const std::int64_t middle = std::midpoint(low, high);
   const std::int64_t first = std::max(low + 1, std::midpoint(low, middle));
@@ -42,7 +43,8 @@ std::int64_t round_middle(std::int64_t low, std::int64_t high) {
   }
 }
 
-// One more N in each gap that a knee's interval covers, unless the gap is narrow already.
+// The values to measure next: one in each gap within a knee's interval, unless the gap is narrow
+// already.
 std::set<std::int64_t> values_around_knees(const ScanResult& scan) {
   const std::vector<CurvePoint>& curve = scan.curves.front().points;
   std::set<std::int64_t> values;
@@ -60,7 +62,8 @@ std::set<std::int64_t> values_around_knees(const ScanResult& scan) {
   return values;
 }
 
-// An unknown chip has no event names, but the cycles of a probe show the same knee.
+// If a built-in probe's events have no names on this chip, it counts cycles instead, which show the
+// same knee.
 std::vector<Event> choose_scan_events(const RunContext& context, const ScanOptions& options,
                                       const Snippet& snippet, ScanEntry& scan) {
   const std::vector<Event> cycles = {context.events.cycles()};
@@ -78,6 +81,8 @@ std::vector<Event> choose_scan_events(const RunContext& context, const ScanOptio
   }
 }
 
+// Without --samples, hardware takes kScanSamples at each point. The simulator takes up to as many
+// as `measure`, and stops once they are steady.
 Sampling scan_sampling(const RunContext& context, const ScanOptions& options) {
   if (options.samples) return {*options.samples};
   if (!context.backend.source().simulated()) return {kScanSamples};
@@ -123,7 +128,7 @@ class Scanner {
     const std::vector<std::string> warnings = entry_.ran.warnings;
     const std::vector<std::string> assumptions = entry_.ran.assumptions;
     CountedCode counted = count_code(context_, snippet_, events_, sampling_, entry_);
-    // The notes are of all the points.
+    // Keep the notes of the earlier points, which count_code() has just replaced.
     add_new(entry_.ran.warnings, warnings);
     add_new(entry_.ran.assumptions, assumptions);
     entry_.ran.call = counted.typed_call;
@@ -134,7 +139,8 @@ class Scanner {
     point.spacing = counted.measurement.spacing;
     point.elements = counted.measurement.elements;
     point.counts = std::move(counted.measurement.counts);
-    // The harness's share depends on the loop's shape, and on a call's arguments.
+    // What the harness counts depends on the loop's shape and on a call's arguments, so a point
+    // gets a baseline of its own if that differs.
     if (entry_.harness.cycles.empty()) entry_.harness = {counted.harness};
     if (counted.harness != entry_.harness.of(point))
       entry_.harness.by_point[*point.at] = counted.harness;

@@ -46,7 +46,8 @@ ScanPlan plan_own_range(const RunContext& context, const Snippet& snippet, const
                   snippet.parameters.empty() ? "N" : snippet.parameters.front().name));
 }
 
-// A memory that makes no sense at one N is only that point's failure.
+// Throws Limit if any point needs too much memory. Any other error in the memory's size fails only
+// its own point, later.
 void refuse_too_much_memory(const Snippet& snippet, const ScanPlan& plan, Symbols overrides,
                             std::uint64_t page_size) {
   for (auto value = plan.values.rbegin(); value != plan.values.rend(); ++value) {
@@ -102,7 +103,7 @@ std::optional<ScanRange> find_scan_range(std::span<const std::string> parameters
 ScanPlan plan_scan(const RunContext& context, const ScanOptions& options, const Snippet& snippet) {
   const std::uint64_t page_size = context.backend.target(Counting::WholeWindow).page_size;
   Symbols overrides = context.parameters;
-  // Other parameters may be expressions over one that only --param names.
+  // Give the scanned parameter some value, since other parameters may be expressions of it.
   if (options.range) overrides.emplace(options.range->parameter, 1);
   const Symbols symbols = bind_parameters(snippet, overrides, page_size);
   ScanPlan plan = options.range ? plan_asked_range(*options.range, snippet, symbols)
@@ -118,7 +119,7 @@ ScanPlan plan_scan(const RunContext& context, const ScanOptions& options, const 
 void check_scans(const RunContext& context, const ScanOptions& options,
                  const std::vector<FoundSnippet>& snippets) {
   if (options.events) context.events.resolve_list(*options.events);
-  std::map<std::string, std::size_t> points;  // of each grid
+  std::map<std::string, std::size_t> points;  // the total so far in each file's grid
   for (const FoundSnippet& found : snippets) {
     if (found.failure) continue;
     try {
@@ -127,7 +128,7 @@ void check_scans(const RunContext& context, const ScanOptions& options,
       if ((points[found.source.subject] += plan.values.size()) > limits::kScanPoints)
         throw too_large_a_grid(found.source, plan, snippets);
     } catch (const Error& error) {
-      // Among several files, one that asks too much by itself is one failed result.
+      // If one of several files exceeds a limit with its own range, only that file's result fails.
       const bool asked = options.range || snippets.size() == 1;
       if (asked && (error.kind() == ErrorKind::Usage || error.kind() == ErrorKind::Limit)) throw;
     }

@@ -14,7 +14,7 @@ struct ScanPlan {
   std::vector<std::int64_t> values;
 };
 
-// Throws Usage or Limit for what check_scans() refuses, and Syntax for a fault of the file.
+// Throws Usage or Limit for what check_scans() refuses, and Syntax for an error in the file.
 ScanPlan plan_scan(const RunContext& context, const ScanOptions& options, const Snippet& snippet);
 
 }  // namespace m1pmu

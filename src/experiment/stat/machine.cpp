@@ -24,7 +24,7 @@ std::map<std::string, std::string> describe_machine(const Topology& topology,
   std::map<std::string, std::string> facts = topology.identity(topology.choose_cpu({}, first));
   facts.erase("cpu");
   facts[kOnlineCpusFact] = std::to_string(topology.online().size());
-  // Where there is no MIDR, only this tells one processor from another.
+  // On a machine without a MIDR, only the model name tells one processor from another.
   const std::string cpuinfo = read_system_file("/proc/cpuinfo").value_or("");
   if (const auto name = find_field(cpuinfo, "model name", ':')) facts["processor"] = *name;
   return facts;
@@ -52,8 +52,9 @@ CrowdingMeter::CpuTotals CrowdingMeter::read_totals() const {
   return totals;
 }
 
-// A task waits only while other work, or a hypervisor, has a CPU. The number of runnable tasks
-// would give a closer figure, but no bound, since their priorities differ.
+// A task waits only while other work or a hypervisor has a CPU, so their CPU time is an upper bound
+// on the waits. The number of runnable tasks would give a closer estimate but no bound, since their
+// priorities differ.
 double CrowdingMeter::read(Seconds commands_time) const {
   const CpuTotals now = read_totals();
   const Seconds rounding = 2 * clock_tick();

@@ -13,9 +13,9 @@ class ProgramCounters {
  public:
   virtual ~ProgramCounters() = default;
 
-  // Adds a group. It returns 0, or the errno of the refusal.
+  // Opens a group of events. Returns 0, or the errno with which the kernel refused it.
   virtual int open(const CountedGroup& group, const PerfOptions& options) = 0;
-  // Closes the groups, and gives their readings in order: nothing for one that never ran.
+  // Closes the groups, and returns their readings in order. A group that never ran has none.
   virtual std::vector<std::optional<PerfReading>> finish() = 0;
 };
 
@@ -32,13 +32,15 @@ class PerfProgramCounters final : public ProgramCounters {
 struct Uncountable {
   std::vector<std::string> names;
   std::string reason;
-  std::optional<Failure> refusal;  // if the kernel refused for another cause, such as permission
+  // Set if the kernel refused for another reason, such as permission.
+  std::optional<Failure> refusal;
 };
 
 // Takes those events out of the plan's groups.
 Uncountable drop_uncountable(StatPlan& plan, ProgramCounters& counters, const PerfOptions& options);
 
-// The plan is for ten counters, and a driver may offer fewer.
+// Splits each pass that the kernel refuses as one group. The plan assumes ten counters, and a
+// driver may offer fewer.
 void split_passes(StatPlan& plan, ProgramCounters& counters, const PerfOptions& options);
 
 }  // namespace m1pmu

@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t kChasedBytes = 64 * kMiB;  // more than a core's share of any cache
 constexpr int kPrivateMemory = MAP_PRIVATE | MAP_ANONYMOUS;
 
-// These two are in assembly so that every compiler, at any level, gives the same work.
+// These two are in assembly, so that they do the same work with any compiler and optimisation
+// level.
 #if defined(__aarch64__)
 
 void multiply_in_a_chain() {
@@ -50,7 +51,7 @@ void add_side_by_side() {
 
 #endif
 
-// Few enough pages that the kernel hands the same ones out again.
+// It maps so few pages that the kernel reuses the same ones each time.
 void map_pages() {
   const Mapping pages(nullptr, 64 * kKiB, PROT_READ | PROT_WRITE, kPrivateMemory | MAP_POPULATE);
 }
@@ -63,12 +64,12 @@ ReferenceWorkloads::ReferenceWorkloads()
     throw Error(ErrorKind::Io,
                 "cannot map 64 MiB for the reference workload: " + errno_text(errno));
   }
-  // Huge pages are there on some occasions and not on others.
+  // Huge pages are not always available, so using them would make the time vary.
   madvise(memory_.address(), kChasedBytes, MADV_NOHUGEPAGE);
   std::memset(memory_.address(), 1, kChasedBytes);
 }
 
-// Each address depends on the load before it. The steps are those of Knuth's MMIX generator.
+// Each address depends on the load before it. The multiplier is that of Knuth's MMIX generator.
 void ReferenceWorkloads::chase_loads() {
   const auto* bytes = static_cast<const volatile std::uint8_t*>(memory_.address());
   for (int load = 0; load < 400; ++load) {
@@ -91,7 +92,8 @@ std::map<std::string, std::uint64_t> ReferenceWorkloads::time(Seconds budget) {
     run("chain", multiply_in_a_chain);
     run("adds", add_side_by_side);
 #endif
-    // The cost of a first mapping depends on which pages are free, by a factor of three.
+    // The first mapping is not timed, since its cost varies widely with which pages happen to be
+    // free.
     map_pages();
     run("pages", map_pages);
     run("loads", [this] { chase_loads(); });

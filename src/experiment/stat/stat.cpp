@@ -29,7 +29,8 @@ constexpr Seconds kDefaultStatDuration{3};
 constexpr std::uint64_t kFewestRunsByDefault = 10;
 constexpr std::uint64_t kFewestRunsForADuration = kFewestRunsToJudge;
 constexpr int kMostExtraSets = 4;
-constexpr double kReferenceShare = 0.1;  // of a run's CPU time
+// After each run, the reference workloads run for this fraction of its CPU time.
+constexpr double kReferenceShare = 0.1;
 
 std::vector<Metric> stat_metrics(const std::vector<std::string>& events) {
   std::vector<Metric> metrics = {{"wall_time", MetricUnit::Seconds},
@@ -86,7 +87,8 @@ class StatSession {
     try {
       if (options_.check_countable) options_.check_countable(plan_.countable_names());
     } catch (const Error&) {
-      if (outcome_.stopped) throw Error(*outcome_.stopped);  // which says what to do about it
+      // The refusal is the cause, and names the remedy.
+      if (outcome_.stopped) throw Error(*outcome_.stopped);
       throw;
     }
     split_passes(plan_, counters_, perf_options(launcher.parent()));
@@ -209,7 +211,7 @@ class StatSession {
     }
   }
 
-  // 1 or more when the runs are done.
+  // The progress of a set of runs, which is 1 or more when the set is done.
   double share_done(std::uint64_t rounds, Seconds spent) {
     const double by_runs = static_cast<double>(rounds) / options_.runs.value_or(limits::kSamples);
     if (options_.runs && !options_.duration) return by_runs;
@@ -233,7 +235,8 @@ class StatSession {
         if (!options_.show_output) console_.progress(step, kProgressSteps, count_of(round, "run"));
         note_crowding();
       }
-      // Each order is followed by its reverse, so neither drift nor position favours a command.
+      // Each random order is followed by its reverse, so that neither drift nor position favours a
+      // command.
       round % 2 == 0 ? random.shuffle(order) : std::reverse(order.begin(), order.end());
       for (const std::size_t command : order) run_once(launcher, command);
     }
@@ -263,6 +266,8 @@ class StatSession {
     ++command.runs;
   }
 
+  // Counts are never scaled. If an event could count for only part of the time, as when the program
+  // ran on another type of core, the two times record how much was covered.
   static void add_counts(const CountedGroup& group, const std::optional<PerfReading>& reading,
                          const ProgramRun& run, CommandSamples& command) {
     const bool ran = reading && reading->running_ns > 0;
@@ -285,8 +290,8 @@ class StatSession {
   StatOutcome outcome_;
   std::optional<ReferenceWorkloads> reference_;
   std::optional<CrowdingMeter> crowding_;
-  Seconds commands_time_{};               // on a CPU, in the runs that count
-  std::set<std::size_t> left_processes_;  // the commands that have had that note
+  Seconds commands_time_{};               // the CPU time of the measured runs
+  std::set<std::size_t> left_processes_;  // the commands already reported for leaving processes
 };
 
 }  // namespace

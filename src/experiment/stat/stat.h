@@ -16,7 +16,7 @@ namespace m1pmu {
 
 struct StatOptions {
   std::vector<std::string> commands;
-  // With both, the runs end at whichever comes first.
+  // If both are set, the runs end at whichever limit comes first.
   std::optional<std::uint64_t> runs;
   std::optional<Seconds> duration;  // for each command
   std::uint64_t warmup = 0;
@@ -24,18 +24,20 @@ struct StatOptions {
   bool shell = false;
   bool show_output = false;
   bool ignore_failure = false;
-  std::uint64_t seed = 0;  // of the order of the runs
-  // Whether to find what it takes to compare these runs with those of another occasion.
+  std::uint64_t seed = 0;  // for shuffling the order of the runs
+  // Whether to record the state of the machine too, which is needed to compare these runs with
+  // those of another occasion.
   bool watch_conditions = false;
-  // It is shown the events that can be counted before any command runs, and may throw.
+  // Is called before any command runs, with the events that can be counted. It may throw.
   std::function<void(const std::vector<std::string>&)> check_countable;
-  // While it says so, the runs are taken again and added, a few times at most.
+  // While it returns true, another set of runs is added, up to a few sets.
   std::function<bool(const StatSamples&)> wants_more_runs;
 };
 
 struct StatOutcome {
   StatSamples samples;
-  std::optional<Failure> stopped;  // Ctrl-C, or access refused: the samples are incomplete
+  // Set after Ctrl-C, or if access was refused. The samples are then incomplete.
+  std::optional<Failure> stopped;
 };
 
 // Runs the commands in turns, so that other work on the machine affects them equally.

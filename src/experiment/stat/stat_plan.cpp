@@ -13,7 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// Beside cycles and instructions, every current PMU has room for these and the kernel's watchdog.
+// Every current PMU has counters for this many events, besides cycles, instructions and the
+// kernel's watchdog.
 constexpr std::size_t kGenericEventsInAPass = 3;
 
 class StatPlanner {
@@ -70,7 +71,7 @@ class StatPlanner {
   }
 
  private:
-  // Nothing if it has been asked for already.
+  // Adds the name to the plan, and returns its index. Returns nothing if it is there already.
   std::optional<std::size_t> new_name(const std::string& name) {
     if (std::count(plan_.names.begin(), plan_.names.end(), name) > 0) return std::nullopt;
     plan_.names.push_back(name);

@@ -19,23 +19,24 @@ struct StatChoices {
   bool kernel = false;
   bool time_only = false;
   bool topdown = false;
-  std::vector<std::string> gated;  // events and metrics to count besides
+  std::vector<std::string> gated;  // further events and metrics, which a gate needs
 };
 
 struct CountedEvent {
   PerfEvent perf;
-  std::optional<std::size_t> name;  // its place in StatPlan::names; nothing for padding
+  std::optional<std::size_t> name;  // its index in StatPlan::names; nothing for padding
   bool in_every_pass = false;
 };
 
-// Events that perf counts together or not at all, in the order in which to open them.
+// Events that perf counts together or not at all, in the order in which they must be opened.
 using CountedGroup = std::vector<CountedEvent>;
 
 // Where programs are to run, and how their events are to be counted.
 struct StatPlan {
   StatSetting setting;
-  std::vector<std::string> names;    // those in no group cannot be counted here
-  std::vector<CountedGroup> passes;  // of hardware events; a program runs once for each
+  // All that were asked for; one in no group cannot be counted here.
+  std::vector<std::string> names;
+  std::vector<CountedGroup> passes;  // groups of hardware events; a program runs once for each
   CountedGroup software;             // the kernel's own events, which need no counter
   std::vector<std::string> warnings;
   std::vector<std::string> metrics;  // the shares and ratios that were asked for

@@ -13,7 +13,7 @@ IdSet page_of(EventId id) {
   return {{std::max<std::uint16_t>(first, 1)}, {static_cast<std::uint16_t>(first | kWithinPage)}};
 }
 
-// A silent event now and then spikes, but hardly ever twice.
+// An id that counts nothing shows a spike now and then, but hardly ever twice in a few runs.
 bool counts_again(SnippetRunner& runner, Variant side, EventId id) {
   constexpr int kTries = 4;
   for (int tries = 0; tries < kTries; ++tries) {

@@ -28,7 +28,7 @@ void screen_id(SnippetRunner& runner, Variant variant, EventId id, Counts& count
     const auto where = runner.backend().chooses_counters() ? std::optional(counter) : std::nullopt;
     if (again) {
       Samples& samples = counts.samples_of(id, where);
-      if (samples.empty()) samples.push_back(0);  // what the first run read
+      if (samples.empty()) samples.push_back(0);  // the earlier run read 0, and left no series
       samples.push_back(*count);
     } else if (any) {
       counts.series.push_back({id, where, {*count}});

@@ -7,12 +7,13 @@
 
 namespace m1pmu {
 
-// One run with an id on every counter, since no one counter takes them all. Where the backend
-// picks the counter, it is on that one. The id joins Counts::swept, and gets a series for each
-// counter once any of them has read more than zero.
+// Takes one run with the id selected on every counter, since no single counter can count every id.
+// If the backend picks the counter itself, the id is selected once. The id is added to
+// Counts::swept, and gets a series for each counter once any of them has read more than zero.
 void screen_id(SnippetRunner& runner, Variant variant, EventId id, Counts& counts);
 
-// A cheaper look at many ids, with each on one counter only: the ids that read more than zero.
+// A cheaper test than screen_id(): it tries each id on only one counter, several ids to a run.
+// Returns those that read more than zero.
 std::vector<EventId> glance_at_ids(SnippetRunner& runner, Variant variant,
                                    std::span<const EventId> ids);
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kSurveySnippet = "survey";
 constexpr int kNarrowSelectorBits = 8;
 
-// snippets/controls holds the survey's snippet too.
+// The survey's snippet or the timing controls, according to `kind`. Both are in snippets/controls.
 std::vector<FoundSnippet> own_snippets(const EntryKind& kind) {
   std::vector<FoundSnippet> snippets = builtin_snippets(BuiltinKind::Control);
   std::erase_if(snippets, [&](const FoundSnippet& found) {
@@ -78,7 +78,8 @@ void sweep_snippet(const RunContext& context, const Candidates& candidates, cons
     entry.measurements.front().does = snippet.real.does;
     entry.measurements.back().does = snippet.fake->does;
   } catch (const Error&) {
-    // A partial sweep would look like a complete one that found fewer events.
+    // Discard the counts, since a partial sweep would look like a complete one that found fewer
+    // events.
     entry.measurements.clear();
     entry.harness = {};
     throw;

@@ -16,16 +16,20 @@ namespace m1pmu {
 // The ids of a list of events, which may hold ranges such as 0x80-0x9f. Throws Usage.
 IdSet resolve_ids(const EventTable& table, std::string_view list);
 
-// A sweep under way. Its controls run once, and it then takes pairs as often as they come.
+// A sweep in progress. Its timing controls run once, at the start, and any number of pairs can then
+// be added. A control does the same work quickly on one side and slowly on the other, so an event
+// that differs between its sides follows time and not work. The user's pairs are never used as
+// controls, so that a result does not depend on the rest of the batch.
 class Sweep {
  public:
-  // Adds to the batch a survey of ids, if the selectors are wide, and the controls. `only` narrows
-  // the sweep to some ids. Throws Usage if a resumed recording was narrowed to other ids.
+  // Adds the timing controls to the batch, after a survey of the ids if the selectors have over 8
+  // bits. `only` narrows the sweep to some ids, and then there is no survey. Throws Usage if a
+  // resumed recording was narrowed to other ids.
   Sweep(const RunContext& context, const std::optional<IdSet>& only, Batch& batch);
 
-  // Sweeps pairs, which find_snippets() read or the caller generated. A name that an earlier pair
-  // had gets a suffix. Returns their entries, which are valid until the batch runs again.
-  // Each side is to be shown with `metrics`.
+  // Sweeps pairs that find_snippets() read or the caller generated. A name that an earlier pair had
+  // gets a suffix. `metrics` are recorded, to be shown for each side. Returns the pairs' entries,
+  // which stay valid until the batch runs again.
   std::span<const Entry> add(std::vector<FoundSnippet> pairs,
                              const std::vector<std::string>& metrics = {});
 

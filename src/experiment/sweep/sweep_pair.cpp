@@ -14,10 +14,12 @@
 namespace m1pmu {
 namespace {
 
-// The fewest for which the second least and second greatest bound the median with 95% confidence.
-constexpr int kSamplesASide = 9;
+// Nine is the fewest samples for which the second least and the second greatest bound the median
+// with 95% confidence.
+constexpr int kSamplesPerSide = 9;
 constexpr int kHarnessSamples = 3;
-// A control gets this many more runs a side, from whose cycles the machine's noise is judged.
+// A control gets this many more runs on each side, and the machine's noise is judged from their
+// cycles.
 constexpr int kNoiseSamples = 18;
 // Each round adds this many times the usual samples for the events that are still in doubt.
 constexpr std::array kFurtherRounds = {1, 2};
@@ -35,7 +37,8 @@ class PairSweeper {
       : runner_(runner), timing_(timing), entry_(entry) {
     entry.measurements = {runner.measurement(Variant::Real, entry.name + "/real"),
                           runner.measurement(Variant::Fake, entry.name + "/fake")};
-    // Half of what would be silent, so that scatter hides nothing that is not.
+    // Use half of the threshold for a silent event, so that scatter cannot hide an event that is
+    // just above it.
     floor_ = kSilentShare / 2 * entry.ran.expect * entry.measurements[0].repetitions;
   }
 
@@ -43,7 +46,7 @@ class PairSweeper {
     IdSet ids = candidates.screened;
     const std::vector<EventId> unlikely = candidates.glanced.list();
     for (const EventId id : glance_at_ids(runner_, Variant::Real, unlikely)) ids.insert(id);
-    // Noise can silence one run of an event that counts, but seldom the median of three.
+    // Noise can make one run of a counting event read zero, but seldom the median of three.
     const std::size_t rounds = timing_.noise == MachineNoise::Low ? 1 : kFewestRuns;
     for (const EventId id : ids.list()) {
       for (std::size_t round = 0; round < rounds; ++round) screen_both_sides(id);
@@ -58,7 +61,8 @@ class PairSweeper {
     std::vector<Selection> passes = pack(differing);
     std::erase_if(others, [&](const Event& event) { return take_spare_counter(passes, event); });
     sample_passes(passes, 1);
-    // The baseline of events that follow time takes runs of its own, so they share few passes.
+    // Events that follow time need a baseline without the loop, which takes separate runs. So they
+    // are packed into as few passes of their own as possible.
     std::erase_if(others,
                   [&](const Event& event) { return timing_.follows_time.contains(event.id); });
     for (const Selection& pass : pack(others)) sample_harness(pass, 1);
@@ -91,9 +95,10 @@ class PairSweeper {
     }
   }
 
-  // Zeros that were sampled are evidence; the rest are in Counts::swept.
+  // Drops the series of zeros that came only from screening, since Counts::swept records those ids.
+  // Zeros that were fully sampled are kept as evidence.
   void trim() {
-    for (const Variant side : kPairSides) drop_zero_series(counts(side), kSamplesASide);
+    for (const Variant side : kPairSides) drop_zero_series(counts(side), kSamplesPerSide);
     drop_zero_series(entry_.harness, SIZE_MAX);
   }
 
@@ -145,14 +150,15 @@ class PairSweeper {
     }
   }
 
-  // There is always a pass, since cycles and instructions come with it.
+  // Packs events into passes. There is always at least one pass, so that cycles and instructions
+  // get counted.
   std::vector<Selection> pack(const std::vector<Event>& events) const {
     std::vector<Selection> passes;
     if (runner_.backend().chooses_counters() || events.empty()) {
       for (const Pass& pass : plan_passes(events)) passes.push_back(selection_of(pass));
       return passes;
     }
-    // The backend may know of limits that we cannot see, so each event runs alone.
+    // Perf may have constraints on its counters that are not known here, so each event runs alone.
     for (const Event& event : events) passes.emplace_back()[kFirstProgrammable] = event.id;
     return passes;
   }
@@ -170,14 +176,15 @@ class PairSweeper {
 
   // Passes take turns, so that drift affects all events alike and the simulator can share its runs.
   void sample_passes(const std::vector<Selection>& passes, int times) {
-    for (int sample = 0; sample < times * kSamplesASide; ++sample) {
+    for (int sample = 0; sample < times * kSamplesPerSide; ++sample) {
       for (const Selection& pass : passes) {
         for (const Variant side : kPairSides) runner_.sample({side, pass}, counts(side));
       }
     }
     for (const Selection& pass : passes) {
       sample_harness(pass, times);
-      // Further samples must lengthen these series, and not start others.
+      // Keep each id on this counter, so that further samples extend the same series and do not
+      // start new ones.
       for (const Counter counter : kProgrammableCounters.list()) {
         if (pass[counter]) placed_[pass[counter]] = CounterMask::of(counter);
       }
@@ -195,7 +202,8 @@ class PairSweeper {
     if (harness_share_is_inflated(pass)) take(2 * kHarnessSamples);
   }
 
-  // Two spikes in three runs would be taken for the harness's share, and silence a true hit.
+  // Whether the harness's median is well above its minimum. Two spikes in three runs would
+  // otherwise be subtracted as the harness's share, and could hide a true hit.
   bool harness_share_is_inflated(const Selection& pass) const {
     const SeriesIndex index(entry_.harness);
     return std::any_of(pass.begin(), pass.end(), [&](EventId id) {
@@ -207,15 +215,15 @@ class PairSweeper {
 
   bool needs_samples(const Finding& finding) const {
     if (finding.verdict == Verdict::Timing || finding.verdict == Verdict::Noise) return false;
-    return finding.verdict == Verdict::Unstable || finding.samples < kSamplesASide ||
+    return finding.verdict == Verdict::Unstable || finding.samples < kSamplesPerSide ||
            is_borderline(finding.real, finding.fake, entry_.ran.expect);
   }
 
   SnippetRunner& runner_;
   const Timing& timing_;
   Entry& entry_;
-  double floor_;                           // the least raw count that matters
-  std::map<EventId, CounterMask> placed_;  // where each id that counted may be sampled
+  double floor_;                           // the least count in a run that is not ignored
+  std::map<EventId, CounterMask> placed_;  // the counters on which each counting id may be sampled
 };
 
 }  // namespace

@@ -12,12 +12,15 @@
 namespace m1pmu {
 namespace {
 
-// The instructions of a repetition. A core needs more fillers the nearer its pipes come to its
-// width. With a prime, a pair takes every place in the decoder's groups in turn, and a constant is
-// rarer than the two in eight that Firestorm can remove.
+// The numbers of instructions in a repetition, tried in turn until the timing is conclusive. The
+// closer a unit's pipes come to the core's width, the more fillers it takes to make them the
+// bottleneck. The lengths are primes, so that a pair falls at every position of the decode group in
+// turn. Even at the shortest, moves of constants stay below the two in eight that Firestorm can
+// eliminate.
 constexpr std::array kFusionLengths = {11U, 13U, 19U, 23U, 31U, 37U, 47U, 53U};
 
-// On the simulator a test has no loop, and is long enough for a uop to be worth ten cycles or more.
+// On the simulator a test has no loop. It has enough repetitions that one more uop in each adds ten
+// cycles or more.
 constexpr std::uint64_t kSimulatedFusionCopies = 90;
 constexpr std::uint64_t kHardwareFusionCopies = 4000;
 
@@ -49,7 +52,7 @@ void assemble_fusion_tests(const std::vector<FusionSubject>& subjects, WordCache
       try {
         lines.push_back(InstructionText(instruction).text());
       } catch (const Error&) {
-        continue;  // its own entry will say why
+        continue;  // its own entry will report the error
       }
     }
   }

@@ -8,8 +8,8 @@
 
 namespace m1pmu {
 
-// Adds an entry for each subject. Each is timed, so that a recording can be read with no names,
-// and its issued uops are counted too if the context has a name for that event.
+// Adds an entry for each subject. Every subject is timed, which works on a chip without event
+// names. Its issued uops are counted too, if the context has a name for that event.
 void run_fusion(const RunContext& context, const std::vector<FusionSubject>& subjects,
                 Batch& batch);
 

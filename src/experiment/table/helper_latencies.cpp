@@ -8,7 +8,7 @@
 namespace m1pmu {
 namespace {
 
-// The ways between x0, d0 and the flags.
+// The instructions that pass a dependency between x0, d0 and the flags.
 constexpr const char* kIntegerToFlags = "tst x0, #1";
 constexpr const char* kFlagsToInteger = "cset x0, cc";
 constexpr const char* kVectorToFlags = "fcmp d0, d1";
@@ -23,7 +23,8 @@ double HelperLatencies::chain_cycles(const std::vector<std::string>& chain,
   const std::lock_guard lock(mutex_);
   auto found = chains_.find(chain);
   if (found == chains_.end()) {
-    // No form's entry counts these runs, since which form comes first depends on the threads.
+    // These runs go into no form's tally, since which form needs them first depends on the threads'
+    // timing.
     Entry scratch;
     std::vector<Event> no_events;
     Measurement measurement = runner_.count(
@@ -41,9 +42,10 @@ double HelperLatencies::chain_cycles(const std::vector<std::string>& chain,
   return found->second.cycles;
 }
 
-// A way to or from the flags can be timed only with the way back. But a select can be chained
-// through its register, and a conditional compare through the flags. If those two add up to the
-// round trip, they say how it is shared.
+// The latencies from a register to the flags and back. Directly, only their round trip can be
+// timed. But a select can be chained through its register alone, and a conditional compare through
+// the flags alone. If those two latencies add up to the round trip, they are taken for its two
+// halves.
 std::optional<HelperLatencies::FlagPaths> HelperLatencies::flag_paths(
     RegisterFile file, std::vector<Measurement>& evidence) {
   const bool integer = file == RegisterFile::Integer;
@@ -58,9 +60,10 @@ std::optional<HelperLatencies::FlagPaths> HelperLatencies::flag_paths(
   return FlagPaths{.to_flags = compare, .from_flags = select};
 }
 
-// A move between the register files can be led back through the flags, whose latencies are known.
-// But a core may take longer to pass flags from one unit to the other. That delay would count in
-// the moves, so they are believed only if they add up to their own round trip.
+// The latency of a move into `file` from the other register file. The chain is closed through the
+// flags, whose latencies are known. But a core may take extra time to pass flags from one unit to
+// the other, and that would be charged to the move. So the two moves' latencies are accepted only
+// if they add up to their own round trip.
 std::optional<double> HelperLatencies::move_into(RegisterFile file,
                                                  std::vector<Measurement>& evidence) {
   const std::optional<FlagPaths> integer = flag_paths(RegisterFile::Integer, evidence);

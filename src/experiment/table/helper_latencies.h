@@ -11,14 +11,15 @@
 
 namespace m1pmu {
 
-// The latencies of the instructions that close a chain, measured once and when first needed, since
-// nothing is known of a new core. Threads may share one.
+// The latencies of the helper instructions that close a latency chain. They are measured and not
+// taken from a table, since nothing is known of a new core. Each is measured once, when it is first
+// needed. Threads may share one object.
 class HelperLatencies {
  public:
   explicit HelperLatencies(TestRunner& runner) : runner_(runner) {}
 
-  // In whole cycles, or nothing if only a round trip can be timed. The runs behind it are added to
-  // `evidence`, unless they are there.
+  // The helper's latency in whole cycles, or nothing if only a round trip through it can be timed.
+  // The measurements behind it are added to `evidence`, unless they are there already.
   std::optional<double> latency_of(Helper helper, std::vector<Measurement>& evidence);
 
  private:

@@ -25,7 +25,8 @@ IdSet survey_live_ids(const RunContext& context, Batch& batch) {
 
 std::vector<Event> place_ids(const IdSet& ids, const EventTable& table,
                              const Recording& recording) {
-  // The largest count is the least likely to be a spike on a counter that does not take the id.
+  // For each id, take the counters from the measurement with its largest count. That is the least
+  // likely to be a spike on a counter that cannot count the id.
   std::map<EventId, std::pair<double, CounterMask>> best;
   IdSet tried;
   for (const Entry& entry : recording.entries) {
@@ -46,11 +47,13 @@ std::vector<Event> place_ids(const IdSet& ids, const EventTable& table,
   events.reserve(ids.size());
   for (const EventId id : ids.list()) {
     Event& event = events.emplace_back(table.at(id));
-    event.fixed_counter.reset();  // `explain` wants the id itself
+    // Count it on a programmable counter: `explain` needs the id's own series.
+    event.fixed_counter.reset();
     const bool published = event.counters_known && !event.counters_assumed;
     const CounterMask seen = best[id].second;
     if (!published && !seen.empty()) event.counters = seen;
-    // An id that was silent on every counter is not worth that search again for each form.
+    // Mark the counters as known, so that find_counters() does not search again for each form. That
+    // includes an id that was silent on every counter.
     if (!seen.empty() || (event.counters_known && tried.contains(id))) {
       event.counters_known = true;
       event.counters_assumed = false;

@@ -10,7 +10,7 @@ namespace m1pmu {
 // Throws Refused if the survey fails.
 IdSet survey_live_ids(const RunContext& context, Batch& batch);
 
-// The events of these ids, on the counters where the recording saw them count.
+// The events of these ids, each with the counters on which the recording saw it count.
 std::vector<Event> place_ids(const IdSet& ids, const EventTable& table, const Recording& recording);
 
 }  // namespace m1pmu

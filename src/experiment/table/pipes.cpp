@@ -13,15 +13,17 @@
 namespace m1pmu {
 namespace {
 
-// A blocker that is like no other is the first of its unit. Those have the most pipes, so an error
-// of one cycle counts for the most uops beside them.
+// Whether the blocker is the first candidate of its unit, which is one that has no `like`. Such a
+// blocker has the most pipes, so an error of one cycle in its time is worth the most uops, and its
+// runs must be longer.
 bool may_be_wide(const std::string& blocker) {
   return std::ranges::none_of(blocker_candidates(), [&](const BlockerCandidate& one) {
     return !one.like.empty() && blocker_name(one.text) == blocker;
   });
 }
 
-// A run with no loop need only be so long that the pipeline's filling and draining is lost in it.
+// The length of a run that has no loop. It need only be long enough to make the filling and
+// draining of the pipeline negligible.
 std::uint64_t instructions_without_a_loop(const InstructionTest& test, std::uint64_t most) {
   constexpr std::uint64_t kCopiesOfAForm = 120;
   constexpr std::uint64_t kFewest = 800;
@@ -33,8 +35,9 @@ std::uint64_t instructions_without_a_loop(const InstructionTest& test, std::uint
   return may_be_wide(mix.blocker) ? kWithAWideBlocker : kFewest;
 }
 
-// On hardware every mix has about the same length of loop and of run. What the loop costs is then
-// also in the blocker's own time, and cancels. The simulator's runs are too short for that.
+// On hardware every mix gets about the same length of loop and of run. The loop then costs the same
+// in a mix as in the blocker's own test, and cancels out. The simulator's runs are too short for
+// that, so they have no loop.
 TestLength length_of_mix(const InstructionTest& test, const TestLength& usual) {
   constexpr std::uint64_t kTimesUsual = 3;
   const std::uint64_t most = kTimesUsual * usual.throughput;
@@ -56,7 +59,8 @@ void PipeTests::find_blockers(Batch& batch) {
   for (const std::string& text : texts) {
     blockers_.emplace(blocker_name(text), read_form(text, runner_.words()));
   }
-  // A blocker has other registers as the second side of a mix.
+  // A blocker uses other registers when it is the second form of a mix, so assemble those lines
+  // too.
   std::vector<std::string> lines;
   for (const auto& [name, form] : blockers_) {
     constexpr unsigned kEveryRegister = 32;
@@ -67,12 +71,13 @@ void PipeTests::find_blockers(Batch& batch) {
   runner_.words().learn(lines);
 
   const FoundSnippet listing{{"pipe blockers", {}, fmt::format("{}", fmt::join(texts, "\n"))}};
-  // A map adds forms to its batch twice.
+  // A map calls this twice on one batch, and needs the entry only once.
   if (!batch.recording().has<BlockersEntry>()) {
     batch.run(BlockersEntry{}, {listing},
               [&](const Snippet&, Entry& entry) { find_pipe_layout(live_mixes(nullptr, entry)); });
   }
-  // From the entry, which may have been resumed, and which is what the analysis will read.
+  // Take the layout from the recorded entry. That may have been resumed, and it is what the
+  // analysis will read.
   if (batch.stopped_by()) return;
   layout_ = find_pipe_layout(recorded_mixes(*batch.recording().first<BlockersEntry>()));
 }
@@ -81,7 +86,8 @@ void PipeTests::add_mixes(const Form& form, Entry& entry) const {
   find_pipe_usage(layout_, entry, live_mixes(&form, entry));
 }
 
-// Each timing is added to the entry, so it points there only until the next.
+// A function that times a mix and adds the measurement to the entry. Its result points into the
+// entry, and so is valid only until its next call.
 TimeMix PipeTests::live_mixes(const Form* form, Entry& entry) const {
   return [this, form, &entry](const Mix& mix) {
     Measurement measurement = run_mix(mix, form, entry);

@@ -11,14 +11,19 @@
 
 namespace m1pmu {
 
-// Runs forms against blockers, to find their pipes.
+// Finds the pipes of forms by timing them among blockers. A blocker is an instruction whose
+// independent copies keep a known set of pipes full. A uop that can go to another pipe adds no time
+// to it, and one that cannot does. The analysis decides which mixes to time, and this class runs
+// them.
 class PipeTests {
  public:
   explicit PipeTests(TestRunner& runner) : runner_(runner) {}
 
-  // Adds to the batch the blockers' entry, from which the core's pipes follow.
+  // Times the blockers against each other, which gives the core's pipes, and adds that entry to the
+  // batch.
   void find_blockers(Batch& batch);
-  // Adds its mixes to the entry of a form, which has its throughput. Threads may share the calls.
+  // Times a form's mixes and adds them to its entry, which must have its throughput already.
+  // Several threads may call it at once.
   void add_mixes(const Form& form, Entry& entry) const;
 
  private:

@@ -15,7 +15,8 @@
 namespace m1pmu {
 namespace {
 
-// A recording of a few hundred ids over every form would be mostly zeros.
+// Drops the series that are all zero, and lists their ids in Counts::swept instead. A recording of
+// a few hundred ids for every form would otherwise be mostly zeros.
 void drop_silent_ids(const IdSet& ids, Counts& counts) {
   for (const Series& one : counts.series) {
     if (ids.contains(one.event)) counts.swept.insert(one.event);
@@ -55,8 +56,10 @@ class FormTable {
   }
 
  private:
-  // The other ids are counted over one test of each kind. Those that hold nothing but the
-  // instruction do the same work at different speeds, which shows the ids that follow time.
+  // Whether events are counted in this test. They are in every test of uops. With further ids, they
+  // also are in the first latency test and the first throughput test that hold nothing but the
+  // instruction. Those two do the same work at different speeds, which shows the ids that follow
+  // time.
   bool counts_events(const InstructionTest& test, const Entry& entry) const {
     if (test.purpose.counts_uops()) return true;
     if (ids_.empty() || test.body.size() != test.copies) return false;
@@ -97,7 +100,7 @@ class FormTable {
       try {
         add(run_test(test, events, evidence, entry));
       } catch (const Error& error) {
-        // If the instruction does not run by itself, no other test will.
+        // If the first test fails, the instruction does not run at all, so the whole form fails.
         if (entry.measurements.empty() || stops_batch(error.kind())) throw;
         add(describe_test(test));
         entry.measurements.back().failure = failure_of_test(error, {form.instruction.word});

@@ -12,7 +12,7 @@
 namespace m1pmu {
 namespace {
 
-// The median of these outvotes an interrupt or two.
+// The median of this many runs is not moved by an interrupt or two.
 constexpr int kTimedRuns = 7;
 constexpr int kCountedRuns = 3;
 
@@ -32,7 +32,8 @@ Measurement measurement_of_test(const InstructionTest& test, const Workload& wor
   return measurement;
 }
 
-// The end of a loop takes a few runs to be predicted. A chain hides that misprediction.
+// The predictor takes a few runs to learn where a loop ends. A latency test needs no such warm-up,
+// since its chain hides that mispredict.
 void warm_up_test(SnippetRunner& runner, const InstructionTest& test) {
   constexpr int kRunsToLearnALoop = 3;
   const bool exposed = !test.purpose.is_chain() && runner.workload().iterations > 1;

@@ -17,12 +17,13 @@ class TestRunner {
   // The length of a run on this backend.
   const TestLength& length() const { return length_; }
 
-  // Counts cycles and instructions. The runs are added to the entry's tally, and the measurement is
-  // the caller's to add. Throws what SnippetRunner does.
+  // Counts cycles and instructions. The runs are added to the entry's tally, but the caller must
+  // add the measurement. Throws what SnippetRunner throws.
   Measurement time(const InstructionTest& test, Entry& entry,
                    const std::optional<TestLength>& length = {});
-  // Counts events too, eight to a run. Those whose counters were not known are placed, for the
-  // form's other tests. If the entry has no baseline yet, it gets that of the window alone.
+  // Like time(), and counts `events` too, eight to a run. It fills in the counters of events where
+  // those were not known, so that the form's other tests can reuse them. If the entry has no
+  // baseline yet, it gets that of the window without a loop.
   Measurement count(const InstructionTest& test, std::vector<Event>& events, Entry& entry);
 
  private:
@@ -34,11 +35,11 @@ class TestRunner {
   WordCache words_;
 };
 
-// What a recording says of a test, before any counts.
+// A measurement that describes the test, and has no counts yet.
 Measurement describe_test(const InstructionTest& test);
 
-// The error of a test of `code`, without the lines of the generated test. They mean nothing to
-// someone who typed an instruction.
+// The failure to report for a test of `code`. It leaves out the file and line, since the lines of a
+// generated test mean nothing to someone who typed one instruction.
 Failure failure_of_test(const Error& error, const Words& code);
 
 }  // namespace m1pmu

@@ -12,17 +12,18 @@
 namespace m1pmu {
 namespace {
 
-// Without --cycles, every cycle of a short run is a point; a long one gets fewer, to keep all its
-// runs near this many cycles.
+// Without --cycles, every cycle of a short run is a point. A long run gets fewer points, so that
+// all its runs together take about kDefaultTimelineCycles.
 constexpr std::int64_t kMostDefaultPoints = 1000;
 constexpr std::int64_t kFewestDefaultPoints = 50;
 constexpr std::int64_t kDefaultTimelineCycles = 20'000'000;
 // Caches and predictors need a few runs to settle.
 constexpr int kTimelineWarmUps = 4;
-constexpr int kWholeRunRounds = 10;            // of --samples
-constexpr std::int64_t kLongestOpening = 256;  // cycles
+constexpr int kWholeRunRounds = 10;  // the whole run gets this many times --samples
+constexpr std::int64_t kLongestOpeningCycles = 256;
 
-// Every pass has the cycle event on a programmable counter, as its clock.
+// Every pass has the cycle event on a programmable counter, to serve as its clock. The fixed cycle
+// counter cannot, since it is preloaded to cause the overflow.
 std::vector<Selection> plan_timeline_passes(const std::vector<Event>& events, Event clock) {
   clock.fixed_counter.reset();
   std::vector<std::vector<Event>> passes{{clock}};
@@ -88,10 +89,11 @@ class TimelineSampler {
   }
 
  private:
-  // The window opens with an isb, and nothing of the snippet starts before that has retired.
+  // Counts the opening of the window. That ends with an isb, and the snippet cannot start before
+  // the isb has retired. A binary search finds the first cycle at which an instruction has retired.
   Counts count_opening() {
     std::int64_t early = 0;
-    std::int64_t late = kLongestOpening;
+    std::int64_t late = kLongestOpeningCycles;
     while (early + 1 < late) {
       const std::int64_t middle = (early + late) / 2;
       const Reading reading = runner_.run({Variant::Bare, passes_[0], middle});
@@ -140,7 +142,7 @@ void time_snippet(const RunContext& context, const TimelineOptions& options, con
   sampler.warm_up(Variant::Real);
   Measurement whole = measure_until(kWholeRun, "whole");
   whole.code = runner.workload().program(Variant::Real).body;
-  // No other point may exceed this one, so it gets more samples.
+  // The whole run is the upper limit for every other point, so it gets more samples.
   for (int round = 1; options.cycles.empty() && round < kWholeRunRounds; ++round) {
     sampler.sample(Variant::Real, kWholeRun, whole.counts);
   }

@@ -14,7 +14,7 @@ namespace m1pmu {
 
 struct TimelineOptions {
   std::optional<std::string> events;
-  std::vector<std::int64_t> cycles;  // rising; by default all of a run
+  std::vector<std::int64_t> cycles;  // the points, in rising order; empty for a whole run
   int samples = 9;                   // at each cycle
   Progress progress;
 };
@@ -22,17 +22,19 @@ struct TimelineOptions {
 // The cycles of LO:HI or LO:HI:STEP. Throws Usage.
 std::vector<std::int64_t> parse_timeline_cycles(const std::string& range);
 
-// The backend to open: on Apple silicon `auto` means native, as perf cannot freeze. Throws Usage,
-// before any register is written, rather than try the freeze on silicon without consent or on a
-// part that is in no table.
+// The backend to open. On Apple silicon `auto` means native, as perf cannot freeze the counters.
+// The freeze could hang the machine, so this throws Usage, before any register is written, if
+// `experimental` is not set or the chip is unknown.
 BackendKind choose_timeline_backend(BackendKind asked, const Topology& machine, bool experimental);
 
-// Runs code that is far longer than the preloaded cycles. Says what it saw, unless the other
-// counters stop near the overflow. Throws Usage, before any run, for a part that is in no table.
+// Tests that an overflow of the cycle counter stops the other counters, by running code that lasts
+// far longer than the preloaded cycles. Returns what it saw as a failure, unless they stop near the
+// overflow. Throws Usage, before any run, for an unknown chip.
 std::optional<Failure> test_freeze(const RunContext& context);
 
-// Counts the real side of a snippet up to each cycle. A run is one repetition, unless the snippet
-// sets `unroll` or `iterations`.
+// Counts the real side of a snippet up to each of the cycles. For each, it preloads the cycle
+// counter to overflow at that cycle, which freezes the other counters. A run is one repetition,
+// unless the snippet sets `unroll` or `iterations`.
 void time_snippet(const RunContext& context, const TimelineOptions& options, const Snippet& snippet,
                   Entry& entry);
 

@@ -17,11 +17,11 @@ constexpr std::string_view kFreezeTestSnippet = R"(// The self-test of timeline.
 //@ iterations 300
     add x0, x0, #1
 )";
-constexpr double kFreezeTestLength = 30'000;
+constexpr double kFreezeTestInstructions = 30'000;
 constexpr std::array<std::uint64_t, 3> kFreezeTestCycles{500, 2000, 6000};
 constexpr int kFreezeTestSamples = 5;
-// If the counters stop more cycles late than this, the delay distorts the timeline.
-constexpr double kFreezeSlack = 200;
+// If the counters stop further than this from the overflow, the timeline would be distorted.
+constexpr double kFreezeSlackCycles = 200;
 
 // What the counters read in several runs with the same overflow.
 struct FrozenCounts {
@@ -91,20 +91,21 @@ std::optional<Failure> test_freeze(const RunContext& context) {
   for (const std::uint64_t overflow : kFreezeTestCycles) {
     const auto [cycles, instructions] = run_until(runner, clock, overflow);
     const auto due = static_cast<double>(overflow);
-    if (std::abs(median(cycles) - due) <= kFreezeSlack &&
-        median(instructions) <= kFreezeTestLength / 2) {
+    if (std::abs(median(cycles) - due) <= kFreezeSlackCycles &&
+        median(instructions) <= kFreezeTestInstructions / 2) {
       continue;
     }
-    // The chain retires one instruction a cycle, and noise hardly touches that count. So the PMU is
-    // only blamed if every run went past the overflow by that measure, or if its cycles ran on.
-    const bool ran_on = quantile(instructions, 0) > due + kFreezeSlack ||
-                        quantile(cycles, 0) > kFreezeTestLength / 2;
+    // The chain retires one instruction a cycle, and noise hardly affects that count. So blame the
+    // PMU, and not noise, only if in every run the instructions went past the overflow or the
+    // cycles went far past it.
+    const bool ran_on = quantile(instructions, 0) > due + kFreezeSlackCycles ||
+                        quantile(cycles, 0) > kFreezeTestInstructions / 2;
     return Failure{
         ErrorKind::Refused,
         fmt::format(
             "the self-test failed, so no timeline is drawn: with an overflow after {} cycles, a "
             "second cycle counter read {:.0f}, and {:.0f} of {:.0f} instructions were counted. {}",
-            overflow, median(cycles), median(instructions), kFreezeTestLength,
+            overflow, median(cycles), median(instructions), kFreezeTestInstructions,
             ran_on ? "This PMU does not freeze on overflow as a timeline needs; `m1pmu measure` "
                      "gives totals."
                    : "The counts are too noisy to tell whether this PMU freezes in time; stop "
