@@ -26,7 +26,8 @@ std::string describe_address(const Workload& workload, Address address) {
   return fmt::format("{:#x} (x28 points to the memory; other registers start as 0)", address);
 }
 
-// The same for a function, whose author knows its arguments and its variables.
+// Describes an address in the terms that a function's author knows: its arguments and its
+// variables.
 std::string describe_function_address(const Workload& workload, const Program& program,
                                       Address address) {
   constexpr std::uint64_t kNear = kMiB;

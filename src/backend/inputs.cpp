@@ -7,7 +7,7 @@
 namespace m1pmu {
 namespace {
 
-constexpr std::uint64_t kRestoredChunk = 4 * kKiB;
+constexpr std::uint64_t kRestoredChunkBytes = 4 * kKiB;
 
 }  // namespace
 
@@ -15,7 +15,7 @@ Inputs::Inputs(const Workload& workload, std::uint64_t seed)
     : workload_(workload), seed_(seed), random_(seed) {}
 
 void Inputs::add(std::span<std::byte> mapping, const DataSegment* contents, bool is_argument) {
-  const std::uint64_t chunks = round_up(mapping.size(), kRestoredChunk) / kRestoredChunk;
+  const std::uint64_t chunks = round_up(mapping.size(), kRestoredChunkBytes) / kRestoredChunkBytes;
   areas_.push_back({mapping, contents, is_argument, std::vector<bool>(chunks)});
 }
 
@@ -47,23 +47,25 @@ void Inputs::generate(const Area& area, std::uint64_t offset, std::span<std::byt
   }
 }
 
-// New random bytes go everywhere, since it is not known which are read. They are written from the
-// end, so that the start of each area is what the caches hold.
+// Restores the changed chunks. A new set of random bytes is written everywhere, since it is not
+// known which bytes the code reads. Chunks are written from the end backwards, so that the caches
+// end up holding the start of each area.
 void Inputs::restore(std::uint64_t data) {
   const bool is_new = std::exchange(data_, data) != data;
-  // Each set of data may lead to other changes. To search a large, idle area before every call
-  // would empty the caches, so what lies far past the last change is searched only now and then.
+  // Each set of data may change other chunks. But comparing a large, untouched area before every
+  // call would flush the caches, so chunks far past the last known change are compared only now and
+  // then.
   constexpr std::size_t kNearChunks = 64;
   const bool looks_everywhere = !is_new || data < 16 || data % 64 == 0;
   std::size_t chunks = 0;
   for (const Area& area : areas_) chunks = std::max(chunks, area.changed.size());
-  std::array<std::byte, kRestoredChunk> wanted;
+  std::array<std::byte, kRestoredChunkBytes> wanted;
   for (std::size_t index = chunks; index-- > 0;) {
     for (Area& area : areas_) {
       if (index >= area.changed.size()) continue;
-      const std::uint64_t offset = index * kRestoredChunk;
+      const std::uint64_t offset = index * kRestoredChunkBytes;
       const std::span chunk =
-          area.mapping.subspan(offset, std::min(kRestoredChunk, area.mapping.size() - offset));
+          area.mapping.subspan(offset, std::min(kRestoredChunkBytes, area.mapping.size() - offset));
       const bool renewed = is_new && area.contents == nullptr;
       const bool is_looked_at = looks_everywhere || index < area.changed_end + kNearChunks;
       if (has_unknown_changes_ && is_looked_at && !renewed && !area.changed[index]) {
@@ -74,7 +76,7 @@ void Inputs::restore(std::uint64_t data) {
       if (renewed || area.changed[index]) generate(area, offset, chunk);
     }
   }
-  // What was changed in the bytes that have just been replaced went unseen.
+  // Any changes to the old random bytes were overwritten without being found.
   if (is_new) known_on_ = {};
   has_unknown_changes_ = false;
 }
@@ -85,7 +87,8 @@ void Inputs::before_run(const RunRequest& request, Mailbox& mailbox) {
   mailbox.call = {call.skips_setup ? 1U : 0U, call.skips_body ? 1U : 0U};
   if (request.variant > Variant::Fake) return;
   if (call.restores) restore(*call.restores);
-  // A whole run from the same input changes the same places as it did before.
+  // A whole run from the same input changes the same chunks as it did before, so no new search is
+  // needed.
   const bool repeatable = call.restores && !call.skips_setup && !call.skips_body;
   std::optional<std::uint64_t>& known_on = known_on_.at(static_cast<std::size_t>(request.variant));
   has_unknown_changes_ |= !repeatable || known_on != call.restores;

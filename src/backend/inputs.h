@@ -10,21 +10,22 @@
 
 namespace m1pmu {
 
-// The writable memory of a loaded workload. It gives each run its mailbox, and on request puts back
-// what the memory started with. Only the parts that runs have changed are written, so that the
-// caches stay as the code left them.
+// The writable memory of a loaded workload. It fills in the mailbox for each run, and on request
+// restores the memory's first contents. Only the 4 KiB chunks that runs have changed are written,
+// so that the caches stay as the code left them.
 class Inputs {
  public:
   // `workload` and the mappings must outlive it.
   Inputs(const Workload& workload, std::uint64_t seed);
 
-  // Hardware needs zeros written too, or all of a new mapping would be one page.
+  // On hardware even zeros must be written, or Linux would back the whole mapping with one shared
+  // zero page.
   enum class Pages { Written, LeftZero };
-  // Each gives the whole mapping its contents.
+  // These two fill a mapping with its first contents, and remember it for restoring.
   void add_region(std::span<std::byte> mapping, Pages pages = Pages::Written);
   void add_segment(std::span<std::byte> mapping, const DataSegment& segment);
 
-  // Neither makes a system call or allocates.
+  // These two make no system call and allocate nothing, so the sandboxed worker can call them.
   void before_run(const RunRequest& request, Mailbox& mailbox);
   CallOutcome after_run(const RunRequest& request, const Mailbox& mailbox) const;
 
@@ -33,7 +34,7 @@ class Inputs {
     std::span<std::byte> mapping;
     const DataSegment* contents;  // null for random bytes
     bool is_argument;
-    std::vector<bool> changed;  // by chunk
+    std::vector<bool> changed;  // whether runs are known to change each chunk
     std::size_t changed_end = 0;
   };
 
@@ -47,8 +48,8 @@ class Inputs {
   std::uint64_t regions_ = 0;
   std::list<DataSegment> region_contents_;
   std::vector<Area> areas_;
-  std::optional<std::uint64_t> data_;  // the set of random bytes that the memory holds
-  // For each side, the set on which its changes are known.
+  std::optional<std::uint64_t> data_;  // the number of the set of random bytes now in the memory
+  // For each side, the set of data for which `changed` already has every chunk that a run writes.
   std::array<std::optional<std::uint64_t>, 2> known_on_;
   bool has_unknown_changes_ = false;
 };

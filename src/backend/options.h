@@ -24,7 +24,7 @@ struct BackendOptions {
   std::shared_ptr<const CoreModel> model;  // the sim only; null for the chip's built-in core
 };
 
-// Each backend's own entry. Those for hardware check access before they return.
+// These open one backend each. Those for hardware check that they have access before they return.
 std::unique_ptr<Backend> open_native_backend(const BackendOptions& options);
 std::unique_ptr<Backend> open_perf_backend(const BackendOptions& options);
 std::unique_ptr<Backend> open_sim_backend(const BackendOptions& options);

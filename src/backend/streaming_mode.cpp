@@ -12,8 +12,9 @@ constexpr SystemRegister kFpsrOperand{3, 3, 4, 4, 1};
 constexpr std::uint32_t kSmstartSmWord = 0xd503437f;
 constexpr std::uint32_t kTbzBit0OfX0Word = 0x36000000;
 
-// The state is kept in the mailbox's page, past the mailbox: two words, then P0-15 from the offset
-// of one vector, then Z0-31. A predicate is an eighth of a vector.
+// The state is saved in the mailbox's page, after the mailbox: SVCR and FPSR, then P0-P15 starting
+// one vector's length in, then Z0-Z31. The slots are in units of the register's size, and a
+// predicate is an eighth of a vector.
 constexpr Address kStreamingState = layout::kMailbox + 4 * kKiB;
 constexpr std::uint64_t kSvcrOffset = 0;
 constexpr std::uint64_t kFpsrOffset = 8;
@@ -24,7 +25,8 @@ static_assert(layout::kMailbox + sizeof(Mailbox) <= kStreamingState);
 static_assert(kStreamingState + (kFirstVectorSlot + 32) * kLongestVectorBytes <=
               layout::kMailbox + layout::kAlignment);
 
-// SVE's LDR and STR of a predicate, at [x1, #slot, mul vl]. One more bit makes them a vector's.
+// The encodings of SVE's LDR and STR of a predicate at [x1, #slot, mul vl]. Setting kVectorBit
+// makes them transfer a vector.
 enum class ScalableAccess : std::uint32_t { Load = 0x85800020, Store = 0xe5800020 };
 
 void emit_scalable_registers(Emitter& emit, ScalableAccess access) {
@@ -36,7 +38,8 @@ void emit_scalable_registers(Emitter& emit, ScalableAccess access) {
   for (std::uint32_t z = 0; z < 32; ++z) transfer(kVectorBit | z, kFirstVectorSlot + z);
 }
 
-// For Emitter::land(). It expects SVCR in x0.
+// Emits a branch that is taken outside streaming mode, and returns its offset for Emitter::land().
+// SVCR must be in x0.
 std::uint64_t skip_unless_streaming(Emitter& emit) {
   const std::uint64_t skip = emit.offset();
   emit.append({kTbzBit0OfX0Word});

@@ -15,7 +15,7 @@ constexpr SystemRegister kTimerFrequency{3, 3, 14, 0, 0};  // CNTFRQ_EL0
 constexpr SystemRegister kTimerCount{3, 3, 14, 0, 2};      // CNTVCT_EL0
 
 // What a timed window keeps in Mailbox::window_scratch.
-enum TimerSlot : std::size_t { kBorrowedRegister, kTicksAtOpen, kTicksAtClose, kTicksASecond };
+enum TimerSlot : std::size_t { kBorrowedRegister, kTicksAtOpen, kTicksAtClose, kTicksPerSecond };
 
 constexpr std::uint64_t offset_of(TimerSlot slot) {
   return offsetof(Mailbox, window_scratch) + slot * sizeof(std::uint64_t);
@@ -38,7 +38,8 @@ void emit_perf_ioctl(Emitter& emit, std::uint64_t request) {
   emit.svc();
 }
 
-// Stores or loads the registers that the call overwrites. The kernel keeps the rest, and the flags.
+// Stores or loads the registers that the ioctl overwrites. The kernel preserves the rest, and the
+// flags.
 template <typename Transfer>
 void emit_call_registers(Emitter& emit, int scratch, Transfer transfer) {
   emit.move(scratch, layout::kMailbox);
@@ -80,7 +81,8 @@ Window timed_window(const Window& inner) {
   return [inner](int scratch) {
     const WindowCode untimed = inner(scratch);
     WindowCode window{.close = untimed.close};
-    // To put a register back is to write it, so this is one that no snippet can keep.
+    // Restoring a register counts as writing it, which would defeat `//@ keep`. So borrow one that
+    // no snippet can keep.
     const int borrowed = scratch == kSeedRegister ? kChainRegister : kSeedRegister;
     Emitter open(window.open);
     open.move(scratch, layout::kMailbox);
@@ -97,7 +99,7 @@ Window timed_window(const Window& inner) {
     close.mrs(spare, kTimerCount);
     close.store(spare, scratch, offset_of(kTicksAtClose));
     close.mrs(spare, kTimerFrequency);
-    close.store(spare, scratch, offset_of(kTicksASecond));
+    close.store(spare, scratch, offset_of(kTicksPerSecond));
     return window;
   };
 }
@@ -105,9 +107,9 @@ Window timed_window(const Window& inner) {
 std::optional<Seconds> window_time(const Mailbox& mailbox) {
   constexpr std::chrono::microseconds kShortest{5};
   const auto& slots = mailbox.window_scratch;
-  if (slots[kTicksASecond] == 0) return std::nullopt;
+  if (slots[kTicksPerSecond] == 0) return std::nullopt;
   const Seconds time(static_cast<double>(slots[kTicksAtClose] - slots[kTicksAtOpen]) /
-                     static_cast<double>(slots[kTicksASecond]));
+                     static_cast<double>(slots[kTicksPerSecond]));
   return time >= kShortest ? std::optional(time) : std::nullopt;
 }
 

@@ -9,23 +9,26 @@
 
 namespace m1pmu {
 
-// Writes `running` to PMCR0, and `stopped` to close.
+// A window that writes `running` to PMCR0 to open, and `stopped` to close.
 Window pmcr0_window(std::uint64_t running, std::uint64_t stopped);
 
-// The same, but it leaves what PMCR0 held just before closing in Mailbox::window_result.
+// Like pmcr0_window(), and it also stores in Mailbox::window_result what PMCR0 held just before
+// closing.
 Window checked_pmcr0_window(std::uint64_t running, std::uint64_t stopped);
 
-// Reads the system timer just outside another window. window_time() gives the time in between, or
-// nothing if it is too short for a timer of 24 MHz, or if the window was not a timed one.
+// Wraps a window in two reads of the system timer. window_time() gives the time between them. It
+// gives nothing if that is too short to time with a 24 MHz timer, or if the window was not a timed
+// one.
 Window timed_window(const Window& inner);
 std::optional<Seconds> window_time(const Mailbox& mailbox);
 
-// Ends streaming mode once another window has closed. A set-up may have entered it, and the
-// worker's own code cannot run in it.
+// Wraps a window so that streaming mode ends after it closes. A set-up may have entered that mode,
+// and the worker's own code cannot run in it.
 Window leaving_streaming_mode(const Window& inner, Sme sme);
 
-// Enables and disables the perf group whose leader the worker keeps at this descriptor. The body
-// finds streaming mode and its registers as the set-up left them, and closing ends that mode.
+// perf_window() enables and disables the perf group whose leader the worker keeps at this
+// descriptor. Opening preserves streaming mode and its registers for the body, and closing ends
+// that mode.
 inline constexpr int kPerfLeaderDescriptor = 200;
 Window perf_window(Sme sme);
 

@@ -6,8 +6,10 @@
 
 namespace m1pmu {
 
-// Takes what the fault handler counted off the reading of a run. `run` runs the same counters
-// again, and is not called if there was no fault.
+// Subtracts from a run's reading what the counters saw of the fault handler. It finds that by
+// calling `run` to go through the same instructions again, with the same events but without a
+// fault. That is exact for events of retired instructions. Cycles and speculative events keep the
+// cost of taking the fault and of returning. It does nothing if the run had no fault.
 void subtract_handler(Reading& reading, const RunRequest& request, const Chip& chip,
                       const std::function<Reading(const RunRequest&)>& run);
 

@@ -15,7 +15,8 @@
 namespace m1pmu {
 namespace {
 
-// The lease is released between snippets. If another program takes it briefly, the sweep waits.
+// The lease is released between snippets, so another program may take it briefly. The next snippet
+// waits this long for it.
 constexpr Seconds kLeaseWait{2};
 
 Target hardware_target(const Window& window) {

@@ -1,5 +1,5 @@
-// Counts with perf_event_open. The parent opens the events on the worker and reads them; the
-// worker only turns them on and off, so it needs no permission to use perf.
+// Counts with perf_event_open. The parent process opens the events on the worker and reads them.
+// The worker only enables and disables them, so it needs no permission to use perf.
 #include <sys/resource.h>
 
 #include <memory>
@@ -95,8 +95,10 @@ class PerfSession final : public Session {
       for (const Counter counter : group.counters[i].list())
         reading.counts[counter] = run.counts[i];
     }
+    // A count that covers only part of the run is dropped, and never scaled.
     reading.disturbed = !run.complete();
-    // The time includes the kernel's part of the two calls, which the cycles do not.
+    // A shorter run is not timed, because the time includes the kernel's part of the two ioctls and
+    // the cycles do not.
     constexpr std::chrono::microseconds kShortestTimedRun{100};
     const std::chrono::nanoseconds time(run.running_ns);
     if (time >= kShortestTimedRun) reading.time = time;

@@ -8,7 +8,8 @@
 namespace m1pmu {
 namespace {
 
-// Whether the driver, having placed `opened`, would put the event on a counter where it is silent.
+// Whether the driver, having placed `opened`, would put the event on a counter below those that its
+// published mask allows, where it would read zero.
 bool lands_too_low(std::vector<Event> opened, const Event& in_driver, const Event& published) {
   opened.push_back(in_driver);
   const std::optional<Counter> counter = first_fit(opened).back();

@@ -15,19 +15,19 @@ struct PerfSlot {
   CounterMask counters;
 };
 
-// The events of a selection, in an order that the kernel's first-fit allocation can place: going up
-// the planned counters, each event gets its own counter or a lower one. Where the driver would pick
-// one on which the event does not count, spare copies of cycles, which stand for no counter, go
-// first.
+// The events of a selection, in an order in which the kernel's first-fit allocation can place them.
+// They are opened in the order of their planned counters, so each gets that counter or a lower one.
+// If the driver would pick a counter on which the event does not count, extra cycle events go first
+// to occupy it. Those stand for no counter of the Reading.
 //
-// A virtual machine shows Apple's MIDR and an Arm PMU, to which Apple's ids mean something else.
+// A virtual machine shows Apple's MIDR but has an Arm PMU, on which Apple's ids mean other events.
 // Only cycles and instructions are counted there.
 std::vector<PerfSlot> plan_perf_events(const PerfPmu& pmu, const Chip& chip,
                                        const Selection& selection);
 
-// Puts events, in their order, into groups that the kernel accepts. That is one group, unless the
-// PMU has fewer counters than Apple's or the kernel's table of affinities differs from the
-// planner's. An event that it does not know at all is left out.
+// Puts events, in their order, into groups that the kernel accepts. That gives one group, unless
+// the PMU has fewer counters than Apple's, or the kernel's counter masks differ from the planner's.
+// An event that the kernel does not know at all is left out.
 //
 // `new_group()` makes a group, and `try_add(group, event)` returns 0 or the errno of the refusal.
 // Throws perf_error().

@@ -13,7 +13,8 @@ namespace m1pmu {
 class PreemptionPolicy {
  public:
   static constexpr int kRetakes = 3;
-  // Refilling Firestorm's 2048 lines of L1D from L2, one at a time, takes about 3% of this.
+  // A preempted run may be kept if it averaged this many cycles between task switches. Refilling
+  // the 2048 lines of Firestorm's L1D from L2, one at a time, takes about 3% of that.
   static constexpr std::uint64_t kLongStretchCycles = 1'000'000;
 
   // A rough figure for the kernel's part of a fault, which the counters leave out.
@@ -36,7 +37,7 @@ class PreemptionPolicy {
 
   void mark(std::uint64_t switches, Reading& reading) {
     if (sleeps_ && switches-- == 0) {
-      reading.disturbed = true;  // its timer ran out before it was switched out
+      reading.disturbed = true;  // the sleep ended before the thread was switched out
       return;
     }
     const std::uint64_t cycles =
@@ -47,7 +48,7 @@ class PreemptionPolicy {
 
  private:
   bool sleeps_;
-  int retakes_ = 0;  // since the last long run that went undisturbed
+  int retakes_ = 0;  // the retries since the last long run that was not preempted
 };
 
 }  // namespace m1pmu

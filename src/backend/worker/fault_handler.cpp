@@ -26,8 +26,8 @@ extern "C" {
 void m1pmu_handle_fault(int signal, siginfo_t* info, void* context);
 void m1pmu_rehearse_handler();
 
-// After a fault the system call is rt_sigreturn, which finds its frame at sp. In a rehearsal it
-// fails, and so comes back to where the kernel enters the handler.
+// After a real fault the system call is rt_sigreturn, which finds its frame at sp. In a rehearsal
+// it is close(-1), which fails and returns, so execution falls through to the handler's entry.
 static_assert(m1pmu::layout::kFaultHandler == 0x13'0000'0000);
 __asm__(R"(
     .pushsection .text
@@ -62,7 +62,7 @@ m1pmu_handle_fault:
 
 #else
 
-// No snippet runs here.
+// Snippets do not run on other architectures, so these only have to compile.
 static void m1pmu_handle_fault(int /*signal*/, siginfo_t* info, void* context) {
   m1pmu_next_handler_exit(info, context);
 }
@@ -87,8 +87,8 @@ FaultHandler::FaultHandler(const WindowCode& window, Mailbox& mailbox) : mailbox
   action.sa_sigaction = m1pmu_handle_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigfillset(&action.sa_mask);
-  // If the lease has been lost, closing the window raises this, and the lease's guard steps over
-  // it.
+  // If the lease has been lost, closing the window raises SIGILL. That must not be blocked, so that
+  // RefusedAccessGuard can skip the instruction.
   sigdelset(&action.sa_mask, SIGILL);
   sigaction(SIGSEGV, &action, &earlier_);
 }
@@ -100,7 +100,8 @@ void FaultHandler::start_run(const Program& program, const HaveFrozen& have_froz
   window_results_ = 0;
 }
 
-// Each opening of the window overwrites what an earlier closing saw.
+// Each closing of the window overwrites window_result, so the values from the handler's closings
+// are merged back in.
 void FaultHandler::end_run() {
   mailbox_.window_result |= window_results_;
   program_ = nullptr;
@@ -126,7 +127,8 @@ FaultHandler::Exit FaultHandler::next_exit(siginfo_t* info, void* context) {
   }
   set_program_counter(context, *label);
   window_results_ |= mailbox_.window_result;
-  // Nobody knows what a write to PMCR0 does to counters that have frozen.
+  // If the counters have frozen, leave the window closed. What a write to PMCR0 does to frozen
+  // counters is not known.
   if (*have_frozen_ && (*have_frozen_)()) return {leave_closed_, SYS_rt_sigreturn};
   ++passes_;
   return {open_window_, SYS_rt_sigreturn};

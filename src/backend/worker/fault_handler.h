@@ -9,11 +9,12 @@
 namespace m1pmu {
 
 // Lets a snippet go on after the faults that `//@ on-fault` expects. Any other SIGSEGV goes to the
-// handler that was there before. A process has one of these at most, and keeps it to its end.
+// handler that was there before. A process has at most one of these, and keeps it until it exits.
 //
 // The handler closes the window first, and opens it again last, just before the system call that
-// resumes the snippet. So the counters see the same few instructions at each fault, which are a
-// *pass*. A rehearsal runs those very instructions with no fault, to learn what to subtract.
+// resumes the snippet. So the counters see the same few instructions at each fault, which are
+// called a pass. A rehearsal runs those same instructions without a fault, to learn what to
+// subtract.
 class FaultHandler {
  public:
   // Whether the counters have stopped at an overflow. It is called in a signal handler, where the
@@ -24,15 +25,15 @@ class FaultHandler {
   FaultHandler(const FaultHandler&) = delete;
   FaultHandler& operator=(const FaultHandler&) = delete;
 
-  // This must be mapped at layout::kFaultHandler, since perf's calls are allowed only from a
-  // workload's addresses.
+  // The code that closes and opens the window. It must be mapped at layout::kFaultHandler, since
+  // the sandbox allows perf's ioctls only from a workload's addresses.
   const Words& code() const { return code_; }
 
   // Both arguments must outlive the run.
   void start_run(const Program& program, const HaveFrozen& have_frozen);
   void end_run();
   void rehearse(std::uint64_t passes);
-  // Those that the counters saw in the last run.
+  // The passes that were counted in the last run.
   std::uint64_t passes() const { return passes_; }
 
   // How the handler leaves: it calls `code`, and then makes `system_call`.
@@ -40,7 +41,8 @@ class FaultHandler {
     Address code;
     std::uint64_t system_call;
   };
-  // Called with the window closed. An empty result ends a rehearsal.
+  // Decides how the handler leaves. It is called with the window closed. An empty result ends a
+  // rehearsal.
   Exit next_exit(siginfo_t* info, void* context);
 
  private:

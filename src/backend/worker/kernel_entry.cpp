@@ -23,8 +23,8 @@ m1pmu_call_after_system_call:
 
 namespace m1pmu {
 
-// sched_yield would keep the CPU if nothing else wanted it. Of the calls that sleep, futex is one
-// that the sandbox allows in any case.
+// It sleeps with futex, which the sandbox allows anyway. sched_yield would keep the CPU if nothing
+// else wanted it.
 void sleep_and_call(Address entry) {
   const std::uint32_t never_changed = 0;
   const timespec time{.tv_nsec = 100'000};
@@ -36,7 +36,7 @@ void sleep_and_call(Address entry) {
 
 #else
 
-// No snippet runs here.
+// Snippets do not run on other architectures.
 void m1pmu::sleep_and_call(Address /*entry*/) {}
 
 #endif

@@ -4,7 +4,8 @@
 
 namespace m1pmu {
 
-// For `//@ enter-kernel`: the thread sleeps briefly, and goes from the kernel straight into the
+// For `//@ enter-kernel`, which tests how a core treats registers that the thread has not written
+// since it left the kernel. The thread sleeps briefly, and goes from the kernel straight into the
 // program at `entry`. Compiled code in between would write registers that the snippet keeps.
 void sleep_and_call(Address entry);
 

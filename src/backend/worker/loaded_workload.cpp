@@ -71,7 +71,7 @@ std::span<std::byte> LoadedWorkload::map(Address address, std::uint64_t bytes) {
                 fmt::format("cannot map {} at {:#x}: {}. Ask for less memory, or raise `ulimit -v`",
                             format_bytes(static_cast<double>(bytes)), address, errno_text(errno)));
   }
-  // A huge page would hide TLB misses. This fails only where the kernel has none.
+  // A huge page would hide TLB misses. This call fails only if the kernel has no huge pages.
   madvise(mapping.address(), bytes, MADV_NOHUGEPAGE);
   return mapping.bytes();
 }

@@ -14,13 +14,14 @@ namespace m1pmu {
 
 std::uint64_t host_page_size();
 
-// A workload in this process's own address space, with every page written.
+// A workload that is mapped into this process's own address space. Every page has been written, so
+// that a run takes no page fault.
 class LoadedWorkload {
  public:
   // Throws Limit if there is not the memory, and Refused if code cannot be made executable.
   LoadedWorkload(const Workload& workload, std::uint64_t seed);
 
-  // Runs a program once. The thread's state is put back, whatever it does to that.
+  // Runs a program once, and then restores any thread state that it changed (see thread_state.h).
   CallOutcome run(const RunRequest& request, const FaultHandler::HaveFrozen& have_frozen = {});
   std::uint64_t handled_faults() const { return fault_handler_ ? fault_handler_->passes() : 0; }
   const Mailbox& mailbox() const;

@@ -31,7 +31,7 @@ constexpr std::uint32_t kAuditArchitecture = AUDIT_ARCH_AARCH64;
 constexpr std::uint32_t kAuditArchitecture = AUDIT_ARCH_X86_64;
 #endif
 
-// The first few serve the loop; the rest are for throwing an exception.
+// The first few are for the worker's loop, and the rest for throwing an exception.
 constexpr auto kWorkerCalls = std::to_array<std::uint32_t>(
     {SYS_recvmsg, SYS_sendmsg, SYS_dup3, SYS_close, SYS_getrusage, SYS_rt_sigreturn, SYS_exit_group,
      SYS_restart_syscall, SYS_brk, SYS_mmap, SYS_munmap, SYS_futex, SYS_getrandom});
@@ -44,7 +44,7 @@ Error sandbox_error(std::string_view action) {
 // Builds a seccomp filter from rules. The first rule that matches decides.
 class CallFilter {
  public:
-  // Words are little-endian: a field's offset is that of its low half.
+  // Loads 32 bits. Fields are little-endian, so a 64-bit field's offset gives its low half.
   void load(std::size_t offset) { add(BPF_LD | BPF_W | BPF_ABS, offset); }
   void allow_if(std::uint32_t value) {
     add(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1);
@@ -55,7 +55,8 @@ class CallFilter {
     refuse();
   }
   void refuse() { add(BPF_RET | BPF_K, SECCOMP_RET_TRAP); }
-  // Runs `inner`, which must end the program, if the loaded word is in [first, end).
+  // Runs `inner` if the loaded word is in [first, end). Every path through `inner` must return a
+  // verdict.
   void within(std::uint32_t first, std::uint32_t end, const CallFilter& inner) {
     const auto size = static_cast<std::uint8_t>(inner.code_.size());
     add(BPF_JMP | BPF_JGE | BPF_K, first, 0, size + 1);
@@ -94,7 +95,8 @@ void close_descriptors_except(int kept) {
 void drop_privileges() {
   const auto [user, group] =
       getuid() == 0 ? sudo_caller().value_or(kNobody) : Account{getuid(), getgid()};
-  // EINVAL: a user namespace has no such id, and its root is an ordinary user outside it.
+  // EINVAL means that this is a user namespace without that id. Its root is an ordinary user
+  // outside it, so it is safe to go on.
   if (!become({user, group}) && errno != EINVAL) {
     throw sandbox_error(fmt::format("become uid {} (run m1pmu as an ordinary user)", user));
   }

@@ -14,15 +14,17 @@ namespace {
 struct ThreadState {
   std::uint64_t thread_pointer = 0;
   std::uint64_t fpcr = 0;
-  // Where the core has them.
+  // These are set only if the core has them.
   std::optional<std::uint64_t> dit;
   std::optional<std::uint64_t> ssbs;
 };
 
-// Not on the stack or thread-local: a snippet may overwrite the pointer to either.
+// It is neither on the stack nor thread-local, since a snippet may overwrite both sp and the thread
+// pointer.
 std::optional<ThreadState> saved_thread_state;
 
-// By number, since an assembler knows these two names only when told of a newer architecture.
+// DIT and SSBS are given by their encodings, since an assembler knows the names only when it
+// targets a newer architecture.
 #define M1PMU_DIT "s3_3_c4_c2_5"
 #define M1PMU_SSBS "s3_3_c4_c2_6"
 
@@ -54,7 +56,8 @@ void restore_thread_state() {
   const ThreadState& state = *saved_thread_state;
   __asm__ volatile("msr tpidr_el0, %0" : : "r"(state.thread_pointer) : "memory");
   __asm__ volatile("msr fpcr, %0" : : "r"(state.fpcr) : "memory");
-  // Only if changed: a write to SSBS flushes an M1's pipeline, and might reset a predictor too.
+  // Write these only if they changed. A write to SSBS flushes an M1's pipeline, and might reset a
+  // predictor too.
   if (state.dit && read_dit() != *state.dit) {
     __asm__ volatile("msr " M1PMU_DIT ", %0" : : "r"(*state.dit));
   }
@@ -75,7 +78,7 @@ void set_program_counter(void* context, Address pc) {
 
 #else
 
-// No snippet runs here.
+// Snippets do not run on other architectures.
 namespace m1pmu {
 
 void save_thread_state() {}

@@ -20,7 +20,7 @@
 namespace m1pmu {
 namespace {
 
-// Every page is written, so memory that is not there would send the machine into swap.
+// Every page gets written, so asking for more than is free would send the machine into swap.
 void require_free_memory(const Workload& workload) {
   const std::optional<std::uint64_t> available = available_memory();
   if (!available || workload.memory.bytes <= *available) return;
@@ -90,7 +90,8 @@ bool Worker::await_reply(Seconds timeout) {
     const Seconds slice = std::clamp(left, Seconds{}, kSlice);
     const int ready = poll(&channel, 1, static_cast<int>(std::ceil(slice.count() * 1000)));
     if (ready > 0) return true;
-    // Slices are counted, not the clock, so that Ctrl-Z or a suspend is not taken for a hang.
+    // Count the slices and not the clock's time, so that Ctrl-Z or a suspend is not taken for a
+    // hang.
     if (ready == 0) left -= slice;
     if (left <= Seconds{}) return false;
   }
@@ -105,7 +106,7 @@ RunOutcome Worker::take_reply(Variant variant) {
   child_.end();
   if (reply.kind == WorkerReply::Kind::Signalled) throw signal_error(variant, reply);
   reply.message.back() = 0;
-  // Lost access is not the snippet's doing.
+  // Lost access is not caused by the snippet, so that error names no file.
   throw Error(reply.error, reply.message.data(),
               reply.error == ErrorKind::Access ? "" : workload_.file);
 }

@@ -41,7 +41,7 @@ class Worker {
 
     void adopt(pid_t id) { id_ = id; }
     pid_t id() const { return id_; }
-    int end();  // its wait status
+    int end();  // returns its wait status
 
    private:
     pid_t id_ = -1;
@@ -54,7 +54,8 @@ class Worker {
 
   const Workload& workload_;
   Descriptor channel_;
-  std::optional<ScopedAffinity> elsewhere_;  // keeps the parent out of the worker's caches
+  // Keeps the parent off the worker's CPU and its L1 caches.
+  std::optional<ScopedAffinity> elsewhere_;
   Child child_;
 };
 

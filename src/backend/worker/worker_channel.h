@@ -12,7 +12,7 @@
 
 namespace m1pmu {
 
-// What a run gave, before task switches are judged.
+// The result of a run, before PreemptionPolicy has judged its task switches.
 struct RunOutcome {
   Reading reading;
   std::uint64_t switches = 0;
@@ -35,7 +35,8 @@ struct WorkerReply {
 static_assert(std::is_trivially_copyable_v<WorkerReply> &&
               std::is_trivially_copyable_v<RunRequest>);
 
-// Both are async-signal-safe, and false if the other side is gone. A packet may carry a descriptor.
+// Both are async-signal-safe, and return false if the other side is gone. A packet may carry a
+// descriptor.
 bool send_packet(int channel, const void* packet, std::size_t size, int descriptor = -1);
 bool receive_packet(int channel, void* packet, std::size_t size, Descriptor* descriptor = nullptr);
 

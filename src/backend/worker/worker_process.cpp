@@ -37,7 +37,7 @@ void report_signal(int signal, siginfo_t* info, void* context) {
 }
 
 void catch_worker_signals() {
-  // A stack of its own, since a snippet may overwrite sp.
+  // The handlers need a stack of their own, since a snippet may overwrite sp.
   alignas(16) static std::array<std::byte, 256 * kKiB> stack;
   const stack_t alternate{.ss_sp = stack.data(), .ss_size = stack.size()};
   sigaltstack(&alternate, nullptr);
@@ -48,7 +48,7 @@ void catch_worker_signals() {
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE, SIGSYS, kWorkerStopSignal}) {
     sigaction(signal, &action, nullptr);
   }
-  // These reach the whole process group, and are the parent's to act on.
+  // These are sent to the whole process group, and the parent handles them.
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
   sigprocmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
@@ -75,7 +75,8 @@ void become_expendable() {
   }
 }
 
-// Fails before anything is unwound: destructors would make system calls that are forbidden by then.
+// Runs `step`, and reports any exception to the parent and exits. The caller's objects are never
+// destroyed, since their destructors would make system calls that are forbidden by then.
 template <typename Step>
 auto or_fail_as_worker(const Step& step) {
   try {

@@ -9,7 +9,7 @@
 
 namespace m1pmu {
 
-// Makes the worker say where it is, and exit.
+// This signal makes the worker report its program counter and exit.
 inline constexpr int kWorkerStopSignal = SIGUSR1;
 
 // The worker's side of the fork.
