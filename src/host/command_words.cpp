@@ -14,7 +14,7 @@ bool is_one_of(char c, std::string_view characters) {
   return characters.find(c) != std::string::npos;
 }
 
-// For a character that no backslash escapes.
+// Whether a shell would give this unescaped character a special meaning.
 bool is_shell_syntax(char c, char open_quote, bool starts_word) {
   if (open_quote) return open_quote == '"' && is_one_of(c, "$`");
   return is_one_of(c, "|&;<>()$`*?[") || (starts_word && is_one_of(c, "~#"));
@@ -66,7 +66,7 @@ CommandWords split_command(std::string_view text) {
       open_quote = open_quote ? '\0' : c;
     } else {
       words.back() += c;
-      // A bracket alone is the program `[`, and no pattern.
+      // A '[' at the start of the command is the program `[`, and not a pattern.
       const bool special = is_shell_syntax(c, open_quote, starts_word)
                                ? c != '[' || words.size() > 1 || !starts_word
                                : !open_quote && starts_with_brace_list(text.substr(i));

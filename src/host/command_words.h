@@ -9,8 +9,9 @@ namespace m1pmu {
 
 struct CommandWords {
   std::vector<std::string> words;
-  // The first word that a shell would have read otherwise, such as a pipe, a pattern or a variable.
-  // It is a newline if a shell would only have seen several commands.
+  // The first word that a shell would have treated specially, such as a pipe, a pattern or a
+  // variable. If the only difference is that a shell would have seen several lines, it is a
+  // newline.
   std::optional<std::string> shell_syntax;
 };
 
@@ -18,7 +19,7 @@ struct CommandWords {
 // words, or a quote is left open.
 CommandWords split_command(std::string_view text);
 
-// The text in which split_command(), or a shell, finds exactly these words.
+// Joins and quotes the words, so that split_command() or a shell gets exactly these words back.
 std::string join_command(const std::vector<std::string>& words);
 
 }  // namespace m1pmu

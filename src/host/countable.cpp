@@ -54,7 +54,7 @@ Countable CountableNames::event(std::string_view text) const {
   const std::optional<EventId> raw = parse_event_id(text);
   if (raw && !apple_cpu_) return {Countable::Kind::Generic, to_string(*raw), pmu_.raw(*raw)};
   const Event event = table_.resolve(text);
-  // Apple's name for cycles or instructions is shown only to whoever asked by that name.
+  // Show "cycles" and "instructions" by Apple's names only if the user asked by those names.
   const bool by_own_name = to_lower(text) == to_lower(event.name) || raw;
   return of_apple(event, by_own_name ? event.label() : "");
 }

@@ -13,16 +13,16 @@ namespace m1pmu {
 
 // The CPUs on which a program's events are counted.
 struct CountingCpus {
-  std::string core;       // empty where all are alike, and not Apple's
-  std::vector<int> cpus;  // empty where all are alike, and nothing was asked for
+  std::string core;       // empty if all the cores are alike and not Apple's
+  std::vector<int> cpus;  // empty for any CPU, which needs `core` to be empty and no --cpu
 };
 
-// Those of one type. Throws Usage.
+// Chooses CPUs that are all of one type. Throws Usage.
 CountingCpus choose_counting_cpus(const Topology& topology, std::optional<CoreType> core,
                                   std::optional<int> cpu);
 
-// The one that serves these CPUs. With none in sysfs the kernel is still to be asked, since its
-// answer says why there is none.
+// The PMU that serves these CPUs. If sysfs lists none, it returns a generic one, so that
+// perf_event_open is still tried and its error can say what is wrong.
 PerfPmu pmu_serving(const std::vector<PerfPmu>& pmus, const std::vector<int>& cpus);
 
 // What a user's name for an event means on one PMU.
@@ -45,10 +45,10 @@ struct Countable {
   bool same_as(const Countable& other) const;
 };
 
-// Reads the names that `stat` and the library take. It may not outlive the table.
+// Resolves the event names that `stat` and the library take. It must not outlive the table.
 class CountableNames {
  public:
-  // Off Apple's CPUs an id is the PMU's own, whatever the table says.
+  // On other CPUs than Apple's, a numeric id is a raw event of that PMU, whatever the table says.
   CountableNames(const EventTable& table, PerfPmu pmu, bool apple_cpu)
       : table_(table), pmu_(std::move(pmu)), apple_cpu_(apple_cpu) {}
 

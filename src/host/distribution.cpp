@@ -68,7 +68,7 @@ Distribution read_distribution(const std::filesystem::path& root) {
     const std::string name = os_release_field(*text, key);
     if (!name.empty()) distribution.name = name;
   }
-  // ID_LIKE lists the nearest relative first.
+  // ID_LIKE lists the most closely related distribution first.
   const std::string ids = os_release_field(*text, "ID") + ' ' + os_release_field(*text, "ID_LIKE");
   for (const std::string_view id : split_words(ids)) {
     using Family = Distribution::Family;

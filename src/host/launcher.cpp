@@ -17,7 +17,8 @@
 #include "base/interrupt.h"
 #include "host/affinity.h"
 
-// The executable that is built from launcher_main.cpp. Carrying it keeps m1pmu a single file.
+// The executable that is built from launcher_main.cpp. It is embedded and run from memory, which
+// keeps m1pmu a single file.
 __asm__(".pushsection .rodata\nlauncher_begin: .incbin \"" M1PMU_LAUNCHER
         "\"\nlauncher_end: .popsection");
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): they are labels of the assembly above.
@@ -69,7 +70,7 @@ void Launcher::start() {
   if (child == 0) exec_launcher(ends[1], argv.data(), options_.show_output);
   close(ends[1]);
   if (child < 0) throw Error(ErrorKind::Io, "cannot start a process: " + errno_text(errno));
-  // The launcher leaves a copy of itself running, which sends its process id.
+  // The launcher forks and exits. The copy that stays running sends its process id.
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
   if (TEMP_FAILURE_RETRY(recv(ends[0], &parent_, sizeof parent_, 0)) != sizeof parent_) {

@@ -19,7 +19,7 @@ struct Executable {
 };
 
 struct LaunchOptions {
-  std::vector<int> cpus;     // empty for wherever we may run
+  std::vector<int> cpus;     // empty for any that m1pmu itself may use
   bool show_output = false;  // on our stderr; otherwise it is discarded
   std::optional<Seconds> timeout;
   bool watch_tasks = false;  // for ProgramRun::tasks
@@ -38,14 +38,18 @@ struct ProgramRun {
   TaskTimes tasks;
 };
 
-// Where a program's path and arguments are among the launcher's own arguments.
+// The range of the launcher's own arguments that holds one program's path and arguments.
 struct ArgumentRange {
   std::size_t begin = 0;
   std::size_t end = 0;
 };
 
-// Starts and times programs through launcher_main.cpp. Linux counts the peak memory of the process
-// that calls exec as the new program's, so a program started by m1pmu itself would report m1pmu's.
+// Starts and times programs through a small helper process, launcher_main.cpp. Linux includes the
+// memory of the process that calls exec in the new program's peak, so a program that m1pmu started
+// itself would report m1pmu's peak.
+//
+// Processes that a program leaves running are killed when it exits, so that they cannot slow the
+// next run.
 class Launcher {
  public:
   Launcher(const std::vector<Executable>& programs, LaunchOptions options);

@@ -16,8 +16,8 @@
 namespace m1pmu {
 namespace {
 
-// The PMU's own number for an event. It works on every kernel, whereas a generic event can name
-// its PMU only on a recent kernel.
+// The raw event that sysfs lists under one of these names. A raw event works on every kernel,
+// whereas only recent kernels let a generic event choose its PMU.
 std::optional<PerfEvent> listed_event(const std::filesystem::path& folder, std::uint32_t type,
                                       std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
@@ -29,7 +29,7 @@ std::optional<PerfEvent> listed_event(const std::filesystem::path& folder, std::
   return std::nullopt;
 }
 
-// From "config:0-7".
+// The width of the event field, from a format such as "config:0-7".
 std::optional<int> event_field_bits(const std::filesystem::path& folder) {
   const std::string format = read_system_file(folder / "format/event").value_or("");
   const std::string field = find_field(format, "config", ':').value_or("");
@@ -117,9 +117,10 @@ perf_event_attr perf_attributes(const PerfEvent& event, const PerfOptions& optio
   attributes.read_format =
       PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   attributes.disabled = leads;
-  // A pinned group that finds the counters taken, as on a leased CPU, stops for good, and so does
-  // its enabled time. Where that happens to a child's copy, no read shows it. A group that is not
-  // pinned goes on later, and its running time shows what it missed.
+  // Inherited groups are not pinned. A pinned group that finds the counters taken, as on a leased
+  // CPU, stops for good, and so does its enabled time. If that happened to a child's copy, no read
+  // would show it. A group that is not pinned resumes later, and its running time shows what it
+  // missed.
   attributes.pinned = leads && !options.inherit;
   attributes.enable_on_exec = leads && options.enable_on_exec;
   attributes.inherit = options.inherit;
@@ -153,7 +154,7 @@ bool PerfGroup::read_into(PerfReading& reading) const {
   std::vector<std::uint64_t>& words = reading.counts;
   words.resize(kHeaderWords + size());
   const auto bytes = static_cast<ssize_t>(words.size() * sizeof words[0]);
-  // A pinned group that could not be scheduled reads as the end of a file.
+  // Reading a pinned group that could not be scheduled gives end of file.
   const bool whole = ::read(leader(), words.data(), bytes) == bytes;
   reading.enabled_ns = words[1];
   reading.running_ns = words[2];

@@ -32,10 +32,11 @@ struct PerfPmu {
   PerfEvent cycles;
   PerfEvent instructions;
 
-  // Only then do Apple's ids mean what their names say. A virtual machine on Apple silicon has
-  // Apple's MIDR, and at most an emulated Arm PMU.
+  // Apple's event ids are valid only if this is true. A virtual machine on Apple silicon has
+  // Apple's MIDR, but at most an emulated Arm PMU.
   bool is_apple() const { return name.starts_with("apple_"); }
-  // Throws Usage if the id is too wide, where the kernel would silently cut it down.
+  // The raw event with this id. Throws Usage if the id is too wide, since the kernel would silently
+  // truncate it.
   PerfEvent raw(EventId id) const;
   // One of perf's generic events of the hardware or of its caches.
   PerfEvent generic(std::uint64_t config, perf_type_id kind = PERF_TYPE_HARDWARE) const;
@@ -55,11 +56,12 @@ struct PerfOptions {
 struct PerfReading {
   std::vector<std::uint64_t> counts;  // in the order added, and never scaled
   std::uint64_t enabled_ns = 0;
-  std::uint64_t running_ns = 0;  // less than enabled_ns after time on another core type
+  // Less than enabled_ns if it lost its counters or changed core type.
+  std::uint64_t running_ns = 0;
 
-  // Whether the counts cover all the time that they should.
+  // Whether the group was counting for all the time that it was enabled.
   bool complete() const { return running_ns > 0 && running_ns == enabled_ns; }
-  // What was added after an earlier reading of the same group, which may be an empty one.
+  // The increase since an earlier reading of the same group. `earlier` may be empty.
   PerfReading since(const PerfReading& earlier) const;
 };
 
@@ -67,8 +69,9 @@ struct PerfReading {
 perf_event_attr perf_attributes(const PerfEvent& event, const PerfOptions& options, bool leads);
 
 // Events that count together or not at all. The group starts disabled. Unless it is inherited it is
-// pinned, so never multiplexed. The kernel gives each event the first free counter that can take
-// it, so add cycles, instructions, and then the others in the order of their planned counters.
+// pinned, so perf never multiplexes it. The kernel gives each event the first free counter that can
+// count it, so add cycles, instructions, and then the others in the order of their planned
+// counters.
 class PerfGroup {
  public:
   explicit PerfGroup(const PerfOptions& options) : options_(options) {}
@@ -83,7 +86,8 @@ class PerfGroup {
 
   // Totals since the group was opened. Nothing if others held the counters that it needs.
   std::optional<PerfReading> read() const;
-  // The same, or else false. Given the same `reading` again, it allocates nothing.
+  // Like read(), but returns false where that returns nothing. If `reading` is reused, it allocates
+  // no memory.
   bool read_into(PerfReading& reading) const;
 
  private:

@@ -6,15 +6,15 @@
 
 namespace m1pmu {
 
-// A CPU's PMU, once it has been seen to count this thread's cycles and instructions there. Throws
-// Access, with the remedy.
+// The perf PMU of a CPU, after checking that it really counts this thread's cycles and instructions
+// there. Throws Access, with the remedy.
 PerfPmu probe_perf(int cpu);
 
 // The name of perf's device for a chip's core, or empty if there is none. Sysfs answers for this
 // machine's own chip. For another chip, the answer is that of mainline Linux.
 std::string perf_pmu_name(const Chip& chip, CoreType core, const std::filesystem::path& root = "/");
 
-// For a pinned group that could not be scheduled.
+// The error for a pinned group that could not be scheduled.
 Error perf_counters_taken(int cpu);
 
 }  // namespace m1pmu

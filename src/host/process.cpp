@@ -143,9 +143,9 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
     _exit(kCannotRun);
   };
   // fork() takes longer the more memory this process has, which would slow a long sweep down. So
-  // the child borrows that memory until it calls execve, unless it has to change user first.
-  // That takes a real fork(): after a bare clone() the C library would wait for this process's
-  // other threads to change user too, and the child has none of them.
+  // the child shares this process's memory until it calls execve, as with vfork(). But a child that
+  // changes its user needs a real fork(). After a bare clone(), the C library would wait for this
+  // process's other threads to change user too, and the child has none of them.
   alignas(16) std::array<std::byte, 64 * kKiB> stack;
   const auto run_start = [](void* function) {
     (*static_cast<decltype(start)*>(function))();

@@ -33,8 +33,10 @@ struct ProcessOptions {
   std::optional<std::uint64_t> memory_bytes;
   std::optional<std::uint64_t> file_bytes;
   std::optional<Account> account;  // to run as
-  bool own_group = false;  // when it has to be stopped, the processes that it started are too
-  // It gets standard output as that comes, with no limit. If it throws, the process is stopped.
+  // Run it in its own process group, so that stopping it stops its children.
+  bool own_group = false;
+  // If set, it receives standard output as that arrives, with no limit on its size. If it throws,
+  // the process is stopped.
   std::function<void(std::string_view)> take_output;
 };
 
@@ -53,7 +55,7 @@ struct ProcessResult {
 ProcessResult run_process(const std::vector<std::string>& arguments,
                           const ProcessOptions& options = {});
 
-// For exec, which also wants a null pointer after them.
+// Pointers to the strings, for exec. The caller must append the null pointer.
 std::vector<char*> c_strings(const std::vector<std::string>& strings);
 
 // Looks along PATH, unless the name holds a slash.

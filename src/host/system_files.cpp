@@ -13,7 +13,8 @@
 namespace m1pmu {
 
 std::optional<std::string> read_system_file(const std::filesystem::path& path) {
-  // Most of the files asked for are absent on any one machine, and an exception is slow.
+  // Check first, since most of the files asked for are absent on any one machine, and an exception
+  // is slow.
   std::error_code absent;
   if (!std::filesystem::exists(path, absent)) return std::nullopt;
   try {

@@ -19,8 +19,9 @@ namespace m1pmu {
 namespace {
 
 constexpr Seconds kShortestMeanPause{0.002};
-// Sampling takes at most one part in this many of a CPU, and a long run is sampled more sparsely.
-constexpr double kPauseForEachCost = 33;
+// A pause is at least this many times the cost of a sample, so sampling takes about 3% of a CPU at
+// most. It is also at least a hundredth of the time so far, so a long run is sampled more sparsely.
+constexpr double kPauseToCostRatio = 33;
 constexpr double kPausesInTimeSoFar = 100;
 constexpr double kSamplesInMeanCost = 32;
 
@@ -35,8 +36,9 @@ std::string read_task_file(const std::string& path) {
   return text;
 }
 
-// How many tasks of a process and its descendants can run, up to `most`. Nothing if it has no
-// child. A task that cannot be read counts as one, so that only a sleep that is seen is called one.
+// How many tasks of a process and its descendants are runnable, up to `most`. Returns nothing if
+// the process is idle and has no child. A task that cannot be read counts as runnable, so that only
+// a sleep that was really seen is reported as one.
 std::optional<std::size_t> count_runnable(pid_t root, std::size_t most) {
   std::vector<std::string> processes = {std::to_string(root)};
   std::size_t runnable = 0;
@@ -60,7 +62,7 @@ std::optional<std::size_t> count_runnable(pid_t root, std::size_t most) {
 }  // namespace
 
 Seconds TaskWatch::mean_pause() const {
-  return std::max({kShortestMeanPause, cost_ * kPauseForEachCost, last_ / kPausesInTimeSoFar});
+  return std::max({kShortestMeanPause, cost_ * kPauseToCostRatio, last_ / kPausesInTimeSoFar});
 }
 
 void TaskWatch::begin(pid_t root, std::size_t cpus) {
@@ -68,8 +70,8 @@ void TaskWatch::begin(pid_t root, std::size_t cpus) {
   cpus_ = cpus;
   times_ = {};
   start_ = std::chrono::steady_clock::now();
-  // The run starts at a random point of a pause. The time before it then makes up, on average, for
-  // the time after its last sample.
+  // Pretend that the run starts at a random point within a pause. The first sample then covers some
+  // time before the run, which on average makes up for the time after the last sample.
   last_ = {};
   const Seconds whole = mean_pause();
   pause_ = whole * random_.fraction();
@@ -79,12 +81,13 @@ void TaskWatch::begin(pid_t root, std::size_t cpus) {
 void TaskWatch::sample() {
   const Seconds before = thread_cpu_time();
   std::optional<std::size_t> runnable = count_runnable(root_, cpus_);
-  // One task may have woken another that had been read already, and gone to sleep.
+  // Look again before calling it a sleep. One task may have woken another that had been read
+  // already, and then gone to sleep itself.
   if (runnable == 0U) runnable = count_runnable(root_, cpus_);
   cost_ += (thread_cpu_time() - before - cost_) / kSamplesInMeanCost;
   const Seconds now = std::chrono::steady_clock::now() - start_;
   const Seconds span = now - std::exchange(last_, now);
-  // Even pauses could fall in step with the program.
+  // Randomise the pauses, since regular ones could fall into step with the program.
   pause_ = mean_pause() * (0.75 + random_.fraction() / 2);
   if (!runnable) return;
   (*runnable == 0 ? times_.asleep : times_.awake) += span;

@@ -84,7 +84,8 @@ std::vector<Cpu> list_cpus(const std::filesystem::path& root) {
       if (!cpuinfo) cpuinfo = read_cpuinfo(root);
       cpu.midr = (*cpuinfo)[number];
     }
-    constexpr std::uint64_t kNoCluster = 0xffff;  // x86's; arm64 says -1
+    // x86 reports this for no cluster, and arm64 reports -1.
+    constexpr std::uint64_t kNoCluster = 0xffff;
     const auto cluster = read_system_number(folder / "topology/cluster_id").value_or(kNoCluster);
     if (cluster < kNoCluster) cpu.cluster = static_cast<int>(cluster);
     cpu.governor = read_system_file(folder / "cpufreq/scaling_governor");
@@ -118,7 +119,8 @@ void assign_core_types(const std::filesystem::path& root, std::vector<Cpu>& cpus
       levels.insert(*level);
     }
   }
-  // An Apple chip has several types, so the offline CPUs may be all the fast ones.
+  // Every Apple chip has several types of core. If some CPUs are offline, those might be all the
+  // fast ones, so the rest cannot be assumed to be Performance.
   const bool all_online =
       std::all_of(cpus.begin(), cpus.end(), [](const Cpu& cpu) { return cpu.online; });
   for (Cpu& cpu : cpus) {
@@ -197,7 +199,7 @@ const Cpu& Topology::choose_cpu(std::optional<CoreType> core, std::optional<int>
     return *found;
   }
 
-  // The highest number wins a tie: CPU 0 takes most of the interrupts.
+  // The highest number wins a tie, since CPU 0 takes most of the interrupts.
   const auto rank = [&](const Cpu& other) {
     return std::tuple(other.core == CoreType::Performance, !lists_cpu(taken, other.number),
                       other.allowed, other.number);

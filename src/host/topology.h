@@ -11,7 +11,7 @@
 
 namespace m1pmu {
 
-// What the kernel does not say of a CPU stays empty.
+// A field stays empty if the kernel does not report it.
 struct Cpu {
   int number = 0;
   bool online = true;
@@ -30,11 +30,12 @@ struct Topology {
 
   // Whether the cores are Apple's, in a virtual machine too.
   bool apple_silicon() const;
-  // A Chip::name, "unknown" for an Apple part that is in no table, and nothing elsewhere.
+  // A Chip::name, or "unknown" for an Apple part that is in no table. Returns nothing if the chip
+  // is not Apple's.
   std::optional<std::string> chip_name() const;
   // unknown_chip() unless it is a known Apple part.
   const Chip& chip() const;
-  // As a Source names it; "unknown" if the type is.
+  // The core's name, as in Source::core. It is "unknown" if the CPU's type is not known.
   std::string core_name(const Cpu& cpu) const;
 
   // The numbers of the online CPUs, of one type or of all.
@@ -45,20 +46,20 @@ struct Topology {
   // the usable ones.
   const Cpu& choose_cpu(std::optional<CoreType> core, std::optional<int> cpu,
                         const std::vector<int>& taken = {}) const;
-  // Throws Usage unless `name` (of --chip) is absent or this machine's. `other_way` ends the
-  // advice.
+  // Throws Usage if `name`, the value of --chip, is given and is not this machine's chip.
+  // `other_way` is appended to the error's advice.
   void require_chip(
       const std::optional<std::string>& name,
       std::string_view other_way = ", or simulate that chip with --backend sim") const;
 
-  // For Source::machine.
+  // The facts about this machine that a recording stores in Source::machine.
   std::map<std::string, std::string> identity(const Cpu& cpu) const;
 };
 
 // Reads sys/ and proc/ under `root`.
 Topology read_topology(const std::filesystem::path& root = "/");
 
-// Of this machine.
+// These two read this machine's own topology.
 bool is_apple_silicon();
 std::optional<std::string> host_chip_name();
 
