@@ -14,7 +14,7 @@ namespace m1pmu {
 
 struct AnnotatedInstruction {
   std::string text;
-  std::string symbol;  // that it follows: a function, or a snippet's "body" or "support"
+  std::string symbol;  // the function that it is in, or a snippet's "body" or "support"
   std::uint64_t offset = 0;
   std::string file;  // empty if it has no line
   std::optional<int> line;
@@ -22,13 +22,13 @@ struct AnnotatedInstruction {
 
   double runs = 0;
   unsigned uops = 0;
-  std::string pipes;                     // of each uop: "2*m1-2,4 + i1-6", "none" or "fused"
-  std::vector<CoreLimit> units;          // the pipes of each unit that it uses
-  std::optional<double> latency;         // nothing if it has no result
-  double critical = 0;                   // its share of the critical path
+  std::string pipes;              // of each uop: "2*m1-2,4 + i1-6", "none" or "fused"
+  std::vector<CoreLimit> units;   // for each unit that it uses, the limit that stands for its pipes
+  std::optional<double> latency;  // nothing if it has no result
+  double critical = 0;            // its share of the critical path
   std::map<std::string, double> events;  // misses and mispredicts; one that is left out is 0
-  // Where memory is the limit, for a few likely causes: what the code would take if this
-  // instruction and those like it always hit.
+  // The cycles that the code would take if this instruction and those like it always hit the cache.
+  // It is set only if memory is the limit, and only for a few likely causes.
   std::optional<double> cycles_if_hit;
 
   double count_of(const std::string& event) const {
@@ -45,11 +45,12 @@ struct AnnotatedInstruction {
 };
 
 struct AnnotatedLoop {
-  std::optional<std::size_t> parent;  // an earlier loop
+  std::optional<std::size_t> parent;  // the index of the enclosing loop, which comes earlier
   double turns = 0;
-  // What each turn hands on to the next. Nothing if that was not worked out.
+  // The latency of the dependency chain that is carried from turn to turn. Nothing if it was not
+  // worked out.
   std::optional<double> chain_cycles;
-  std::vector<std::size_t> chain;  // its instructions
+  std::vector<std::size_t> chain;  // the indexes of that chain's instructions
 
   bool operator==(const AnnotatedLoop&) const = default;
 };
@@ -57,12 +58,12 @@ struct AnnotatedLoop {
 // Pipes that are equally busy.
 struct PipePressure {
   std::string pipes;
-  double cycles = 0;  // of each
+  double cycles = 0;  // the cycles for which each is busy
 
   bool operator==(const PipePressure&) const = default;
 };
 
-// What the code takes on a core that does not have these limits.
+// The cycles that the code would take on a core without these limits.
 struct Lift {
   std::vector<CoreLimit> limits;
   double cycles = 0;
@@ -72,14 +73,15 @@ struct Lift {
 
 struct Annotation {
   std::string model;  // the name of the core, or the model's file
-  std::string file;   // whose text the entry holds
+  std::string file;   // the file whose text the entry holds
   double cycles = 0;
-  double harness_share = 0;  // of the critical path, which the instructions' shares leave out
+  // The harness's share of the critical path. The instructions' shares are of the rest.
+  double harness_share = 0;
   std::vector<AnnotatedInstruction> instructions;  // those of a loop stand together
   std::vector<AnnotatedLoop> loops;
   std::vector<PipePressure> pressure;  // the busiest first
-  // One for each limit that the code meets. If none of them gains, one more has the fewest limits
-  // that gain together.
+  // One for each limit that the code hits. If lifting none of them alone saves time, one more entry
+  // has the smallest set that does so together.
   std::vector<Lift> lifts;
 
   bool operator==(const Annotation&) const = default;

@@ -11,10 +11,12 @@
 #include "recording/annotation.h"
 #include "recording/profile.h"
 
-// The kinds of entry, each with what it alone has. Their names are part of the format.
+// The kinds of entry, each with the fields that only it has. Their kName strings are part of the
+// file format. A new kind needs no new version of the format, since earlier readers skip kinds that
+// they do not know.
 namespace m1pmu {
 
-// Raw counts, one a run.
+// Raw counts, one for each run.
 using Samples = std::vector<std::uint64_t>;
 
 // What the user asked to have counted.
@@ -32,7 +34,7 @@ struct SurveyEntry {
   bool operator==(const SurveyEntry&) const = default;
 };
 
-// The same work at two speeds.
+// A timing control, whose two sides do the same work at different speeds.
 struct ControlEntry {
   static constexpr std::string_view kName = "control";
   std::vector<std::string> ids;  // those that the sweep was narrowed to; empty if it had them all
@@ -40,7 +42,8 @@ struct ControlEntry {
   bool operator==(const ControlEntry&) const = default;
 };
 
-// The real side, then the fake one. Its events are those that its snippet is meant to raise.
+// A swept pair, with the real side's measurement and then the fake side's. Its `events` are those
+// that its snippet is meant to raise.
 struct PairEntry : AskedFor {
   static constexpr std::string_view kName = "pair";
 
@@ -55,7 +58,7 @@ struct SingleEntry : AskedFor {
   bool operator==(const SingleEntry&) const = default;
 };
 
-// A measurement for each N.
+// A measurement for each value of a parameter.
 struct ScanEntry : AskedFor {
   static constexpr std::string_view kName = "scan";
   std::string parameter;  // the one that varies
@@ -82,7 +85,8 @@ struct FormEntry {
   bool operator==(const FormEntry&) const = default;
 };
 
-// Mixes of the instructions that each keep some pipes busy.
+// Timings of the blockers, alone and mixed, from which the core's pipes are found. A blocker is an
+// instruction whose copies keep a set of pipes full.
 struct BlockersEntry {
   static constexpr std::string_view kName = "blockers";
 
@@ -92,7 +96,7 @@ struct BlockersEntry {
 // Whether two instructions issue as one uop, or whether one issues at all.
 struct FusionEntry {
   static constexpr std::string_view kName = "fusion";
-  std::vector<std::uint32_t> code;  // the one or two; empty if they did not assemble
+  std::vector<std::uint32_t> code;  // the one or two instructions; empty if they did not assemble
   std::string known;                // for people: what is published of them, and by whom
 
   bool operator==(const FusionEntry&) const = default;
@@ -111,18 +115,19 @@ struct ProgramSeries {
   std::string name;  // "wall_time", or an event as it was asked for
   std::string unit;  // "ns" or "bytes"; empty for a count
   Samples samples;
-  double time_wanted = 0;   // for an event: the nanoseconds for which the program ran,
-  double time_counted = 0;  // and those in which the event was counted
+  double time_wanted = 0;   // for an event, the nanoseconds for which the program ran
+  double time_counted = 0;  // the nanoseconds of those in which the event was counted
 
   bool operator==(const ProgramSeries&) const = default;
 };
 
-// What lets a program's runs be compared with those of another occasion. Each series has a value
-// for each run, and times are in nanoseconds. It is empty in the recordings of 1.1.0.
+// The state of the machine during a program's runs, which lets them be compared with runs of
+// another occasion. Each series has a value for each run, and times are in nanoseconds. It is empty
+// in the recordings of release 1.1.0.
 struct RunConditions {
   Samples asleep;    // how long none of its tasks could run, as far as sampling saw
   Samples awake;     // how long any was running or waiting for a CPU
-  Samples runnable;  // the same, times the number of CPUs that they could have used
+  Samples runnable;  // `awake`, weighted by the number of CPUs that they could have used
   Samples wakeups;   // how often its tasks went to sleep
   std::map<std::string, Samples> reference;  // the CPU time of each fixed workload, after the run
 
@@ -146,7 +151,7 @@ using EntryKind =
 std::string_view name_of(const EntryKind& kind);
 std::optional<EntryKind> entry_kind_named(std::string_view name);
 
-// Empty for a kind that takes no such list.
+// The events and metrics that the user asked for. Empty for a kind that has no such list.
 const AskedFor& asked_for(const EntryKind& kind);
 // A form's mnemonic or a reading's family. Empty for any other kind.
 std::string family_of(const EntryKind& kind);

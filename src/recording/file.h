@@ -13,7 +13,7 @@
 
 namespace m1pmu {
 
-// The keys of Source::machine that tell two chips of one name apart.
+// The keys of Source::machine that distinguish two chips with the same name.
 inline constexpr std::array kChipIdentityKeys = {"midr", "scramble"};
 
 struct RecordingFile {
@@ -22,14 +22,16 @@ struct RecordingFile {
 };
 
 // Both throw Recording, with the file and line. If a name occurs twice under one header, as after
-// --resume, only the later entry is kept. Under different headers it is renamed to "NAME~2".
+// --resume, only the later entry is kept. If it occurs again under another header of the same part,
+// as in joined files, the later is renamed to "NAME~2".
 RecordingFile parse_recording(std::string_view text, const std::string& file);
 RecordingFile read_recording(const std::filesystem::path& path);
 
 // Appends whole lines, each with one write, so that a crash costs one line at most.
 class RecordingWriter {
  public:
-  // Throws Io if another process is writing the file. Appending first cuts off a torn last line.
+  // Throws Io if another process is writing the file. Before it appends, it cuts off a last line
+  // that a crash left incomplete.
   RecordingWriter(const std::filesystem::path& path, IfExists if_exists);
 
   // Starts a part: the entries that follow came from this source. When appending, nothing is

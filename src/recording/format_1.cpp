@@ -5,7 +5,8 @@
 namespace m1pmu {
 namespace {
 
-// A measurement with no N was the baseline of the points that followed it.
+// In format 1, a measurement without a parameter value was the baseline of the points that followed
+// it.
 void move_scan_baselines(Entry& scan) {
   const Counts* current = nullptr;
   bool changed = false;
@@ -20,7 +21,7 @@ void move_scan_baselines(Entry& scan) {
   }
 }
 
-// A measurement with no cycle was a part of the baseline, and its `test` said which.
+// In format 1, a measurement without a cycle was a part of the baseline, and its title said which.
 void move_timeline_baselines(Entry& timeline) {
   for (const Measurement& one : timeline.measurements) {
     if (one.title == "window") timeline.harness.window = one.counts;
@@ -29,7 +30,7 @@ void move_timeline_baselines(Entry& timeline) {
   }
 }
 
-// Only applecpu's pages had a `test`, and their baseline was always an estimate.
+// In format 1, only applecpu's pages had titles, and their baseline was always an estimate.
 void describe_import(Entry& entry) {
   for (Measurement& one : entry.measurements) {
     if (!one.title.empty()) entry.harness.estimated = true;

@@ -7,7 +7,8 @@
 namespace m1pmu {
 namespace {
 
-// Format 2 stored four kinds as "single". One with a family has been read as a ReadingEntry.
+// Format 2 stored singles, forms, blockers and readings all as "single". The decoder has already
+// made one that has a family into a ReadingEntry.
 void tell_kinds_apart(const Source& source, Entry& entry) {
   const bool tests_a_form = std::ranges::any_of(entry.measurements, [](const Measurement& test) {
     return test.purpose && !test.is(TestRole::Mix);

@@ -32,7 +32,7 @@ class IdSet {
   bool empty() const { return ranges_.empty(); }
   std::size_t size() const;
   std::vector<EventId> list() const;
-  // Sorted, and no two touch.
+  // The ranges are sorted, and neither overlap nor adjoin.
   const std::vector<Range>& ranges() const { return ranges_; }
 
   bool operator==(const IdSet&) const = default;

@@ -22,10 +22,10 @@ using namespace std::string_view_literals;
 using LineJson = nlohmann::ordered_json;
 
 constexpr const char* kVersionKey = "m1pmu_recording";
-// By FaultKind.
+// Indexed by FaultKind.
 constexpr std::array kFaultNames = {"bad-address"sv, "bad-jump"sv, "misaligned"sv,
                                     "illegal-instruction"sv, "trap"sv};
-// By CallSpacing.
+// Indexed by CallSpacing.
 constexpr std::array kSpacingNames = {"overlapping"sv, "alone"sv, "fenced"sv};
 
 // A list of these can be long, so it is stored as one packed column for each member.
@@ -33,7 +33,7 @@ template <typename Row>
 concept NumericRow =
     std::same_as<Row, Arrival> || std::same_as<Row, SampleOrigin> || std::same_as<Row, CallNode>;
 
-// A member that has its default value is left out.
+// Writes values as JSON. A member that has its default value is left out.
 struct Encoder {
   static LineJson encode(const std::string& text) { return text; }
   static LineJson encode(const Samples& samples) { return pack_samples(samples); }
@@ -96,7 +96,8 @@ struct Encoder {
   }
 };
 
-// Objects are sorted maps here: an ordered one takes quadratic time over many keys.
+// Reads values from JSON, and ignores keys that it does not know. It uses nlohmann::json, whose
+// objects are sorted maps, because ordered_json takes quadratic time for many keys.
 struct Decoder {
   using Json = nlohmann::json;
 
@@ -232,7 +233,8 @@ struct Decoder {
 };
 
 std::string line_text(const LineJson& json) {
-  // ASCII, so that no editor's or reader's idea of an encoding can change what a string holds.
+  // Escape everything outside ASCII, so that no editor or reader can change a string by assuming
+  // another encoding.
   return json.dump(-1, ' ', true, LineJson::error_handler_t::replace) + '\n';
 }
 
@@ -317,7 +319,7 @@ Line decode_entry(const Decoder::Json& json) {
   const std::string kind_name = to_lower(Decoder::string(json.at("kind"), "kind"));
   std::optional<EntryKind> kind = entry_kind_named(kind_name);
   if (!kind) return UnknownEntry{kind_name};
-  // Before format 3 a form and a reading were "single" too, and only they had a family.
+  // Before format 3, forms and readings were stored as "single" too, and only they had a family.
   if (kind_name == SingleEntry::kName && json.contains("family")) kind = ReadingEntry{};
   Entry entry{*kind};
   const auto read = [&](auto& part) { Decoder::decode(json, "an entry", part); };
@@ -328,7 +330,7 @@ Line decode_entry(const Decoder::Json& json) {
   if (entry.is<SingleEntry>() && entry.as<SingleEntry>().annotation)
     check_numbers_in(*entry.as<SingleEntry>().annotation);
   if (entry.is<ProfileEntry>()) check_numbers_in(entry.as<ProfileEntry>());
-  // Rates are divided by these, and must stay finite.
+  // Counts get divided by `expect` and `repetitions`, and the results must stay finite.
   constexpr double kSmallestDivisor = 1e-30;
   if (entry.ran.expect < kSmallestDivisor) Decoder::refuse("expect", "more than 0");
   for (const Measurement& measurement : entry.measurements) {

@@ -10,10 +10,12 @@
 namespace m1pmu {
 
 inline constexpr int kRecordingVersion = 3;
-// How every header that we write begins. No JSON string can hold it, because of its quotes.
+// The text with which every header starts. It cannot occur within a JSON string, where its quotes
+// would be escaped.
 inline constexpr std::string_view kHeaderStart = R"({"m1pmu_recording":)";
 
-// One line of ASCII each, with its newline.
+// A recording is JSON Lines in ASCII: a header with the Source, and then an entry for each result.
+// These encode one line each, with its newline.
 std::string encode_line(const Source& source);
 std::string encode_line(const Entry& entry);
 
@@ -27,11 +29,11 @@ struct UnknownEntry {
 };
 using Line = std::variant<Header, Entry, UnknownEntry>;
 
-// Throws Recording past the limit.
+// Throws Recording if a line of this length is over the limit.
 void check_line_length(std::size_t bytes);
 
-// Nothing if the text is not JSON, as a torn line is not. Throws Recording, with no file or line,
-// if it is JSON but neither a header nor an entry.
+// Returns nothing if the text is not JSON, as with a line that a crash cut short. Throws Recording,
+// without a file or line, if it is JSON but neither a header nor an entry.
 std::optional<Line> decode_line(std::string_view text);
 
 }  // namespace m1pmu

@@ -170,8 +170,8 @@ void visit_members(Visitor& visit, const Annotation*) {
   visit("lifts", &Annotation::lifts);
 }
 
-// A line holds the members of its Entry, of that entry's kind, its WhatRan and its RunTally, side
-// by side.
+// A line is one flat object, with the members of its Entry, of that entry's kind, of its WhatRan
+// and of its RunTally.
 template <typename Visitor>
 void visit_members(Visitor& visit, const Entry*) {
   visit("name", &Entry::name);
@@ -205,7 +205,7 @@ void visit_members(Visitor& visit, const RunTally*) {
   visit("clock", &RunTally::clock);
 }
 
-// This also serves the kinds that have nothing more.
+// This also serves the kinds that derive from AskedFor and add no members.
 template <typename Visitor>
 void visit_members(Visitor& visit, const AskedFor*) {
   visit("events", &AskedFor::events);

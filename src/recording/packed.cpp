@@ -8,7 +8,7 @@
 namespace m1pmu {
 namespace {
 
-// Bounds how much memory a few bytes of a file can ask for.
+// The largest number after a '*'. It bounds the memory that a few bytes of a file can ask for.
 constexpr std::size_t kLongestRun = 16;
 
 template <typename Number>
@@ -49,7 +49,8 @@ std::string pack_samples(const Samples& samples) {
 }
 
 std::optional<Samples> unpack_samples(std::string_view text) {
-  // Copied from here at the end, so that each of a million lists is allocated once, at its size.
+  // Parse into a reused buffer and copy that at the end, so that each list is allocated only once
+  // and at its exact size. A large import has a million of them.
   thread_local Samples scratch;
   scratch.clear();
   while (!text.empty()) {

@@ -8,16 +8,17 @@
 
 #include "recording/recording.h"
 
-// Long lists of numbers are stored as JSON strings, which are a third of the size of JSON arrays
-// and several times quicker to read. Each unpack function gives nothing if its text is malformed.
+// Long lists of numbers are stored as JSON strings, which are much smaller than JSON arrays and
+// quicker to read. Each unpack function returns nothing if its text is malformed.
 
 namespace m1pmu {
 
-// "1005 1004*9"
+// "1005 1004*9" is 1005, and then 1004 nine times.
 std::string pack_samples(const Samples& samples);
 std::optional<Samples> unpack_samples(std::string_view text);
 
-// "0x95@5 1005 1004*9", or without "@5" where the counter is not known.
+// The event, its counter and the samples: "0x95@5 1005 1004*9". There is no "@5" if the counter is
+// not known.
 std::string pack_series(const Series& series);
 std::optional<Series> unpack_series(std::string_view text);
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-// The samples of a whole program. Rows refer to each other by their places in the profile's lists.
+// The samples of a whole program. Rows refer to each other by their indexes in the profile's lists.
 namespace m1pmu {
 
 // How the address of a sample relates to the instruction that caused the event.
@@ -24,9 +24,10 @@ struct SampledEvent {
   std::string name;          // "cycles", "instructions", an Event::label(), or perf's own name
   std::uint64_t period = 0;  // 0 if perf varied it
   SampleTiming timing = SampleTiming::Exact;
-  // Passes take turns on the counters, so a count can be set only against those of its own pass.
-  // Cycles and instructions may therefore be listed once for each pass, under one name. Software
-  // events have no pass, nor have those of which it is not known when they were counted.
+  // Passes take turns on the counters, so a count can be compared only with others of its own pass.
+  // Cycles and instructions may therefore be listed once for each pass, under the same name.
+  // Software events have no pass, and nor do events for which it is not known when they were
+  // counted.
   std::optional<std::uint64_t> pass;
 
   bool operator==(const SampledEvent&) const = default;
@@ -40,7 +41,8 @@ struct ProfiledObject {
   bool operator==(const ProfiledObject&) const = default;
 };
 
-// Where there is no symbol, each address stands for a function, and is its name: "0x11a4".
+// Where there is no symbol, each address is treated as a function of its own, with a name such as
+// "0x11a4".
 struct ProfiledFunction {
   std::string name;
   std::uint32_t object = 0;
@@ -66,16 +68,16 @@ struct Arrival : CodePlace {
   bool operator==(const Arrival&) const = default;
 };
 
-// What is known of an instruction that skidded samples lead back to.
+// How surely an instruction caused the samples that were moved back to it.
 enum class Blame : std::uint8_t {
   Instruction,  // it caused them
   Function,     // it or another instruction of its function did
   Candidate,    // it may have, and so may code in another function
-  RanBefore,    // it ran just before, and the code that can have caused them could not be seen
+  RanBefore,    // it ran just before, but the possible causes could not be seen
 };
 
-// A part of an arrival's weight, moved back along the code. The parts of an arrival add up to its
-// weight. An arrival that has no origins stays where it is.
+// A part of an arrival's weight, moved back along the code to correct for skid. The parts of an
+// arrival add up to its weight. An arrival that has no origins stays where it is.
 struct SampleOrigin : CodePlace {
   std::uint32_t arrival = 0;
   Blame blame = Blame::Instruction;
@@ -105,7 +107,7 @@ struct ListedInstruction : CodePlace {
 // A run of `profile`, or a perf.data. It has no measurements.
 struct ProfileEntry {
   static constexpr std::string_view kName = "profile";
-  std::vector<std::string> metrics;  // that were asked for; empty for all that the events give
+  std::vector<std::string> metrics;  // those asked for; empty means all that the events allow
   std::vector<SampledEvent> events;
   std::vector<ProfiledObject> objects;
   std::vector<ProfiledFunction> functions;

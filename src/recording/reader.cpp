@@ -16,14 +16,14 @@
 namespace m1pmu {
 namespace {
 
-// Two sources count the same events under the same ids if they have the same key.
+// Entries whose sources have the same key go into one part, since their ids mean the same events.
 std::vector<std::string> part_key(const Source& source) {
   std::vector<std::string> key = {source.backend, source.chip, source.core};
   for (const char* name : kChipIdentityKeys) {
     const auto found = source.machine.find(name);
     key.push_back(found == source.machine.end() ? "" : found->second);
   }
-  // The counts of two models of one core are no more alike than those of two cores.
+  // Two simulated models of one core give different counts, so they are kept apart too.
   key.push_back(source.machine.contains("model") ? source.machine.at("model") : "");
   return key;
 }
@@ -114,7 +114,7 @@ class RecordingParser {
   explicit RecordingParser(std::string file) : file_(std::move(file)) {}
 
   void read_line(std::string_view text, int number) {
-    // `cat` puts a header straight after a last line that has no newline.
+    // If a file does not end in a newline, `cat` puts the next file's header on its last line.
     while (!(text = trim(text)).empty()) {
       const std::size_t end = std::min(text.find(kHeaderStart, 1), text.size());
       read_object(trim(text.substr(0, end)), number);
@@ -167,7 +167,7 @@ class RecordingParser {
   void leave_out(const UnknownEntry& entry, int number) {
     const std::string seen =
         fmt::format("\"kind\" is {}, which this m1pmu does not know", quote(entry.kind));
-    // No release adds a kind to an earlier format.
+    // No release adds a kind to an earlier format, so there an unknown kind is damage.
     if (header_.version < kRecordingVersion) {
       throw Error(ErrorKind::Recording, seen + "; correct the line, or delete it", file_, number);
     }
@@ -193,7 +193,8 @@ class RecordingParser {
   std::vector<std::string> warnings_;
 };
 
-// A device or a pipe may never end, so what is plainly no recording is refused as it arrives.
+// Checks a file block by block as it is read. A device or a pipe may never end, so what is plainly
+// not a recording must be refused before the end.
 class ArrivalCheck {
  public:
   explicit ArrivalCheck(std::string file) : file_(std::move(file)) {}

@@ -43,10 +43,11 @@ struct Counts {
   Samples cycles;  // the fixed counters, which need no id
   Samples instructions;
   std::vector<Series> series;
-  // Ids that were read on every counter. One that has no series here was zero wherever it was read.
+  // The ids that were read on every counter. One of these that has no series read zero everywhere.
+  // An id that is neither here nor in `series` was not measured.
   IdSet swept;
 
-  // Whether the event was read at all. "Not measured" is never 0.
+  // Whether the event was read at all. One that was not must never be shown as 0.
   bool measured(EventId event) const;
   // The samples of one event on one counter; a series is added if there is none.
   Samples& samples_of(EventId event, std::optional<Counter> counter);
@@ -57,7 +58,7 @@ struct Counts {
 enum class CallSpacing {
   Overlapping,
   Alone,   // each had a window of its own, since its input had to be restored
-  Fenced,  // by the barriers of --latency, which the baseline has too
+  Fenced,  // kept apart by the barriers of --latency, which the baseline has too
 };
 
 struct Measurement {
@@ -71,7 +72,7 @@ struct Measurement {
 
   // Measurements that share a `control` do the same work at different speeds; empty otherwise.
   std::string control;
-  // For a test of an instruction, or a published reading.
+  // The next six fields are for a test of an instruction, or a published reading.
   std::string title;         // for people: "uops", "throughput", "Latency 1->2"
   std::string setup;         // uncounted code before each run
   std::string loop;          // the kind of loop, whose share is in the counts; empty if none
@@ -79,14 +80,15 @@ struct Measurement {
   std::uint64_t copies = 1;  // of the instruction under test, in one repetition
   double chain_cycles = 0;   // the latency of helper instructions, in one repetition
 
-  // The loop's shape: `unroll` repetitions in a row, `turns` times. It is 0 if it is not known.
+  // The loop's shape is `unroll` repetitions in a row, run `turns` times. `unroll` is 0 if it is
+  // not known.
   std::uint64_t unroll = 0;
 
-  // Counts that another tool scaled up, by the labels of AskedFor::events, each with the least
-  // share of a run in which it was really counted.
+  // The events whose counts another tool scaled up, by their labels in AskedFor::events. Each has
+  // the least fraction of a run for which it was really counted.
   std::map<std::string, double> scaled;
-  // Where another tool counted some events in some runs only: by the same labels, the number of the
-  // run of each sample, in rising order.
+  // Set if another tool counted some events in only some runs. For each event's label, it has the
+  // number of the run that each sample came from, in rising order.
   std::map<std::string, std::vector<std::uint64_t>> runs_of;
 
   // What one repetition does that its code does not show, for parse_amounts(): "load_miss=0.8..1".
@@ -104,14 +106,17 @@ struct Measurement {
 
 // What the harness counts by itself: the same window and loop, around no code.
 struct Baseline : Counts {
-  // Nobody ran the harness alone. Each list holds one estimate from other readings, and no samples.
+  // The harness was never run alone. Each list holds one estimate that was made from other
+  // readings, in place of samples.
   bool estimated = false;
-  // A scan's loop can change with N. These points had another loop than the first point.
+  // A scan's loop can change with N. These are the baselines of the points where it differs from
+  // the first point's.
   std::map<std::int64_t, Counts> by_point;
-  // A timeline needs to know when in a run the harness counts.
-  Counts window;             // the whole window, with no loop
-  Counts opening;            // the window, until the snippet starts
-  Samples run_instructions;  // of a whole run of the snippet, over which the loop is spread
+  // A timeline needs to know when in a run the harness's counts occur, so it also has these three.
+  Counts window;   // the whole window, with no loop
+  Counts opening;  // the window, until the snippet starts
+  // The instructions of a whole run, over which the loop's counts are spread.
+  Samples run_instructions;
 
   // The baseline to subtract from one of the entry's measurements.
   const Counts& of(const Measurement& measurement) const;
@@ -124,7 +129,8 @@ struct ClockRate {
   double lowest_hz = 0;
   double highest_hz = 0;
   std::uint64_t readings = 0;
-  // The most memory that a timed run had, which says whether a change of clock rate matters.
+  // The most memory that a timed run had. A change of clock rate matters only to code that reaches
+  // main memory.
   std::uint64_t memory_bytes = 0;
 
   bool operator==(const ClockRate&) const = default;
@@ -135,8 +141,8 @@ inline constexpr std::string_view kPlainRepetition = "one pass through the body"
 // The code of an entry, as it was built. Imports have none of this.
 struct WhatRan {
   std::map<std::string, std::int64_t> parameters;
-  // If it is one of several runs over lists of parameters: the name that they share, and those
-  // parameters in the order given.
+  // If it is one of several results from lists in --param: its name without the values, and the
+  // listed parameters in the order given.
   std::string subject;
   std::vector<std::string> listed;
   std::string per;    // the expression of --per
@@ -149,9 +155,9 @@ struct WhatRan {
   std::map<std::string, std::string> compiler;
   std::string call;                      // of a function: "sum(mem, 100)"
   std::string memory;                    // what its arguments point to
-  std::string repetition;                // what one is; empty where that was not recorded
+  std::string repetition;                // what one repetition is; empty if that was not recorded
   std::vector<std::string> warnings;     // about the code, from when it was built
-  std::vector<std::string> assumptions;  // that were made to run it
+  std::vector<std::string> assumptions;  // those that were made in order to run it
 
   bool operator==(const WhatRan&) const = default;
 };
@@ -166,7 +172,7 @@ struct RunTally {
   bool operator==(const RunTally&) const = default;
 };
 
-// One result, and one line of a recording: it is there whole or not at all.
+// One result, and one line of a recording. It is written whole or not at all.
 struct Entry {
   EntryKind kind;
   std::string name;
@@ -192,12 +198,13 @@ struct Entry {
   Kind& as() {
     return std::get<Kind>(kind);
   }
-  // Whether its first measurement is a result by itself, and no side of a pair or point of a curve.
+  // Whether its first measurement is a result by itself, as opposed to a side of a pair or a point
+  // of a curve.
   bool stands_alone() const { return is<SingleEntry, FormEntry, BlockersEntry, ReadingEntry>(); }
   bool operator==(const Entry&) const = default;
 };
 
-// What one core of one machine gave.
+// The results from one core of one machine.
 struct Recording {
   Source source;
   std::vector<Entry> entries;

@@ -10,16 +10,16 @@ namespace m1pmu {
 
 enum class TestRole : std::uint8_t {
   Uops,
-  HelperUops,  // of the instructions that the uops test needs beside the one under test
+  HelperUops,  // the uops of the instructions that the tested one cannot run without
   Latency,
-  HelperLatency,  // of an instruction that closes a latency test's chain
+  HelperLatency,  // the latency of an instruction that closes a latency test's chain
   Throughput,
   Mix,
-  // The tests of fusion. Each has the fillers that `mix` gives as its blocker.
+  // The rest are the tests of fusion. `mix` gives the unit and the number of their fillers.
   Apart,     // a filler stands between the two instructions, or there is only one
   Together,  // the same instructions, with the two next to each other
   LeftOut,   // the fillers without the one instruction
-  Lighter,   // Apart with a nop for one filler, which shows what one uop is worth
+  Lighter,   // Apart with a nop in place of one filler, to show the time of one uop
 };
 
 // What the inputs hold, where that changes the time.
@@ -49,7 +49,7 @@ struct PathEnd {
 
 // Independent copies of two instructions, interleaved. Blockers are named by their mnemonics.
 struct Mix {
-  std::string subject;  // another blocker; empty for the entry's own form
+  std::string subject;  // another blocker, or empty for the entry's own form
   unsigned copies = 0;  // of the subject; 0 if the blocker runs alone
   std::string blocker;
   unsigned blocker_copies = 0;
@@ -63,7 +63,8 @@ struct TestPurpose {
   bool operands_assumed = false;  // the decoder does not know the instruction
   PathEnd input;
   PathEnd output;
-  bool round_trip = false;  // the time includes a way back whose own latency cannot be measured
+  // The time includes a helper that leads the result back, and whose latency cannot be measured.
+  bool round_trip = false;
   Mix mix;
 
   bool counts_uops() const { return role == TestRole::Uops || role == TestRole::HelperUops; }

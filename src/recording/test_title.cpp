@@ -31,7 +31,7 @@ std::optional<TestPurpose> parse_mix_title(const TitleWords& words) {
   return TestPurpose{.role = TestRole::Mix, .mix = mix};
 }
 
-// The numbers are written with the output first, and the names with the input first.
+// In a title, the operands' numbers have the output first, and their names have the input first.
 void parse_path(std::string_view numbers, std::string_view title, TestPurpose& purpose) {
   const std::size_t arrow = numbers.find("->");
   purpose.output.operand = number_in_title(numbers.substr(0, arrow));
@@ -68,8 +68,9 @@ std::optional<TestPurpose> parse_test_title(std::string_view title) {
   } else if (words[0] == "latency" && words.size() > 1 && words[1].find("->") != words[1].npos) {
     purpose.role = TestRole::Latency;
     parse_path(words[1], title, purpose);
-    // A load's result comes back to its address through the ALU, and a path between two units may
-    // be slower than one within a unit. So a chain penalty makes a round trip too.
+    // A chain penalty also counts as a round trip. There a load's result returns to its address
+    // through the ALU, and passing a value between two units may take longer than the helper's own
+    // latency.
     purpose.round_trip = says("roundtrip") || notes("with chain penalty");
   } else if (words[0] != "throughput") {
     return std::nullopt;

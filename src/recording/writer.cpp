@@ -11,14 +11,15 @@
 namespace m1pmu {
 namespace {
 
-// Where the last line starts, white space after it aside.
+// The offset of the last line that is not blank.
 std::size_t last_line_start(std::string_view text) {
   const std::size_t last = text.find_last_not_of(" \t\n");
   return last == std::string_view::npos ? 0 : text.rfind('\n', last) + 1;
 }
 
-// The source that appended entries would belong to. If its entries are in an older format, they are
-// rewritten, so that the new ones can follow under the same header.
+// The source of the file's last header, to which appended entries would belong. If that header is
+// of an older format, it and its entries are rewritten in `text`, so that new entries can follow
+// them.
 std::optional<Source> open_last_section(std::string& text, const std::string& file) {
   const std::size_t start = text.rfind(kHeaderStart);
   if (start == std::string::npos) return std::nullopt;
@@ -49,7 +50,8 @@ void RecordingWriter::prepare_to_append() {
   std::string text = decode_text(bytes);
   const std::size_t last = last_line_start(text);
   if (const std::string_view line = std::string_view(text).substr(last); !decode_line(line)) {
-    // A crash leaves the start of an object, or zeros. Anything else is somebody's own text.
+    // A crash leaves the start of a JSON object, or zeros. Anything else is text that somebody
+    // added, and must not be cut off.
     const std::string_view left = trim(line);
     if (!left.empty() && left.front() != '{' && left.front() != '\0') {
       throw Error(ErrorKind::Recording,
