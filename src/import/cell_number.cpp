@@ -9,7 +9,8 @@
 namespace m1pmu {
 namespace {
 
-// Groups of three, or of two before the last, as in India.
+// Whether the pieces are valid digit groups. The last has three digits, and the middle ones all
+// have three or, as in India, two.
 bool are_digit_groups(const std::vector<std::string_view>& groups) {
   const std::string_view first = groups.front();
   const auto fits = [&](std::string_view group) {

@@ -1,4 +1,4 @@
-// No CSV library is in the repositories of all of Debian, Fedora and Arch.
+// This is written by hand, because no CSV library is packaged by all of Debian, Fedora and Arch.
 #include "import/csv_record.h"
 
 #include <algorithm>
@@ -15,7 +15,8 @@ std::optional<CsvRecord> parse_csv_record(std::string_view text, char separator)
     std::size_t at = std::min(text.find_first_not_of(blanks, record.bytes), text.size());
     const bool quoted = text.substr(at).starts_with('"');
     std::string cell;
-    // A doubled quote ends one quoted stretch and starts the next.
+    // A doubled quote is read as the end of one quoted stretch and the start of the next, with one
+    // quote kept between them.
     for (const std::size_t start = at; text.substr(at).starts_with('"');) {
       const std::size_t close = text.find('"', at + 1);
       if (close == std::string_view::npos) return std::nullopt;

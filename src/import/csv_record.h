@@ -12,7 +12,7 @@ inline constexpr std::size_t kMostColumns = 100'000;
 
 struct CsvRecord {
   std::vector<std::string> cells;  // trimmed; at most one more than kMostColumns
-  std::size_t bytes = 0;           // that it took, with the end of its last line
+  std::size_t bytes = 0;           // the length of its text, including its last newline
 };
 
 // The record of RFC 4180 that starts `text`; nothing if its quotes are out of place.

@@ -19,7 +19,7 @@ std::string_view line_with_its_end(std::string_view text) {
   return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
 }
 
-// A TSV that was typed may have quotes as plain text, and spaces in place of a row's tabs.
+// A TSV that was typed by hand may have quotes as plain text, and spaces in place of tabs.
 std::optional<CsvRecord> parse_spreadsheet_row(std::string_view text, char separator) {
   std::optional<CsvRecord> record = parse_csv_record(text, separator);
   if (separator != '\t') return record;
@@ -92,7 +92,7 @@ bool Spreadsheet::find_titles(std::string_view key) {
 }
 
 bool Spreadsheet::find_titles(const TitleTest& fits) {
-  // Titles with only spaces between them are the last resort: a heading is such words too.
+  // Try titles that are separated only by spaces last, since any heading looks like that too.
   for (const bool spaces : {false, true}) {
     Spreadsheet ahead = *this;
     for (int tried = 0; tried < kMostHeadingLines && !ahead.rest_.empty(); ++tried) {

@@ -8,9 +8,9 @@
 
 namespace m1pmu {
 
-// Reads a table row by row, as spreadsheets save it and people type it: cells apart by tabs,
-// commas, semicolons or bars, and perhaps in quotes. Empty rows and "#" comments are skipped.
-// What it throws is Recording, and names the file and the line.
+// Reads a table row by row, as spreadsheets save it and people type it. Cells are separated by
+// tabs, commas, semicolons or bars, and may be in quotes. Empty rows and "#" comments are skipped.
+// Its functions throw Recording, naming the file and the line.
 class Spreadsheet {
  public:
   // `text` comes from decode_text(), and must outlive the reader.
@@ -19,7 +19,8 @@ class Spreadsheet {
   // Call one of these four first. This one looks for the row of titles, which has `key` in it, and
   // skips the headings above it. If there is none, it returns false and reads nothing.
   bool find_titles(std::string_view key);
-  // The same for the first row that `fits`, which is told if only spaces part the row's words.
+  // The same for the first row that `fits` accepts. `by_spaces` tells it that only spaces separate
+  // the row's words.
   using TitleTest = std::function<bool(const std::vector<std::string>& titles, bool by_spaces)>;
   bool find_titles(const TitleTest& fits);
   // The same for titles in the comment just above the first row, where NumPy writes them.

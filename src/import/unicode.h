@@ -6,9 +6,9 @@
 // Both take valid UTF-8, as decode_text() gives it.
 namespace m1pmu {
 
-// In Unicode's composed form, NFC. macOS often writes an accent apart from its letter.
+// The text in Unicode's composed form, NFC. macOS often writes an accent as a separate code point.
 std::string composed(std::string_view text);
-// The same for all texts that differ only in case or in the width of their letters.
+// A form that is equal for all texts that differ only in case or in the width of their letters.
 std::string folded(std::string_view text);
 
 }  // namespace m1pmu

@@ -25,7 +25,8 @@ CoreOfRow core_of_source(const Source& source) {
   return core;
 }
 
-// Imported counts have no MIDR, and two revisions of a part are one core.
+// The MIDR is compared only if both have one, since imported counts do not. Only its part number
+// counts, since two revisions of a part are the same core.
 bool same_core(const CoreOfRow& a, const CoreOfRow& b) {
   return a.name == b.name && a.scramble == b.scramble &&
          (!a.midr || !b.midr || midr_part(*a.midr) == midr_part(*b.midr));
@@ -65,7 +66,8 @@ EventList measured_event_list(std::string_view text, const std::string& file) {
     }
     EventTable named(*chip);
     add_names_of_map(part, named);
-    // The cores of a known chip share their ids and their counters.
+    // All the cores of a known chip have the same ids and counters, so its rows need not name a
+    // core. Those of a map or of an unknown chip do.
     std::optional<CoreOfRow> core;
     if (*chip == unknown_chip() || is_map(part)) core = core_of_source(part.source);
     if (core && *chip != unknown_chip()) core->midr.reset();
@@ -90,7 +92,7 @@ EventList measured_event_list(std::string_view text, const std::string& file) {
   throw Error(ErrorKind::Recording, key + problem, file, listed.line);
 }
 
-// Where a list gives one of Apple's names an id that it does not have on `chip`.
+// The rows that give one of Apple's names another id than it has on `chip`.
 std::vector<const ListedEvent*> misplaced_names(const EventList& list, const Chip& chip) {
   const EventTable published(chip);
   std::vector<const ListedEvent*> misplaced;
@@ -101,8 +103,9 @@ std::vector<const ListedEvent*> misplaced_names(const EventList& list, const Chi
   return misplaced;
 }
 
-// A name or two at a new id may be a correction. More of them, or ids that another chip has for
-// those names, mean that the table is another chip's, whatever it calls itself.
+// Checks that the list is numbered as the chip is. One or two names at new ids may be corrections.
+// If there are more, or if the ids match another known chip, the list is another chip's, whatever
+// it calls itself.
 void check_numbering(EventList& list, const Chip& chip, const std::string& file) {
   constexpr std::size_t kMostCorrections = 2;
   const std::vector<const ListedEvent*> misplaced = misplaced_names(list, chip);
@@ -127,7 +130,9 @@ void check_numbering(EventList& list, const Chip& chip, const std::string& file)
               file, misplaced.front()->line);
 }
 
-// A phone's chip can number its events as a Mac's does, and still allow them other counters.
+// Handles a kpep file of a chip that is in no table. A phone's chip can number its events as a
+// Mac's does and still give them other counters, so each event is kept to the counters that both
+// allow.
 void distrust_other_kpep(EventList& list, const EventTable& table, const std::string& file) {
   list.warnings.push_back(fmt::format(
       "{} describes Apple's chip {}, not {}. Its events may count other things here, and each is "
@@ -174,7 +179,8 @@ std::vector<std::string> merge_event_list(EventTable& table, EventList list,
   }
   check_numbering(list, chip, file);
   if (!list.unknown_kpep.empty() && chip != unknown_chip()) distrust_other_kpep(list, table, file);
-  // In order of id, so that a long list is appended rather than inserted.
+  // Merge in order of id, so that each event is appended to the sorted table and a long list stays
+  // fast.
   std::stable_sort(list.events.begin(), list.events.end(),
                    [](const auto& a, const auto& b) { return a.event.id < b.event.id; });
   for (const ListedEvent& listed : list.events) table.merge(listed.event);
@@ -218,7 +224,7 @@ void keep_rows_of_core(EventList& list, const Chip& chip, std::optional<CoreType
   for (const ListedEvent& row : list.events) {
     if (row.core && chip.type_of_core(row.core->name)) cores.push_back(*row.core);
   }
-  // That it is another chip's list is for merge_event_list() to say.
+  // The list is of another chip, which merge_event_list() will report.
   if (cores.empty()) return;
   const std::string name(chip.core_name(type.value_or(CoreType::Performance)));
   const auto found = std::ranges::find(cores, name, &CoreOfRow::name);
@@ -227,10 +233,10 @@ void keep_rows_of_core(EventList& list, const Chip& chip, std::optional<CoreType
 
 const Chip* chip_of_event_database(const std::filesystem::path& path) {
   std::error_code absent;
-  // A pipe can be read only once, and that is for its events.
+  // A pipe can be read only once, and that read is needed for its events.
   if (!std::filesystem::is_regular_file(path, absent)) return nullptr;
   const EventList list = read_event_list(path);
-  // A row that was added by hand seldom repeats the chip.
+  // Rows without a chip are ignored here, since a row that was added by hand seldom repeats it.
   const Chip* chip = list.chip;
   for (const ListedEvent& row : list.events) {
     if (chip && row.chip && row.chip != chip) return nullptr;

@@ -58,8 +58,9 @@ bool inferred_in_row(const Spreadsheet& sheet) {
   sheet.refuse(quote(text) + " in the column `inferred` is neither yes nor no");
 }
 
-// A table that someone else made may have a column of this title that holds no core's name. A core
-// whose type the kernel does not tell is called "unknown".
+// The row's core, if the `core` column holds a core's name. In a table that someone else made, that
+// column may mean something else. "unknown" is accepted, since that is the name of a core whose
+// type the kernel does not report.
 std::optional<CoreOfRow> core_in_row(const Spreadsheet& sheet) {
   const std::string name = to_lower(stated_cell(sheet, "core"));
   if (!core_type_of(name) && name != unknown_chip().name) return std::nullopt;
@@ -92,12 +93,14 @@ ListedEvent event_in_row(const Spreadsheet& sheet) {
           .core = core_in_row(sheet)};
 }
 
-// The output of `diff --csv` suggests names for both sides. The side that gets more is taken.
+// Reads the output of `diff --csv` as an event table. That suggests names for both sides, and the
+// side that gets more of them is used.
 EventList suggestions_of_diff(Spreadsheet& sheet, const std::string& file) {
   std::map<std::string, std::map<EventId, ListedEvent>> sides;
   while (sheet.next_row()) {
     for (const std::string side : {"a", "b"}) {
-      // A group has several ids or names in its cell, and so is neither.
+      // A row for a group has several ids or names in a cell. Those do not parse as one, so the row
+      // is skipped.
       const std::optional<EventId> id = parse_event_id(sheet.cell("ids_" + side));
       const std::string name(sheet.cell("suggested_for_" + side));
       const bool one_partner =

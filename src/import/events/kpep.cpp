@@ -64,7 +64,8 @@ ListedEvent kpep_event(const Property& entry, const Property& number, CounterMas
           .key = number.key()};
 }
 
-// FIXED_CYCLES and FIXED_INSTRUCTIONS have no id. Their fallback is the event that counts the same.
+// FIXED_CYCLES and FIXED_INSTRUCTIONS have no id. Their `fallback` names the programmable event
+// that counts the same, which is marked here with the fixed counter.
 void mark_kpep_fallback(const Property& entry, EventList& list) {
   const std::optional<Property> counter = entry.find("fixed_counter");
   const std::optional<Property> fallback = entry.find("fallback");
@@ -93,7 +94,8 @@ EventList parse_kpep(std::string_view bytes, const std::string& file) {
     if (number && !selects_nothing) list.events.push_back(kpep_event(entry, *number, any));
   }
   for (const Property& entry : entries) mark_kpep_fallback(entry, list);
-  // A new chip with wide selectors must not be taken for M1, and inherit its names.
+  // A file with 16-bit ids that names no known chip is of a new one. It must not be taken for M1's,
+  // and inherit its names.
   const auto wide = [](const ListedEvent& listed) { return listed.event.id.value > 0xff; };
   if (!list.chip && std::any_of(list.events.begin(), list.events.end(), wide)) {
     list.chip = &unknown_chip();

@@ -12,9 +12,9 @@
 namespace m1pmu {
 namespace {
 
-// libplist does all the reading, but keeps neither of the stated limits: it recurses without a
-// bound, and copies a shared object at each use. A small file could exhaust the stack or the
-// memory, so its depth and size are checked first. The layout is that of Apple's CFBinaryPList.c.
+// Checks the depth and the expanded size of a binary property list before libplist reads it.
+// libplist recurses without a bound, and copies a shared object at each use, so a small file could
+// exhaust the stack or the memory. The layout is that of Apple's CFBinaryPList.c.
 class BinaryPlistShape {
  public:
   explicit BinaryPlistShape(std::string_view bytes) : bytes_(bytes) {}
@@ -34,7 +34,8 @@ class BinaryPlistShape {
   static constexpr std::uint64_t kNodeBytes = 128;
   static constexpr std::uint64_t kLengthFollows = 0xf;
 
-  // Big-endian. Past the end it is 0: libplist reports that damage itself.
+  // Reads a big-endian number. Past the end of the file it gives 0, and libplist will report that
+  // damage.
   std::uint64_t number(std::uint64_t at, std::uint64_t size) const {
     if (at > bytes_.size() || size > bytes_.size() - at) return 0;
     std::uint64_t value = 0;

@@ -9,7 +9,7 @@
 
 namespace m1pmu {
 
-// One node of a property list. What it throws is Recording, and names the file and the key.
+// One node of a property list. Its functions throw Recording, naming the file and the key.
 class Property {
  public:
   // Binary, or XML in UTF-8.
@@ -24,7 +24,7 @@ class Property {
   std::string text() const;
 
   const std::string& name() const { return name_; }
-  // "system.cpu.events"
+  // Its whole path, such as "system.cpu.events".
   const std::string& key() const { return key_; }
   [[noreturn]] void refuse(const std::string& problem) const;
 

@@ -22,7 +22,7 @@ constexpr unsigned kOldestLlvm = 14;
 constexpr unsigned kNewestLlvmSought = 40;
 constexpr std::string_view kLlvmMcRemedy =
     "install LLVM (the package llvm, or llvm-19), or set M1PMU_LLVM_MC to its llvm-mc";
-// LLVM 14 has no "+all".
+// The extensions are listed because LLVM 14 has no "+all".
 constexpr std::string_view kLlvmExtensions = "+v8.8a,+fullfp16,+fp16fml,+aes,+sha2,+sha3";
 
 constexpr std::array kRegisterFields = {RegisterField::D, RegisterField::N, RegisterField::M,
@@ -50,7 +50,7 @@ LlvmMc with_version(const std::filesystem::path& program) {
   throw Error(ErrorKind::Command, fmt::format("{}; {}", seen, kLlvmMcRemedy), tool.program);
 }
 
-// "0x20,0x0c,0x02,0x9b"
+// The word from its bytes in memory order, as in "0x20,0x0c,0x02,0x9b".
 std::uint32_t word_of_bytes(std::string_view text) {
   std::uint32_t word = 0;
   for (const std::string_view byte : split(text, ',')) {
@@ -59,8 +59,8 @@ std::uint32_t word_of_bytes(std::string_view text) {
   return word;
 }
 
-// The export is in LLVM 19's dialect, and 19 has SQRDMLAHv1i16_indexed for 14's
-// SQRDMLAHi16_indexed.
+// The export uses LLVM 19's opcode names. Some differ from LLVM 14's: SQRDMLAHi16_indexed became
+// SQRDMLAHv1i16_indexed.
 std::string with_current_name(std::string_view name) {
   std::string opcode(name);
   if (opcode.starts_with("SQRDMLAHi") || opcode.starts_with("SQRDMLSHi")) {
@@ -82,7 +82,7 @@ std::vector<LlvmDisassembly> parse_disassembly(std::string_view text) {
     } else if (const auto operand = word_after(line, "<MCOperand "); !operand.empty()) {
       const std::string value(operand.substr(operand.find(':') + 1));
       const bool is_register = operand.starts_with("Reg:");
-      // Later versions print a register's name in place of its number.
+      // A register is hashed, because later versions print its name and earlier ones its number.
       found.back().instruction.operands.push_back(
           is_register ? static_cast<std::int64_t>(std::hash<std::string>()(value))
                       : std::strtoll(value.c_str(), nullptr, 10));
@@ -98,12 +98,14 @@ bool is_opcode_name(std::string_view name) {
   });
 }
 
-// The new number is even if the old one was, as that of a pair must be.
+// Changes the register in one field. An even number stays even, as the first of a register pair
+// must.
 std::uint32_t with_another_register(std::uint32_t word, RegisterField field) {
   return word ^ 2U << static_cast<unsigned>(field);
 }
 
-// llvm-mc does not say where an operand comes from, so each field is changed in turn.
+// Finds the field that each register operand comes from. llvm-mc does not say, so this changes each
+// field in turn and sees which operand changes.
 void find_fields(const LlvmMc& tool, LlvmOpcodes& opcodes) {
   std::vector<std::uint32_t> words;
   for (const auto& named : opcodes.by_name) {
@@ -166,7 +168,7 @@ std::vector<LlvmDisassembly> llvm_disassemble(const LlvmMc& tool,
        fmt::format("--mattr={}", kLlvmExtensions), folder.path() / "words"});
   std::vector<LlvmDisassembly> found = parse_disassembly(result.out);
   const bool named = std::ranges::all_of(found, is_opcode_name, &LlvmDisassembly::opcode);
-  // Later versions exit with 1 if any word is no instruction.
+  // The exit status is ignored, since later versions exit with 1 if any word is not an instruction.
   if (result.end != ProcessResult::End::Exited || found.empty() || !named) {
     throw_unusable(tool, "it did not disassemble AArch64, and said " + quote(trim(result.err)));
   }
@@ -179,7 +181,8 @@ LlvmOpcodes read_llvm_opcodes(const LlvmMc& tool) {
     if (decode(each.instruction.word).kind == Kind::Unknown) continue;
     opcodes.by_name[each.opcode].samples.push_back(std::move(each.instruction));
   }
-  // LLVM gives sb no class, and a model that lists it makes LLVM's own incomplete.
+  // LLVM gives `sb` no scheduling class, so a model that listed it would make LLVM's own models
+  // incomplete.
   opcodes.by_name.erase("SB");
   find_fields(tool, opcodes);
   return opcodes;

@@ -20,7 +20,7 @@ LlvmMc find_llvm_mc();
 
 struct LlvmDisassembly {
   std::string opcode;
-  LlvmInstruction instruction;  // with the bits that LLVM ignores set as it would write them
+  LlvmInstruction instruction;  // as LLVM would encode it, which may change bits that it ignores
   std::vector<bool> is_register;
 };
 
@@ -28,7 +28,7 @@ struct LlvmDisassembly {
 std::vector<LlvmDisassembly> llvm_disassemble(const LlvmMc& tool,
                                               const std::vector<std::uint32_t>& words);
 
-// Every opcode that isa/ decodes too, but for sb and udf.
+// Every LLVM opcode that isa/ can decode too, except those of `sb` and `udf`.
 LlvmOpcodes read_llvm_opcodes(const LlvmMc& tool);
 
 }  // namespace m1pmu

@@ -16,14 +16,16 @@ constexpr std::uint32_t kFieldA = 31 << 10;
 constexpr std::uint32_t kRepeatsN = 1;
 
 struct EncodingGroup {
-  // From bit 31 down. An x takes both values, 1 first. A dot, or a bit left off the end, is that of
-  // kUsualFields.
+  // The encoding's bits, from bit 31 down. An x takes both values, 1 first. A dot, or a bit that is
+  // left off the end, takes its value from kUsualFields.
   std::string_view bits;
-  // Each set of these fields is also tried as register 31. With kRepeatsN, m is also tried as n.
+  // Every combination of these fields is also tried with register 31. With kRepeatsN, m is also
+  // tried equal to n.
   std::uint32_t special = 0;
 };
 
-// After the index by encoding in the Arm Architecture Reference Manual for A-profile (chapter C4).
+// The groups follow the index by encoding in the Arm Architecture Reference Manual for A-profile
+// (chapter C4).
 // clang-format off
 constexpr auto kEncodingGroups = std::to_array<EncodingGroup>({
     // Integers, with an immediate.

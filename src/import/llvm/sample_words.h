@@ -5,9 +5,9 @@
 
 namespace m1pmu {
 
-// Words of every instruction that isa/ decodes. The first word of each instruction has no special
-// operand. Later ones have the constants, zero registers and repeated registers that may change its
-// cost.
+// Sample encodings of every instruction that isa/ decodes. The first word of each instruction has
+// ordinary operands. Later ones have the special constants, zero registers and repeated registers
+// that may change its cost.
 std::vector<std::uint32_t> sample_words();
 
 }  // namespace m1pmu

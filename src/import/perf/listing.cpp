@@ -16,10 +16,11 @@
 namespace m1pmu {
 namespace {
 
-// A function is listed whole if it has this share of some event, and is no larger than this.
+// A function is listed whole if it has at least kListedShare of some event, is among the hottest
+// kMostListedFunctions, and is not too large.
 constexpr double kListedShare = 0.01;
 constexpr std::size_t kMostListedFunctions = 30;
-constexpr std::uint64_t kLargestListedFunction = 16 * kKiB;
+constexpr std::uint64_t kLargestListedFunctionBytes = 16 * kKiB;
 
 // The instructions that start in [address, address + bytes).
 struct WantedCode : CodePlace {
@@ -39,7 +40,8 @@ std::set<std::uint32_t> hottest_functions(const ProfileResult& result) {
   return functions;
 }
 
-// The places that a view can name, and every sampled one of the hottest functions.
+// The places that a view may show: the hottest of each event, and every sampled one in the hottest
+// functions.
 std::set<CodePlace> named_places(const ProfileResult& result,
                                  const std::set<std::uint32_t>& hottest) {
   std::set<CodePlace> places;
@@ -56,7 +58,7 @@ std::set<CodePlace> named_places(const ProfileResult& result,
   return places;
 }
 
-// By object.
+// The ranges to disassemble, by the index of their object.
 std::map<std::uint32_t, std::vector<WantedCode>> wanted_code(const ProfileResult& result,
                                                              std::span<const FoundObject> found) {
   const std::vector<ProfiledFunction>& functions = result.profile().functions;
@@ -67,7 +69,8 @@ std::map<std::uint32_t, std::vector<WantedCode>> wanted_code(const ProfileResult
     const auto& [name, object, address] = functions[index];
     const auto* symbol =
         found[object].file ? found[object].file->symbol_covering(address) : nullptr;
-    if (symbol == nullptr || symbol->address != address || symbol->bytes > kLargestListedFunction)
+    if (symbol == nullptr || symbol->address != address ||
+        symbol->bytes > kLargestListedFunctionBytes)
       continue;
     wanted[object].push_back({{index, address}, symbol->bytes});
     listed_to[index] = address + symbol->bytes;
@@ -139,7 +142,7 @@ std::vector<ListedInstruction> list_hot_code(const ProfileResult& result,
       add_source_lines(listed, file);
       std::ranges::move(listed, std::back_inserter(listing));
     } catch (const Error& error) {
-      // The samples are worth keeping without their code.
+      // Only warn, since the samples are useful even without a disassembly.
       if (error.kind() == ErrorKind::Interrupted) throw;
       add_new(warnings, {"there is no disassembly: " + error.failure().message});
     }

@@ -7,8 +7,8 @@
 
 namespace m1pmu {
 
-// ProfileEntry::listing, from objdump and the debug information. `found` is by the profile's
-// objects. What keeps an object from being listed is added to `warnings`.
+// Makes ProfileEntry::listing, with objdump and the debug information. `found` is indexed like the
+// profile's objects. If an object cannot be listed, the reason is added to `warnings`.
 std::vector<ListedInstruction> list_hot_code(const ProfileResult& result,
                                              std::span<const FoundObject> found,
                                              std::vector<std::string>& warnings);

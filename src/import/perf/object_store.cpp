@@ -13,13 +13,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// `perf record` keeps a copy of each file that had samples here, and `perf archive` packs them.
+// The folder in which `perf record` keeps a copy of each file that had samples. `perf archive`
+// packs those copies.
 fs::path build_id_cache() {
   const char* home = std::getenv("HOME");
   return fs::path(home == nullptr ? "" : home) / ".debug";
 }
 
-// Makes `root` a tree of links that looks like "/", except that each moved file is where it was.
+// Makes `root` a tree of symbolic links that mirrors "/", for perf's --symfs. In it, the recorded
+// path of each moved file leads to that file's new place.
 void mirror_root(const fs::path& root, const std::map<fs::path, fs::path>& moved) {
   std::vector<fs::path> folders = {"/"};
   for (const auto& [was, is] : moved) {
@@ -70,7 +72,8 @@ ObjectStore::ObjectStore(BuildIds ids, std::optional<std::uint16_t> machine,
   if (!moved_.empty()) mirror_root(root_.emplace().path(), moved_);
 }
 
-// By its build id, or else by its name, or else the one program among the libraries.
+// The recorded path that a --binary stands for. It is matched by build id, or else by file name.
+// Failing both, it is the only recorded object that is not a library.
 std::string ObjectStore::recorded_path_of(const ProfiledBinary& binary) {
   std::vector<std::string> named;
   std::vector<std::string> programs;

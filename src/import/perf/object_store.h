@@ -18,7 +18,7 @@ using BuildIds = std::map<std::string, std::string>;
 // From `perf buildid-list`.
 BuildIds parse_build_ids(std::string_view text);
 
-// What this machine has of an object that was recorded.
+// This machine's copy of a recorded program or library.
 struct FoundObject {
   std::shared_ptr<ProfiledBinary> file;  // null if it is not here
   bool other_at_path = false;            // some other file is at the recorded path
@@ -34,9 +34,9 @@ class ObjectStore {
 
   std::string build_id_of(const std::string& path) const;
   FoundObject find(const std::string& path, const std::string& build_id) const;
-  // What makes perf take the same files.
+  // The arguments that make perf use the same files as find().
   std::vector<std::string> perf_arguments() const;
-  // The recorded paths that --binary stands for, although no build id could confirm it.
+  // The recorded paths for which a --binary is used although no build id could confirm the match.
   const std::vector<std::string>& unconfirmed() const { return unconfirmed_; }
 
  private:
@@ -44,7 +44,8 @@ class ObjectStore {
 
   BuildIds ids_;
   std::optional<std::uint16_t> machine_;
-  std::map<std::filesystem::path, std::filesystem::path> moved_;  // by recorded path
+  // Maps a recorded path to its --binary.
+  std::map<std::filesystem::path, std::filesystem::path> moved_;
   std::vector<std::string> unconfirmed_;
   std::optional<TemporaryFolder> root_;
 };

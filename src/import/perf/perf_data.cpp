@@ -16,11 +16,11 @@ namespace {
 
 std::optional<std::uint16_t> elf_machine_of(const std::string& architecture) {
   if (architecture == "aarch64") return EM_AARCH64;
-  return std::nullopt;  // x86-64 also runs programs of i386
+  return std::nullopt;  // a profile of x86-64 may have i386 programs too, so it is not checked
 }
 
 // perf can unwind copies of the stack only for its own architecture. For another it prints no
-// address at all, not even the sample's own.
+// address at all, not even the sample's own, so the call chains must be turned off.
 CallChains usable_chains(const PerfHeader& header) {
   utsname ours{};
   uname(&ours);
@@ -30,8 +30,9 @@ CallChains usable_chains(const PerfHeader& header) {
 
 BuildIds recorded_build_ids(const PerfTool& perf, const std::filesystem::path& path,
                             const PerfHeader& header, bool every_object) {
-  // perf reads all the samples for this list unless the header has it, and ids that are not in the
-  // header are in the mappings. Only the list "with hits" has the objects that have no id.
+  // If the header has no build ids, perf would read all the samples to list them. That is skipped,
+  // since the ids then come with the mappings. Only --with-hits lists the objects that have no id,
+  // which --binary needs.
   if (every_object) return parse_build_ids(perf.read(path, {"buildid-list", "--with-hits"}));
   if (header.fact("missing features").find("BUILD_ID") != std::string::npos) return {};
   return parse_build_ids(perf.read(path, {"buildid-list"}));
@@ -78,7 +79,8 @@ bool is_perf_data(const std::filesystem::path& path) {
   std::error_code absent;
   const std::filesystem::path file = is_directory(path, absent) ? path / "data" : path;
   std::string start(kPerfDataMagic.size(), 0);
-  // Looking into a pipe would take those bytes from its reader.
+  // Only a regular file is examined, since reading from a pipe would take those bytes from its real
+  // reader.
   return is_regular_file(file, absent) &&
          std::ifstream(file).read(start.data(), std::ssize(start)) && start == kPerfDataMagic;
 }

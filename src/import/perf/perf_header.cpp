@@ -7,8 +7,8 @@
 namespace m1pmu {
 namespace {
 
-// "name = cycles, , id = { 7, 8 }, type = 8 (apple_firestorm_pmu), size = 128, config = 0x2, ..."
-// perf leaves out each attribute that is 0.
+// Parses a line such as "name = cycles, , id = { 7, 8 }, type = 8 (apple_firestorm_pmu), config =
+// 0x2, ...". perf leaves out each attribute that is 0.
 RecordedEvent parse_recorded_event(std::string_view text) {
   const auto value_of = [&](const std::string& key) {
     const std::size_t at = text.rfind(", " + key + " = ");
@@ -29,7 +29,8 @@ RecordedEvent parse_recorded_event(std::string_view text) {
           .copies_stack = value_of("sample_type").find("STACK_USER") != text.npos};
 }
 
-// "name{a,b}". The members follow each other in the file, and their names may hold commas.
+// Marks the events of a group that is written "name{a,b}". Their names may hold commas, so it looks
+// for a run of consecutive events whose names spell the list.
 void mark_group(std::string_view text, std::size_t group, std::vector<RecordedEvent>& events) {
   const std::string_view members = text.substr(text.find('{') + 1);
   for (auto first = events.begin(); first != events.end(); ++first) {

@@ -15,10 +15,10 @@ struct RecordedEvent {
   std::string name;  // "apple_firestorm_pmu/rc5/u"
   PerfEvent perf;
   std::uint64_t period = 0;  // 0 if perf varied it, or if the event took no samples of its own
-  bool overflows = false;    // otherwise it is read when its group's leader does
+  bool overflows = false;    // if false, it is read when its group's leader overflows
   bool precise = false;
   bool copies_stack = false;         // for unwinding with DWARF
-  std::optional<std::size_t> group;  // in the order of the file
+  std::optional<std::size_t> group;  // groups are numbered in the order of the file
 };
 
 // What `perf report --header-only` says of a perf.data.

@@ -17,7 +17,8 @@ constexpr std::string_view kPerfVersionPrefix = "perf version ";
 
 ProcessResult run_perf(const std::vector<std::string>& command,
                        const std::function<void(std::string_view)>& take_output = {}) {
-  // Unwinding with DWARF takes milliseconds a sample, so a large file may honestly take hours.
+  // The timeout is long because unwinding with DWARF takes milliseconds a sample, so a large file
+  // may take hours.
   return run_process(command, {.environment = PerfTool::environment(),
                                .timeout = std::chrono::days(1),
                                .own_group = true,
@@ -46,7 +47,8 @@ PerfTool PerfTool::find(const std::filesystem::path& root) {
     throw refusal(is_chosen ? fmt::format("M1PMU_PERF is {}, which is no program", quote(chosen))
                             : "Linux's perf, which takes and reads samples, was not found on PATH");
   }
-  // Ubuntu's perf is a script that looks for the one of the running kernel.
+  // Check that it runs. Ubuntu's perf is only a script, which fails if the running kernel's perf is
+  // not installed.
   const ProcessResult answer = run_perf({*path, "--version"});
   if (!answer.succeeded() || !answer.out.starts_with(kPerfVersionPrefix)) {
     throw refusal(fmt::format("{} is not a working perf: {}", path->string(),
@@ -66,7 +68,8 @@ bool PerfTool::has_script_field(std::string_view field) const {
 std::string PerfTool::read(const std::filesystem::path& file, std::vector<std::string> command,
                            const LineReader& each_line) const {
   command.insert(command.begin(), path_);
-  // Without --force it refuses a file that belongs to someone else. A bare "-" would be stdin.
+  // Without --force, perf refuses a file that belongs to someone else. The path is absolute because
+  // a file named "-" would mean stdin.
   command.insert(command.end(), {"--force", "--input", std::filesystem::absolute(file)});
   std::string unfinished;
   const auto take_lines = [&](std::string_view block) {

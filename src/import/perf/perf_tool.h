@@ -22,11 +22,12 @@ class PerfTool {
   const std::string& version() const { return version_; }  // "6.1.140"
   // Whether `perf script -F` takes that field.
   bool has_script_field(std::string_view field) const;
-  // For every run of it, so that a user's ~/.perfconfig changes nothing.
+  // The environment for every run of perf, so that the locale and a user's ~/.perfconfig change
+  // nothing.
   static std::vector<std::string> environment();
 
-  // What a command such as {"report", "--stats"} prints of a perf.data. With `each_line`, that gets
-  // the output instead. Throws Recording.
+  // Runs a command such as {"report", "--stats"} on a perf.data, and returns its output. If
+  // `each_line` is given, that gets the output instead. Throws Recording.
   std::string read(const std::filesystem::path& file, std::vector<std::string> command,
                    const LineReader& each_line = {}) const;
 

@@ -35,7 +35,8 @@ std::uint32_t ProfileBuilder::function_starting(std::uint32_t object, std::uint6
   return known->second;
 }
 
-// perf names only the functions that have samples, and skid can lead back to others.
+// Finds a function in the file's own symbols. perf names only the functions that have samples, and
+// correcting for skid can lead to others.
 std::uint32_t ProfileBuilder::function_covering(std::uint32_t object, std::uint64_t address) {
   ProfiledBinary* file = found_[object].file.get();
   const ProfiledBinary::CodeSymbol* symbol = file ? file->symbol_covering(address) : nullptr;
@@ -49,7 +50,8 @@ CodePlace ProfileBuilder::place_of(const SampleFrame& frame) {
   const std::uint32_t object = object_named(frame.object);
   const auto& [file, other_at_path] = found_[object];
   const std::uint64_t address = file ? file->address_of(frame.offset) : frame.offset;
-  // Without a build id, perf takes its symbols from whatever is at the path.
+  // Ignore perf's symbol if another file is now at the recorded path, since without a build id perf
+  // reads its symbols from that file.
   if (other_at_path) return {function_starting(object, address, ""), address};
   return {function_starting(object, address - frame.symbol_offset, frame.symbol), address};
 }
@@ -65,7 +67,8 @@ void ProfileBuilder::add(std::uint32_t event, std::uint64_t period,
   ++arrival.samples;
   arrival.weight += period;
 
-  // Code with no frame pointers gives a chain of data, which leaves the mapped code at once.
+  // For code without frame pointers, the call chain is garbage. Cut it at the first address that is
+  // in no mapping.
   std::span callers = frames.subspan(1);
   callers = {callers.begin(), std::ranges::find(callers, "", &SampleFrame::object)};
   if (moves_back_[event] && !callers.empty())

@@ -15,20 +15,21 @@
 
 namespace m1pmu {
 
-// Adds samples up into a ProfileEntry, in memory that grows with the code and not with the samples.
+// Adds samples up into a ProfileEntry. Its memory grows with the amount of code that was sampled,
+// and not with the number of samples.
 class ProfileBuilder {
  public:
-  // Gives an object, named by its path, its build id, and finds its file.
+  // Takes an object that has only its path, fills in its build id, and finds its file.
   using ObjectFinder = std::function<FoundObject(ProfiledObject&)>;
 
-  // `profile` has its events, and must outlive the builder.
+  // `profile` must have its events already, and must outlive the builder.
   ProfileBuilder(ProfileEntry& profile, const EventTable& table, ObjectFinder find_object);
 
   void add(std::uint32_t event, std::uint64_t period, std::span<const SampleFrame> frames);
-  // After the last sample: finds where the samples that skid came from.
+  // Call it after the last sample. It finds the origins of the samples that skid.
   void finish();
 
-  // By ProfileEntry::objects.
+  // Indexed like ProfileEntry::objects.
   const std::vector<FoundObject>& found() const { return found_; }
 
  private:
@@ -53,12 +54,13 @@ class ProfileBuilder {
   const EventTable& table_;
   ObjectFinder find_object_;
   std::vector<FoundObject> found_;
-  std::vector<bool> moves_back_;  // by event
+  std::vector<bool> moves_back_;  // for each event, whether its samples are corrected for skid
   std::map<std::string, std::uint32_t, std::less<>> objects_;
   Index functions_;  // by object and address
   Index arrivals_;   // by event and function, and address
   Index calls_;      // by caller and function
-  std::map<std::pair<std::uint32_t, CodePlace>, std::uint64_t> caller_weights_;  // by arrival
+  // By arrival and by the place that called its function.
+  std::map<std::pair<std::uint32_t, CodePlace>, std::uint64_t> caller_weights_;
 };
 
 }  // namespace m1pmu

@@ -35,7 +35,7 @@ class DebugModule {
 }  // namespace
 
 bool same_build_id(std::string_view a, std::string_view b) {
-  // The kernel keeps only the first 20 bytes of a longer one.
+  // The kernel keeps only the first 20 bytes of a longer id.
   const auto significant = [](std::string_view id) {
     id = id.substr(0, 40);
     return id.substr(0, id.find_last_not_of('0') + 1);
@@ -50,7 +50,7 @@ std::shared_ptr<ProfiledBinary> ProfiledBinary::open(const std::filesystem::path
   const Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   auto file = std::make_shared<ProfiledBinary>();
   file->path_ = path;
-  // libelf converts the byte order of some headers in place.
+  // The mapping is writable, because libelf converts the byte order of some headers in place.
   file->bytes_ = std::make_unique<Mapping>(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE,
                                            descriptor.get());
   if (!*file->bytes_) return nullptr;
@@ -119,7 +119,7 @@ const std::vector<ProfiledBinary::CodeSymbol>& ProfiledBinary::symbols() {
     if (!kept.empty() && found[i].address - kept.back().address < kept.back().bytes) continue;
     CodeSymbol& symbol = kept.emplace_back(std::move(found[i]));
     if (symbol.bytes != 0) continue;
-    // As in perf, a label of hand-written assembly reaches to the next one.
+    // As in perf, a symbol without a size, such as a label in assembly, extends to the next symbol.
     const auto next = std::ranges::upper_bound(found, symbol.address, {}, &CodeSymbol::address);
     symbol.bytes = code_from(symbol.address).size();
     if (next != found.end()) symbol.bytes = std::min(symbol.bytes, next->address - symbol.address);

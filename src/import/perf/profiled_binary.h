@@ -14,8 +14,8 @@
 
 namespace m1pmu {
 
-// A linked program or library of any architecture. It holds no descriptor, since the profile of a
-// build or of a test suite can have thousands.
+// A linked program or library of any architecture. It keeps no file descriptor open, since the
+// profile of a build or of a test suite can have thousands of them.
 class ProfiledBinary {
  public:
   struct CodeSection {
@@ -56,7 +56,7 @@ class ProfiledBinary {
   std::optional<std::vector<CodeSymbol>> symbols_;
 };
 
-// Whether two build ids in hex are one. perf pads a short one with zeros.
+// Whether two build ids in hex are equal, allowing for the zeros with which perf pads a short one.
 bool same_build_id(std::string_view a, std::string_view b);
 
 }  // namespace m1pmu

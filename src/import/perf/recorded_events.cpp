@@ -13,7 +13,7 @@
 namespace m1pmu {
 namespace {
 
-// Beside cycles and instructions, on a PMU that we know nothing of.
+// The counters that an unknown PMU is assumed to have, besides those for cycles and instructions.
 constexpr std::size_t kCountersOfAnyPmu = 3;
 
 // An event of the header, with what it means.
@@ -32,7 +32,7 @@ bool has_apple_pmu(const PerfHeader& header) {
       header.pmus, [](const auto& pmu) { return apple_pmu_named(pmu.second).has_value(); });
 }
 
-// "cycles" of "armv8_pmuv3_0/cpu_cycles/u"
+// Shortens a spelling of cycles or instructions: "armv8_pmuv3_0/cpu_cycles/u" gives "cycles".
 std::string short_event_name(const RecordedEvent& event) {
   const std::vector<std::string_view> pieces = split(event.name, '/');
   const std::string_view inner = pieces.size() == 3 ? split(pieces[1], ':').front() : "";
@@ -75,7 +75,8 @@ KnownEvent identify_recorded(const RecordedEvent& event, const PerfHeader& heade
   return known;
 }
 
-// A perf.data does not say when events took turns on the counters. They did not if all fit.
+// Whether all the events fit on the counters together. A perf.data does not say whether its events
+// were multiplexed, but if they all fit then they were not.
 bool fit_at_once(const std::vector<KnownEvent>& events) {
   std::vector<Event> apple;
   std::set<std::string> names;
@@ -113,7 +114,8 @@ ProfilePart part_of(const std::vector<KnownEvent>& events, const PerfHeader& hea
     if (event.is_hardware && !(recorded.precise && can_be_precise))
       one.timing = SampleTiming::Skids;
     if (!recorded.overflows) one.timing = SampleTiming::Borrowed;
-    // `perf script` tells events apart only by their names.
+    // `perf script` tells events apart only by their names, so two with the same name are merged
+    // and get no pass.
     const auto has_its_name = [&](const KnownEvent& other) {
       return other.recorded->name == recorded.name;
     };

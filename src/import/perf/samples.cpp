@@ -13,7 +13,7 @@
 namespace m1pmu {
 namespace {
 
-// `perf script` passes over these records, so `perf report` has to count them.
+// `perf script` does not print throttle records, so `perf report` has to count them.
 std::uint64_t count_throttles(const PerfTool& perf, const std::filesystem::path& file) {
   const std::string stats = perf.read(file, {"report", "--stats"});
   const std::string figures = find_field(stats, "THROTTLE events", ':').value_or("0");
@@ -30,7 +30,7 @@ void warn_of_missing_objects(ProfilePart& part, const std::vector<FoundObject>& 
   std::vector<std::string> replaced;
   for (std::size_t i = 0; i < found.size(); ++i) {
     const std::string& path = profile.objects[i].path;
-    // The kernel's modules and the maps of JIT compilers are no files of the user's.
+    // Do not warn about kernel modules or the maps of JIT compilers, which the user cannot supply.
     const bool is_file = path.starts_with('/') && !path.starts_with("//") &&
                          !path.ends_with(".map") && path.find(".ko") == path.npos;
     if (has_samples[i] && is_file && !found[i].file)
@@ -56,7 +56,8 @@ void read_samples(const PerfTool& perf, const std::filesystem::path& file, const
 
   std::deque<ProfileBuilder> builders;
   std::vector<std::string> names;
-  std::vector<std::pair<std::size_t, std::uint32_t>> owners;  // the part and its event, by `names`
+  // For each of `names`, the indexes of its part and its event.
+  std::vector<std::pair<std::size_t, std::uint32_t>> owners;
   for (std::size_t part = 0; part < parts.size(); ++part) {
     for (std::uint32_t event = 0; const std::string& name : parts[part].perf_names) {
       names.push_back(name);

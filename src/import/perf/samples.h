@@ -15,8 +15,8 @@ namespace m1pmu {
 // The events of a perf.data that belong to one type of core.
 struct ProfilePart {
   Source source;
-  Entry entry;                          // a ProfileEntry, which has its events
-  std::vector<std::string> perf_names;  // of those events, as `perf script` prints them
+  Entry entry;                          // a ProfileEntry whose events are filled in
+  std::vector<std::string> perf_names;  // those events' names as `perf script` prints them
 };
 
 enum class CallChains { Read, Ignore };

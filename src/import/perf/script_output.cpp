@@ -44,7 +44,8 @@ struct PrintedFrame {
   bool has_dsoff = false;
 };
 
-// Both a symbol and a path may hold " (", but only the symbol's end has an offset before it.
+// Both a symbol and a path may hold " (". The one that separates them is the first that follows an
+// offset or "[unknown]".
 PrintedFrame parse_script_frame(const std::string_view line) {
   std::string_view text = line;
   const std::optional<std::uint64_t> address = parse_hex(take_script_word(text));
@@ -76,7 +77,7 @@ std::vector<std::string> ScriptReader::arguments(bool has_dsoff) {
 
 void ScriptReader::read_line(std::string_view line) {
   if (!text_.empty() && text_.back() != ')') {
-    // A symbol or a path holds a line break.
+    // The frame is unfinished, so its symbol or its path holds a line break.
     text_.append("\n").append(line);
     ends_.back() = text_.size();
   } else if (line.starts_with('\t')) {

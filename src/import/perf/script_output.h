@@ -26,7 +26,7 @@ class ScriptReader {
   using SampleSink = std::function<void(std::size_t event, std::uint64_t period,
                                         std::span<const SampleFrame> frames)>;
 
-  // Samples of other events than these are passed over.
+  // Samples of any event that is not in `events` are skipped.
   ScriptReader(std::vector<std::string> events, SampleSink sink)
       : events_(std::move(events)), sink_(std::move(sink)) {}
 
@@ -47,7 +47,8 @@ class ScriptReader {
   };
   struct MappedObject {
     std::string build_id;
-    // By start address. A child inherits its parent's, so they are not kept by process.
+    // The mappings of all processes, by start address. They serve a process that has none in
+    // `by_process`, as a child that inherited its parent's.
     std::map<std::uint64_t, MappedRange> ranges;
     std::map<std::pair<std::string, std::uint64_t>, MappedRange> by_process;
   };
@@ -68,8 +69,8 @@ class ScriptReader {
   std::string process_;
   bool has_chain_ = false;
   std::string text_;                 // of its frames, one after another
-  std::vector<std::size_t> ends_;    // of each frame in `text_`
-  std::vector<SampleFrame> frames_;  // only to spare allocations
+  std::vector<std::size_t> ends_;    // the end of each frame in `text_`
+  std::vector<SampleFrame> frames_;  // a member only so that its memory is reused
 };
 
 }  // namespace m1pmu

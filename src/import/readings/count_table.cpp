@@ -31,8 +31,9 @@ Titles column_meanings(Titles titles, const ImportOptions& options) {
   return titles;
 }
 
-// A heading may have a word such as "cycles" in it, so the row that the table starts with is the
-// one that knows most. Failing that, any row of several words will do for the message.
+// Finds the row of titles. A heading above it may contain a word such as "cycles", so a row with
+// two known titles is preferred to a row with one. Failing both, any row of several words is taken,
+// so that the error message can quote it.
 bool find_count_titles(Spreadsheet& sheet, const ImportOptions& options) {
   const EventTable table = options.assumed_events();
   const auto known = [&](const std::string& title) {
@@ -46,7 +47,7 @@ bool find_count_titles(Spreadsheet& sheet, const ImportOptions& options) {
     const auto fits = [&](const Titles& titles, bool by_spaces) {
       const Titles meanings = column_meanings(titles, options);
       if (by_spaces && fewest < 2 && (fewest == 0 || titles.size() > 1)) return false;
-      // A row of counts has more numbers than known words.
+      // Reject rows of data, which have more numbers than known words.
       const auto numbers = std::ranges::count_if(meanings, is_number);
       if (2 * numbers > std::ssize(meanings)) return false;
       const auto known_titles = std::ranges::count_if(meanings, known);
@@ -66,14 +67,15 @@ bool means_not_counted(std::string_view cell) {
   return std::find(kWords.begin(), kWords.end(), to_lower(cell)) != kWords.end();
 }
 
-// perf's r76, which is also how a run or a word such as "red" may be spelt.
+// Whether the title is perf's spelling of a raw event, such as r76. The name of a run, or a word
+// such as "red", can look the same.
 bool is_raw_spelling(std::string_view title) {
   return title.starts_with('r') && parse_raw_event(title).has_value();
 }
 
 class CountTableReader {
  public:
-  // It reads the rows of `chip`, which is null for those that name none.
+  // Reads only the rows of `chip`. A null `chip` means the rows that name none.
   CountTableReader(const Spreadsheet& sheet, const std::string& file, const ImportOptions& options,
                    const TableChips& chips, const Chip* chip)
       : sheet_(sheet),
@@ -130,7 +132,8 @@ class CountTableReader {
     return find_axes(std::move(table));
   }
 
-  // With `axes`, which the options then hold, no other column is a key.
+  // Adds the table's measurements to `readings`. If `axes` has meanings, the options must hold them
+  // by now, and no other column is taken for a key.
   void finish(const TableAxes& axes, ImportedReadings& readings) {
     if (rows_.empty() && chips_.all().size() > 1) return;
     for (const int line : totals_) {
@@ -182,7 +185,7 @@ class CountTableReader {
 
   void read_rows() {
     while (sheet_.next_row()) {
-      // A row of units has dashes under the counts, and no name.
+      // Skip empty rows, and a row of units, which has no name and has dashes under the counts.
       const bool unnamed = name_ && sheet_.cell(*name_).empty();
       const auto empty = [&](const auto& one) {
         const std::string_view cell = sheet_.cell(one.first);
@@ -200,7 +203,8 @@ class CountTableReader {
     }
   }
 
-  // A table's author may mean "branches" as the number that a test runs. Nobody sets the cycles.
+  // Whether a column with an event's title may really be a parameter. A table's author may use
+  // "branches" for the number that a test runs. Cycles are always a result.
   bool may_be_parameter(std::size_t count) const {
     const auto& [column, event] = counts_[count];
     const std::string& title = sheet_.titles()[column];
@@ -208,7 +212,7 @@ class CountTableReader {
            std::ranges::all_of(title, [](char c) { return c >= 'a' && c <= 'z'; });
   }
 
-  // It may be an event of another chip than that of these rows.
+  // Whether the title is an event of any known chip, and not only of the chip of these rows.
   bool is_event(const std::string& meaning) const {
     return meaning.starts_with("apple_") ||
            std::ranges::any_of(tables_, [&](const EventTable& table) {
@@ -232,8 +236,9 @@ class CountTableReader {
     return found - meanings_.begin();
   }
 
-  // The titles that may be events. Without a column of names, the first one is, unless it has
-  // another use. One that gives the chip or numbers the runs is passed over.
+  // Returns the titles that may be events, and chooses the column of names. If none is titled
+  // "name", it is the first column, unless that has another use. A first column that gives the chip
+  // or numbers the runs is skipped.
   Titles choose_columns() {
     const Titles& titles = sheet_.titles();
     for (const auto& [title, meaning] : options_.columns) {
@@ -261,8 +266,8 @@ class CountTableReader {
     return others;
   }
 
-  // From the first cell that can be read in only one way. Where commas part the cells, they are
-  // not also the decimal mark.
+  // Takes the decimal mark from the first cell that can be read in only one way. If there is none
+  // and commas separate the cells, the mark is a point.
   std::optional<DecimalMark> find_decimal_mark() const {
     for (Spreadsheet ahead = sheet_; ahead.next_row();) {
       for (const auto& [column, event] : counts_) {
@@ -314,7 +319,8 @@ class CountTableReader {
                              mark_.value_or(DecimalMark::Point));
   }
 
-  // A measurement may be named "total" too, so its first count must also be the sum.
+  // A real measurement may be named "total" too, so the row's first count must also equal the sum
+  // of those above it.
   bool is_row_of_totals() const {
     constexpr double kRounding = 1e-4;
     const std::string name = to_lower(sheet_.cell(name_.value_or(0)));
@@ -323,7 +329,8 @@ class CountTableReader {
            sum_ > 0 && std::abs(*count - sum_) <= kRounding * sum_;
   }
 
-  // Rows of one name are samples, so a slip in a name silently takes a sample away.
+  // Warns of two names that are nearly the same. Rows of one name are samples of one measurement,
+  // so a typo in a name would silently take a sample away.
   void watch_for_slips(const std::string& name) {
     const std::string plain = folded(name.substr(0, name.find_last_not_of('.') + 1));
     const std::string& first = names_.try_emplace(plain, name).first->second;
@@ -360,14 +367,16 @@ class CountTableReader {
     std::optional<double> number = parse_cell_number(digits, mark_.value_or(DecimalMark::Point));
     if (!number && !mark_) number = parse_cell_number(digits, DecimalMark::Comma);
     if (number && negative) number = 0 - *number;
-    // "1,000" and "1000" are one size, but versions 1.1 and 1.10 are two.
+    // Whole numbers are normalised, so that "1,000" and "1000" are one size. Other cells are kept
+    // as text, so that versions 1.1 and 1.10 stay different.
     const bool whole = number && *number == std::floor(*number);
     column.cells.push_back(whole ? fmt::format("{:.0f}", *number) : composed(cell));
     column.numbers.push_back(number);
   }
 
   void read_row() {
-    // Short rows under many titles take far more memory than the file's size.
+    // The file's size is no sufficient limit, since short rows under many titles take far more
+    // memory than they take in the file.
     if (rows_.size() * meanings_.size() > kMostCells) {
       throw Error(ErrorKind::Limit,
                   fmt::format("the table has over {} cells; split it", kMostCells), file_,
@@ -401,7 +410,9 @@ class CountTableReader {
     rows_.push_back(std::move(row));
   }
 
-  // Curves make a grid over the last key that holds numbers, or else over names that are numbers.
+  // Hands the rows to `gathered_`, with their keys appended to their names. Returns each curve's
+  // place in a grid. A grid's second axis is the last key that holds numbers, or else the names if
+  // they are numbers.
   std::map<std::string, GridPlace> gather_rows(std::vector<std::size_t> keys) {
     const OtherColumn* across = n_ && holds_numbers(names_column_) ? &names_column_ : nullptr;
     const auto numeric = std::find_if(keys.rbegin(), keys.rend(),
@@ -464,13 +475,13 @@ class CountTableReader {
   std::vector<std::pair<std::size_t, const SpeltEvent*>> counts_;  // by column
   std::optional<DecimalMark> mark_;
   std::optional<int> first_empty_row_;
-  double sum_ = 0;                            // of the first column of counts
+  double sum_ = 0;                            // the running sum of the first column of counts
   std::map<std::string, std::string> names_;  // by their plain form
   std::string alike_names_;
-  std::vector<int> totals_;  // the lines that are left out as such
+  std::vector<int> totals_;  // the lines that were left out as totals
   OtherColumn names_column_;
   std::vector<OtherColumn> others_;
-  std::vector<std::size_t> other_places_;  // their columns
+  std::vector<std::size_t> other_places_;  // the column of each of `others_`
   std::vector<Row> rows_;
   std::vector<CountedRow> counted_rows_;
   Groups groups_;

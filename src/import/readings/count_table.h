@@ -7,7 +7,8 @@
 
 namespace m1pmu {
 
-// A row of titles, then a measurement a row, as a spreadsheet saves it.
+// These read a table of counts as a spreadsheet saves it: a row of titles, and then one measurement
+// in each row.
 bool detect_count_table(std::string_view text, const ImportOptions& options);
 void read_count_table(std::string_view text, const std::string& file, const ImportOptions& options,
                       ImportedReadings& readings);

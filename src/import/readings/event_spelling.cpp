@@ -10,7 +10,7 @@
 namespace m1pmu {
 namespace {
 
-// In lower case, as a table's titles are.
+// Perf's event modifiers, in lower case as a table's titles are.
 constexpr std::string_view kPerfModifiers = "ukhigpsdwebrx";
 
 // The event among the terms of "event=0xbf,period=1000", as a name or an id in hex.
@@ -60,7 +60,8 @@ std::optional<SpeltEvent> read_spelling(std::string_view spelling, const EventTa
   std::string modifiers = fmt::format("{}{}", inner.substr(colon), pmu ? parts[2] : "");
   std::erase(modifiers, ':');
   const auto has = [&](char letter) { return modifiers.find(letter) != std::string::npos; };
-  // What the kernel alone did is not a count of the program's code.
+  // Reject unknown modifiers, and counts of the kernel alone, which say nothing of the program's
+  // code.
   if (modifiers.find_first_not_of(kPerfModifiers) != std::string::npos || (has('k') && !has('u'))) {
     return std::nullopt;
   }

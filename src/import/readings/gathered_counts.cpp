@@ -96,11 +96,13 @@ void GatheredCounts::read_spellings(const std::vector<std::string>& spellings) {
   for (std::size_t i = 0; i < spellings.size(); ++i) {
     std::optional<SpeltEvent>& event = read[i];
     if (event && !event->core && pmus_.size() == 1) event->core = *pmus_.begin();
-    // Beside the events of two PMUs, one that names neither may be the sum of both.
+    // If the file has events of two PMUs, one that names neither may be the sum of both.
     const bool mixed = event && !event->core && pmus_.size() > 1;
-    // A bare id such as R2 may be meant as something else, so it gives way to the event's name.
+    // A title that reads as a raw id, such as R2, may mean something else. It is dropped if the
+    // file also has that event by name.
     const bool gives_way = event && parse_raw_event(spellings[i]) && named.contains(event->label);
-    // A ratio of counts with and without the kernel's work means nothing.
+    // If an event was counted both with and without the kernel's work, keep the mode that most
+    // events have. A ratio across the two modes would mean nothing.
     const bool other_mode =
         event && event->user_only != user_only && by_mode[user_only].contains(event->label);
     if (!event || mixed) {
@@ -111,7 +113,8 @@ void GatheredCounts::read_spellings(const std::vector<std::string>& spellings) {
       repeated_.insert(spellings[i]);
       continue;
     }
-    // CORE_ACTIVE_CYCLE is the cycles, unless the file has the fixed counter too.
+    // CORE_ACTIVE_CYCLE is stored as the cycles, and INST_ALL as the instructions, unless the file
+    // has the fixed counter too.
     const std::optional<Counter> fixed = table_.resolve(event->label).fixed_counter;
     if (fixed && !named.contains(fixed_label(*fixed))) event->label = fixed_label(*fixed);
     if (std::count(labels_.begin(), labels_.end(), event->label) == 0) {
@@ -256,7 +259,8 @@ void GatheredCounts::finish(const std::string& tool, const std::string& paramete
   types.reserve(cores_.size());
   for (const auto& [type, core] : cores_) types.push_back(type);
   if (first == First::BusiestCore) {
-    // With -a every core counts all the time, and then the counts decide.
+    // Rank the cores by how long they counted. With `perf stat -a` they all count all the time, and
+    // then the size of their counts decides.
     const auto busy = [&](CoreType type) {
       const CoreItems& core = cores_.at(type);
       double most = 0;

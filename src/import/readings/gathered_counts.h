@@ -14,7 +14,7 @@
 
 namespace m1pmu {
 
-// The code that a count is of.
+// The code that a count belongs to.
 struct CountedSubject {
   std::string name;
   std::optional<CoreType> core;   // nothing if the file does not say
@@ -23,21 +23,23 @@ struct CountedSubject {
 
 struct ForeignCount {
   std::optional<double> value;  // nothing if it was not counted
-  double share = 1;             // of the run in which it was counted; under 1, it was scaled up
+  double share = 1;  // the fraction of the run that was counted; below 1, it was scaled up
 };
 
 // Gathers the counts of one file into a recording for each type of core.
 class GatheredCounts {
  public:
-  // `spellings` are all the events of the file. A PMU among them says which chip it was, if the
-  // options do not; throws Recording if they say another.
+  // `spellings` are all the events of the file. If the options name no chip, a PMU in a spelling
+  // decides it. Throws Recording if the two disagree.
   GatheredCounts(std::string file, const std::vector<std::string>& spellings,
                  const ImportOptions& options);
 
   const Chip& chip() const { return table_.chip(); }
-  // Null for what is left out: an unknown event, or one that the file has in a better form.
+  // Returns null for a spelling that is left out: an unknown event, or one that the file also has
+  // in a better form.
   const SpeltEvent* event(const std::string& spelling) const;
-  // What is no event and was used all the same is not reported as left out.
+  // Keeps a column that is not an event, but was used for something else, from being reported as
+  // left out.
   void has_another_use(const std::string& spelling) { std::erase(unknown_, spelling); }
   // The file's name, for counts that have no other.
   std::string default_name() const;
@@ -48,7 +50,7 @@ class GatheredCounts {
 
   // Which part comes first. `analyze` shows that one.
   enum class First { PerformanceCore, BusiestCore };
-  // `parameter` is the title of N. Throws Recording if nothing was counted.
+  // `parameter` is the title of a curve's N. Throws Recording if nothing was counted.
   void finish(const std::string& tool, const std::string& parameter, First first,
               ImportedReadings& readings);
 
@@ -91,7 +93,7 @@ class GatheredCounts {
   std::map<CoreType, CoreItems> cores_;
 };
 
-// The first few of them, in quotes.
+// The first few of the names, in quotes.
 std::string some_of(std::vector<std::string> names);
 
 }  // namespace m1pmu

@@ -10,7 +10,7 @@
 namespace m1pmu {
 namespace {
 
-// Each list is of the words that a title may have.
+// The words that mark a title as being of each kind.
 constexpr std::string_view kRunWords =
     "run rep repeat repetition replicate trial try attempt iter iteration sample round pass take "
     "index idx row id no nr # unnamed";
@@ -27,9 +27,9 @@ constexpr std::string_view kAmountWords =
     "size length len bytes elements items count depth entries pages lines branches instructions "
     "nops";
 
-// Runs of the same work differ by less than these factors.
-constexpr double kUnlikeInstructions = 1.1;
-constexpr double kUnlikeValues = 1.5;
+// Between runs of the same work, instructions and other values differ by less than these factors.
+constexpr double kUnlikeInstructionsFactor = 1.1;
+constexpr double kUnlikeValuesFactor = 1.5;
 
 bool title_has_word(std::string_view title, std::string_view list) {
   std::string spaced(title);
@@ -53,7 +53,7 @@ struct ValueRange {
 
 // What a column holds in one group of rows.
 struct GroupCells {
-  std::map<std::string_view, std::size_t> times;  // that each text comes
+  std::map<std::string_view, std::size_t> times;  // how often each text occurs
   bool has_text = false;
   ValueRange numbers;
   ValueRange instructions;
@@ -68,7 +68,7 @@ struct GroupCells {
     return first > 1 && std::ranges::all_of(times, [&](auto& one) { return one.second == first; });
   }
   bool work_differs() const {
-    return instructions.spans(kUnlikeInstructions) || first_count.spans(kUnlikeValues);
+    return instructions.spans(kUnlikeInstructionsFactor) || first_count.spans(kUnlikeValuesFactor);
   }
 };
 
@@ -114,7 +114,8 @@ bool numbers_runs(std::string_view title) {
 }
 
 KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector<CountedRow> rows) {
-  // The surest signs come first, since a key explains what the other columns seemed to show.
+  // The signs that a column is a key, surest first. Once the groups are split by one key, the
+  // differences that other columns seemed to explain may be gone.
   using Sign = bool (*)(const OtherColumn&, const GroupCells&);
   const std::initializer_list<Sign> signs = {
       [](const OtherColumn& column, const GroupCells& cells) {
@@ -122,15 +123,16 @@ KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector
                names_parameter(column.title);
       },
       [](const OtherColumn& column, const GroupCells& cells) {
-        const bool stepped = column.before_counts && cells.numbers.spans(kUnlikeValues);
+        const bool stepped = column.before_counts && cells.numbers.spans(kUnlikeValuesFactor);
         return !cells.counts_up() && (stepped || cells.repeats_evenly());
       },
       [](const OtherColumn&, const GroupCells& cells) {
         return !cells.counts_up() && cells.work_differs();
       },
-      // A first run is often slow, so only more instructions make 1, 2, 3 a parameter.
+      // A column that counts 1, 2, 3 may number the runs, and a first run is often slow. So if
+      // there is a count of instructions, only a change in that makes it a key.
       [](const OtherColumn&, const GroupCells& cells) {
-        return cells.instructions.most > 0 ? cells.instructions.spans(kUnlikeInstructions)
+        return cells.instructions.most > 0 ? cells.instructions.spans(kUnlikeInstructionsFactor)
                                            : cells.work_differs();
       }};
 
@@ -138,7 +140,8 @@ KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const OtherColumn& column = columns[at];
     const bool is_result = names_result(column.title);
-    // "id" and "sample" may be over names, which say what was run.
+    // A title such as "id" or "sample" may stand over names and not run numbers, so every cell must
+    // have a digit too.
     const bool is_run = numbers_runs(column.title) &&
                         std::ranges::all_of(column.cells, [](const std::string& cell) {
                           return cell.empty() || cell.find_first_of("0123456789") != cell.npos;

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
-// Rows of one name are samples of one measurement, unless another column tells them apart.
+// Rows of one name are samples of one measurement, unless another column tells them apart. Such a
+// column is called a key. Where its title does not show whether it is one, its values and the
+// counts decide.
 
 namespace m1pmu {
 
@@ -15,7 +17,7 @@ struct OtherColumn {
   std::string title;
   bool is_key = false;         // the user said so
   bool before_counts = false;  // as parameters usually are
-  bool stands_first = false;   // where names usually are
+  bool stands_first = false;   // it is the first column, where names usually are
   std::vector<std::string> cells;
   std::vector<std::optional<double>> numbers;  // of those cells that hold one
 };
@@ -28,20 +30,21 @@ struct CountedRow {
 
 struct KeyColumns {
   std::vector<std::size_t> keys;    // they tell measurements apart
-  std::vector<std::size_t> varied;  // they differ within a measurement, for no reason that is known
+  std::vector<std::size_t> varied;  // they differ within a measurement, but were not taken for keys
 };
 
 // Whether a title is such as "run", "trial" or "#".
 bool numbers_runs(std::string_view title);
-// Such as "size" or "stride"; such as "size" or "branches", but not "stride"; such as "avg".
+// Whether a title has a word for a parameter, such as "size" or "stride"; for an amount, such as
+// "size" or "branches" but not "stride"; or for a result, such as "avg".
 bool names_parameter(std::string_view title);
 bool names_amount(std::string_view title);
 bool names_result(std::string_view title);
 
-// Rows that differ in the key no longer share a group.
+// Splits the groups, so that rows which differ in the key are in different ones.
 void split_groups(const OtherColumn& key, std::vector<CountedRow>& rows);
 
-// Places in `columns`, in order. Each column has a cell for each of the rows.
+// Returns indexes into `columns`, in order. Each column must have a cell for each of the rows.
 KeyColumns find_key_columns(const std::vector<OtherColumn>& columns, std::vector<CountedRow> rows);
 
 }  // namespace m1pmu

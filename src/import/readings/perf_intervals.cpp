@@ -9,7 +9,7 @@
 namespace m1pmu {
 namespace {
 
-// The lines of one scope that have one time, by event.
+// The lines of one scope in one interval, by event.
 using PerfInterval = std::map<std::string, const PerfLine*>;
 
 // The length of each interval, by its end.
@@ -19,7 +19,8 @@ std::map<double, double> interval_lengths(const std::vector<PerfLine>& lines) {
   constexpr double kShortest = 1e-9;
   double start = 0;
   for (auto& [end, length] : lengths) length = std::max(end - std::exchange(start, end), kShortest);
-  // A paste may start in the middle of a run. Only the last interval is shorter than the others.
+  // A paste may start in the middle of a run, which makes its first interval look long. It then
+  // gets the length of the second, since only the last interval differs from the rest.
   if (lengths.size() > 2) {
     double& first = lengths.begin()->second;
     if (const double second = std::next(lengths.begin())->second; first > 2 * second)
@@ -59,8 +60,8 @@ class ScopeSum {
     if (awake) awake_ += seconds;
   }
 
-  // Each count stands for all the intervals in which its type of core counted anything. Where the
-  // program moved between types, an interval weighs as much as the time that it spent on this one.
+  // Scales each count up to all the intervals in which its type of core counted anything. If the
+  // program moved between types, each interval is weighted by the time that it spent on this type.
   void finish(std::vector<PerfLine>& lines) const {
     for (const auto& [event, sum] : sums_) {
       PerfLine& line = lines.emplace_back(sum.line);
@@ -78,7 +79,8 @@ class ScopeSum {
  private:
   const GatheredCounts& gathered_;
   std::map<std::string, EventSum> sums_;
-  std::map<std::optional<CoreType>, double> active_;  // seconds
+  // The seconds in which each type of core counted anything.
+  std::map<std::optional<CoreType>, double> active_;
   double awake_ = 0;
 };
 

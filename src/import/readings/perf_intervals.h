@@ -6,8 +6,9 @@
 
 namespace m1pmu {
 
-// One line for each event and scope, from the lines of a run with -I, whose events `gathered`
-// knows. An interval that lacks a line is left out whole, and its first line goes to `incomplete`.
+// Sums the intervals of a run with `perf stat -I` into one line for each event and scope. Events
+// that `gathered` does not know are dropped. An interval that lacks a line is left out whole, and
+// the number of its first line is added to `incomplete`.
 std::vector<PerfLine> sum_intervals(const std::vector<PerfLine>& lines,
                                     const GatheredCounts& gathered, std::vector<int>& incomplete);
 

@@ -1,5 +1,5 @@
-// The formats are those of perf-stat(1), under "CSV FORMAT" and "JSON FORMAT". Neither keeps to its
-// name: -x quotes nothing, and both print numbers with the locale's decimal comma.
+// The formats are those of perf-stat(1), under "CSV FORMAT" and "JSON FORMAT". Neither is strictly
+// CSV or JSON: -x quotes nothing, and both print numbers with the locale's decimal comma.
 #include "import/readings/perf_line.h"
 
 #include <fmt/format.h>
@@ -28,7 +28,7 @@ bool read_perf_times(PerfFields fields, PerfLine& line) {
     line.scope += fields[0];
     fields = fields.subspan(1);
   }
-  // A decimal comma makes two fields of the variance.
+  // A decimal comma splits the variance into two fields.
   for (std::size_t i = 0; i < 2 && i + 2 < fields.size(); ++i) {
     if (!fields[i].ends_with('%') || fields[i + 1].empty()) continue;
     fields = fields.subspan(i + 1);
@@ -48,7 +48,8 @@ bool read_perf_times(PerfFields fields, PerfLine& line) {
   return true;
 }
 
-// What comes before the value: the time with -I, then a CPU or the like and how many it stands for.
+// Reads the fields before the value: the time, with -I, and then a scope and the number of CPUs in
+// it.
 bool read_perf_prefix(PerfFields fields, PerfLine& line) {
   while (!fields.empty() && fields[0].empty()) fields = fields.subspan(1);
   if (!fields.empty()) {
@@ -80,12 +81,12 @@ std::optional<PerfLine> parse_perf_fields(std::string_view text, char separator)
         is_perf_value(line.event)) {
       continue;
     }
-    // The terms of "PMU/event=0xbf,period=1000/" are apart by commas too.
+    // Join the terms of "PMU/event=0xbf,period=1000/" again, since commas separate those too.
     for (bool open = std::ranges::count(line.event, '/') == 1; open && next < fields.size();) {
       open = fields[next].find('/') == std::string::npos;
       line.event.append(1, ',').append(fields[next++]);
     }
-    // Only a value with a unit has decimals, which a decimal comma makes a field of their own.
+    // A decimal comma splits the value into two fields. Only a value with a unit has decimals.
     const bool two_fields = separator == ',' && !unit.empty() && value > 0 &&
                             only_digits(fields[value - 1]) && fields[value].size() == 2;
     if (two_fields) line.count.value = perf_number(fields[value - 1] + "." + fields[value]);
@@ -98,7 +99,8 @@ std::optional<PerfLine> parse_perf_fields(std::string_view text, char separator)
 }
 
 std::optional<PerfLine> parse_perf_object(std::string_view text) {
-  // Perf's own metric comes last, and may be "nan" or lack the closing brace.
+  // Cut off perf's own metric, which comes last and may not be valid JSON: it can be "nan", or lack
+  // the closing brace.
   std::string object(text.substr(0, text.find("\"metric-value\"")));
   object.erase(object.find_last_not_of(", }") + 1);
   const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
@@ -144,7 +146,8 @@ std::optional<double> perf_number(std::string_view text) {
 }
 
 std::optional<double> perf_count(std::string_view text) {
-  // Where both readings are possible, the one with thousands is the larger.
+  // If the text can be read both ways, take the mark for a thousands separator, which gives the
+  // larger number.
   return within_a_counter(std::max(parse_cell_number(text, DecimalMark::Point),
                                    parse_cell_number(text, DecimalMark::Comma)));
 }
@@ -163,7 +166,7 @@ bool names_thread(std::string_view word) {
 
 std::optional<PerfLine> parse_separated_perf_line(std::string_view text) {
   text = trim(text);
-  if (text.size() > kLongestPerfLine) return std::nullopt;
+  if (text.size() > kLongestPerfLineBytes) return std::nullopt;
   if (text.starts_with('{')) return parse_perf_object(text);
   for (const char separator : {';', '\t', '|', ',', ' '}) {
     if (std::count(text.begin(), text.end(), separator) < 4) continue;
@@ -178,7 +181,7 @@ bool is_surely_perfs(std::string_view text, const PerfLine& line, const EventTab
   std::string plain(text);
   std::replace(plain.begin(), plain.end(), ',', '.');
   if (plain.find(fmt::format("{:.2f}", 100 * line.count.share)) != std::string::npos) return true;
-  // It keeps the empty cell of the unit, which comes before the event.
+  // A spreadsheet that saves perf's line keeps the empty cell of the unit, just before the event.
   std::erase_if(plain, [](char c) { return c == '"' || c == ' '; });
   const std::size_t at = plain.find(line.event);
   return at != std::string::npos && at >= 2 && plain[at - 1] == plain[at - 2] &&

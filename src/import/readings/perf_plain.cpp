@@ -86,7 +86,8 @@ bool read_plain_count(PlainWords words, PlainLine& plain) {
   if (words[0].starts_with('(')) return false;  // a row of --table
 
   if (counted) line.count.value = perf_count(value);
-  // A count with no unit is whole, so this is one that was cut short, or grouped in another way.
+  // A count without a unit is a whole number. If it seems to have decimals, it was cut short or its
+  // digits are grouped in an unknown way.
   const bool has_decimals = value.find_first_of(".,") != std::string_view::npos &&
                             line.count.value == perf_number(value) &&
                             value.find_first_of("eE") == std::string_view::npos;
@@ -107,7 +108,7 @@ bool read_plain_count(PlainWords words, PlainLine& plain) {
 
 PlainLine parse_plain_perf_line(std::string_view text) {
   PlainLine plain;
-  if (text.size() > kLongestPerfLine) return plain;
+  if (text.size() > kLongestPerfLineBytes) return plain;
   // A spreadsheet puts the line in quotes, and may add empty cells.
   text = text.substr(0, text.find_last_not_of(" \t\",;") + 1);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\",;"), text.size()));
@@ -131,7 +132,8 @@ PlainLine parse_plain_perf_line(std::string_view text) {
 
 std::string command_of_title(std::string_view title) {
   title = trim(title.substr(title.find(kPerfTitle) + kPerfTitle.size()));
-  // A word processor curls the quotes, and such a title is kept whole.
+  // If there is no straight quote, as after a word processor has curled them, the title is kept
+  // whole.
   const std::size_t close = title.rfind('\'');
   if (close == std::string_view::npos || close == 0) return std::string(title);
   return std::string(title.starts_with('\'') ? title.substr(1, close - 1)

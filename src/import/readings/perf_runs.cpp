@@ -44,7 +44,8 @@ class PerfRunFinder {
 
   PerfRuns finish() {
     end_report(in_report_ || found_.runs.empty());
-    // What a program prints around a report is no surprise.
+    // A program's own output around a report is expected, so those lines are reported only if there
+    // is no report.
     if (!has_reports_)
       found_.skipped.insert(found_.skipped.end(), outside_.begin(), outside_.end());
     std::sort(found_.skipped.begin(), found_.skipped.end());
@@ -52,10 +53,11 @@ class PerfRunFinder {
   }
 
  private:
-  // A command may have line breaks in it. An empty line follows the title.
+  // Whether the line continues the title, since a command may have line breaks in it. An empty line
+  // ends the title.
   bool continues_title(std::string_view text) const {
     const std::string_view title = trim(title_);
-    return title.size() < kLongestPerfLine && !trim(text).empty() && !title.ends_with("':") &&
+    return title.size() < kLongestPerfLineBytes && !trim(text).empty() && !title.ends_with("':") &&
            !title.ends_with("runs):") && parse_plain_perf_line(text).kind == PlainLine::Kind::Other;
   }
 
@@ -68,7 +70,8 @@ class PerfRunFinder {
     return true;
   }
 
-  // A mail or a log puts the same margin before each line as before the title.
+  // A mail or a log puts the same prefix before every line. Its length in words is known from the
+  // title's line, and it is skipped here.
   PlainLine parse_within_margin(std::string_view text) const {
     PlainLine whole = parse_plain_perf_line(text);
     const bool is_count = whole.kind == PlainLine::Kind::Count && whole.line.damaged.empty();
@@ -83,7 +86,8 @@ class PerfRunFinder {
     PlainLine plain = parse_within_margin(text);
     plain.line.number = number_;
     if (plain.kind == PlainLine::Kind::Remark) {
-      // After a count with two metrics, the share comes at the end of the second.
+      // If perf prints two metrics for a count, the count's percentage comes at the end of the
+      // second metric's line.
       if (last_count_ != nullptr && last_count_->share == 1) {
         last_count_->share = plain.line.count.share;
       }
@@ -104,15 +108,17 @@ class PerfRunFinder {
     }
   }
 
-  // With --summary, a report of the same run follows the intervals.
+  // Whether a report is the summary that --summary prints after the intervals of the same run. Its
+  // elapsed time is then the end of the last interval.
   bool sums_up_intervals(double seconds) const {
-    constexpr double kLongestExit = 0.05;
+    constexpr double kLongestExitSeconds = 0.05;
     const std::optional<double> end =
         run_is_open_ ? found_.runs.back().lines.back().time : std::nullopt;
-    return end && std::abs(seconds - *end) < kLongestExit;
+    return end && std::abs(seconds - *end) < kLongestExitSeconds;
   }
 
-  // Lines that only look like counts, before a title, are the program's.
+  // Ends the current report. Without `keep` its lines are dropped, as for a program's output that
+  // only looks like counts and comes before a title.
   void end_report(bool keep) {
     PerfRun run{.command = in_report_ ? command_of_title(title_) : ""};
     const bool has_columns = std::ranges::any_of(report_, &PlainLine::in_columns);
@@ -132,7 +138,8 @@ class PerfRunFinder {
     last_count_ = nullptr;
   }
 
-  // Nothing but their contents parts the runs of -x, -j and -I that were joined from stderr.
+  // Adds a line of -x, -j or -I. Runs that were joined from stderr have no separator, so a new run
+  // is recognised by its contents: an event comes again, or the time starts again.
   void add_untitled(const PerfLine& line) {
     last_count_ = nullptr;
     const PerfLine* last = run_is_open_ ? &found_.runs.back().lines.back() : nullptr;
@@ -149,7 +156,8 @@ class PerfRunFinder {
     found_.runs.back().lines.push_back(line);
   }
 
-  // A run may start with events that the one before it lacks. Their run time gives them away.
+  // Takes from the end of the last run the lines that really belong with `line` to the next. A run
+  // may start with events that the one before it lacks, and only their run time shows that.
   std::vector<PerfLine> take_lines_timed_as(const PerfLine& line) {
     std::vector<PerfLine>& lines = found_.runs.back().lines;
     auto first = lines.end();

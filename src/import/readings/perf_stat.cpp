@@ -23,7 +23,8 @@ std::vector<std::string> spellings_in(const std::vector<PerfRun>& runs) {
   return spellings;
 }
 
-// In the file's order. A run that names no PMU goes with the one before it.
+// Groups the runs by chip, in the file's order. A run that names no PMU goes with the one before
+// it.
 std::vector<std::vector<PerfRun>> runs_by_chip(std::vector<PerfRun> runs) {
   std::vector<std::vector<PerfRun>> groups(1);
   std::map<const Chip*, std::size_t> places;
@@ -41,8 +42,8 @@ std::vector<std::vector<PerfRun>> runs_by_chip(std::vector<PerfRun> runs) {
   return groups;
 }
 
-// The spellings without those of a PMU on which nothing ran, which say nothing about whose the
-// other counts are. They still give the chip.
+// The spellings, without those of a PMU on which nothing ran. Such a PMU must not make the other
+// counts look like those of mixed cores. Its name can still set the chip in `options`.
 std::vector<std::string> spellings_of_busy_pmus(const std::vector<PerfRun>& runs,
                                                 ImportOptions& options) {
   std::set<std::optional<CoreType>> busy;
@@ -60,7 +61,7 @@ std::vector<std::string> spellings_of_busy_pmus(const std::vector<PerfRun>& runs
     if (!options.chip && *pmu->chip != unknown_chip()) options.chip = pmu->chip->name;
     return true;
   });
-  // Where no known event is left, the error is that none was counted.
+  // If that leaves no known event, keep them all, so that the error says that none was counted.
   const EventTable table = options.assumed_events();
   const auto is_known = [&](const std::string& one) {
     return pmu_of_spelling(one) || read_spelling(one, table);
@@ -81,7 +82,8 @@ void refuse_doubtful_lines(const PerfRun& run, const GatheredCounts& gathered,
                               quote(line.damaged), quote(line.event)),
                   file, line.number);
     }
-    // Some versions of perf print a line for each PMU, and name neither.
+    // Some versions of perf print a line for each PMU, and name neither. Such a pair is recognised
+    // by shares that add up to at most the whole run.
     constexpr double kWholeRun = 1.005;
     if (last != nullptr && !event->core && last->event == line.event && last->scope == line.scope &&
         last->time == line.time && last->count.value && line.count.value &&
@@ -110,7 +112,8 @@ void read_perf_runs(const std::vector<PerfRun>& runs, bool named_by_command,
         named_by_command && !run.command.empty() ? run.command : gathered.default_name();
     const bool timed = run.lines.front().time.has_value();
     summed = summed || timed;
-    // Runs of one event that were joined look like one run that repeats it.
+    // Joined runs of a single event look like one run that repeats it, so there each repeat starts
+    // a new run.
     std::set<std::pair<std::string, std::string>> counted;
     const bool one_event = spellings_in({run}).size() == 1;
     gathered.start_run();
@@ -119,7 +122,7 @@ void read_perf_runs(const std::vector<PerfRun>& runs, bool named_by_command,
       const SpeltEvent* event = gathered.event(line.event);
       if (event == nullptr) continue;
       if (line.count.value && !counted.emplace(line.scope, line.event).second) {
-        if (!one_event) continue;  // it is in two groups
+        if (!one_event) continue;  // the event is in two groups, and its first count is kept
         gathered.start_run();
       }
       if (!event->core && !options.core) untyped.insert(line.scope);
@@ -150,7 +153,8 @@ bool detect_perf_stat(std::string_view text, const ImportOptions& options) {
   for (const std::string_view line : split(text, '\n')) {
     const std::optional<PerfLine> separated = parse_separated_perf_line(line);
     if (separated && is_surely_perfs(line, *separated, table)) return true;
-    // Part of a report. A table's row may have a number before an event's name, but counts follow.
+    // This may be a part of a plain report. A table's row can also have a number before an event's
+    // name, but there more counts follow, which read as a scope.
     const PlainLine part = parse_plain_perf_line(line);
     if (part.kind != PlainLine::Kind::Count || !part.line.damaged.empty()) continue;
     const std::string& scope = part.line.scope;

@@ -26,7 +26,7 @@ constexpr std::array kFileImporters = {
     FileImporter{detect_count_table, read_count_table},
 };
 
-// Text that was captured from a terminal has its escape sequences.
+// Removes the escape sequences of text that was captured from a terminal.
 std::string without_colours(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
@@ -39,7 +39,7 @@ std::string without_colours(std::string_view text) {
   return plain.append(text);
 }
 
-// Nothing if the text may be counts.
+// Why the text cannot be a file of counts, or nothing if it may be one.
 std::optional<std::string> why_not_counts(std::string_view text) {
   if (trim(text).empty())
     return "the file is empty. `perf stat` writes to stderr, unless it has -o";
@@ -54,7 +54,8 @@ std::optional<std::string> why_not_counts(std::string_view text) {
   return std::nullopt;
 }
 
-// A file is read once for each of its chips, and some remarks are the same each time.
+// A file is read once for each of its chips, which repeats some remarks. This drops the repeats,
+// and notes that the chips are kept apart.
 void remark_on_chips(ImportedReadings& readings) {
   std::set<std::string> chips;
   for (const Recording& part : readings.parts) chips.insert(part.source.chip);

@@ -23,18 +23,19 @@ struct ImportOptions {
   // The most runs to take from a folder of m1_pmu_test, which has up to 1001 of each.
   std::size_t runs = 25;
 
-  // The rest is for a file of counts. Whose they are, where the file does not say:
+  // The remaining options are for a file of counts. `chip` and `core` apply where the file does not
+  // say.
   std::optional<std::string> chip;
-  std::string usual_chip = "m1";  // if neither says
+  std::string usual_chip = "m1";  // used if neither the file nor `chip` says
   std::optional<CoreType> core;
   std::function<EventTable(const Chip&)> load_events = [](const Chip& one) {
     return EventTable(one);
   };
-  // For a table: "name", "chip", "core", "n", "key", "run" or an event, by the title of a column.
-  // All in lower case.
+  // The meanings that --column gives to a table's titles: "name", "chip", "core", "n", "key", "run"
+  // or an event. All are in lower case.
   std::map<std::string, std::string> columns;
 
-  // The events to go by before a file has said which chip it is of.
+  // The event table to use until the file has shown which chip it is of.
   EventTable assumed_events() const { return load_events(find_chip(chip.value_or(usual_chip))); }
   std::optional<DecimalMark> decimal_mark;
 };

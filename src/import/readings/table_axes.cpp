@@ -12,7 +12,9 @@
 namespace m1pmu {
 namespace {
 
-// A few sizes of one test are measurements to compare. With a second parameter they are a grid.
+// A table with only a few sizes of one test is read as separate measurements, to be compared. A
+// curve needs kFewestInCurve points, or kFewestInRow if a second parameter makes it a row of a
+// grid.
 constexpr std::size_t kFewestInCurve = 8;
 constexpr std::size_t kFewestInRow = 3;
 
@@ -44,7 +46,8 @@ double values_to_a_group(const OtherColumn& column, std::vector<CountedRow> rows
   return static_cast<double>(count_groups(rows)) / groups;
 }
 
-// A result under a title that does not show it would tell every row from every other.
+// Whether the column seems to hold results, although its title does not say so. Taken for a key, it
+// would put every row in a measurement of its own.
 bool looks_measured(const OtherColumn& column) {
   if (column.is_key || names_parameter(column.title) || !holds_numbers(column)) return false;
   const std::set<double> values = values_in(column);
@@ -58,8 +61,9 @@ bool is_evenly_stepped(const std::set<double>& values) {
                             [&](double a, double b) { return b - a != step; }) == values.end();
 }
 
-// Counts of the same work are nearly equal, and those of other work have other values. A setting
-// moves far while all else stays, and every curve goes through the same values.
+// Whether a column with an event's title was set by the experimenter, and not counted. Counts of
+// the same work are nearly equal, and different work gives unrelated values. A parameter varies
+// widely while all else stays the same, and every curve goes through the same values.
 bool was_set(const OtherColumn& column, const std::vector<CountedRow>& rows) {
   constexpr double kFarApart = 1.1;
   constexpr double kRecurs = 1.5;
@@ -73,8 +77,8 @@ bool was_set(const OtherColumn& column, const std::vector<CountedRow>& rows) {
   return values.size() >= kFewestInCurve && is_evenly_stepped(values);
 }
 
-// The parameter with the most values, so that the order of the rows and columns does not matter.
-// Between two of about as many, it is the one that counts something.
+// Chooses the parameter with the most values, so that the order of the rows and columns does not
+// matter. A title that names an amount, such as "size", counts double.
 const OtherColumn* longest_axis(const std::vector<OtherColumn>& keys) {
   const OtherColumn* longest = nullptr;
   std::size_t most = 0;
@@ -89,7 +93,7 @@ const OtherColumn* longest_axis(const std::vector<OtherColumn>& keys) {
   return longest;
 }
 
-// Null unless the table has curves that are long enough.
+// The key to use as the curves' N. Returns null unless the curves would be long enough.
 const OtherColumn* choose_n(const std::vector<OtherColumn>& keys, std::vector<CountedRow> rows) {
   const OtherColumn* n = longest_axis(keys);
   if (n == nullptr || n->is_key) return nullptr;
@@ -105,10 +109,10 @@ const OtherColumn* choose_n(const std::vector<OtherColumn>& keys, std::vector<Co
 }  // namespace
 
 bool holds_numbers(const OtherColumn& column) {
-  constexpr std::size_t kNumbersToASlip = 20;
+  constexpr std::size_t kCellsPerTypo = 20;
   const auto others =
       static_cast<std::size_t>(std::ranges::count(column.numbers, std::optional<double>()));
-  return !column.numbers.empty() && others * kNumbersToASlip < column.numbers.size();
+  return !column.numbers.empty() && others * kCellsPerTypo < column.numbers.size();
 }
 
 TableAxes find_axes(AxisCandidates table) {
@@ -135,7 +139,8 @@ TableAxes find_axes(AxisCandidates table) {
     split_groups(keys.emplace_back(std::move(event)), rows);
   }
   const OtherColumn* n = table.has_n ? nullptr : choose_n(keys, table.rows);
-  // Numbers in the first column are as likely to be names, unless more shows that they are not.
+  // Numbers in the first column may just be names, unless its title or a second key shows that they
+  // are a parameter.
   if (n != nullptr && keys.size() == 1 && n->stands_first && !names_parameter(first)) n = nullptr;
   const bool first_is_key = !keys.empty() && keys.front().stands_first;
   const bool first_is_unused = table.first && !first_is_key && names_result(first);

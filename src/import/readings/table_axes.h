@@ -8,27 +8,29 @@
 #include "import/readings/key_columns.h"
 #include "recording/recording.h"
 
-// Whether a table is a curve or a grid, and which columns are then its parameters.
+// Decides whether a table is a curve or a grid, and which columns are then its parameters.
 
 namespace m1pmu {
 
 struct AxisCandidates {
   std::vector<OtherColumn> others;
-  // The first column, if it would give the names and holds numbers.
+  // The first column, if it holds numbers and would otherwise give the names.
   std::optional<OtherColumn> first;
-  // Columns whose title is an event's and a plain word too, as "branches" is.
+  // Columns whose title is both an event's name and a plain word, such as "branches".
   std::vector<OtherColumn> events;
-  // Their groups leave `first` out, and their first count is none of `events`.
+  // The rows' groups ignore the column `first`, and their first_count is not from one of `events`.
   std::vector<CountedRow> rows;
   bool has_n = false;
 };
 
 struct TableAxes {
-  std::map<std::string, std::string> meanings;  // as ImportOptions::columns; empty if none differs
+  // Like ImportOptions::columns; empty if nothing needs to change.
+  std::map<std::string, std::string> meanings;
   std::vector<std::string> notes;
 };
 
-// Nearly all its cells do, since a slip in one should be that line's error.
+// Whether nearly all its cells hold numbers. A few may not, so that a typo becomes an error on its
+// own line and does not change how the column is read.
 bool holds_numbers(const OtherColumn& column);
 
 TableAxes find_axes(AxisCandidates table);
@@ -40,7 +42,7 @@ struct GridPlace {
   double value = 0;
 };
 
-// Makes rows of a grid of the entries that have a place, by name, and sorts each grid's rows.
+// Turns the entries that are named in `places` into rows of grids, and sorts the rows of each grid.
 void arrange_in_grids(std::vector<Entry>& entries, const std::map<std::string, GridPlace>& places);
 
 }  // namespace m1pmu

@@ -8,7 +8,8 @@
 namespace m1pmu {
 namespace {
 
-// These give the chip only if their cells name chips, and --chip does not.
+// A column with one of these titles gives the chip only if its cells name chips and there is no
+// --chip.
 constexpr auto kChipTitles = std::to_array<std::string_view>(
     {"cpu", "soc", "processor", "machine", "model", "device", "host", "mac", "system", "platform"});
 
@@ -57,7 +58,7 @@ TableChips::TableChips(const Spreadsheet& sheet, const std::vector<std::string>&
 const Chip* TableChips::of_row(const Spreadsheet& sheet) const {
   if (const std::string_view cell = chip_ ? sheet.cell(*chip_) : ""; !cell.empty()) {
     if (const Chip* chip = chip_in_cell(cell)) return chip;
-    // A line of text below the table is no row.
+    // A line with only one cell is text below the table, and not a row.
     const bool alone = *chip_ == 0 && sheet.cell(1).empty();
     if (alone) return nullptr;
     sheet.refuse(quote(cell) + " names no known chip. Write one such as m1 or M4 Pro");

@@ -19,7 +19,8 @@ class TableChips {
   std::optional<std::size_t> column() const { return chip_; }
   // In the table's order, and never empty. Null stands for the rows that name no chip.
   const std::vector<const Chip*>& all() const { return all_; }
-  // By the column of chips, or else by the name of the core. Refuses a chip that is not known.
+  // The row's chip, from the column of chips or else from the name of its core. Throws for a chip
+  // that is not known.
   const Chip* of_row(const Spreadsheet& sheet) const;
 
  private:
