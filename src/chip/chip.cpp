@@ -13,8 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// As LLVM's apple-m1 and apple-m2 have them. M2 adds BF16 and I8MM. Each extension is spelt out,
-// since compilers differ in those that a version implies.
+// These follow LLVM's apple-m1 and apple-m2. M2 adds BF16 and I8MM. Each extension is spelt out,
+// since compilers differ in which ones a version implies.
 constexpr std::string_view kM1Architecture = "armv8.5-a+crypto+sha3+fp16+fp16fml+dotprod+nosm4";
 constexpr std::string_view kM2Architecture = "armv8.6-a+crypto+sha3+fp16+fp16fml+dotprod+nosm4";
 
@@ -26,8 +26,8 @@ constexpr auto kChips = std::to_array<Chip>({
     {"m5", 64, 63, 16, {"m5-p", "m5-e", "m5-m"}, kM2Architecture},
 });
 
-// A part that is in no table is most likely newer than those that are. Only what every Apple
-// core has is sure to run on it.
+// An unknown chip is most likely newer than the known ones, so it gets their latest widths. It gets
+// M1's -march, since only what every Apple core has is sure to run on it.
 constexpr Chip kUnknownChip = {"unknown",      64, 63, 16, {"unknown-p", "unknown-e", "unknown-m"},
                                kM1Architecture};
 
@@ -38,7 +38,8 @@ struct PartRow {
   CoreType smaller_type = CoreType::Efficiency;
 };
 
-// Base, Pro, and Max or Ultra. The numbers between them belong to phones, with other PMUs.
+// The MIDR part numbers of each generation's base, Pro, and Max or Ultra chips. The numbers in
+// between belong to phones, which have other PMUs.
 // clang-format off
 constexpr auto kParts = std::to_array<PartRow>({
     {"m1", 0x022, 0x023}, {"m1", 0x024, 0x025}, {"m1", 0x028, 0x029},

@@ -25,7 +25,7 @@ struct Chip {
   int selector_bits;
   // In the order of CoreType: "firestorm", or "m4-p" where no name is published.
   std::array<std::string_view, kCoreTypes.size()> cores;
-  // What a compiler's -march takes for all that its cores run outside SME's streaming mode.
+  // The compiler's -march for everything that its cores can run outside SME's streaming mode.
   std::string_view architecture;
 
   // For a sentence: "m1", or "an unknown chip".
@@ -33,23 +33,25 @@ struct Chip {
   // Throws Usage if the chip has no core of that type.
   std::string_view core_name(CoreType type) const;
   std::optional<CoreType> type_of_core(std::string_view core) const;
-  // By name: a backend holds a copy, with the widths that it found.
+  // Compares only the names, since a backend holds a copy with the widths that it measured.
   bool operator==(const Chip& other) const { return name == other.name; }
 };
 
 std::span<const Chip> known_chips();
 // Any other name gives unknown_chip().
 const Chip& find_chip(std::string_view name);
-// A part that is in no table. It has no event names.
+// Stands for any Apple chip that is not in the tables. It has no event names.
 const Chip& unknown_chip();
 
 // Whether mainline Linux has a perf driver for the chip.
 bool has_linux_driver(const Chip& chip);
 
-// What Linux's driver, or for M3 and later the posted one, calls the PMU of such a core in the
-// generation's base chip. Empty if that has no such core, or no driver is known.
+// The name that Linux's driver gives to the PMU of such a core, on the generation's base chip. For
+// M3 and later that is the driver that was posted to the kernel's mailing list. Empty if the base
+// chip has no such core, or no driver is known.
 std::string usual_pmu_name(const Chip& chip, CoreType core);
-// The chip of a die in such a name, as "donan"; unknown_chip() for any other word.
+// The chip whose die has this name in a PMU's name, such as "donan". Any other word gives
+// unknown_chip().
 const Chip& chip_of_die(std::string_view die);
 
 // The type of the core that a recording names.
@@ -62,7 +64,7 @@ struct Part {
 
 std::uint64_t midr_part(std::uint64_t midr);
 bool is_apple_midr(std::uint64_t midr);
-// Nothing for a part that is in no table.
+// The chip and the type of core of a MIDR. Returns nothing if its part number is not in the table.
 std::optional<Part> identify_part(std::uint64_t midr);
 
 }  // namespace m1pmu

@@ -20,11 +20,11 @@ enum class CoreLimit : std::uint8_t {
   Chain,        // the latencies of instructions that wait for each other
   Width,        // the uops that are mapped in a cycle
   FrontEnd,     // taken branches, and misses of L1I and its TLB
-  Mispredicts,  // and the other flushes that follow a wrong guess
+  Mispredicts,  // mispredicted branches, and other flushes after wrong speculation
   Memory,       // misses of L1D and its TLB, and the bandwidth behind them
 };
 
-// As a recording has them.
+// The names that a recording stores.
 inline constexpr std::array<std::string_view, 9> kCoreLimitNames = {
     "integer-pipes", "load-pipes", "store-pipes", "simd-pipes", "chain",
     "width",         "front-end",  "mispredicts", "memory"};

@@ -33,7 +33,7 @@ inline constexpr Counter kInstructionCounter = 1;
 inline constexpr Counter kFirstProgrammable = 2;
 inline constexpr Counter kCounterCount = 10;
 
-// Bit n is PMCn.
+// A set of counters, in which bit n stands for PMCn.
 struct CounterMask {
   std::uint16_t bits = 0;
 

@@ -37,7 +37,8 @@ std::optional<std::size_t> range_dash(std::string_view text) {
   return dash;
 }
 
-// "rbf:u" without its ":u". Perf's other modifiers would change what is counted.
+// Removes perf's modifiers, as the ":u" of "rbf:u". Only u and H are accepted, since the others
+// would change what is counted.
 std::string_view without_modifiers(std::string_view text, char separator) {
   const std::size_t at = text.rfind(separator);
   if (at == std::string_view::npos) return text;
@@ -141,7 +142,8 @@ Event EventTable::resolve(std::string_view text) const {
 
 std::vector<std::string> EventTable::expand_list(std::string_view text) const {
   std::string list(text);
-  std::erase_if(list, [](char c) { return c == '{' || c == '}'; });  // perf's groups
+  // Drop the braces of perf's groups.
+  std::erase_if(list, [](char c) { return c == '{' || c == '}'; });
   std::vector<std::string> items;
   for (const std::string_view piece : split(list, ',')) {
     const std::string item(without_modifiers(trim(piece), ':'));
@@ -240,7 +242,7 @@ std::string EventTable::advice_for(std::string_view text) const {
 
 void EventTable::give_name(Event& event, const Event& named) {
   const std::string upper = to_upper(named.name);
-  // An inference that agrees with a published name does not cast doubt on it.
+  // An inferred name that agrees with the published one must not mark it as inferred.
   if (named.name_inferred && has_name(event, upper)) return;
   EventId& owner = ids_by_name_[upper];
   if (owner && owner != event.id) {

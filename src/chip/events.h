@@ -17,14 +17,15 @@ namespace m1pmu {
 struct Event {
   EventId id;                  // empty only for the cycles or instructions of a chip without names
   std::string name;            // empty if it has none
-  bool name_inferred = false;  // the name was worked out from counts, and is not Apple's word
+  bool name_inferred = false;  // the name was worked out from counts, and is not published by Apple
   CounterMask counters = kProgrammableCounters;  // never holds a fixed counter
-  bool counters_known = false;                   // otherwise `counters` is only the default
-  bool counters_assumed = false;                 // carried over from another generation
-  std::optional<Counter> fixed_counter;          // set for cycles and instructions
+  bool counters_known = false;                   // if false, `counters` is only the default
+  bool counters_assumed = false;         // `counters` was carried over from another generation
+  std::optional<Counter> fixed_counter;  // set for cycles and instructions
   std::string description;
-  std::string guess;  // what is publicly guessed of an unnamed id; never shown as a name
-  // The metrics for which a list asked for it. The planner keeps each one's events in one pass.
+  std::string guess;  // a public guess at what an unnamed id counts; never shown as its name
+  // The metrics on whose behalf it was asked for. The planner keeps the events of each metric in
+  // one pass.
   std::vector<std::string> metrics;
 
   // The name as it is printed: an inferred one ends in "?".
@@ -49,15 +50,18 @@ class EventTable {
 
   // The event with this name in any letter case, or with this as its former name or its perf name.
   std::optional<Event> find(std::string_view name) const;
-  // Such a name, "0xbf", or perf's "rbf", "rbf:u" or "apple_firestorm_pmu/event=0xbf/u". Any
-  // other generic name of perf's gives its stand-in. Throws Usage with the nearest names, or if the
-  // id is too wide for the chip.
+  // Takes a name as find() does, "0xbf", or perf's "rbf", "rbf:u" or
+  // "apple_firestorm_pmu/event=0xbf/u". Any other generic name of perf's gives its stand-in (see
+  // stand_in_for()). Throws Usage, suggesting the nearest names, if the name is unknown, and also
+  // if an id is too wide for the chip.
   Event resolve(std::string_view text) const;
-  // Whether the text names an event itself. A stand-in does not, since what another tool counted
-  // under a generic name is not known. It is far quicker than resolve(), as it looks for no advice.
+  // Whether the text is an event's own name or id. A generic name that has only a stand-in is not,
+  // since it is not known what another tool counted under that name. For an unknown name this is
+  // far quicker than resolve(), which searches for advice.
   bool may_resolve(std::string_view text) const;
-  // The items of a comma-separated list, for a command that knows more names than resolve() does.
-  // A pattern ("inst_*") or a range ("0x90-0x9f") gives an item for each of its events.
+  // Splits a comma-separated list without resolving its items, for commands that know more names
+  // than resolve() does. A pattern ("inst_*") or a range ("0x90-0x9f") gives an item for each of
+  // its events.
   std::vector<std::string> expand_list(std::string_view text) const;
   // The events of such a list, in its order and without repeats.
   std::vector<Event> resolve_list(std::string_view text) const;
@@ -67,16 +71,18 @@ class EventTable {
   // Sentences on what to try after a name that is not known, each with a space before it.
   std::string advice_for(std::string_view text) const;
 
-  // The event that comes nearest to one of perf's generic ones; nothing if this chip has none.
+  // The stand-in for one of perf's generic events, which is the Apple event that comes nearest to
+  // it. Returns nothing if this chip has none.
   std::optional<Event> stand_in_for(const GenericEvent& generic) const;
   using StandInWatcher = std::function<void(const GenericEvent& asked, const Event& taken)>;
   // `watcher` is called whenever a stand-in is taken, so that the user can be told.
   void watch_stand_ins(StandInWatcher watcher) { stand_in_watcher_ = std::move(watcher); }
 
-  // Adds an event, or overrides what it states of one that is there.
+  // Adds an event. If its id is there already, the fields that `event` sets override the old ones.
   void merge(const Event& event);
 
-  // What a map found of a core, if the names are from that map. Metrics need it beside the names.
+  // The width and the pipes that a map found for a core, if the names came from that map. Metrics
+  // need those as well as the names.
   const std::optional<CoreSlots>& mapped_slots(CoreType core) const {
     return mapped_slots_.at(static_cast<std::size_t>(core));
   }
@@ -90,7 +96,7 @@ class EventTable {
 
   const Chip* chip_;
   std::vector<Event> events_;
-  // In upper case. A name that a later one replaced still finds its event.
+  // The keys are in upper case. A name that a later one replaced still finds its event.
   std::map<std::string, EventId> ids_by_name_;
   StandInWatcher stand_in_watcher_;
   std::array<std::optional<CoreSlots>, kCoreTypes.size()> mapped_slots_;

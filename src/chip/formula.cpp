@@ -51,7 +51,7 @@ class FormulaReader {
 
   double closed(double value) { return take_one_of(")") ? value : kUndefined; }
 
-  // 0 if the next sign is another.
+  // Consumes the next character if it is one of `signs`, and returns it. Otherwise returns 0.
   char take_one_of(std::string_view signs) {
     while (rest_.starts_with(' ')) rest_.remove_prefix(1);
     if (rest_.empty() || signs.find(rest_.front()) == std::string_view::npos) return 0;

@@ -1,5 +1,6 @@
-// The names are those of perf-list(1) and perf_event_open(2). The choice of Apple's events is ours,
-// and goes by what their names say. Where there is a choice, it leaves out the wrong path.
+// The names are those of perf-list(1) and perf_event_open(2). The choice of Apple's events is
+// m1pmu's own, and goes by what their names say. Where there is a choice, it takes the event that
+// does not count work on a mispredicted path.
 #include "chip/generic_events.h"
 
 #include <algorithm>
@@ -109,7 +110,7 @@ std::optional<GenericEvent> find_generic_event(std::string_view name) {
   for (const auto& [alias, usual] : kGenericAliases) {
     if (wanted == alias) wanted = usual;
   }
-  // A cache's name that gives no operation means its loads.
+  // A name such as "LLC-misses", which gives no operation, means load misses.
   for (const CacheRow& cache : kCacheRows) {
     const std::string stem = to_lower(cache.name);
     if (wanted == stem + "-misses" && cache.id != PERF_COUNT_HW_CACHE_BPU) {

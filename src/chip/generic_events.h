@@ -19,7 +19,7 @@ struct GenericEvent {
   // none comes near.
   std::string_view nearest;
 
-  // Such an event reads 0 unless the kernel's work is counted.
+  // Whether the event reads 0 unless the kernel's work is counted.
   bool happens_in_kernel() const;
 };
 

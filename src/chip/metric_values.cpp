@@ -14,14 +14,18 @@ namespace {
 
 // Counters are not read at one instant, so a part may exceed its whole by this factor.
 constexpr double kMostOverWhole = 1.02;
-// Real captures sum to 1.01 at most, and code that stalls during a recovery to somewhat more.
+// The limits on the sum of the four shares. In real captures it is 1.01 at most, but code that
+// stalls during a recovery gives somewhat more.
 constexpr double kMostShares = 1.25;
 constexpr double kLeastShares = 0.75;
-// Taking off the harness's cycles can leave short code somewhat faster than the core is wide.
+// IPC may exceed the core's width by this factor, since subtracting the harness's cycles can make
+// short code look too fast.
 constexpr double kMostOverWidth = 1.25;
-// Fusion makes one uop of two instructions, and the kernel may add to the instructions alone.
+// Retired instructions may outnumber retired uops by this factor. Fusion makes one uop of two
+// instructions, and another tool may have counted the kernel's work in the instructions alone.
 constexpr double kMostInstructionsPerUop = 10;
-// Removed moves and repeated accesses count as a unit's uops, and can come at the core's width.
+// A unit's uops may exceed its pipes' slots by this factor. Eliminated moves and replayed accesses
+// count as its uops, and can come at the core's full width.
 constexpr double kMostOverPipes = 3;
 
 constexpr std::string_view kLikelyCauses =
@@ -39,7 +43,8 @@ std::optional<std::string> why_no_shares(const MetricValues& report, int width) 
       return "too few uops retired for the instructions";
     }
   }
-  // Delivery on M1 is what the others leave, so only its measured part can show an excess.
+  // On M1, delivery is defined as what the other shares leave, so it never makes the sum too large.
+  // Its measured part, delivery_latency, can.
   const auto share = [&](std::string_view name) { return report.value(name).value_or(0); };
   const double sum = share("useful") + share("processing") + share("discarded") +
                      std::max(share("delivery"), share("delivery_latency"));

@@ -17,12 +17,12 @@ inline constexpr std::array<std::string_view, 4> kShareNames = {"useful", "deliv
 
 struct MetricValue {
   std::shared_ptr<const MetricDefinition> metric;
-  // Nothing if events are missing, if it is a share of nothing, as of the loads of an `add`, or if
-  // no core can give it.
+  // It has no value if events are missing, if its formula divides by zero (as the miss rate of code
+  // without loads does), or if the result is impossible on this core.
   std::optional<double> value;
   std::vector<std::string> missing;  // its events that were not counted
   bool scaled = false;               // one of its counts is another tool's estimate
-  bool from_mapped_uops = false;     // it is of a unit, and includes uops that took no pipe
+  bool from_mapped_uops = false;     // it is a unit's metric, and includes uops that used no pipe
 };
 
 struct MetricValues {
@@ -32,7 +32,8 @@ struct MetricValues {
   // Null if it was not asked for, or the chip has no such metric.
   const MetricValue* find(std::string_view name) const;
   std::optional<double> value(std::string_view name) const;
-  // Removed moves count as a unit's uops, so its figure can pass 1. This brings it back to 1.
+  // Caps each unit's figure at 1. It can be higher, because moves that are eliminated at rename
+  // still count as the unit's uops.
   void cap_units();
 };
 
@@ -44,7 +45,8 @@ struct FormulaCount {
 using FormulaLookup =
     std::function<std::optional<FormulaCount>(const std::string&, const MetricDefinition&)>;
 
-// Works out each formula. A value that no core can give is left out, with a note that says why.
+// Evaluates each formula. A value that is impossible on the core is left out, with a note that says
+// why.
 MetricValues evaluate_metrics(const std::vector<std::shared_ptr<const MetricDefinition>>& metrics,
                               const std::optional<CoreSlots>& slots,
                               const FormulaLookup& count_of_event);

@@ -68,8 +68,8 @@ struct UnitRow {
   std::optional<Event> UopEvents::*issued = nullptr;  // set if `event` counts mapped uops
 };
 
-// In the order of ExecutionUnit. MAP_LDST_UOP would not do: it counts loads and stores together,
-// and a pair of integers twice although it takes one pipe.
+// In the order of ExecutionUnit. MAP_LDST_UOP cannot serve for loads or stores: it counts both
+// together, and it counts an integer ldp or stp twice although that takes one pipe.
 constexpr auto kUnitRows = std::to_array<UnitRow>({
     {"unit_integer", "Slots of the integer pipes that were used", "MAP_INT_UOP", &UopEvents::integer},
     {"unit_load", "Slots of the load pipes that were used", "LD_UNIT_UOP"},
@@ -137,7 +137,7 @@ struct ShareFamily {
 };
 constexpr std::string_view kAsOnM1 = "the accounting of slots, with M1's events";
 constexpr std::string_view kAsOnM4 = "the accounting of slots, with M4's events";
-// An unknown chip takes the first of its rows whose events have names.
+// An unknown chip takes the first of its two rows for which the table names all the events.
 constexpr auto kShareFamilies = std::to_array<ShareFamily>({
     {"m1", &ShareRow::on_m1, "topdown-profiler, from captures of Instruments", true},
     {"m2", &ShareRow::on_m1, "topdown-profiler's formula for M1, which has the same events", false},
@@ -182,7 +182,8 @@ bool can_define(const MetricDefinition& metric, const EventTable& table) {
   return table.chip() != unknown_chip() || unnamed_events(metric, table).empty();
 }
 
-// Several ids count every cycle, so a map may name none of them. The fixed counter then serves.
+// Uses the fixed counter if CORE_ACTIVE_CYCLE has no id in the table. Several ids count every
+// cycle, so a map may have given that name to none of them.
 std::string with_known_cycles(std::string_view formula, const EventTable& table) {
   return replace_names(formula, [&](std::string_view name) {
     return std::string(name == "CORE_ACTIVE_CYCLE" && !table.find(name) ? "cycles" : name);

@@ -14,9 +14,9 @@ namespace m1pmu {
 inline constexpr std::string_view kTopdownGroup = "topdown";
 inline constexpr std::string_view kUnitsGroup = "units";
 inline constexpr std::string_view kRatiosGroup = "ratios";
-// In a formula, the uops that the core can map in a cycle.
+// In a formula, W is the number of uops that the core can map in a cycle.
 inline constexpr std::string_view kWidthSymbol = "W";
-// In the formula of a unit, its pipes.
+// In a unit's formula, P is the number of its pipes.
 inline constexpr std::string_view kPipesSymbol = "P";
 
 // A figure that is worked out from counts.
@@ -30,10 +30,11 @@ struct MetricDefinition {
   std::string formula;
   std::vector<std::string> events;  // the names in the formula, each once
   std::string_view source;
-  bool checked = false;               // against real readings of this chip
-  std::optional<ExecutionUnit> unit;  // whose slots it is a part of
+  bool checked = false;               // it was checked against real readings of this chip
+  std::optional<ExecutionUnit> unit;  // set if it is the used share of this unit's slots
   bool counts_mapped_uops = false;    // its first event also counts uops that take no pipe
-  // An event with no name that counts only those that do. It takes that event's place if counted.
+  // An unnamed event that counts only the uops that do take a pipe. If it was counted, it replaces
+  // the formula's first event.
   std::optional<EventId> issued_uops;
 };
 
@@ -45,27 +46,29 @@ std::string_view unit_metric_name(ExecutionUnit unit);
 std::vector<MetricDefinition> metrics_of(const EventTable& table);
 // The metric of that name, or those of that group, in any letter case.
 std::vector<MetricDefinition> metrics_named(const EventTable& table, std::string_view name);
-// Those, or else the metrics whose names contain `pattern`, which may have wildcards. "metrics"
-// gives them all.
+// Like metrics_named(), but if that finds none, the metrics whose names contain `pattern`, which
+// may have wildcards. "metrics" gives them all.
 std::vector<MetricDefinition> search_metrics(const EventTable& table, std::string_view pattern);
 // The names of the groups and of every chip's metrics.
 std::vector<std::string> metric_names();
-// Whether an item of a list is one of those. An event of the same name, from --db, comes first.
+// Whether an item of a list is the name of a metric or a group. An event with the same name, from
+// --db, takes precedence.
 bool names_metric(const EventTable& table, std::string_view item);
 
-// W. Nothing where it is not published.
+// The uops that the core can map in a cycle. Returns nothing if that is not published.
 std::optional<int> map_width(const Chip& chip, CoreType core);
 
-// The events of a metric or a group, with Event::metrics set. The group of ratios leaves out those
-// whose events `table` cannot name; anything else that cannot be counted throws Usage.
+// The events of a metric or a group, with Event::metrics set. The group of ratios leaves out any
+// ratio whose events have no names in `table`. For any other metric, that throws Usage.
 std::vector<Event> events_for_metrics(const EventTable& table, std::string_view name);
 // What --topdown counts, as a list of events: each group that the chip has.
 std::string topdown_list(const EventTable& table);
-// The list, and the units too if it names the group of shares. They need another pass.
+// Adds the group of units to a list that names the top-down group. The units are a separate group
+// because they need another pass.
 std::string with_units(const EventTable& table, std::string_view list);
 // The metrics that a list of events names, with groups spelt out.
 std::vector<std::string> metrics_in_list(const EventTable& table, std::string_view list);
-// All that it names, in order: each metric's name, and each event's label.
+// Everything that a list names, in order: each metric's name, and each event's label.
 std::vector<std::string> labels_in_list(const EventTable& table, std::string_view list);
 
 // A formula with each name in it replaced.

@@ -13,8 +13,8 @@ namespace m1pmu {
 namespace {
 
 std::size_t count_first_fit_passes(std::span<const Event> events) {
-  // Each event goes in the first pass that has a free counter for it. Passes only fill up, so the
-  // search goes on from where it ended for the last event with the same counters.
+  // Each event goes into the first pass that has a free counter for it. Passes only fill up, so the
+  // search resumes where it ended for the last event with the same mask.
   std::vector<CounterMask> taken(1);
   std::map<CounterMask, std::size_t> first_open;
   for (const Event& event : events) {
@@ -59,7 +59,8 @@ std::vector<FirstFitChoice> first_fit_choices(std::span<const Event> events,
   return choices;
 }
 
-// Whether perf, opening `order`, puts each event where it is known, or planned, to count.
+// Whether perf, opening the events in this order, puts each on its planned counter or on another
+// where it is known to count.
 bool perf_places_well(const Pass& order, const EventTable& driver) {
   const std::vector<std::optional<Counter>> chosen =
       first_fit_in_perf(events_of_pass(order), driver);

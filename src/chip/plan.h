@@ -11,26 +11,29 @@ namespace m1pmu {
 struct FirstFitChoice {
   Event event;
   std::optional<Counter> counter;  // nothing if all of its counters were taken
-  // Where perf's driver, whose masks are its own, would put it, if it does not count there.
+  // Set if perf's driver, which has masks of its own, would put the event on a counter where it
+  // does not count.
   std::optional<Counter> silent_in_perf;
 };
 
 bool any_silent_in_perf(std::span<const FirstFitChoice> choices);
 
-// One pass as a group for perf, whose driver goes by masks of its own.
+// One pass as a group for perf, whose driver places events by masks of its own.
 struct PerfOrder {
   std::vector<Event> events;  // in the order in which to open them
-  bool padded = false;        // spare copies of cycles push an event on to its counter
-  bool works = true;          // otherwise the driver's table leaves no way to place them
+  bool padded = false;        // extra cycle events fill lower counters, to push an event up
+  bool works = true;          // if false, no order makes the driver place them correctly
 };
 
 struct Plan {
   const Chip* chip = nullptr;
   std::vector<Pass> passes;
-  std::vector<FirstFitChoice> first_fit;   // in the order given
-  std::size_t first_fit_passes = 1;        // if what it leaves out is tried again, and so on
-  std::vector<std::vector<Event>> orders;  // one a pass, in which first-fit allocation works
-  std::vector<PerfOrder> perf;             // one a pass
+  std::vector<FirstFitChoice> first_fit;  // in the order given
+  // The passes that first-fit allocation needs, if the events that it cannot place are tried again
+  // in further passes.
+  std::size_t first_fit_passes = 1;
+  std::vector<std::vector<Event>> orders;  // for each pass, an order in which first fit works
+  std::vector<PerfOrder> perf;             // one for each pass
 };
 
 // Cycles and instructions are added to every pass.

@@ -11,7 +11,8 @@
 namespace m1pmu {
 namespace {
 
-// Every published mask but one holds counter 7, and most restricted ones hold 6 and 5.
+// The order in which to try counters for an event whose mask is unknown. Every published mask but
+// one includes counter 7, and most restricted ones include 6 and 5.
 constexpr std::array kLikeliestCounters = {7, 6, 5, 4, 2, 3, 8, 9};
 
 bool counters_are_a_guess(const Event& event) {
@@ -44,7 +45,8 @@ std::map<CounterMask, int> demand_by_counters(const std::vector<const Event*>& e
   return demand;
 }
 
-// By Hall's theorem, the passes suffice once no set of counters is asked for more than it holds.
+// By Hall's theorem, the passes suffice if no set of counters is needed by more events than its
+// size times the number of passes.
 std::size_t fewest_passes(const std::vector<const Event*>& events) {
   int passes = 1;
   for (const auto& [set, count] : demand_by_counters(events)) {
@@ -53,7 +55,7 @@ std::size_t fewest_passes(const std::vector<const Event*>& events) {
   return passes;
 }
 
-// A bipartite matching in which each counter takes one event a pass.
+// A bipartite matching of events to counters, in which each counter takes one event for each pass.
 class Matching {
  public:
   explicit Matching(std::size_t passes) : passes_(passes) {}
@@ -146,7 +148,8 @@ std::vector<std::vector<Event>> inseparable_sets(std::span<const Event> events) 
       sets.push_back(set);
       continue;
     }
-    // The counters that --db gives them, or those that work, may leave no pass for all of them.
+    // A metric's events may not fit one pass, with the masks of --db or with dead counters. They
+    // are then placed one by one.
     for (const Event& event : set) sets.push_back({event});
   }
   const auto urgency = [](const std::vector<Event>& set) {

@@ -293,14 +293,14 @@ struct UnnamedRow {
 constexpr auto kUnnamedRows = std::to_array<UnnamedRow>(
     {{0x9f, 0x080}, {0xf5, 0x054}, {0xf6, 0x054}, {0xf7, 0x054}, {0xf8, 0x0fc}, {0xfd, 0x054}});
 
-// Where the posted driver allows an event more counters than Apple does.
+// The events for which the posted Linux driver allows more counters than Apple does.
 struct DriverRow {
   std::string_view chip;
   std::uint16_t id;
   std::uint16_t counters;
 };
 constexpr auto kWiderInDriver = std::to_array<DriverRow>({
-    {"m3", 0x94, 0x3fc},  // it has no mask for INST_BRANCH_COND
+    {"m3", 0x94, 0x3fc},  // the driver has no mask for INST_BRANCH_COND
     {"m3", 0x96, 0x0e0},
     {"m4", 0x896, 0x0fc},
 });
@@ -344,7 +344,7 @@ constexpr auto kGuessRows = std::to_array<GuessRow>({
     {0xfd, "follows cycles (applecpu's readings)"},
 });
 
-// No source gives these ids a mask on their own generation.
+// Whether the id's mask is taken from another generation, because no source gives one for its own.
 bool is_carried_over(Generation generation, std::uint16_t id) {
   return (generation == kM2 && id >= 0xf5) || (generation == kM3 && id == 0x94) ||
          (generation >= kM3 && id == 0x40d);

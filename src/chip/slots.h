@@ -10,7 +10,7 @@ namespace m1pmu {
 struct CoreSlots {
   int width = 0;
   std::array<int, kExecutionUnits.size()> pipes{};  // 0 where they are not known
-  int load_store_pipes = 0;                         // those that take a load, a store or either
+  int load_store_pipes = 0;                         // the pipes that take loads, stores or both
 
   int pipes_of(ExecutionUnit unit) const { return pipes.at(static_cast<std::size_t>(unit)); }
 };

@@ -45,11 +45,11 @@ constexpr std::array<Structure, 22> kStructures{{
 
 struct CoreSizes {
   std::string_view core;
-  std::array<std::optional<std::int64_t>, kStructures.size()> sizes;  // as in kStructures
-  const Publisher* publisher = nullptr;  // of them all, in place of each structure's
+  std::array<std::optional<std::int64_t>, kStructures.size()> sizes;  // in the order of kStructures
+  const Publisher* publisher = nullptr;  // if set, it replaces each structure's publisher
 };
 
-// M2's L1 latency is left out: the published 3 is not that of an indexed load.
+// M2's L1 latency is left out, because the published 3 cycles are not those of an indexed load.
 // clang-format off
 constexpr std::array<CoreSizes, 6> kPublishedSizes{{
   // core        L1D         L1I         L2         TLBs            ret BTB  hist  ROB   int  FP   flags ld  st   schedulers    cycles

@@ -8,7 +8,7 @@
 namespace m1pmu {
 
 inline constexpr std::string_view kBytesUnit = "bytes";
-// What every probe calls the size that it tries.
+// The name of the parameter that every probe scans.
 inline constexpr std::string_view kProbeParameter = "N";
 
 // The names under which a map records the two chains that show whether a core predicts loads.
@@ -21,13 +21,15 @@ struct Publisher {
   std::string_view where;
 };
 
-// What is read from a probe's curve. A knee is a value of N, and the others are cycles.
+// What is read from a probe's curve. A knee is a value of N, and the other readouts are in cycles.
 enum class Readout {
   MainKnee,   // the knee after which the curve rises most
-  FirstKnee,  // the first at which it rises, where larger structures stand behind this one
+  FirstKnee,  // the first knee; the later ones are of larger structures behind this one
   Level,      // the height of a flat curve
-  Slope,      // what one more of N costs
-  Limit,      // what the curve tends to, where a share that goes as 1/N still hits a nearer cache
+  Slope,      // the cycles that each further unit of N adds
+  // The value that the curve tends to. It is extrapolated, since a share of the accesses that falls
+  // as 1/N still hits a nearer cache.
+  Limit,
 };
 
 // A part of a core whose size or time a built-in probe finds.
@@ -42,7 +44,7 @@ struct Structure {
   [[nodiscard]] bool is_size() const {
     return readout == Readout::MainKnee || readout == Readout::FirstKnee;
   }
-  // Of the figure.
+  // The unit of the figure that is read from the curve.
   [[nodiscard]] std::string_view unit() const { return is_size() ? parameter_unit : "cycles"; }
 };
 
@@ -53,7 +55,7 @@ const Structure* find_structure(std::string_view probe);
 
 // Nothing where none is published for this Chip::core_name().
 std::optional<std::int64_t> published_size(const Structure& structure, std::string_view core);
-// Null in the same case.
+// Null if no size is published for this core.
 const Publisher* publisher_of(const Structure& structure, std::string_view core);
 
 }  // namespace m1pmu

@@ -26,8 +26,8 @@ struct UopEvents {
   std::vector<Event> list() const;
 };
 
-// Only M1 is known to count each unit's issued uops. Other chips give Apple's MAP_*_UOP events,
-// whether the names are built in, from --db or inferred.
+// Only M1 is known to have events for each unit's issued uops. For other chips this gives Apple's
+// MAP_*_UOP events, whether those names are built in, from --db or inferred.
 UopEvents uop_events(const EventTable& table);
 
 }  // namespace m1pmu
