@@ -31,7 +31,7 @@ constexpr auto kSystemForms = std::to_array<Form>({
     {"1101010100 1",                              ReadSystem,         kXd},
 });
 
-// These read the register in the place where others name their destination.
+// These read the register in bits 4:0, where other instructions name their destination.
 constexpr auto kSystemWriteForms = std::to_array<Form>({
     {"1101010100 0 11 011 0100 0010 000",         WriteFlags,         kSetsFlags},
     {"1101010100 0 1.",                           WriteSystem,        0},

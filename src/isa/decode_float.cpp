@@ -43,7 +43,7 @@ constexpr auto kScalarFloatForms = std::to_array<Form>({
 });
 // clang-format on
 
-// By the type field. Type 2 is the top half of a vector.
+// Indexed by the type field. Type 2 is the top half of a vector.
 constexpr std::array<std::uint8_t, 4> kScalarFloatBits = {32, 64, 64, 16};
 
 }  // namespace

@@ -233,7 +233,7 @@ class AccessDecoder {
   }
 
   Operation multiple_structures() {
-    // By opcode; 0 is unallocated.
+    // The number of registers for each opcode, with 0 for an unallocated one.
     constexpr std::array<std::uint8_t, 16> kRegisters = {4, 0, 4, 0, 3, 0, 3, 1, 2, 0, 2};
     const unsigned registers = kRegisters.at(word_.bits(15, 12));
     if (registers == 0 || word_.bit(21)) {

@@ -1,4 +1,4 @@
-// Advanced SIMD. A scalar form is its vector form with bits 30 and 28 set, so one row has both.
+// Advanced SIMD. A scalar form is its vector form with bits 30 and 28 set, so one row matches both.
 
 #include <algorithm>
 #include <array>
@@ -173,7 +173,8 @@ Word as_single_precision(Word word) {
   return kHalfUnaryGroup.matches(word) ? Word(word.value() ^ (0b1011U << 19)) : word;
 }
 
-// A 16-bit lane's index takes bit 20, so that only v0-v15 can be named.
+// Whether the lane index uses bit 20, as it does for 16-bit lanes. Only v0 to v15 can then be
+// named.
 bool index_takes_register_bit(Word word) {
   constexpr auto kWholeRegister = std::to_array<Pattern>(
       {"0.1 01111 .. ...... 0..1", "0.0 01111 0. ...... 1111"});  // fcmla; bfdot, sudot

@@ -16,8 +16,8 @@ struct SystemRegister {
       : bits((op0 & 1) << 14 | op1 << 11 | crn << 7 | crm << 3 | op2) {}
 };
 
-// Appends the few instructions that the harness and the windows are made of. None sets a flag.
-// Registers are the n of xn or dn.
+// Appends the few instructions that the harness and the windows are made of. None of them sets a
+// flag. A register is given by its number, the n of xn or dn.
 class Emitter {
  public:
   explicit Emitter(std::vector<std::uint32_t>& code) : code_(code) {}
@@ -26,7 +26,7 @@ class Emitter {
   void append(const std::vector<std::uint32_t>& words) {
     code_.insert(code_.end(), words.begin(), words.end());
   }
-  // With nops, until `ahead` more bytes would end on a multiple of `alignment`.
+  // Pads with nops, so that the place `ahead` bytes further on is a multiple of `alignment`.
   void pad(std::uint64_t alignment, std::uint64_t ahead = 0) {
     while ((offset() + ahead) % alignment != 0) code_.push_back(kNopWord);
   }
@@ -63,7 +63,7 @@ class Emitter {
   }
   void cbz(int number, std::uint64_t target) { compare_branch(0xb4000000, number, target); }
   void cbnz(int number, std::uint64_t target) { compare_branch(0xb5000000, number, target); }
-  // A cbz or cbnz to the place where land() is called with its result.
+  // Emits a forward cbz or cbnz. Pass the result to land() at the branch's target.
   std::uint64_t skip_if(bool zero, int number) {
     code_.push_back((zero ? 0xb4000000 : 0xb5000000) | number);
     return offset() - kInstructionBytes;

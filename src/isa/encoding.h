@@ -76,9 +76,9 @@ enum Operand : std::uint32_t {
   kReadsFlags = 1U << 12,
   kSetsFlags = 1U << 13,
   kImmediate = 1U << 14,
-  kCondition = 1U << 15,   // in bits 15:12; it reads the flags
-  kShifted = 1U << 16,     // m, by bits 15:10
-  kExtended = 1U << 17,    // m, as bits 15:10 say
+  kCondition = 1U << 15,   // bits 15:12 are a condition, and it reads the flags
+  kShifted = 1U << 16,     // m is shifted by bits 15:10
+  kExtended = 1U << 17,    // m is extended as bits 15:10 say
   kNarrows = 1U << 18,     // its "2" form keeps the low half of d
   kFloatLanes = 1U << 19,  // the size field means a floating-point format
 };

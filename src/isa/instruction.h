@@ -92,8 +92,9 @@ struct MemoryAccess {
   }
 };
 
-// One A64 instruction, of ARMv8.5 with BF16 and I8MM. Other encodings have Kind::Unknown, though
-// one that only gives a reserved size to a known instruction may be taken for that instruction.
+// One decoded A64 instruction, of ARMv8.5 with BF16 and I8MM. Other encodings have Kind::Unknown.
+// The exception is a known instruction with a reserved size, which may be decoded as that
+// instruction.
 struct Instruction {
   std::uint32_t word = 0;
   Kind kind = Kind::Unknown;
@@ -107,7 +108,7 @@ struct Instruction {
 
   std::uint8_t register_bits =
       0;                          // of the widest operand: 32 or 64; 8 to 128 for a vector register
-  std::uint8_t element_bits = 0;  // of one lane, or of a scalar; 0 where there is no such thing
+  std::uint8_t element_bits = 0;  // of one lane, or of a scalar; 0 if it has neither
   bool has_lanes = false;         // works on a vector, not on a scalar
   bool by_element = false;        // one operand is a single lane
   bool has_immediate = false;     // one operand is a constant
@@ -138,6 +139,8 @@ struct Instruction {
   }
 };
 
+// m1pmu has its own decoder, because Capstone's lists of the registers that an instruction reads
+// and writes are wrong in places, and libLLVM is very large.
 Instruction decode(std::uint32_t word);
 
 // Bit n is set if xn is read or written, implicitly too. For a word that does not decode, every
@@ -154,7 +157,8 @@ using RegisterReader = std::function<std::uint64_t(Register)>;
 std::uint64_t effective_address(const MemoryAccess& access, std::uint64_t pc,
                                 const RegisterReader& read);
 
-// Whether a branch is taken. Its successor cannot tell: `b.eq .+4` goes there either way.
+// Whether a branch is taken. The next program counter cannot tell that, since `b.eq .+4` goes to
+// the same place either way.
 bool branch_is_taken(const Instruction& instruction, const RegisterReader& read);
 
 // How many bits the quotient of a udiv or sdiv has at most. A divider's time depends on it.

@@ -149,7 +149,7 @@ bool moves_whole_integer(const Instruction& instruction) {
 bool ignores_its_inputs(const Instruction& instruction) {
   const RegisterList& reads = instruction.reads;
   if (reads.size() < 2 || reads[0] != reads[1] || instruction.memory) return false;
-  // sbc spreads the carry flag over a register in this way.
+  // `sbc x0, x1, x1` copies the carry flag into every bit, whatever x1 holds.
   if (instruction.operation == Operation::AddCarry) return Word(instruction.word).bit(30);
   const std::optional<Arithmetic> arithmetic = arithmetic_of(instruction);
   if (!arithmetic || instruction.modifier != Modifier::None) return false;

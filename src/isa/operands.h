@@ -1,6 +1,6 @@
 #pragma once
 
-// The operands of decoded instructions, for those that follow values through code or rewrite it.
+// The operands of decoded instructions, for code that traces values or rewrites instructions.
 
 #include <cstdint>
 #include <optional>
@@ -13,11 +13,12 @@ namespace m1pmu {
 
 enum class ShiftKind : std::uint8_t { Left, Right, RightSigned, Rotate };
 
-// A register or a constant, and what is done to it before use, in the order of these fields.
+// A register or a constant, and what is done to it before use. The steps apply in the order of
+// these fields.
 struct IntegerOperand {
   std::optional<Register> source;  // nothing for a constant, or for the zero register
   std::uint64_t constant = 0;
-  unsigned skipped_bits = 0;  // at the low end
+  unsigned skipped_bits = 0;  // low bits that are shifted out
   unsigned kept_bits = 64;
   bool sign_extends = false;
   ShiftKind shift = ShiftKind::Left;
@@ -46,12 +47,13 @@ struct Arithmetic {
   Function function;
   IntegerOperand first;
   IntegerOperand second;
-  IntegerOperand third;  // of a conditional compare: the flags if its condition fails
+  IntegerOperand third;  // for a conditional compare, the flags if its condition fails
   ShiftKind shift = ShiftKind::Left;
   bool is_signed = false;  // for MultiplyHigh and Divide
 };
 
-// Nothing for what it does not describe, such as crc32 or an instruction on vectors.
+// Returns nothing for an instruction that Arithmetic cannot describe, such as crc32 or a vector
+// instruction.
 std::optional<Arithmetic> arithmetic_of(const Instruction& instruction);
 
 // The integer register that a load or store transfers, or the `part`th of its pair. Nothing for
@@ -62,7 +64,7 @@ std::optional<Register> transferred_register(const Instruction& instruction, uns
 bool moves_whole_integer(const Instruction& instruction);
 // Whether the result does not depend on the registers that it reads, as in `eor x0, x1, x1`.
 bool ignores_its_inputs(const Instruction& instruction);
-// The width of the numbers that it takes from vector registers; 0 if it has no such width.
+// The width in bits of the numbers that it reads from vector registers, or 0 if it has none.
 unsigned vector_source_bits(const Instruction& instruction);
 
 // A direct branch as assembly, with another target, and if `reversed` the opposite condition.

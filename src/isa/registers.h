@@ -9,8 +9,8 @@ namespace m1pmu {
 
 enum class RegisterFile : std::uint8_t { Integer, Vector, Flags };
 
-// An architectural register, numbered densely so that it can index a table: x0-x30, sp, v0-v31,
-// the flags. The zero register is not one: it holds nothing and nothing waits for it.
+// An architectural register, numbered densely so that it can index a table: x0-x30, sp, v0-v31, and
+// the flags. The zero register is not included, since it holds nothing and nothing waits for it.
 struct Register {
   static constexpr unsigned kStackPointer = 31;
   static constexpr unsigned kFirstVector = 32;

@@ -16,7 +16,7 @@ struct LineParts {
   std::string code;               // each comment is replaced by a space
   std::string_view line_comment;  // from "//" on; empty if there is none
   // The text of a comment that fills the line, in any assembler's style. It is empty for a line
-  // that a longer /* */ comment switches off.
+  // that lies within a longer /* */ comment.
   std::string_view remark;
 };
 
@@ -68,8 +68,8 @@ struct NumberedStatement : Statement {
 // Every statement of a text in the syntax of GNU as, apart from empty ones.
 std::vector<NumberedStatement> parse_statements(std::string_view text);
 
-// The text of each instruction, with single spaces and no label, and if asked of each `.inst` and
-// `.word`.
+// The text of each instruction, with single spaces and no label. With `with_words`, each `.inst`
+// and `.word` is included too.
 std::vector<std::string> instruction_texts(std::string_view text, bool with_words = false);
 
 // The symbol or number that `text` starts with. A symbol in quotes keeps them.

@@ -62,7 +62,7 @@ bool is_wait_with_timeout(std::uint32_t word) {
   return word_is(word, "11010101 00000011 00010000 00");
 }
 
-// The numbers are the fields U, a and opcode, in that order.
+// The numbers in the lists are the fields U, a and opcode, concatenated in that order.
 bool is_unallocated_half_precision(std::uint32_t word) {
   const encoding::Word fields(word);
   const unsigned u_and_a = fields.bits(29, 29) << 1 | fields.bits(23, 23);
@@ -70,8 +70,8 @@ bool is_unallocated_half_precision(std::uint32_t word) {
     return is_one_of(u_and_a << 3 | fields.bits(13, 11),
                      {0x05, 0x0b, 0x0c, 0x0d, 0x11, 0x19, 0x1b, 0x1f});
   }
-  // Two registers, as a vector or as a scalar. With 00.1 on top it is scalar floating point
-  // instead.
+  // The group of two registers, in its vector or scalar form. A word whose top bits are 00.1 is
+  // scalar floating point instead.
   if (!word_is(word, "0..01110 .111100. ....10") && !word_is(word, "01.11110 .111100. ....10")) {
     return false;
   }

@@ -24,7 +24,7 @@ bool is_amx(std::uint32_t word);  // Apple's undocumented matrix instructions
 bool is_sve(std::uint32_t word);
 bool is_sme(std::uint32_t word);
 bool is_wait_with_timeout(std::uint32_t word);  // wfet and wfit
-// An opcode with no instruction, in the half-precision groups of two and of three registers.
+// Whether it is an unallocated opcode in the half-precision groups of two or three registers.
 bool is_unallocated_half_precision(std::uint32_t word);
 
 }  // namespace m1pmu
