@@ -18,8 +18,8 @@ struct Amount {
 
 using Amounts = std::map<std::string, Amount, std::less<>>;
 
-// Reads what code says that it does, such as "load_miss=0.8..1 writeback=? else=0". A word that
-// comes again replaces its earlier amount. Throws Syntax, with no file or line.
+// Reads the amounts of a `//@ does` line, such as "load_miss=0.8..1 writeback=? else=0". A name
+// that comes again replaces its earlier amount. Throws Syntax, without a file or line.
 Amounts parse_amounts(std::string_view text);
 
 }  // namespace m1pmu

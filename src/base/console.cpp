@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view kClearLine = "\r\x1b[K";
 
-// There is nowhere left to report a failure of stderr.
+// Errors are ignored, since there is nowhere else to report a failure of stderr.
 void print_to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 std::size_t terminal_width() {
@@ -53,7 +53,7 @@ void Console::progress(std::size_t done, std::size_t total, std::string_view lab
     line += fmt::format("  {}:{:02} left", left / 60, left % 60);
   }
   const std::size_t room = terminal_width() - std::min(terminal_width(), line.size() + 3);
-  // A wrapped line could not be redrawn, and escapes make a label longer.
+  // Drop a label that does not fit once it is escaped, since a wrapped line could not be redrawn.
   const std::string shown = printable(label.substr(0, room));
   print_to_stderr(fmt::format("{}{}  {}", kClearLine, line, shown.size() <= room ? shown : ""));
   bar_shown_ = true;
@@ -66,7 +66,7 @@ void Console::clear_progress() {
 
 void print_result(std::string_view text) {
   const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size();
-  // A reader such as `head` that has seen enough is no failure.
+  // It is not a failure if a reader such as `head` has closed the pipe.
   if ((written && std::fflush(stdout) == 0) || errno == EPIPE) return;
   throw Error(ErrorKind::Io, "cannot write the results: " + errno_text(errno));
 }

@@ -14,8 +14,9 @@
 namespace m1pmu {
 namespace {
 
-// ICU knows each form of Unicode by its structure. Its guesses among the 8-bit encodings rest on
-// prose, which tables and code lack, so they give way to the one that Windows saves in.
+// ICU recognises each Unicode encoding by its structure. Its guesses among the 8-bit encodings rest
+// on the statistics of prose, which tables and code lack. So any other text is taken for
+// Windows-1252.
 const char* encoding_of(std::string_view bytes) {
   constexpr int kNoEvidence = 10;  // on ICU's scale of confidence
   UErrorCode status = U_ZERO_ERROR;
@@ -33,13 +34,13 @@ const char* encoding_of(std::string_view bytes) {
   return "windows-1252";
 }
 
-// A byte-order mark, a space of no width and a word joiner.
+// A byte-order mark, a zero-width space or a word joiner.
 bool is_invisible(char16_t unit) { return unit == 0xfeff || unit == 0x200b || unit == 0x2060; }
 
 }  // namespace
 
 std::string decode_text(std::string bytes, const std::string& file) {
-  // A recording needs no work, and may be too large to copy.
+  // Return plain ASCII as it is. A recording is that, and may be too large to copy.
   const auto is_plain = [](unsigned char c) { return c != 0 && c != '\r' && c < 0x80; };
   if (std::all_of(bytes.begin(), bytes.end(), is_plain)) return bytes;
 

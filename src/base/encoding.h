@@ -4,8 +4,9 @@
 
 namespace m1pmu {
 
-// Text in any form of Unicode or in Windows-1252, as UTF-8 with "\n" and plain spaces. Lines keep
-// their numbers. The public library does not have this function, nor read_text().
+// Converts text in any Unicode encoding, or in Windows-1252, to UTF-8 with "\n" and plain spaces.
+// Lines keep their numbers. Neither this function nor read_text() is linked into the public
+// library.
 std::string decode_text(std::string bytes, const std::string& file = "");
 
 }  // namespace m1pmu

@@ -29,7 +29,8 @@ enum class FaultKind { BadAddress, BadJump, Misaligned, IllegalInstruction, Trap
 std::string_view to_string(ErrorKind kind);
 std::optional<ErrorKind> parse_error_kind(std::string_view name);
 
-// What went wrong, as a value: one item's failure is a result, and the batch goes on.
+// What went wrong, as a value. A failure that concerns one snippet is stored as its result, and the
+// batch goes on. Any other ends the command, and its kind sets the exit status.
 struct Failure {
   ErrorKind kind = ErrorKind::Usage;
   std::string message;  // what was seen, and what to do

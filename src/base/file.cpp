@@ -33,7 +33,7 @@ InputFiles& input_files() {
   return files;
 }
 
-// A file system that has no locks is still written to.
+// Any other error is ignored, so that a file system without locks can still be written to.
 void lock_against_writers(const Descriptor& file, const std::filesystem::path& path) {
   if (flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
   throw Error(
@@ -43,7 +43,8 @@ void lock_against_writers(const Descriptor& file, const std::filesystem::path& p
       path.string());
 }
 
-// Writes beside the file and renames, so that a full disk leaves the old one.
+// Writes a new file beside the old one and renames it, so that a full disk leaves the old one
+// intact.
 void replace_file(const std::filesystem::path& path, std::string_view bytes) {
   const std::filesystem::path target = std::filesystem::canonical(path);
   const Descriptor old(open(target.c_str(), O_RDONLY | O_CLOEXEC));

@@ -38,14 +38,16 @@ std::string read_bytes(const std::filesystem::path& path, std::uint64_t limit,
                        const BlockCheck& check = {});
 std::string read_text(const std::filesystem::path& path, std::uint64_t limit);  // decode_text()ed
 
-// Remembers that this process uses a file, as both functions above do. False if it was known.
+// Remembers that this process reads a file. The two functions above call it. Returns false if the
+// path was known already.
 bool note_input(const std::filesystem::path& path);
 // Throws Usage if `path` is one of those files, by any name.
 void refuse_replacing_input(const std::filesystem::path& path);
 
 enum class IfExists { Refuse, Replace, Append };
 
-// Throws Usage, naming --force, if an ordinary file is there: for use before long work.
+// Throws Usage, naming --force, if an ordinary file is there. Call it before long work, so that the
+// command fails early.
 void refuse_existing(const std::filesystem::path& path);
 // Throws the same, or Io. The file is locked against other writers while the descriptor is open.
 Descriptor open_output(const std::filesystem::path& path, IfExists if_exists);
@@ -53,7 +55,7 @@ Descriptor open_output(const std::filesystem::path& path, IfExists if_exists);
 Descriptor open_output_folder(const std::filesystem::path& path);
 // Writes all of `bytes` or throws Io, naming `path`.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);
-// A file that was there is kept whole if the new one cannot be written.
+// If the new file cannot be written, an existing one is left as it was.
 void write_file(const std::filesystem::path& path, std::string_view bytes, IfExists if_exists);
 
 // A fresh private folder, removed with all that it holds.

@@ -11,6 +11,7 @@ inline constexpr std::uint64_t kGiB = 1024 * kMiB;
 
 using Seconds = std::chrono::duration<double>;
 
+// The limits on input and on run time. Only the last two can be raised, with --timeout.
 // docs/limits.md lists these for users.
 namespace limits {
 
@@ -24,7 +25,7 @@ inline constexpr std::uint64_t kParameters = 256;
 inline constexpr std::uint64_t kArguments = 32;
 inline constexpr std::uint64_t kArgumentBlocks = 64;  // of `mem`; and of strings, files and arrays
 inline constexpr std::uint64_t kArgumentFileBytes = 256 * kMiB;
-inline constexpr std::uint64_t kPastedInstructions = 8000;  // within the reach of tbz
+inline constexpr std::uint64_t kPastedInstructions = 8000;  // so that `tbz` can reach any of them
 inline constexpr std::uint64_t kAnnotatedInstructions = 100'000;
 inline constexpr std::uint64_t kScanPoints = 10'000;
 inline constexpr std::uint64_t kSamples = 100'000;

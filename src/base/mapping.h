@@ -10,7 +10,7 @@ namespace m1pmu {
 // Memory from mmap() that unmaps itself.
 class Mapping {
  public:
-  // It takes mmap()'s arguments. On failure it is false, and errno says why.
+  // It takes mmap()'s arguments. On failure the object converts to false, and errno says why.
   Mapping(void* address, std::size_t size, int protection, int flags, int descriptor = -1)
       : address_(mmap(address, size, protection, flags, descriptor, 0)), size_(size) {}
   Mapping(const Mapping&) = delete;

@@ -36,7 +36,7 @@ class Random {
   std::uint64_t state_;
 };
 
-// A seed of its own for each text, the same on every machine (FNV-1a).
+// Derives a different seed for each text, with FNV-1a, so that it is the same on every machine.
 inline std::uint64_t derive_seed(std::uint64_t seed, std::string_view text) {
   std::uint64_t hash = Random(seed).next();
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;

@@ -17,7 +17,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // Splits at runs of white space.
 std::vector<std::string_view> split_words(std::string_view text);
 
-// Each takes the whole text or nothing. Integers are decimal, or hex after "0x".
+// These fail unless the whole text is the number. Integers are decimal, or hex after "0x".
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 std::optional<std::uint64_t> parse_hex(std::string_view text);  // "0x" is optional
 std::optional<double> parse_real(std::string_view text);        // finite only
@@ -31,7 +31,7 @@ std::string quote(std::string_view text);
 // One word of a POSIX shell command.
 std::string shell_quote(std::string_view text);
 
-// Up to three candidates that `text` may be a slip for, nearest first. Case is ignored.
+// Up to three candidates that `text` may be a typo of, nearest first. Case is ignored.
 std::vector<std::string> nearest(std::string_view text, const std::vector<std::string>& candidates);
 // " Did you mean a or b?", or nothing.
 std::string did_you_mean(std::string_view text, const std::vector<std::string>& candidates);
@@ -42,7 +42,8 @@ std::string format_bytes(double bytes);
 std::string count_of(std::uint64_t count, std::string_view noun);
 // "a, b and 3 more"
 std::string first_few(const std::vector<std::string>& items, std::size_t most = 3);
-// Appends those of `more` that the list lacks. Two that differ only in their numbers count as one.
+// Appends the sentences of `more` that the list lacks. Two sentences that differ only in their
+// numbers count as the same.
 void add_new(std::vector<std::string>& sentences, const std::vector<std::string>& more);
 // "a", "a and b", "a, b and c"; a long list is cut short.
 std::string join_names(std::vector<std::string> names);
