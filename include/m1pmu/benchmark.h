@@ -39,7 +39,7 @@ class Counted {
   class Iterator {
    public:
     struct __attribute__((unused)) Turn {
-      ~Turn() {}  // or Clang's analyser calls the loop's variable a dead store
+      ~Turn() {}  // without it, Clang's analyser reports a dead store to the loop's variable
     };
 
     Turn operator*() const { return {}; }
@@ -69,10 +69,12 @@ class Counted {
   Iterator end() { return {this, 0}; }
 
  private:
-  // Between the threads of a run, which wait for each other as the timer starts and as it stops.
+  // State that the threads of a run share. They wait for each other when the timer starts and when
+  // it stops, which orders their use of it.
   struct Shared {
     std::mutex mutex;
-    std::set<std::string> missing;  // in any thread of this run, so that a sum would be partial
+    // Names that some thread of this run could not count, so that their sums would be partial.
+    std::set<std::string> missing;
     std::set<std::string> said;
   };
   static Shared& shared() {
@@ -83,7 +85,8 @@ class Counted {
   void finish() {
     if (!running_) return;
     m1pmu_stop(meter_.get());
-    if (state_.threads() > 1) read();  // so that all know what is missing once all have stopped
+    // So that `missing` is complete once all threads have stopped.
+    if (state_.threads() > 1) read();
     state_.KeepRunningBatch(state_.max_iterations);
     const benchmark::UserCounters counters = read();
     const std::lock_guard<std::mutex> lock(shared().mutex);

@@ -57,8 +57,8 @@ class Tally {
   explicit operator bool() const { return error_.empty(); }
   const std::string& error() const { return error_; }
 
-  // The thread was switched out meanwhile. The counts are still its own, but it may have come back
-  // to colder caches and predictors.
+  // Whether the thread was switched out during the region. The counts are still its own, but it may
+  // have come back to colder caches and predictors.
   bool preempted() const { return preempted_; }
 
   // Cycles, instructions, and then the other events in the order asked, if they were counted.
@@ -82,9 +82,9 @@ class Tally {
   bool preempted_ = false;
 };
 
-// The events to count on the thread that made it, which alone may use it. While it lives, that
-// thread is pinned to the CPU whose PMU it leases, or under perf is kept to one type of core. It
-// then gets its old affinity back.
+// Counts a list of events on the thread that made it, which is the only one that may use it. While
+// the meter lives, that thread is pinned to the CPU whose PMU it leases, or under perf is kept to
+// one type of core. Afterwards it gets its old affinity back.
 class Meter {
  public:
   // Where Region::read() finds an event.
@@ -95,7 +95,7 @@ class Meter {
     Handle(int counter, std::uint64_t start) : counter_(counter), start_(start) {}
 
     int counter_;
-    std::uint64_t start_;  // or with kNoCounter, the event's place in the meter
+    std::uint64_t start_;  // the counter's value at the start; with kNoCounter, the event's index
   };
 
   // `events` is a comma-separated list of the events and metrics that `m1pmu stat -e` takes. Cycles
@@ -145,7 +145,7 @@ class Region {
     meter_->abandon_region();
   }
 
-  // What read() gives where it is known that there is no count.
+  // What read() returns if it knows that there is no count.
   static constexpr std::uint64_t kNotCounted = ~std::uint64_t{0};
 
   // The count so far, from an isb and an MRS, or from a system call where perf counts the event. It

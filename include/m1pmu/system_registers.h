@@ -13,7 +13,7 @@ inline constexpr unsigned kControlOp1 = 1;
 inline constexpr unsigned kCounterOp1 = 2;
 inline constexpr unsigned kPmcr0Crm = 0;
 
-// CRm 8 is skipped.
+// PMC8 and PMC9 are at CRm 9 and 10, since CRm 8 is skipped.
 constexpr unsigned counter_crm(int counter) {
   return static_cast<unsigned>(counter < 8 ? counter : counter + 1);
 }
@@ -55,7 +55,7 @@ inline constexpr std::uint64_t kPmcr0Stopped = 0x0'4000'0000;
 #endif
 }
 
-// A register's name is part of the instruction, so each counter has its own.
+// The register is encoded in the MRS instruction, so each counter needs an instruction of its own.
 template <int First = 0>
 [[gnu::always_inline]] inline std::uint64_t read_counter(int counter) {
   if constexpr (First < 9) {

@@ -7,15 +7,17 @@
 namespace m1pmu {
 namespace {
 
-// Perf sets IMODE, IACT and PMC0's PMI bit for the lease's own placeholder event. What the
-// undocumented bits read as is unknown.
+// The bits of PMCR0 that are checked after a run. IMODE, IACT and PMC0's PMI bit are left out,
+// because perf sets them for the event with which the lease reserves the PMU. So are the
+// undocumented bits, whose values are unknown.
 constexpr std::uint64_t kCheckedPmcr0 =
     pmcr0::kRunning | pmcr0::kStopOnPmi |
     pmcr0::pmi(kProgrammableCounters | CounterMask::of(kInstructionCounter));
 
 std::uint64_t overflow_value(const Chip& chip) { return std::uint64_t{1} << chip.overflow_bit; }
 
-// Perf reloads a counter to half its overflow value. No run counts that far by itself.
+// Perf reloads a counter to half its overflow value. No run counts that far, so such a count means
+// that perf wrote the counter.
 std::uint64_t implausible_count(const Chip& chip) { return overflow_value(chip) / 2; }
 
 }  // namespace
@@ -57,7 +59,8 @@ void PmuDriver::prepare(const Selection& selection, std::optional<std::uint64_t>
     registers_.write(counter_register(counter), start_[counter]);
   }
 
-  // A selector that drops bits of an id counts some other event.
+  // Read the selectors back. One that dropped bits of its id would count another event, so its
+  // counter is treated as not counting.
   pmesr0_ = registers_.read(PmuRegister::Pmesr0);
   pmesr1_ = registers_.read(PmuRegister::Pmesr1);
   counting_ = CounterMask::of(kCycleCounter) | CounterMask::of(kInstructionCounter);
@@ -84,7 +87,8 @@ std::optional<CounterValues> PmuDriver::collect(std::optional<std::uint64_t> clo
     intact = intact && count < implausible_count(chip_);
     values[counter] = count;
   }
-  // An overflow bit that stays set would raise an interrupt when perf next turns them on.
+  // Clear the preloaded counter. An overflow bit that stayed set would raise an interrupt when perf
+  // next enables interrupts.
   if (start_[kCycleCounter] != 0) registers_.write(counter_register(kCycleCounter), 0);
   if (closing_pmcr0 && (*closing_pmcr0 & pmcr0::kInterruptMode) != 0) intact = false;
   if (!intact || !controls_intact()) return std::nullopt;

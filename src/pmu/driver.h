@@ -14,8 +14,8 @@ namespace m1pmu {
 // What each counter counted. Nothing for one that had no event, or that does not work.
 using CounterValues = std::array<std::optional<std::uint64_t>, kCounterCount>;
 
-// What a run starts from. PMC1-9 start above 0, so that a reset by someone else shows as a step
-// backwards.
+// The value that a counter starts a run with. PMC1-9 start above 0, so that if someone else resets
+// one, it shows as a step backwards.
 constexpr std::uint64_t counter_start(Counter counter) {
   return counter == kCycleCounter ? 0 : std::uint64_t{1} << 30;
 }
@@ -27,17 +27,19 @@ class PmuDriver {
   PmuDriver(Registers& registers, const Chip& chip, CounterMask working = kAllCounters)
       : registers_(registers), chip_(chip), working_(working & reachable_counters(chip)) {}
 
-  // Writes every register that is within reach, and leaves the counters stopped. With
-  // `freeze_after`, the cycle counter overflows after that many cycles. Throws Usage, before any
-  // write, if an id is too wide for the chip's selectors or the cycles are too many for its
-  // counters.
+  // Writes every register that may be touched on this chip, and leaves the counters stopped. With
+  // `freeze_after`, the cycle counter is preloaded to overflow after that many cycles. Throws
+  // Usage, before any write, if an id is too wide for the chip's selectors or the cycles are too
+  // many for its counters.
   void prepare(const Selection& selection, std::optional<std::uint64_t> freeze_after = {});
 
   // Whether a run with `freeze_after` has had that many cycles. Safe in a signal handler.
   bool has_overflowed();
 
-  // Nothing if someone else wrote the PMU since prepare(). After a run with `freeze_after`, pass
-  // what PMCR0 held just before the window closed. It neither throws nor allocates.
+  // Reads the counts. Returns nothing if someone else has written the PMU since prepare(), which it
+  // detects by reading the controls back and by implausible counts. After a run with
+  // `freeze_after`, pass what PMCR0 held just before the window closed. It neither throws nor
+  // allocates.
   std::optional<CounterValues> collect(std::optional<std::uint64_t> closing_pmcr0 = {});
 
  private:
@@ -55,7 +57,7 @@ class PmuDriver {
 // What PMESR0 or PMESR1 holds for a selection. Throws Usage if an id is too wide for the chip.
 std::uint64_t selector_value(const Chip& chip, const Selection& selection, PmuRegister which);
 
-// The events between two readings of a counter, across a wrap too.
+// The number of events between two readings of a counter, even if it wrapped.
 constexpr std::uint64_t counter_difference(const Chip& chip, std::uint64_t start,
                                            std::uint64_t end) {
   return (end - start) & low_bits(chip.counter_bits);

@@ -45,11 +45,13 @@ inline constexpr std::uint64_t kFiqMode = 0x4 << 8;
 inline constexpr std::uint64_t kStopOnPmi = 1 << 20;
 inline constexpr std::uint64_t kUserAccess = 1 << 30;
 
-// Every value keeps kUserAccess, or EL0 would lock itself out, and none turns interrupts on.
+// Every value that is written keeps kUserAccess, or EL0 would lock itself out. None sets an
+// interrupt mode.
 inline constexpr std::uint64_t kStopped = kUserAccess;
 constexpr std::uint64_t running(CounterMask counters) { return kUserAccess | enable(counters); }
 inline constexpr std::uint64_t kRunning = running(kAllCounters);
-// PMC0 is the one counter whose overflow perf would acknowledge, should it turn interrupts on.
+// The freeze uses PMC0, since that is the one counter whose overflow perf would acknowledge if it
+// enabled interrupts during the run.
 inline constexpr std::uint64_t kRunningUntilOverflow =
     kRunning | kStopOnPmi | pmi(CounterMask::of(kCycleCounter));
 static_assert(kStopped == detail::kPmcr0Stopped);
@@ -115,7 +117,7 @@ struct RegisterAccess {
 };
 
 constexpr std::optional<RegisterAccess> decode_register_access(std::uint32_t instruction) {
-  // op0 3, CRn 15 and op2 0.
+  // The mask checks for an MRS or MSR with op0 = 3, CRn = 15 and op2 = 0.
   if ((instruction & 0xffd8f0e0) != 0xd518f000) return std::nullopt;
   for (std::size_t i = 0; i < kPmuRegisterCount; ++i) {
     const auto which = static_cast<PmuRegister>(i);

@@ -65,7 +65,7 @@ void on_illegal_instruction(int signal, siginfo_t* info, void* context) {
   }
 }
 
-// Returns whether it was blocked before.
+// Blocks or unblocks SIGILL, and returns whether it was blocked before.
 bool mask_illegal_instruction(int how) {
   sigset_t only;
   sigset_t before;
@@ -91,7 +91,7 @@ void HardwareRegisters::write(PmuRegister which, std::uint64_t value) {
   kAccessors[static_cast<std::size_t>(which)].write(value);
 }
 
-// The kernel kills a thread that raises a SIGILL while it blocks it.
+// SIGILL is unblocked, since the kernel kills a thread that raises it while it is blocked.
 RefusedAccessGuard::RefusedAccessGuard() : was_blocked_(mask_illegal_instruction(SIG_UNBLOCK)) {
   const std::lock_guard lock(guard_mutex);
   if (guard_count++ > 0 || guard_handles_signal()) return;

@@ -13,8 +13,9 @@ class HardwareRegisters final : public Registers {
   void write(PmuRegister which, std::uint64_t value) override;
 };
 
-// While one exists, a refused MRS of a PMU register reads zero and a refused MSR does nothing,
-// where either would have ended the process. Every other SIGILL goes where it went before.
+// While one of these exists, a refused MRS of a PMU register reads zero and a refused MSR does
+// nothing. Without it, either would end the process with SIGILL. Every other SIGILL goes to the
+// handler that was there before.
 class RefusedAccessGuard {
  public:
   RefusedAccessGuard();
@@ -26,7 +27,8 @@ class RefusedAccessGuard {
   bool was_blocked_ = false;
 };
 
-// A loop of kSpinInstructions a turn, for tests with a known answer. `turns` is at least 1.
+// spin() runs a loop of kSpinInstructions instructions per turn, for tests with a known answer.
+// `turns` must be at least 1.
 inline constexpr std::uint64_t kSpinInstructions = 2;
 void spin(std::uint64_t turns);
 

@@ -12,8 +12,9 @@
 
 namespace m1pmu {
 
-// One CPU's PMU, open to the calling thread alone, which is pinned there meanwhile. If the lease
-// is lost, registers read zero and ignore writes: ask loss() before trusting what was read.
+// Gives the calling thread sole access to one CPU's PMU, and pins it to that CPU meanwhile. If the
+// lease is lost, the registers read zero and ignore writes, so check loss() before trusting what
+// was read.
 class Lease {
  public:
   // Throws Access, with the remedy. It waits up to `patience` for another holder to finish.
@@ -25,16 +26,17 @@ class Lease {
   int cpu() const { return cpu_; }
   Registers& registers() { return registers_; }
 
-  // Goes up whenever the thread is switched out. It costs one load.
+  // How often the thread has been switched out. Reading it costs one load.
   std::uint64_t switches() const;
-  // Whether perf has a driver here, which is being kept off.
+  // Whether perf has a driver for this PMU, which the lease is keeping off it.
   bool reserved_against_perf() const;
 
-  // Without the guard, SIGILL is as the program left it, and no register may be touched.
+  // These remove and reinstall the RefusedAccessGuard. Without it, SIGILL is handled as the program
+  // chose, and no register may be touched.
   void drop_guard() { guard_.reset(); }
   void raise_guard() { guard_.emplace(); }
 
-  // Why the calling thread no longer has access, if so. It costs a system call.
+  // If the calling thread has lost access, the reason. It costs a system call.
   std::optional<Error> loss() const;
   void throw_if_lost() const;
 

@@ -20,7 +20,7 @@ inline constexpr std::string_view kLoadModuleAdvice =
 
 struct ModuleInfo {
   std::optional<uid_t> owner;
-  bool may_lease = false;  // the caller
+  bool may_lease = false;  // whether the caller may take a lease
   bool forced = false;
   bool bare_metal = false;  // the kernel runs at EL2
   std::vector<int> leased_cpus;

@@ -15,8 +15,8 @@ namespace {
 constexpr std::uint64_t kSurveyTurns = 1000;
 constexpr std::uint16_t kLastByteId = 0xff;
 
-// Those of `watched` that change during a short loop. It does without PmuDriver, which needs the
-// widths and the working counters that are being looked for.
+// The counters of `watched` that change during a short loop. It cannot use PmuDriver, which needs
+// the very widths and working counters that are being looked for.
 CounterMask moving_counters(Registers& registers, const Spin& spin, CounterMask watched,
                             std::uint64_t pmesr0, std::uint64_t pmesr1) {
   registers.write(PmuRegister::Pmcr0, pmcr0::kStopped);
@@ -48,7 +48,7 @@ Error useless_pmu(std::string_view seen) {
 }  // namespace
 
 int measure_counter_bits(Registers& registers) {
-  // With no PMI enabled, an overflow bit does nothing.
+  // Writing all ones sets the overflow bit, which is harmless while no PMI is enabled.
   registers.write(PmuRegister::Pmcr0, pmcr0::kStopped);
   registers.write(counter_register(kInstructionCounter), ~std::uint64_t{0});
   const std::uint64_t held = registers.read(counter_register(kInstructionCounter));
@@ -78,7 +78,8 @@ CounterMask find_working_counters(Registers& registers, const Spin& spin, const 
                            selector_value(chip, everywhere, PmuRegister::Pmesr0),
                            selector_value(chip, everywhere, PmuRegister::Pmesr1));
   };
-  // The cycle event should settle it at once. A counter is dead only when no other moves it either.
+  // The cycle event should move every counter at once. A counter is called dead only if no other id
+  // moves it either.
   CounterMask working = moved_by(EventTable(chip).cycles().id);
   for (std::uint16_t id = 1; id <= kLastByteId && working != reachable; ++id) {
     working = working | moved_by({id});
@@ -101,7 +102,7 @@ PmuSurvey survey_pmu(Registers& registers, const Spin& spin, const Chip& chip) {
     survey.chip.overflow_bit = counter_bits - 1;
     survey.chip.selector_bits = *selector_bits;
   } else if (selector_bits && selector_bits != chip.selector_bits) {
-    // Ids would land on the wrong counters.
+    // With the wrong width, ids would be written to other counters' selectors.
     throw useless_pmu(fmt::format("this PMU has {}-bit selectors, where {} should have {}",
                                   *selector_bits, chip.name, chip.selector_bits));
   }

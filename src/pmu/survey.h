@@ -11,10 +11,11 @@
 
 namespace m1pmu {
 
-// Runs a loop of kSpinInstructions a turn on the PMU's core.
+// Runs a loop of kSpinInstructions instructions per turn on the PMU's core.
 using Spin = std::function<void(std::uint64_t turns)>;
 
-// These find out by trial, and leave the counters stopped. None relies on the meaning of an id.
+// The next three functions find their answers by trying the registers, and leave the counters
+// stopped. None relies on what an event id means.
 
 int measure_counter_bits(Registers& registers);
 // 8 or 16. Nothing if no id up to 0xff makes PMC3 or PMC4 count.
@@ -23,13 +24,15 @@ std::optional<int> measure_selector_bits(Registers& registers, const Spin& spin)
 CounterMask find_working_counters(Registers& registers, const Spin& spin, const Chip& chip);
 
 struct PmuSurvey {
-  Chip chip;  // with measured widths, if it is the unknown one
+  Chip chip;  // with the measured widths, if the chip is unknown
   CounterMask working;
 
-  // Those that were tried, and that no event moved.
+  // The counters that were tried, and that no event moved.
   CounterMask dead() const;
 };
 
+// Finds the working counters and checks the widths. The native backend and the library do this
+// before they count, so that an event on a dead counter is reported as not counted, and never as 0.
 // Throws Access if the PMU is of no use: a fixed counter is dead, or the selectors are not as wide
 // as the chip's table says.
 PmuSurvey survey_pmu(Registers& registers, const Spin& spin, const Chip& chip);

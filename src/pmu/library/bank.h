@@ -10,14 +10,15 @@
 
 namespace m1pmu {
 
-// Events that are counted together over a region of the calling thread. A region is prepare(),
-// start(), stop() and add_counts(). Whatever start() and stop() do is partly counted, so they leave
-// all that they can to the other two.
+// Events that are counted together over a region of the calling thread. Each region calls
+// prepare(), start(), stop() and add_counts(), in that order. Some of the work of start() and
+// stop() gets counted, so as much as possible is done in the other two.
 class CounterBank {
  public:
   virtual ~CounterBank() = default;
 
-  // Counts these from now on. If it cannot, it throws the reason and keeps the earlier ones.
+  // Sets the events to count from now on. If it cannot count them, it throws the reason and keeps
+  // the earlier ones.
   virtual void choose(const std::vector<Countable>& events) = 0;
 
   // Throws Access if this region cannot be counted.
@@ -28,7 +29,7 @@ class CounterBank {
   virtual void add_counts(std::span<std::uint64_t> totals) = 0;
 };
 
-// Throws, naming the events that clash, unless Apple's counters take them all at once.
+// Throws, naming the events that clash, unless they all fit on Apple's counters at once.
 void require_no_clash(std::span<const Event> events, ErrorKind kind);
 
 }  // namespace m1pmu

@@ -28,13 +28,14 @@ struct m1pmu_meter {
         throw std::invalid_argument("a read needs a name and a place for the value, and got NULL");
       const m1pmu::MeterPlan& plan = *meter.plan();
       const m1pmu::MeterEntry& entry = plan.find(name);
-      // A refusal does not depend on any region, so it can be had before the first.
+      // An event that was refused fails whatever a region counts, so report that even before the
+      // first region.
       *value = (plan.*value_of)(entry, entry.refusal ? m1pmu::MeterCounts() : meter.counts());
     });
   }
 
   m1pmu::ThreadMeter meter;
-  std::array<char, 1024> error{};  // fixed, so that running out of memory can be reported too
+  std::array<char, 1024> error{};  // a fixed buffer, so that lack of memory can be reported too
 };
 
 m1pmu_meter* m1pmu_open(const char* events) { return m1pmu_open_with(events, 0); }
@@ -42,7 +43,8 @@ m1pmu_meter* m1pmu_open(const char* events) { return m1pmu_open_with(events, 0);
 m1pmu_meter* m1pmu_open_with(const char* events, unsigned flags) try {
   if ((flags & ~M1PMU_PERF_ONLY) != 0) return nullptr;
   auto meter = std::make_unique<m1pmu_meter>(events, flags);
-  // The library's own code and buffers fault in here, outside the caller's first region.
+  // Run an empty region, so that the library's own code and buffers take their page faults now and
+  // not in the caller's first region.
   m1pmu_start(meter.get());
   m1pmu_stop(meter.get());
   meter->meter.abandon();

@@ -10,7 +10,7 @@
 namespace m1pmu {
 namespace {
 
-// Error is not a public type.
+// Converts Error, which is not a public type, to MeterError.
 template <typename Action>
 decltype(auto) with_public_errors(const Action& action) {
   try {
@@ -38,7 +38,7 @@ struct Meter::State {
     }
   }
 
-  // Goes up whenever the thread is switched out.
+  // How often the thread has been switched out.
   std::uint64_t switches() const {
     if (meter.module() != nullptr) return meter.module()->lease().switches();
     rusage usage{};
@@ -53,7 +53,8 @@ struct Meter::State {
 
 Meter::Meter(std::string_view events, const MeterOptions& options)
     : state_(with_public_errors([&] { return std::make_unique<State>(events, options); })) {
-  count([] {});  // so that the library's own code and buffers fault in outside the first region
+  // An empty region makes the library take its page faults now, and not in the caller's first.
+  count([] {});
 }
 
 Meter::~Meter() = default;

@@ -11,10 +11,11 @@ namespace m1pmu {
 namespace {
 
 constexpr std::string_view kDefaultMeterList = "cycles,instructions";
-// Each is tried on the counters, and no PMU has room for a tenth of them.
+// Each name is tried on the counters, which takes time, and no PMU has room for nearly this many.
 constexpr std::size_t kMostMeterNames = 256;
 
-// Perf's braces group events, and a meter has one group anyway.
+// Splits the list at its commas. Perf's braces for groups are dropped, since a meter has only one
+// group anyway.
 std::vector<std::string> pieces_of_list(std::string_view text) {
   std::string list(text);
   std::erase_if(list, [](char c) { return c == '{' || c == '}'; });
@@ -71,7 +72,7 @@ class MeterPlan::Builder {
   void add_item(const std::string& item) {
     if (!names_metric(table_, item)) return list_entry(add_event(plan_.event_named(item)));
     const std::vector<MetricDefinition> metrics = metrics_named(table_, item);
-    if (metrics.empty()) events_for_metrics(table_, item);  // which throws the reason
+    if (metrics.empty()) events_for_metrics(table_, item);  // this throws the reason
     for (const MetricDefinition& metric : metrics) list_entry(add_metric(metric));
   }
 
@@ -111,12 +112,13 @@ class MeterPlan::Builder {
       return Failure{ErrorKind::Access, "the width of this core is not known"};
     return try_to_count(events);
   } catch (const Error& error) {
-    // A chip that lacks a metric's event is no fault of the list.
+    // Report it as Access and not Usage: the list is not wrong just because this chip lacks a
+    // metric's event.
     return Failure{ErrorKind::Access, error.failure().message};
   }
 
-  // All of them or none, so that a metric that cannot be had takes no counter. They are of one
-  // bank.
+  // Adds all the events or none, so that a metric that cannot be counted takes up no counter. They
+  // must all belong to one bank.
   std::optional<Failure> try_to_count(const std::vector<Countable>& events) {
     const bool is_software = events.front().kind == Countable::Kind::Software;
     std::vector<Countable>& counted = is_software ? plan_.software_events_ : plan_.hardware_events_;
@@ -169,7 +171,8 @@ MeterCounts MeterPlan::no_counts() const {
           {std::vector<std::uint64_t>(hardware_events_.size())}};
 }
 
-// A program that names an event of any of Apple's chips is not wrong on another maker's.
+// On another maker's CPU, the name of an event of any Apple chip is taken for an event that this
+// PMU lacks, and not for a mistake. So the same program runs on both.
 Countable MeterPlan::event_named(std::string_view name) const {
   if (!target_.apple_cpu && !find_generic_event(name) && !target_.table->find(name)) {
     for (const Chip& chip : known_chips()) {
@@ -231,7 +234,7 @@ std::uint64_t MeterPlan::count_of(const MeterEntry& entry, const MeterCounts& co
 double MeterPlan::value_of(const MeterEntry& entry, const MeterCounts& counts) const {
   if (!entry.metric || failure_of(entry, counts))
     return static_cast<double>(count_of(entry, counts));
-  // Whether a share is possible depends on the others, so all are worked out.
+  // Whether one share is plausible depends on the others, so all the metrics are evaluated.
   std::vector<std::shared_ptr<const MetricDefinition>> metrics;
   for (const MeterEntry& other : entries_) {
     if (other.metric && !other.refusal) metrics.push_back(other.metric);

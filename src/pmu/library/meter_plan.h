@@ -26,11 +26,12 @@ struct MeterCounts {
 // An event or a metric of a meter.
 struct MeterEntry {
   std::string name;
-  std::optional<Countable> event;  // with neither of these two, the name means nothing
+  std::optional<Countable> event;  // if neither this nor `metric` is set, the name is unknown
   std::shared_ptr<const MetricDefinition> metric;
-  std::optional<Failure> refusal;  // why it is never counted; of kind Usage if the list is at fault
-  std::size_t place = 0;           // an event's, in its bank
-  bool listed = false;             // and not only counted beside what was
+  // Why it can never be counted. The kind is Usage if the mistake is in the list.
+  std::optional<Failure> refusal;
+  std::size_t place = 0;  // an event's index in its bank
+  bool listed = false;    // the user listed it, and it was not just added for others
 
   bool is_software() const { return event && event->kind == Countable::Kind::Software; }
 };
@@ -41,15 +42,17 @@ struct MeterTarget {
   PerfPmu pmu;
   bool apple_cpu = false;
   std::optional<CoreType> core;
-  std::string advice;  // follows the reason why the machine cannot count a hardware event
+  std::string advice;  // is appended to the reason why a hardware event cannot be counted
 };
 
-// What the names of a list mean, and which of them are counted. A region runs once, so the counters
-// go to the events in the order listed, and an event that finds none is refused alone.
+// What the names of a list mean, and which of them are counted. A region runs only once, so there
+// is one pass. Cycles and instructions get their counters first, and then the events in the order
+// listed. An event that finds no counter is refused without affecting the others, and a metric gets
+// all its events or none.
 class MeterPlan {
  public:
-  // Has the banks choose their events. `hardware` is null if the list needs no counter, and
-  // otherwise also counts cycles and instructions. A wrong name becomes an entry with a refusal.
+  // Gives the banks their events. `hardware` is null if the list needs no counter, and otherwise it
+  // also counts cycles and instructions. A wrong name becomes an entry with a refusal.
   MeterPlan(std::string_view list, MeterTarget target, CounterBank& software,
             CounterBank* hardware);
 
@@ -57,15 +60,16 @@ class MeterPlan {
   const std::vector<MeterEntry>& entries() const { return entries_; }
   // The indexes of the entries that were listed, in that order.
   const std::vector<std::size_t>& listed() const { return listed_; }
-  // With totals of 0.
+  // Counts of the right sizes, with every total 0.
   MeterCounts no_counts() const;
 
-  // By any spelling. Throws Usage if the meter has no such entry.
+  // Finds an entry by any of its spellings. Throws Usage if the meter has no such entry.
   const MeterEntry& find(std::string_view name) const;
 
   // Why `counts` lacks the event, or one of the metric's events.
   std::optional<Failure> failure_of(const MeterEntry& entry, const MeterCounts& counts) const;
-  // Each throws why there is none. Only an event has a count.
+  // These throw the reason if there is no value. count_of() takes only events, and value_of()
+  // metrics too.
   std::uint64_t count_of(const MeterEntry& entry, const MeterCounts& counts) const;
   double value_of(const MeterEntry& entry, const MeterCounts& counts) const;
 
@@ -84,7 +88,7 @@ class MeterPlan {
   std::optional<CoreSlots> slots_;
 };
 
-// Whether the list names anything but the kernel's own events.
+// Whether the list names anything but the kernel's software events.
 bool needs_counters(std::string_view list);
 
 }  // namespace m1pmu

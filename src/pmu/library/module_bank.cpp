@@ -21,7 +21,8 @@ ModuleBank::ModuleBank(const Chip& chip, std::vector<int> cpus, LeaseTenure tenu
 void ModuleBank::acquire() {
   std::vector<int> cpus = cpus_;
   if (tenure_ == LeaseTenure::Region) {
-    // The thread stays within its own affinity, and if it can, where its caches are warm.
+    // Use only CPUs within the thread's affinity. Try its current CPU first, where its caches are
+    // warm.
     const std::vector<int> allowed = allowed_cpus();
     std::erase_if(cpus, [&](int cpu) { return std::ranges::count(allowed, cpu) == 0; });
     std::rotate(cpus.begin(), std::ranges::find(cpus, sched_getcpu()), cpus.end());
@@ -42,7 +43,8 @@ void ModuleBank::acquire() {
 
 void ModuleBank::release() {
   if (!lease_ || tenure_ == LeaseTenure::Life) return;
-  // An affinity that the program has set meanwhile is the one to keep.
+  // If the program has changed its affinity during the region, keep that, and not the one that the
+  // lease restores.
   cpu_set_t now{};
   sched_getaffinity(0, sizeof now, &now);
   const bool as_pinned = CPU_COUNT(&now) == 1 && CPU_ISSET(lease_->cpu(), &now);
@@ -58,7 +60,8 @@ const PmuSurvey& ModuleBank::survey_of_leased_cpu() {
 
 void ModuleBank::choose(const std::vector<Countable>& events) {
   const Pass placements = place_on_counters(events, first_survey_.working);
-  // This refuses an id that is wider than the selectors of an unknown chip have turned out to be.
+  // This throws for an id that is too wide for the selectors, whose width on an unknown chip was
+  // only just measured.
   selector_value(first_survey_.chip, selection_of(placements), PmuRegister::Pmesr0);
   placements_ = placements;
 }

@@ -12,16 +12,19 @@
 
 namespace m1pmu {
 
-// How long a meter has its lease, and so how long its thread is pinned.
+// How long a meter holds its lease, and so how long its thread is pinned.
 enum class LeaseTenure {
-  Life,    // SIGILL is handled all that time, and the caller opens and closes the window inline
-  Region,  // SIGILL is handled only within the bank's own functions
+  // For the meter's whole life. SIGILL is handled all that time, and the caller starts and stops
+  // the counters inline.
+  Life,
+  // For each region. SIGILL is handled only within the bank's own functions.
+  Region,
 };
 
 // Apple's counters, through the module.
 class ModuleBank final : public CounterBank {
  public:
-  // Leases one of `cpus`, which are of one type, to try its counters. Throws Access.
+  // Leases one of `cpus`, which must be of one type, to find its working counters. Throws Access.
   ModuleBank(const Chip& chip, std::vector<int> cpus, LeaseTenure tenure);
   ModuleBank(const ModuleBank&) = delete;
   ModuleBank& operator=(const ModuleBank&) = delete;
@@ -48,13 +51,14 @@ class ModuleBank final : public CounterBank {
   LeaseTenure tenure_;
   std::optional<Lease> lease_;
   std::map<int, PmuSurvey> surveys_;  // by CPU
-  PmuSurvey first_survey_;            // by which the events are placed
+  PmuSurvey first_survey_;            // the one by which events are placed on counters
   std::optional<PmuDriver> driver_;
   std::uint64_t running_pmcr0_ = 0;
   Pass placements_;  // in the order chosen
 };
 
-// Where each event goes, in their order. Throws Usage unless the working counters take them all.
+// The counter of each event, in the events' order. Throws Usage unless they all fit on the working
+// counters.
 Pass place_on_counters(const std::vector<Countable>& events, CounterMask working);
 
 }  // namespace m1pmu

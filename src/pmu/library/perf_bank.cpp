@@ -34,7 +34,7 @@ PerfGroup open_perf_group(const std::vector<PerfEvent>& events) {
   return group;
 }
 
-// Runs the group for a moment. False if it did not get its counters.
+// Enables the group for a moment. Returns false if it did not get its counters.
 bool try_out(const PerfGroup& group, PerfReading& reading) {
   ioctl(group.leader(), PERF_EVENT_IOC_ENABLE, 0);
   ioctl(group.leader(), PERF_EVENT_IOC_DISABLE, 0);
@@ -64,7 +64,8 @@ void SoftwareBank::choose(const std::vector<Countable>& events) {
   while (places_.size() < events.size()) places_.push_back(places_.size());
 }
 
-// After a fork, the first write to a page is a fault, and stop() must not be the one to take it.
+// Touch the buffer now. After a fork the first write to a page faults, and a fault in stop() would
+// be counted.
 void SoftwareBank::prepare() { std::fill(after_.counts.begin(), after_.counts.end(), 0); }
 
 void SoftwareBank::add_counts(std::span<std::uint64_t> totals) {
@@ -78,7 +79,9 @@ void SoftwareBank::add_counts(std::span<std::uint64_t> totals) {
 void HardwarePerfBank::choose(const std::vector<Countable>& events) {
   const std::vector<PerfEvent> order = perf_group_for(events, table_, pmu_);
   PerfGroup group = open_perf_group(order);
-  // The kernel admits a group that would fit if nothing else, such as its watchdog, had a counter.
+  // The kernel accepts any group that would fit an idle PMU, even if its watchdog or another user
+  // holds a counter. So try the group. If it does not run and the old one does, the new event is
+  // what does not fit.
   PerfReading reading;
   if (group_.size() > 0 && !try_out(group, reading) && try_out(group_, reading))
     throw no_room_error();
@@ -138,7 +141,7 @@ void require_whole_region(const std::optional<PerfReading>& region, const PerfPm
                 "them. Count again when it has ended");
   }
   if (region->complete()) return;
-  // Rounded down, so that a part never reads as the whole.
+  // Round down, so that a partial count never shows as 100%.
   const std::uint64_t percent =
       100 * region->running_ns / std::max<std::uint64_t>(region->enabled_ns, 1);
   throw Error(ErrorKind::Access,

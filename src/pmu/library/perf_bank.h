@@ -17,13 +17,13 @@ class PerfBank : public CounterBank {
 
  protected:
   PerfGroup group_{{}};
-  std::vector<std::size_t> places_;  // of each event in the group
+  std::vector<std::size_t> places_;  // the index of each event in the group
   PerfReading before_;
   PerfReading after_;
 };
 
-// The kernel's own events. They hold no counter, so they run all the time, and a region is the
-// difference of two reads. That is cheaper than turning them on and off.
+// The kernel's software events. They need no counter, so they stay enabled, and a region's count is
+// the difference of two reads. That is cheaper than enabling and disabling them.
 class SoftwareBank final : public PerfBank {
  public:
   void choose(const std::vector<Countable>& events) override;
@@ -36,10 +36,11 @@ class SoftwareBank final : public PerfBank {
   bool intact_ = false;
 };
 
-// The PMU's events. They hold their counters only during a region, so meters can take turns.
+// The PMU's events, through perf. They hold their counters only during a region, so several meters
+// can take turns.
 class HardwarePerfBank final : public PerfBank {
  public:
-  // It may not outlive the table.
+  // It must not outlive the table.
   HardwarePerfBank(const EventTable& table, PerfPmu pmu) : table_(table), pmu_(std::move(pmu)) {}
 
   void choose(const std::vector<Countable>& events) override;

@@ -12,7 +12,8 @@ namespace {
 
 thread_local std::uint64_t number_of_thread = 0;
 
-// gettid() is a system call, and a pthread_t is used again by a later thread and by a forked child.
+// Gives the thread a unique number. gettid() would cost a system call in each region, and a
+// pthread_t is reused by later threads and by a forked child.
 std::uint64_t number_this_thread() {
   static std::atomic<std::uint64_t> last{0};
   [[maybe_unused]] static const int registered =
@@ -26,7 +27,8 @@ Topology within_affinity(Topology topology) {
   return topology;
 }
 
-// A bank takes no part in a region if it has no events, or once its totals are spoilt.
+// A bank is left out of a region if it has no events, or if it has failed since the last start from
+// zero.
 bool takes_part(const BankCounts& counts) { return !counts.totals.empty() && !counts.failure; }
 
 void clear(BankCounts& counts) {
@@ -84,7 +86,7 @@ void ThreadMeter::open_hardware(const Topology& topology, const ThreadMeterOptio
         hardware_ = &module_.emplace(topology.chip(), std::vector{cpu.number}, options.tenure);
         take_core_of(cpu);
       }
-      target.pmu.name = "apple_module";  // so Apple's names mean Apple's events
+      target.pmu.name = "apple_module";  // makes is_apple() true, so Apple's event names apply
       return;
     } catch (const Error& error) {
       // Perf cannot count on a leased CPU either.
@@ -115,7 +117,8 @@ void ThreadMeter::start(From from) {
   }
   note_failure_of(counts_.hardware, [&] { hardware_->prepare(); });
   state_ = State::Counting;
-  // The hardware's window is the inner one, since it would see the other's instructions.
+  // Start the hardware counters last and stop them first, so that they do not count the work of
+  // reading the software events.
   if (takes_part(counts_.software)) {
     software_.prepare();
     software_.start();
@@ -129,7 +132,7 @@ void ThreadMeter::stop() {
     throw Error(ErrorKind::Usage, "this meter has no region open. Start it first");
   if (takes_part(counts_.hardware)) hardware_->stop();
   if (takes_part(counts_.software)) software_.stop();
-  state_ = State::Unused;  // should there be no memory to note a failure in
+  state_ = State::Unused;  // in case recording a failure below runs out of memory
   note_failure_of(counts_.hardware, [&] { hardware_->add_counts(counts_.hardware.totals); });
   note_failure_of(counts_.software, [&] { software_.add_counts(counts_.software.totals); });
   state_ = State::Stopped;

@@ -14,7 +14,8 @@
 namespace m1pmu {
 
 struct ThreadMeterOptions {
-  // With Life, the thread is also kept where its events count if that is through perf.
+  // With Life, a meter that counts through perf also confines its thread to the CPUs on which its
+  // events count.
   LeaseTenure tenure = LeaseTenure::Region;
   bool perf_only = false;
   std::optional<CoreType> core;
@@ -29,21 +30,23 @@ class ThreadMeter {
   // Throws only if the core or the CPU that the options ask for cannot be had.
   ThreadMeter(std::string_view list, const ThreadMeterOptions& options);
 
-  // Each throws Usage if it is out of turn or on another thread, and then changes nothing.
+  // These throw Usage, and change nothing, if they are called in the wrong state or on another
+  // thread.
   void start(From from);
   void stop();
-  // Ends an open region, from any thread. The next must start from zero.
+  // Ends an open region, and may be called from any thread. The next region starts from zero.
   void abandon() noexcept;
 
-  // Of the regions since the last start from zero. Throws Usage if there is none, or one is open.
+  // The totals of the regions since the last start from zero. Throws Usage if there has been no
+  // region, or one is open.
   const MeterCounts& counts() const;
-  // An event's count in the open region, where perf counts it.
+  // An event's count so far in the open region. It works only for events that perf counts.
   std::optional<std::uint64_t> so_far(const MeterEntry& entry);
 
   const std::shared_ptr<const MeterPlan>& plan() const { return plan_; }
-  // Null where perf counts the hardware events.
+  // Null unless the module counts the hardware events.
   const ModuleBank* module() const { return module_ ? &*module_ : nullptr; }
-  // As a Source names it.
+  // The core's name, as in Source::core.
   const std::string& core_name() const { return core_name_; }
 
  private:
