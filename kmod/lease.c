@@ -2,6 +2,15 @@
 /*
  * The lease: one thread's use of one CPU's PMU.
  *
+ * User space cannot simply be given access, for two reasons. PMCR0's bit 30,
+ * which opens the PMU to EL0, applies to every process on the core. And perf's
+ * driver rewrites the same registers at each exit from deep idle.
+ *
+ * So a lease keeps perf off the CPU (reserve.c), saves the registers, and sets
+ * bit 30. When the holder is switched out, its registers are saved and PMCR0 is
+ * cleared. When it returns they are all loaded again, so its counts survive
+ * preemption and deep idle, and never include another task.
+ *
  * The rule that everything here keeps: PMCR0's bit 30 is set only while the
  * holder is the task running on the leased CPU.
  *
@@ -91,6 +100,10 @@ static void revoke(struct m1pmu_lease *lease, u32 why)
 	irq_work_queue(&retire_soon);
 }
 
+/*
+ * After an eviction the registers are perf's, so only EL0's access is removed. A
+ * holder that was running at that moment may have overwritten perf's settings.
+ */
 static void give_back(struct m1pmu_lease *lease)
 {
 	if (!lease->owes_registers)
@@ -108,7 +121,10 @@ static void end_here(struct m1pmu_lease *lease, u32 why)
 	give_back(lease);
 }
 
-/* For a running holder. Ends the lease if it went wrong unannounced. */
+/*
+ * For a running holder. Ends the lease if perf has taken the PMU back, or bit 30
+ * has been cleared. Nothing tells the module when either happens.
+ */
 static bool still_sound(struct m1pmu_lease *lease)
 {
 	if (m1pmu_reservation_lost(lease->reservation))

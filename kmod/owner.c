@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A holder can probably hang its core, so one user and CAP_SYS_RAWIO are admitted. */
+/*
+ * The hardware has no read-only mode, so a holder can write every PMU register.
+ * It can probably hang its core, by enabling an overflow interrupt that nobody
+ * acknowledges. So only one user and CAP_SYS_RAWIO are admitted.
+ */
 
 #include <linux/audit.h>
 #include <linux/capability.h>
