@@ -9,16 +9,18 @@
 namespace m1pmu {
 namespace {
 
-// Lifts whose gains differ by less than this part of the code's time are as good as each other.
+// Two lifts tie if the time that they save differs by less than this fraction of the code's time.
 constexpr double kSameGain = 0.01;
-// The one mispredict at the end of a run has no more than this.
+// A share of the critical path up to this is too small to blame. The one mispredict that ends a
+// loop would otherwise be named.
 constexpr double kTrivialShare = 0.01;
 
 std::optional<AlikeInstructions> find_culprit(const std::vector<AnnotatedInstruction>& code,
                                               CoreLimit limit) {
   const std::vector<AlikeInstructions> groups = alike_instructions(code);
   if (groups.empty() || limit == CoreLimit::Width) return std::nullopt;
-  // The best evidence decides: what hitting would save, then meeting the limit at all.
+  // Prefer the access that would save most if it always hit. Next, prefer instructions that use the
+  // full pipes or cause the flushes. Last, go by the share of the critical path.
   return std::ranges::max(groups, {}, [&](const AlikeInstructions& group) {
     const AnnotatedInstruction& one = code[group.largest];
     const bool meets_it = limit == CoreLimit::Mispredicts

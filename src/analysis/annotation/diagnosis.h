@@ -8,20 +8,21 @@
 
 namespace m1pmu {
 
-// A prediction that is further than this from the measurement does not explain it.
+// If the predicted cycles differ from the measured ones by more than this fraction, the model does
+// not explain the code, and no limit is named.
 inline constexpr double kLargestModelError = 0.15;
-// A limit is one whose lifting saves this much of the time.
+// A limit is named only if simulating the code without it saves at least this fraction of the time.
 inline constexpr double kSmallestGain = 0.05;
 
 inline bool is_gain(double cycles, double before) {
   return before > 0 && cycles <= (1 - kSmallestGain) * before;
 }
 
-// The share of the critical path that each loop's own instructions have.
+// Each loop's share of the critical path, without the instructions of its inner loops.
 std::vector<double> own_shares(const Annotation& annotation);
-// The same with those of its inner loops.
+// Each loop's share of the critical path, with its inner loops.
 std::vector<double> loop_shares(const Annotation& annotation);
-// All the loops, by their own shares, the largest first.
+// The indices of all loops, sorted by own_shares(), the largest first.
 std::vector<std::size_t> hottest_loops(const Annotation& annotation);
 
 // Instructions of one mnemonic and line, such as the copies that unrolling made.
@@ -42,14 +43,16 @@ struct Diagnosis {
 
   // The rest is empty unless the model explains the code.
   std::vector<Lift> lifts;  // the fastest first
-  // Several are a tie. Either each gains as much as the first, or they gain only together.
+  // More than one limit is a tie: either lifting any one of them saves the same time, or time is
+  // saved only when all of them are lifted together.
   std::vector<CoreLimit> limits;
   bool gain_only_together = false;
   std::optional<double> lifted_cycles;
   std::optional<AlikeInstructions>
-      culprit;  // there is none for the width, of which every uop takes as much
+      culprit;  // not set when the limit is the width, which every uop uses equally
 };
 
+// Names the limit whose lifting saves the most time, and the instructions most to blame for it.
 // `cycles` are those that were counted, on hardware or else by the simulator.
 Diagnosis diagnose(const Annotation& annotation, std::optional<double> cycles, bool simulated);
 

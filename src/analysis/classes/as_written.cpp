@@ -25,7 +25,8 @@ bool runs_as_written(const Located& row) {
     const std::int64_t step =
         in.is_direct_branch() ? in.branch_offset / std::int64_t{kInstructionBytes} : 1;
     if (at + step < 0 || at + step > words) return false;
-    // Where a branch may jump about in the body, only the count shows that nothing was skipped.
+    // If the body has a branch that could skip or repeat instructions, only a count of the retired
+    // instructions can show that it did not.
     if ((step != 1 || in.is_indirect_branch()) && !retired) return false;
   }
   return true;

@@ -11,7 +11,7 @@
 #include "base/text.h"
 
 // Each word names one thing in the A64 architecture, and is read from an instruction's encoding.
-// docs/identify.md says how they combine.
+// parse_code_class() combines them.
 namespace m1pmu {
 namespace {
 
@@ -65,7 +65,7 @@ ClassWords list_class_words() {
       {"indexed", of_access([](M m) -> unsigned { return m.index.has_value(); })},
       {"literal", of_access([](M m) -> unsigned { return m.addressing == Addressing::Literal; })},
       {"one_beat", of_access([](M m) -> unsigned { return m.bytes == kBeat; })},
-      // One instruction may have several of each of these.
+      // These words are quantities, and can be more than 1 for one instruction.
       {"inputs", [](I in) { return static_cast<unsigned>(in.reads.size()); }},
       {"integer_inputs", [](I in) { return in.reads.count(RegisterFile::Integer); }},
       {"vector_inputs", [](I in) { return in.reads.count(RegisterFile::Vector); }},

@@ -7,10 +7,11 @@
 namespace m1pmu {
 namespace {
 
-// Distances are 1 - similarity. Cores of different widths and cache sizes are this far apart on
-// one event.
+// A distance is 1 - similarity. The limit is generous because the same event can be this far from
+// itself on two cores of different widths and cache sizes.
 constexpr double kFarthestMatch = 0.35;
-// A second candidate stays in the running unless it is clearly farther than the first.
+// Another event remains a candidate if its distance is at most the nearest one's times the factor,
+// plus the margin.
 constexpr double kRivalFactor = 1.5;
 constexpr double kRivalMargin = 0.02;
 
@@ -22,7 +23,7 @@ std::vector<float> profile_of(std::span<const RateCell> column) {
   return profile;
 }
 
-// The Ruzicka distance: the share of the two profiles' union that they do not have in common.
+// The Ruzicka distance: the sum of the rows' differences, divided by the sum of the rows' maxima.
 double profile_distance(const std::vector<float>& a, const std::vector<float>& b) {
   double apart = 0;
   double either = 0;
@@ -35,7 +36,7 @@ double profile_distance(const std::vector<float>& a, const std::vector<float>& b
   return either < kSilentShare / 2 ? 1 : apart / either;
 }
 
-// By event of `others`: whether it may be the partner of `event`.
+// For each event of `others`, whether it may be the partner of `event`.
 std::vector<bool> candidates_for(std::span<const RateCell> event, const RateTable& others,
                                  const std::vector<double>& distances) {
   std::vector<bool> candidates(distances.size());
@@ -43,7 +44,8 @@ std::vector<bool> candidates_for(std::span<const RateCell> event, const RateTabl
   const auto nearest = std::min_element(distances.begin(), distances.end());
   const double reach = std::min(kFarthestMatch, *nearest * kRivalFactor + kRivalMargin);
   const std::span<const RateCell> partner = others.column(nearest - distances.begin());
-  // One measurement can settle what the distance cannot, if the nearest event agrees everywhere.
+  // If the nearest event agrees with `event` in every measurement, then a single measurement in
+  // which a rival differs from both rules that rival out, however small its distance.
   const bool partner_agrees = !compare_events(event, partner).told_apart();
   for (std::size_t other = 0; other < distances.size(); ++other) {
     const auto differs_from = [&](std::span<const RateCell> one) {
@@ -55,7 +57,7 @@ std::vector<bool> candidates_for(std::span<const RateCell> event, const RateTabl
   return candidates;
 }
 
-// Empty for an event that shows no behaviour.
+// The profile of an event that is silent everywhere is left empty.
 std::vector<std::vector<float>> profiles_of(const RateTable& table) {
   std::vector<std::vector<float>> profiles(table.events().size());
   for (std::size_t event = 0; event < profiles.size(); ++event) {
@@ -64,7 +66,7 @@ std::vector<std::vector<float>> profiles_of(const RateTable& table) {
   return profiles;
 }
 
-// By event of `a` and then of `b`: whether each is a candidate for the other.
+// Element [i][j] says whether event i of `a` and event j of `b` are each a candidate for the other.
 std::vector<std::vector<bool>> mutual_candidates(const RateTable& a, const RateTable& b) {
   const auto of_a = profiles_of(a);
   const auto of_b = profiles_of(b);

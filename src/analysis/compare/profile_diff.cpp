@@ -16,13 +16,14 @@
 namespace m1pmu {
 namespace {
 
-// The chance that sampling alone marks any share of a comparison, and likewise any count.
+// The chance that sampling error alone marks any function's share as changed. The same chance
+// applies, separately, to the counts.
 constexpr double kFalseMarkChance = 0.05;
 
 // All the samples of a profile's first event.
 struct FirstEvent {
   double weight = 0;
-  double samples = 0;  // or fewer, where unequal periods make them scatter as fewer would
+  double samples = 0;  // the effective sample size, which unequal periods make smaller
 };
 
 FirstEvent first_event_of(const ProfileEntry& profile) {
@@ -36,7 +37,9 @@ FirstEvent first_event_of(const ProfileEntry& profile) {
   return {weight, weight == 0 ? 0 : weight * weight / squares};
 }
 
-// Passes that take turns add up to the whole run if each has the event, and no two fit at once.
+// Whether the first event was counted for the whole run, exactly once. With several passes that
+// take turns on the counters, each pass must have the event, and no two passes may fit on the
+// counters at the same time, or it would be counted twice.
 bool passes_add_up(const ProfileEntry& profile, const Source& source) {
   std::map<std::uint64_t, int> sizes;
   std::set<std::uint64_t> with_first;
@@ -51,7 +54,7 @@ bool passes_add_up(const ProfileEntry& profile, const Source& source) {
       return other.first != one.first && one.second + other.second <= kCounterCount;
     });
   };
-  // Only of Apple's PMU is it known how many counters there are.
+  // The number of counters is known only for Apple's PMU.
   return source.chip != kOtherChip && with_first.size() == sizes.size() &&
          std::ranges::none_of(sizes, fits_beside_another);
 }
@@ -68,8 +71,8 @@ std::string_view why_no_counts(const ProfileEntry& profile, const Source& source
              : "has events that took turns on the counters; `profile -e` with fewer avoids that";
 }
 
-// By Chernoff's bound, chance gives `hits` of `tries`, or more extreme, once in exp(this) at most.
-// Unlike a normal approximation, that holds for a handful of samples.
+// Returns s such that a result as extreme as `hits` in `tries` has a probability of at most
+// exp(-s), by Chernoff's bound. Unlike a normal approximation, that holds for a handful of samples.
 double binomial_surprise(double hits, double tries, double chance) {
   const auto term = [](double seen, double expected) {
     return seen > 0 && expected > 0 ? seen * std::log(seen / expected) : 0;
@@ -88,14 +91,15 @@ void judge_change(FunctionChange& one, const FirstEvent& a, const FirstEvent& b,
   if (!has_counts) return;
   one.a.count = one.a.share * a.weight;
   one.b.count = one.b.share * b.weight;
-  // With equal counts, the samples would fall to the two sides by their rates of sampling.
+  // If the true counts were equal, the function's samples would be split between the two sides in
+  // proportion to their sampling rates.
   const double rate_a = a.samples / a.weight;
   const double rate_b = b.samples / b.weight;
   one.count_differs =
       binomial_surprise(in_a, in_a + in_b, rate_a / (rate_a + rate_b)) > least_surprise;
 }
 
-// By a function's name, and what tells its object from others.
+// The key is the function's name, and its object's file name or build id.
 using ChangesByName = std::map<std::pair<std::string, std::string>, FunctionChange>;
 
 void add_functions(const ProfileResult& result, const ProfileEntry& other,
@@ -114,9 +118,10 @@ void add_functions(const ProfileResult& result, const ProfileEntry& other,
     const ProfiledFunction& function = result.profile().functions[one.function];
     const ProfiledObject& object = result.profile().objects[function.object];
     const std::string file = file_of(object);
-    // Two versions of a program often have two names, so objects with no namesake count as one.
+    // Two versions of a program often have different file names, such as app-old and app-new. So
+    // all objects whose file name the other side lacks are treated as one object.
     std::pair key{function.name, other_files.contains(file) ? file : ""};
-    // An address means the same only in the same build.
+    // Code with no symbol is named by its address, which can be matched only within one build.
     if (function.name == fmt::format("{:#x}", function.address)) {
       if (other_builds.contains(object.build_id)) {
         key.second = object.build_id;
@@ -179,7 +184,7 @@ ProfileDiff diff_profiles(const ComparedProfile& first, const ComparedProfile& s
   ChangesByName changes;
   add_functions(a, b.profile(), &FunctionChange::a, changes);
   add_functions(b, a.profile(), &FunctionChange::b, changes);
-  // Each function, and the whole, can err in two directions.
+  // Bonferroni's correction: each function and the whole program is a test, with two tails.
   const double least_surprise = std::log(2 * (changes.size() + 1) / kFalseMarkChance);
   judge_change(diff.whole, all_a, all_b, diff.has_counts, least_surprise);
   for (auto& [key, change] : changes) {

@@ -20,7 +20,8 @@ struct FunctionChange {
   std::string name;  // empty for an object's code with no symbol, whose addresses cannot be matched
   FunctionSide a;
   FunctionSide b;
-  // Whether each moved by more than sampling error, allowing for the number of functions.
+  // Whether the share and the count changed by more than sampling error. The test is corrected for
+  // the number of functions that are compared.
   bool share_differs = false;
   bool count_differs = false;
 
@@ -33,9 +34,9 @@ struct FunctionChange {
 
 // It may not outlive the two results.
 struct ProfileDiff {
-  bool has_counts = false;  // the periods add up to each run's whole count
+  bool has_counts = false;  // whether the samples' periods add up to each run's whole count
   FunctionChange whole;
-  std::vector<FunctionChange> functions;  // those that surely changed first, and then by how much
+  std::vector<FunctionChange> functions;  // significant changes first, and then the largest
   std::vector<std::string> warnings;
 };
 
@@ -45,7 +46,9 @@ struct ComparedProfile {
   const EventTable& names;
 };
 
-// Throws Recording unless both have samples of the same first event.
+// Compares the first event of two profiles, function by function. Functions are matched by name and
+// by the file name of their object. Throws Recording unless both have samples of the same first
+// event.
 ProfileDiff diff_profiles(const ComparedProfile& first, const ComparedProfile& second);
 
 }  // namespace m1pmu

@@ -6,7 +6,8 @@
 
 namespace m1pmu {
 
-// The names that a diff suggests for the side that has fewer, as events for a table.
+// The names that a diff suggests for the side that has fewer named events, ready for an event
+// table.
 struct Suggestions {
   bool for_a = false;
   std::vector<Event> events;  // each marked as inferred

@@ -12,19 +12,24 @@ namespace {
 constexpr double kScatterPerDeviation = 0.42;
 // The interval of a median of a few samples is about this many standard deviations wide.
 constexpr double kDeviationsPerInterval = 3;
-// Noise is taken to be no more than twice the range of so many points in a row.
+// A point's noise is capped at kStillRanges times the range of the last kStillPoints values. There
+// is no cap until the curve has kFewestStillPoints points.
 constexpr std::size_t kFewestStillPoints = 4;
 constexpr std::size_t kStillPoints = 6;
 constexpr double kStillRanges = 2;
-constexpr double kHighLevel = 0.95;          // a quantile of a curve's values, to leave out spikes
-constexpr double kLowLevel = 0.1;            // of that
+// The curve's top is this quantile of its values, which leaves out spikes.
+constexpr double kTopQuantile = 0.95;
+// A value under this fraction of the top counts as near zero.
+constexpr double kNearZeroShareOfTop = 0.1;
 constexpr std::size_t kNoiseNeighbours = 4;  // on each side
-constexpr std::size_t kWidestSpike = 2;      // points
+constexpr std::size_t kWidestSpikePoints = 2;
 constexpr double kSpikeDeviations = 4;
-constexpr double kStraightWithin = 0.03;  // of a ramp's slope
+// A ramp is straight if the slopes of its two segments differ by less than this fraction.
+constexpr double kStraightWithin = 0.03;
 // A ramp is extended back by at most this many times its own length, since errors grow with that.
 constexpr double kFurthestExtension = 10;
-// A foot is taken to be at a point that is within both these shares, of the gap and of N.
+// The foot of a ramp is moved to a measured point if it is closer to it than both kSnapOfGap of the
+// gap between the two points around it, and kSnapOfN of its own N.
 constexpr double kSnapOfGap = 0.1;
 constexpr double kSnapOfN = 0.02;
 
@@ -72,14 +77,16 @@ double median_near(const std::vector<double>& values, std::size_t i) {
                  values.begin() + static_cast<std::ptrdiff_t>(end)});
 }
 
-// Scatter may be of one size all along the curve, or a share of the level, or belong to a stretch.
+// Estimates each point's noise from its neighbours. Noise may be constant along the curve,
+// proportional to the value, or confined to one stretch, so the largest of the three estimates is
+// used.
 std::vector<double> scatter_along(std::span<const CleanPoint> points) {
   std::vector<double> levels;
   levels.reserve(points.size());
   for (const CleanPoint& point : points) levels.push_back(std::abs(point.value));
-  // Near zero any scatter is a large share of the level, so those points are left out of the
-  // shares.
-  const double low_level = kLowLevel * quantile(levels, kHighLevel);
+  // Near zero any scatter is a large fraction of the value, so such points are left out of the
+  // estimate of proportional noise.
+  const double low_level = kNearZeroShareOfTop * quantile(levels, kTopQuantile);
   std::vector<double> sizes;
   std::vector<double> shares;
   for (std::size_t i = 1; i + 1 < points.size(); ++i) {
@@ -96,7 +103,8 @@ std::vector<double> scatter_along(std::span<const CleanPoint> points) {
   return scatter;
 }
 
-// Misses scatter and hits do not, so a flat stretch has little noise even if noisy points follow.
+// An upper bound on a point's noise, from the points that lead up to it. A curve is quiet while
+// accesses hit and noisy once they miss, and the noise after a knee must not hide the knee.
 double most_noise_at(std::span<const CleanPoint> points, std::size_t i) {
   if (i + 1 < kFewestStillPoints) return std::numeric_limits<double>::infinity();
   const auto level = points.first(i + 1).last(std::min(i + 1, kStillPoints));
@@ -120,7 +128,8 @@ std::vector<CleanPoint> with_noise(std::span<const CurvePoint> curve) {
   return points;
 }
 
-// Whether `run` stands out, in one direction, from two neighbours that are closer to each other.
+// Whether all of `run` lies above both of its neighbours (below, if `direction` is -1) by more than
+// their noise and by more than half of the step between them.
 bool is_spike(const CleanPoint& left, std::span<const CleanPoint> run, const CleanPoint& right,
               double direction) {
   const double edge = std::max(direction * left.value, direction * right.value);
@@ -134,7 +143,7 @@ bool is_spike(const CleanPoint& left, std::span<const CleanPoint> run, const Cle
 std::vector<CleanPoint> without_spikes(std::span<const CleanPoint> points, double direction) {
   std::vector<CleanPoint> kept;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    for (std::size_t width = kWidestSpike; width > 0 && !kept.empty(); --width) {
+    for (std::size_t width = kWidestSpikePoints; width > 0 && !kept.empty(); --width) {
       if (i + width < points.size() &&
           is_spike(kept.back(), points.subspan(i, width), points[i + width], direction)) {
         i += width;
@@ -167,7 +176,8 @@ std::optional<WarpedLine> line_of_ramp(std::span<const CleanPoint> ramp, std::in
 }  // namespace
 
 std::vector<CleanPoint> clean_curve(std::span<const CurvePoint> curve) {
-  // Disturbances add counts, so where a peak could also be read as a dip beside it, it is a peak.
+  // Upward spikes are removed first. Disturbances add counts, so a high point next to a low one is
+  // more likely to be the wrong one.
   const std::vector<CleanPoint> rough = without_spikes(without_spikes(with_noise(curve), 1), -1);
   // A running median evens out the rest, and leaves steps and ramps exactly as they are.
   std::vector<CleanPoint> smooth = rough;

@@ -17,7 +17,8 @@ std::optional<double> row_value(const Entry& entry) {
   if (entry.ran.listed.empty()) return std::nullopt;
   const auto found = entry.ran.parameters.find(entry.ran.listed.back());
   if (found != entry.ran.parameters.end()) return static_cast<double>(found->second);
-  // Parameters are whole numbers, so an imported fraction stands only at the end of the name.
+  // WhatRan::parameters holds only whole numbers, so an imported fractional value has to be read
+  // from the end of the entry's name.
   std::string fraction = entry.name.substr(entry.name.rfind('=') + 1);
   std::replace(fraction.begin(), fraction.end(), ',', '.');
   return parse_real(fraction);

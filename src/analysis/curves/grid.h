@@ -18,8 +18,9 @@ std::optional<double> row_value(const Entry& entry);
 // The values of N that at least half of the rows have, in rising order.
 std::vector<std::int64_t> grid_columns(ScanSet scans);
 
-// The columns that a row lacks. A measured row has none: a point that failed is still a point, and
-// those that refinement gave to other rows were never due.
+// The columns for which an imported row has no point. A row that m1pmu measured never has holes: a
+// failed point is still recorded, and the points that refinement added to other rows were not
+// planned for this one.
 std::vector<std::int64_t> holes_in_row(const ScanResult& scan,
                                        const std::vector<std::int64_t>& columns);
 

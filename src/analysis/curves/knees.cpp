@@ -7,33 +7,39 @@
 namespace m1pmu {
 namespace {
 
-// A change is a move of at least the largest of these.
+// A move counts as a change if it reaches all of these: so many standard deviations of noise, this
+// fraction of the curve's level, and this fraction of the expected rate.
 constexpr double kChangeDeviations = 6;
 constexpr double kChangeOfLevel = 0.05;
 constexpr double kChangeOfExpected = 0.02;
-// Real miss rates creep up to a tenth before a structure is full. So beside a large change, small
-// ones are ignored, up to this share of the curve's height and of the expected rate.
+// Real miss rates creep up to about 0.1 before a structure is full. So a change must also reach
+// this fraction of the curve's height, or of the expected rate if that is less.
 constexpr double kCreep = 0.1;
 
 // The curve must move this many times faster after a knee than before it.
 constexpr double kSteeper = 3;
-constexpr double kHiddenDeviations = 3;  // of noise, which could hide a slope
+// Noise could hide an earlier rise of up to this many standard deviations.
+constexpr double kHiddenDeviations = 3;
 // A change must also rise above this many points before its start.
 constexpr std::size_t kLevelPoints = 3;
-// The corner is where the slope has gone this far from the old one to the new one.
+// The corner is where the slope has gone this fraction of the way from the old slope to the new.
 constexpr double kCornerSlope = 1.0 / 3;
-// A corner that is this far up the next segment's height is already in the change.
+// The change began before its corner if the corner is already above the old line by this fraction
+// of the next segment's rise.
 constexpr double kAlreadyMoving = 0.05;
-constexpr double kLeap = 3;  // changes, from one point to the next
-// Knees closer than this share of N, and than this share of the range, are taken for one.
+// A second rise is a knee of its own if it is this many times the threshold for a change.
+constexpr double kSeparateRiseInThresholds = 3;
+// Two knees are merged if their distance is within both of these fractions: of N, and of the whole
+// scanned range.
 constexpr double kSameKneeOfN = 0.05;
 constexpr double kSameKneeOfRange = 0.1;
 
-// Where a curve that was slow up to `start` has moved by a whole change.
+// A stretch in which the curve leaves its earlier slope. By the point `end` it has moved from the
+// point `start` by at least the threshold for a change.
 struct Departure {
   std::size_t start;
   std::size_t end;
-  double slope_before;  // both in the direction of the change
+  double slope_before;  // both slopes are positive in the direction of the change
   double slope_after;
 };
 
@@ -48,7 +54,8 @@ class KneeFinder {
   }
 
   void find(std::vector<Knee>& knees) const {
-    // Many points before one rise each lead to it. The steepest departure shows it best.
+    // Each of several points before a rise finds that same rise. Such overlapping departures are
+    // merged, and take the steepest one's slopes.
     std::optional<Departure> change;
     std::size_t reach = 0;
     for (std::size_t i = 1; i + 1 < points_.size(); ++i) {
@@ -74,12 +81,13 @@ class KneeFinder {
         {creep_, least_change(y(i), options_.expect), kChangeDeviations * points_[i].noise});
   }
 
-  // The N between two neighbours at which the curve has this height.
+  // The N between two neighbouring points at which the curve has this height, by interpolation.
   double crossing(std::size_t from, std::size_t to, double height) const {
     return std::lerp(x(from), x(to), (height - y(from)) / (y(to) - y(from)));
   }
 
-  // Slopes are taken over a whole change, so that neither noise nor the spacing of N decides them.
+  // The slope is measured back to where the curve differs by the threshold for a change. Between
+  // adjacent points it would depend on noise and on how closely N was sampled.
   double slope_before(std::size_t i) const {
     const double change = change_at(i);
     for (std::size_t back = i; back-- > 0;) {
@@ -92,7 +100,8 @@ class KneeFinder {
     return (std::abs(y(i) - y(0)) + hidden) / (x(i) - x(0));
   }
 
-  // Whether the curve rises from the level before `i`, not from a dip, and stays up after `end`.
+  // Whether the rise from `i` to `end` is real: it goes above the last few points, so it is not the
+  // recovery from a dip, and the point after `end` is still up.
   bool lasts(std::size_t i, std::size_t end) const {
     double level = y(i);
     for (std::size_t back = 1; back <= std::min(i, kLevelPoints); ++back)
@@ -101,12 +110,12 @@ class KneeFinder {
     return y(end + 1) - level >= change_at(i) && y(end) - level >= change_at(i) / 2;
   }
 
-  // Noise often grows past a knee, and the size of a change with it, so one rise can look like two.
-  // The second counts as part of the first unless the curve leaps there.
+  // Noise often grows past a knee, and the threshold for a change with it, so one rise can look
+  // like two. The second counts as part of the first unless it is several times that threshold.
   bool is_same_rise(const Departure& change, const Departure& next) const {
     const double moved = y(next.start) - y(change.start);
     return moved > change_at(change.start) / 2 && moved < change_at(next.start) &&
-           y(next.end) - y(next.start) < kLeap * change_at(next.start);
+           y(next.end) - y(next.start) < kSeparateRiseInThresholds * change_at(next.start);
   }
 
   std::optional<Departure> departure_from(std::size_t i) const {
@@ -135,7 +144,8 @@ class KneeFinder {
   }
 
   Knee knee_of(const Departure& change) const {
-    // A line between the two slopes touches the curve from below at its corner.
+    // The corner is the point that lies furthest below a line whose slope is between the old and
+    // the new. Points that lie almost as far below, within noise, give the knee's interval.
     const double slope = std::lerp(change.slope_before, change.slope_after, kCornerSlope);
     const auto depth = [&](std::size_t i) { return slope * (x(i) - x(change.end)) - y(i); };
     std::size_t corner = change.start;

@@ -25,8 +25,8 @@ ProbeResult result_of_knee(const std::optional<Knee>& knee) {
   return {.value = static_cast<double>(knee->at), .interval = knee->interval, .knee = knee};
 }
 
-// Each point gives a level, and each two points a slope or a limit. Their median is not moved by
-// one stray point (Theil, 1950).
+// Each point estimates a level. Each two points estimate a slope, or the limit as N grows. The
+// caller takes the median, which one stray point cannot move (Theil, 1950).
 std::vector<double> probe_estimates(Readout readout, std::span<const CurvePoint> curve) {
   std::vector<double> estimates;
   for (std::size_t last = 0; last < curve.size(); ++last) {
@@ -39,7 +39,7 @@ std::vector<double> probe_estimates(Readout readout, std::span<const CurvePoint>
     for (const CurvePoint& earlier : curve.first(last)) {
       const auto earlier_n = static_cast<double>(earlier.at);
       const double slope = (y - earlier.rate.value) / (n - earlier_n);
-      // The line through both points against 1/N has the second value where 1/N is 0.
+      // For a limit, draw a line through both points against 1/N, and take its value at 1/N = 0.
       estimates.push_back(readout == Readout::Slope ? slope : y + slope * earlier_n);
     }
   }

@@ -11,11 +11,12 @@ namespace m1pmu {
 // The one figure that a probe's curve gives.
 struct ProbeResult {
   std::optional<double> value;
-  // Where a knee begins, or the middle half of the estimates that the points give.
+  // For a knee, the values of N between which it begins. For a time, the interquartile range of the
+  // estimates.
   Interval interval;
-  std::optional<Knee> knee;        // if the value is one
-  std::string_view missing_since;  // a word or two, if there is no value
-  std::optional<double> clock_hz;  // for cycles that depend on it, where it was measured
+  std::optional<Knee> knee;        // set if the value is a knee's position
+  std::string_view missing_since;  // why there is no value, in a word or two
+  std::optional<double> clock_hz;  // the measured clock rate, if the value depends on it
 };
 
 // Reads the scan's first curve as the structure's Readout says.

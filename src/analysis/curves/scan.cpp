@@ -30,8 +30,8 @@ struct RecordedPoint {
   const Counts* harness;
 };
 
-// Keeps so many of the lowest samples that their median is the run at the 20th percentile. The very
-// lowest would not do: one or two real runs in 15 can miss far less than all the others.
+// Keeps only the lowest samples, just enough that their median is the 20th percentile of all runs.
+// The minimum would not do: one or two real runs in 15 can miss far less than all the others.
 Measurement lower_runs(const Measurement& measurement) {
   constexpr std::size_t kFifths = 5;
   const auto keep_lowest = [](Samples& samples) {
@@ -46,8 +46,9 @@ Measurement lower_runs(const Measurement& measurement) {
   return lowest;
 }
 
-// Whether the runs go back and forth between two levels. On the simulator any other spread is the
-// code's own: a cache that is still settling, or runs that cover different parts of the memory.
+// Whether the runs go back and forth between two levels: low runs occur in both halves of the
+// series, and one gap is at least half of their range. On the simulator any other spread comes from
+// the code, such as a cache that is still settling, or runs that cover different parts of memory.
 bool has_two_modes(const Samples& runs) {
   constexpr double kLowerRuns = 0.2;
   std::vector<double> values(runs.begin(), runs.end());
@@ -74,7 +75,8 @@ ScanPoint scan_point(const RecordedPoint& recorded, const Measurement& runs,
 
 // On a real M1 the runs of one point can fall into two modes, with and without extra misses. A
 // median then jumps between the modes from point to point, and each jump looks like a knee. The
-// lower mode is the clean one. All points change to it together, so that the change makes no step.
+// lower mode is the undisturbed one, so the 20th percentile is used instead. If one point needs
+// that, all points use it, since switching part of the way would itself make a step.
 void add_points(ScanResult& scan, std::span<const RecordedPoint> recorded, const Source& source,
                 const MetricEvaluator& metrics) {
   std::vector<ScanPoint> lowest;
@@ -123,7 +125,7 @@ void add_curves(ScanResult& scan, const MetricEvaluator& metrics,
       continue;
     std::vector<CurvePoint> points =
         curve_of(scan, [&](const ScanPoint& point) { return point.rates[i]; });
-    // Another tool's table need not have the cycles that every scan is given.
+    // Cycles are added to the events of every scan, but an imported table may not have them.
     if (scan.imported && i > 0 && event.fixed_counter == kCycleCounter && points.empty()) continue;
     scan.curves.push_back({event, nullptr, std::move(points)});
   }
@@ -140,8 +142,9 @@ void add_curves(ScanResult& scan, const MetricEvaluator& metrics,
       [&](const ScanCurve& a, const ScanCurve& b) { return place(a.event) < place(b.event); });
 }
 
-// Each point is scaled to as many elements as the first has. So the thresholds for a knee, which
-// are counts a repetition, still apply, and a constant --per moves no knee.
+// Finds the knees of the per-element curve. The thresholds for a knee are in counts a repetition,
+// so each point is scaled to the first point's number of elements, and not to one element. A
+// constant --per therefore moves no knee.
 std::vector<Knee> knees_as_shown(const ScanResult& scan, std::vector<CurvePoint> curve,
                                  const KneeOptions& options) {
   const auto growth = [&](std::int64_t at) {
@@ -167,7 +170,8 @@ void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded, const 
   add_points(scan, recorded, source, metrics);
   add_curves(scan, metrics, plotted);
   std::vector<CurvePoint> curve = scan.curves.front().points;
-  // The spread of all the runs is not the noise of the lowest. Scatter along the curve shows that.
+  // The intervals span both modes, and so overstate the noise of the lower one. Without them, noise
+  // is estimated from the scatter along the curve.
   if (!scan.runs_disagree_at.empty()) {
     for (CurvePoint& point : curve) point.rate.interval = {};
   }
@@ -180,7 +184,8 @@ void conclude_scan(ScanResult& scan, std::vector<RecordedPoint> recorded, const 
   for (const ScanPoint& point : scan.points) {
     const MetricValue* value = first.metric ? point.metrics.find(first.metric->name) : nullptr;
     if (value == nullptr) continue;
-    // A share of nothing, such as the miss rate of code without loads, is no failure.
+    // A metric that would divide by zero, such as the miss rate of code without loads, is not a
+    // failure.
     if (value->missing.empty()) return;
     uncounted = fmt::format("{}, which {} needs,", value->missing.front(), first.metric->name);
   }

@@ -18,7 +18,7 @@ struct ScanPoint {
   std::vector<std::optional<Rate>> rates;  // of each of the scan's events
   MetricReport metrics;                    // without values if none was asked for
   std::uint64_t elements = 0;              // as Measurement::elements
-  std::optional<double> ratio;             // of the first curve, to that of ScanResult::ratio_to
+  std::optional<double> ratio;  // the first curve's value over that of ScanResult::ratio_to
 };
 
 // An event or a metric, at the points where it has a value.
@@ -46,8 +46,10 @@ struct ScanResult {
   std::vector<ScanPoint> points;  // sorted by N
   // In the order asked for, and then cycles. An event that only a metric needs has none.
   std::vector<ScanCurve> curves;
-  std::vector<Knee> knees;  // of the first curve as it is shown, with rates per repetition
-  // The same, and also any change that only one point shows: the places to measure next.
+  // Knees are found in the first curve as it is shown, so per element with --per. Their rates are
+  // per repetition.
+  std::vector<Knee> knees;
+  // The knees, and also changes that only one point shows. Refinement measures next around these.
   std::vector<Knee> possible_knees;
   // The N at which the first event's 20th percentile is well below its median. If there are any,
   // all rates are 20th percentiles; otherwise they are medians.
@@ -58,14 +60,14 @@ struct ScanResult {
   std::optional<std::size_t> comparison;
   const Entry* ratio_to = nullptr;
 
-  // The most that any point has in a repetition; 0 without --per.
+  // The largest number of elements that any point has in a repetition; 0 without --per.
   std::uint64_t elements() const;
   // What a curve's figure at that N is divided by when people are shown it. With --per that is the
   // number of elements, unless the curve is a metric's. Between two points it is interpolated.
   double divisor(const ScanCurve& curve, std::int64_t at) const;
   // The figure after that division; nothing if the curve has no point there.
   std::optional<double> shown_at(const ScanCurve& curve, std::int64_t at) const;
-  // The knee just after which the first curve rises most.
+  // The knee after which the first curve rises most, within the next 25% of N.
   std::optional<Knee> main_knee() const;
   // Whether the scan or any of its points failed.
   bool any_failure() const;

@@ -10,13 +10,14 @@
 namespace m1pmu {
 namespace {
 
-// The cycle event on a programmable counter, which was not preloaded, is the clock.
+// The cycles at which the runs really stopped. The fixed cycle counter was preloaded to overflow,
+// so they are read from the cycle event on a programmable counter.
 Samples clock_of(const Counts& counts, const EventTable& table) {
   return SeriesIndex(counts).pooled(table.cycles().id);
 }
 
-// Real counters now and then spike into the thousands. A rare miss or mispredict adds hundreds at
-// most, and is kept.
+// Drops samples above three times the upper quartile plus 500. Real counters now and then spike
+// into the thousands, while a rare miss or mispredict adds hundreds at most and is kept.
 Samples undisturbed_samples(Samples samples) {
   constexpr double kMost = 0.75;
   constexpr double kFarMore = 3;
@@ -26,8 +27,8 @@ Samples undisturbed_samples(Samples samples) {
   return samples;
 }
 
-// Unlike a rate, a point keeps the counters that read nothing: early in a run most counts are
-// rightly zero.
+// Pools the samples of every counter. A rate leaves out counters that read nothing, but here they
+// are kept, because early in a run zero is the right count.
 Samples timeline_samples(const Event& event, const Counts& counts) {
   if (event.fixed_counter == kInstructionCounter) return counts.instructions;
   Samples samples;
@@ -40,7 +41,8 @@ Samples timeline_samples(const Event& event, const Counts& counts) {
 
 double median_sample(const Samples& samples) { return median({samples.begin(), samples.end()}); }
 
-// A run that ended sooner has counted all that it will, so it says nothing of the cycle.
+// The median cycle at which the counters stopped. Runs that ended before the cycle that was asked
+// for are left out, since the counters did not stop them.
 std::int64_t measured_cycle(Samples clock, std::int64_t asked) {
   const std::int64_t longest = longest_run(clock);
   if (asked >= kWholeRun) return longest;
@@ -70,7 +72,8 @@ class HarnessShare {
 
   double of_whole_run() const { return whole_; }
 
-  // The loop's share grows as instructions retire.
+  // What the harness counts at the start of a run, plus its loop's counts in proportion to the
+  // instructions that have retired so far.
   double of_point(const Counts& counts) const {
     const double done = instructions_ > 0 ? median_sample(counts.instructions) / instructions_ : 0;
     return opening_ + std::round(loop_ * std::min(done, 1.0));
@@ -83,8 +86,8 @@ class HarnessShare {
   double instructions_;
 };
 
-// The window closes after the snippet, so that part of the harness is taken off the whole run
-// alone, which no earlier point may then exceed.
+// The harness's closing instructions run after the snippet, so their counts are subtracted only
+// from the last point, which is the whole run. Earlier points are then capped at that one.
 std::vector<TimelinePoint> cumulative_points(const Entry& entry, const Event& event,
                                              const EventTable& table) {
   struct Pooled {
@@ -144,7 +147,8 @@ std::vector<double> never_falling(const std::vector<TimelinePoint>& points,
   return values;
 }
 
-// No run is seen at two cycles, so these are the slopes of the three cumulative curves.
+// Each run is read at one cycle only, so there are no per-run differences. These are the slopes of
+// the cumulative minimum, mean and maximum.
 std::vector<TimelinePoint> per_cycle_points(std::vector<TimelinePoint> points) {
   if (!points.empty() && points.front().cycle == 1) points.insert(points.begin(), TimelinePoint{});
   const std::vector<double> least = never_falling(points, &TimelinePoint::min);

@@ -36,15 +36,16 @@ struct TimelineResult {
   double repetitions = 1;  // in one run
   std::vector<TimelineSeries> series;
   const Entry* entry = nullptr;
-  // From the events' means: by cycle in the timeline's view, and of all that ran by the last cycle.
+  // Metrics of the events' means: at each cycle in the timeline's view, and of the totals at the
+  // last cycle.
   std::map<std::int64_t, MetricReport> metrics;
   std::optional<MetricReport> last_metrics;
 };
 
-// The cycle of a measurement whose runs were left to end.
+// Stands for the cycle of a measurement whose counters were not stopped before the run's end.
 inline constexpr std::int64_t kWholeRun = std::int64_t{1} << 40;
 
-// The longest of some runs, other than those that a disturbance has made far longer than most.
+// The cycles of the longest run, leaving out runs that a disturbance made far longer than most.
 std::int64_t longest_run(const Samples& cycles);
 
 // An entry of kind Timeline.

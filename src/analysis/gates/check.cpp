@@ -13,13 +13,14 @@
 namespace m1pmu {
 namespace {
 
-// A project runs many checks on every commit, and one false alarm discredits them all.
+// The chance of a false failure. It is low because a project runs many checks on every commit.
 constexpr double kRiskForACheck = 0.001;
 // Interrupts add a few counts to a long run.
 constexpr double kRetiredDrift = 0.0005;
 constexpr double kRoundingShare = 1e-12;
 
-// Where the runs are too few for the risk, this is the widest interval that they can give.
+// The Mann-Whitney interval of the rise. With too few runs for that confidence, it is the whole
+// range of the differences between the two sides' runs.
 Interval interval_of_rise(const GatedRuns& before, const GatedRuns& after) {
   if (const auto interval = hodges_lehmann(before.runs, after.runs, kRiskForACheck).interval) {
     return *interval;

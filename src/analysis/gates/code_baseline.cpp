@@ -15,7 +15,7 @@
 namespace m1pmu {
 namespace {
 
-// Stray events move a share by less than a point.
+// Stray events move a metric that is a fraction by less than one percentage point.
 constexpr double kStrayFraction = 0.01;
 
 std::string machine_fact(const Source& source, const std::string& key) {
@@ -23,14 +23,14 @@ std::string machine_fact(const Source& source, const std::string& key) {
   return found == source.machine.end() ? "none" : found->second;
 }
 
-// A model is known by its figures, so its file may move.
+// A model is identified by a checksum of its figures, so its file may be moved or renamed.
 std::string model_identity(const Source& source) {
   const std::optional<ModelUsed> model = model_used(source.machine);
   if (!model) return "built in";
   return model->checksum.empty() ? model->name : fmt::format("{} {}", model->name, model->checksum);
 }
 
-// The first thing that differs among those that decide the counts.
+// Describes the first difference in backend, chip, core or model, or nothing if there is none.
 std::optional<std::string> why_not_comparable(const Source& then, const Source& now) {
   const auto facts = [](const Source& source) {
     return std::vector<std::pair<std::string, std::string>>{
@@ -58,7 +58,8 @@ std::string name_for_limit(const Event& event) {
   return event.fixed_counter == kCycleCounter ? "cycles" : "instructions";
 }
 
-// The counts of one round of passes, out of so many. Fixed counters have a sample for each pass.
+// The counts of one round, in which each pass ran once. The fixed counters are read in every pass,
+// so they have more samples than there are rounds.
 Measurement one_round(const Measurement& all, std::size_t round, std::size_t rounds) {
   const auto pick = [&](const Samples& samples) {
     return samples.empty() ? Samples() : Samples{samples[round * samples.size() / rounds]};
@@ -80,7 +81,7 @@ std::size_t rounds_in(const Counts& counts) {
   return rounds;
 }
 
-// The same with each list of samples cut to its median, which is all that a rate takes of it.
+// Cuts each list of samples to its middle two, which keeps the median and saves sorting it again.
 Counts medians_of(Counts counts) {
   const auto cut = [](Samples& samples) {
     if (samples.empty()) return;
@@ -93,14 +94,16 @@ Counts medians_of(Counts counts) {
   return counts;
 }
 
-// How far the harness's share, which is taken off every run alike, may be wrong.
+// The uncertainty of the harness's own count. That count is subtracted from every run, so an error
+// in it shifts them all and does not show in their scatter.
 double doubt_about_harness(const Entry& entry, const Event& event) {
   const std::optional<Rate> share =
       rate_of(raw_counts_of(event, entry.harness), {}, entry.measurements.front().repetitions);
   return share ? share->interval.width() : 0;
 }
 
-// A change elsewhere in its file moves a function, and so what it shares in the predictors.
+// Whether the function's own code is the same while the rest of its file has changed. It may then
+// be at another address, which changes the predictor entries that it shares with other code.
 bool may_have_moved(const Entry& then, const Entry& now) {
   return !now.ran.call.empty() && then.ran.call == now.ran.call &&
          then.ran.memory == now.ran.memory && then.ran.parameters == now.ran.parameters &&
@@ -214,7 +217,8 @@ std::optional<GatedRuns> CodeBaseline::runs_of(const Entry& entry, const GateLim
 Allowance CodeBaseline::allowance_for(const Entry& then, const Entry& now,
                                       const GateLimit& limit) const {
   if (repeats_exactly()) {
-    // More runs of a function that draws random numbers are other calls, with another median.
+    // With another number of runs, a function that draws random numbers sees other values and can
+    // have another median. So the comparison is exact only for equal numbers of runs.
     const auto runs = [](const Entry& one) {
       return one.measurements.front().counts.cycles.size();
     };
@@ -292,7 +296,8 @@ ResultGate CodeBaseline::compare(const Entry& entry, std::vector<std::string>& w
   const Entry* stored = stored_result(entry.name);
   if (stored == nullptr || entry.failure) return gate;
   note_differences(*stored, entry, warnings);
-  // Whether a function's calls can follow each other shows only once it runs.
+  // Whether a function's calls can overlap is known only once it has run, so check_plan() could not
+  // refuse this.
   const auto then = stored->measurements.front().spacing;
   const auto now = entry.measurements.front().spacing;
   const std::string trouble = !then || then == now

@@ -9,10 +9,11 @@
 
 namespace m1pmu {
 
-// How a result of `measure` stands against the stored one of its name. Figures are per repetition.
+// How a result of `measure` compares with the baseline's result of the same name. Figures are per
+// repetition.
 struct ResultGate {
   bool has_limits = false;
-  std::vector<GateCheck> checks;  // empty if it failed, or the baseline has no such result
+  std::vector<GateCheck> checks;  // empty if the result failed, or the baseline lacks it
 };
 
 // The results that `measure --baseline` compares with. It may not outlive the table.
@@ -31,7 +32,8 @@ class CodeBaseline {
   std::vector<std::string> check_plan(const std::vector<std::string>& names, bool latency,
                                       std::size_t samples) const;
 
-  // Without limits it compares cycles and instructions. `warnings` gets what differs but the code.
+  // Without limits it compares cycles and instructions. It adds a warning if the call, parameters,
+  // memory or compiler differ from the baseline's.
   ResultGate compare(const Entry& entry, std::vector<std::string>& warnings) const;
 
  private:

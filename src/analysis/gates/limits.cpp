@@ -18,7 +18,7 @@ constexpr double kUnreachablePercent = 1e6;
   throw Error(ErrorKind::Usage, "--fail-above: " + message);
 }
 
-// A bare 0.05 could be meant as 5% or as 0.05%, so only whole numbers may leave out the sign.
+// A bare 0.05 could mean 5% or 0.05%, so only whole numbers may leave out the percent sign.
 double parse_rise(std::string_view given) {
   const std::string_view number =
       trim(given.substr(0, given.size() - (given.ends_with('%') ? 1 : 0)));
@@ -39,7 +39,7 @@ double parse_rise(std::string_view given) {
 std::vector<GateLimit> parse_gate_limits(std::string_view list, std::string_view bare_name) {
   std::vector<GateLimit> limits;
   for (const std::string_view item : split(list, ',')) {
-    // Perf's spelling of an event has an equals sign of its own.
+    // Split at the last '=', because a name in perf's syntax, such as pmu/event=0x8c/, has one too.
     const std::size_t equals = item.rfind('=');
     const bool is_bare = equals == std::string_view::npos;
     const std::string_view name = is_bare ? bare_name : trim(item.substr(0, equals));

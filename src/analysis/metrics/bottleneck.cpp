@@ -15,22 +15,27 @@ namespace {
 constexpr double kNotableDelivery = 0.2;
 constexpr double kNotableDiscarded = 0.1;
 constexpr double kNotableProcessing = 0.4;
-// A core has fewer pipes of any kind than slots, so code that fills its pipes is only 75% useful.
+// From this useful share on, no other share counts as notable. It is well under 1 because code that
+// fills all six integer pipes of an eight-wide core is only 75% useful.
 constexpr double kMostlyUseful = 0.7;
-// A share that is not notable is still the limit if it has this part of the slots that are lost.
+// If no share is notable, one is still named if it has this fraction of the slots that are lost.
 constexpr double kMostOfTheLoss = 2.0 / 3;
-// In compiled loops on the simulator, more pipes often help from this load on.
+// A unit that is this busy is named as a possible limit. For compiled loops on the simulator, more
+// pipes often help from this level on.
 constexpr double kNearlyFull = 0.75;
-// Lines a cycle. Half of what the slowest core can draw from memory and write back is about this.
-constexpr double kStreamingLines = 0.04;
-// Misses per thousand instructions: one that hits L2 costs about as much as 100 instructions.
+// From this rate of L1D fills, memory bandwidth may be the limit. It is about half of what the
+// slowest core can read from memory and write back.
+constexpr double kStreamingLinesPerCycle = 0.04;
+// In misses per 1000 instructions. A miss that hits L2 costs about as much as 100 instructions.
 constexpr double kFewMisses = 1;
 constexpr double kManyMisses = 10;
-// A mispredict discards a few hundred slots at most, so fewer than these explain little.
+// In mispredicts per 1000 instructions. Each discards a few hundred slots at most, so fewer than
+// this cannot explain a notable discarded share.
 constexpr double kFewMispredicts = 0.1;
-// In real captures of mispredicts, up to this many slots stay empty for each that is discarded.
+// In real captures of mispredicts, up to this many slots stay empty while the front end refills,
+// for each slot that is discarded.
 constexpr double kMostRefillPerDiscard = 5;
-// And up to this many cycles stay empty for each of recovery.
+// In the same captures, up to this many cycles are empty for each cycle of recovery from a flush.
 constexpr double kMostRefillPerRecovery = 8;
 
 enum class Share { Useful, Delivery, Processing, Discarded };  // in the order of kShareNames
@@ -153,7 +158,8 @@ Advice delivery_advice(const MetricReport& report, double delivery) {
                 "out from a profile.",
             fetch};
   }
-  // A nop retires without being mapped, so nops can hide all the discarded work.
+  // A nop retires without being mapped, so nops can cancel the discarded share, which is mapped
+  // less retired uops. The cycles of recovery still show the flushes.
   const double recovery = report.value("flush_rate").value_or(0);
   if (delivery <= kMostRefillPerRecovery * recovery) {
     return {fmt::format("{}, and {:.0f}% of the cycles follow a flush, so look for mispredicted "
@@ -184,10 +190,11 @@ Advice no_unit_advice(const MetricReport& report, const PipeLoad& busiest, const
     found.events.emplace_back("CORE_ACTIVE_CYCLE");
     return found;
   }
-  // The prefetcher hides the misses of data that is read in order, but not the time that it takes.
+  // Data that is read in order is prefetched, so few loads miss, but bandwidth can still be the
+  // limit. l1d_fetch_mpki includes the prefetches.
   const double lines =
       report.value("l1d_fetch_mpki").value_or(0) / 1000 * report.value("ipc").value_or(0);
-  if (lines >= kStreamingLines) {
+  if (lines >= kStreamingLinesPerCycle) {
     return {start +
                 ". No unit is full, and data streams in from beyond L1D, so it is that bandwidth "
                 "or a dependent chain. To tell which, measure with data that fits in L1D.",
@@ -245,7 +252,7 @@ struct Shares {
 
   Share largest_notable() const {
     // Every flush also empties the front end. In real captures of a coin-flip branch, delivery is
-    // the larger share, so it is charged to the flushes where those are notable.
+    // even larger than discarded. So if discarded is notable, that part of delivery is added to it.
     const double refill = std::min(delivery, kMostRefillPerDiscard * discarded);
     const double flushes = discarded > kNotableDiscarded ? discarded + refill : 0;
     const double front_end = delivery > kNotableDelivery ? delivery : 0;
@@ -256,7 +263,8 @@ struct Shares {
     return worst == front_end ? Share::Delivery : Share::Processing;
   }
 
-  // With no unit full and slots to spare, less work is not what helps most.
+  // The share that has most of the lost slots, for code with no notable share. It is Useful if the
+  // core is near its width, or if no share dominates.
   Share main_loss() const {
     if (useful >= kNearWidth) return Share::Useful;
     const double most = kMostOfTheLoss * (delivery + processing + discarded);
@@ -276,7 +284,7 @@ std::optional<Bottleneck> find_bottleneck(const MetricReport& report, const Core
   const std::vector<PipeLoad> loads = pipe_loads(report, slots);
 
   Share share = shares.largest_notable();
-  // The uops of a wrong path take pipes too, and are no reason to change the right one.
+  // Wrong-path uops occupy pipes too. So when flushes are the limit, a full unit is not blamed.
   const bool unit_is_full = share != Share::Discarded && !loads.empty() && loads.front().full;
   if (!unit_is_full && share == Share::Useful) share = shares.main_loss();
 

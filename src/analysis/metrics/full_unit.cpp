@@ -6,16 +6,19 @@
 namespace m1pmu {
 namespace {
 
-// The start and end of a call, and uops that wait for one pipe, keep a full unit under 100%.
+// A unit counts as full from this fraction of its slots. Even a saturated one reads under 100%,
+// because of the start and end of a call, and of uops that can use only one of its pipes.
 constexpr double kFullUnit = 0.9;
-// Counters are not read at one instant, so a full unit may read this much.
+// The counters are not all read at the same instant, so a full unit may read up to 102%.
 constexpr double kMostIssued = 1.02;
 
-// Mapped uops include moves that the core removes, and both halves of a fused pair.
+// Whether a unit is full, where only its mapped uops were counted. Those overstate the issued uops:
+// they include eliminated moves, and both halves of a fused pair. A core at its width that maps
+// more than the pipes could take must be eliminating some, so the unit is not blamed.
 bool mapped_uops_fill(const MetricReport& report, const PipeLoad& load) {
   if (report.value("useful") >= kNearWidth && load.used > kMostIssued) return false;
   if (load.unit != ExecutionUnit::Integer) return load.used >= kFullUnit;
-  // Most branches of compiled code fuse with their compare.
+  // Most branches of compiled code fuse with their compare, and so take no pipe of their own.
   const double branches = report.value("mix_branch").value_or(0) * report.value("ipc").value_or(0);
   return load.used - branches / load.pipes >= kFullUnit;
 }

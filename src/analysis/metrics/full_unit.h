@@ -6,17 +6,17 @@
 
 namespace m1pmu {
 
-// A core that retires this share of its slots is limited by its width.
+// A core whose useful share reaches this is limited by its width.
 inline constexpr double kNearWidth = 0.9;
 
-// How busy some pipes were.
+// How busy the pipes of one unit were.
 struct PipeLoad {
   ExecutionUnit unit;
   int pipes = 0;
-  double used = 0;    // of their slots
+  double used = 0;    // the fraction of their issue slots that were used
   bool full = false;  // they limit the code
   bool shared =
-      false;  // they are all that loads and stores have, and `unit` is the busier of those
+      false;  // these are the pipes that loads and stores share; `unit` is the busier kind
 };
 
 // The units that the report has values for. The full ones come first, and then the busiest.

@@ -37,7 +37,7 @@ MetricEvaluator::MetricEvaluator(const EventTable& table, const Source& source,
   } else if (width) {
     slots_ = CoreSlots{*width};
   }
-  // The model of an unknown chip borrows the events of a known one, but not its checks.
+  // A model of an unknown chip uses a known chip's events, but the formulas were not checked on it.
   const bool other_core = model && model->name != source.core;
   if (other_core) checked_on_ = printable(model->name);
 
@@ -59,7 +59,7 @@ MetricReport MetricEvaluator::evaluate(const Lookup& count_of_event) const {
     report.bottleneck = find_bottleneck(report, slots_.value_or(CoreSlots()), table_);
     add_notes(report);
   }
-  // The bottleneck had to see by how much a unit's uops exceed its slots.
+  // Units are capped at 100% only now, because find_bottleneck() needs to see any excess.
   report.cap_units();
   return report;
 }
@@ -91,8 +91,8 @@ std::optional<Event> MetricEvaluator::counted_event(const std::string& name,
   const auto found = events_.find(name);
   if (found == events_.end()) return std::nullopt;
   Event event{.id = found->second.id, .fixed_counter = found->second.fixed_counter};
-  // On real chips CORE_ACTIVE_CYCLE reads up to 2% under the fixed counter, and the shares are
-  // defined by it.
+  // The shares are defined by CORE_ACTIVE_CYCLE, which on real chips reads up to 2% less than the
+  // fixed cycle counter. So use the event itself where it was counted.
   const auto has_series = [&](const Series& one) { return one.event == event.id; };
   if (name == found->second.name && std::ranges::any_of(counts.series, has_series)) {
     event.fixed_counter.reset();
@@ -105,16 +105,17 @@ MetricReport MetricEvaluator::evaluate(const Measurement& measurement,
   const Counts nothing;
   return evaluate([&](const std::string& name, const MetricDefinition& metric) {
     const std::optional<Event> event = counted_event(name, measurement.counts);
-    // The loop's uops take slots and pipes like any others, so only ratios are without them. The
-    // barriers of --latency are left out of all, as they run while the code does not.
+    // The harness is subtracted for ratios but not for shares and units, because its loop's uops
+    // take slots and pipes like any others. With --latency it is subtracted for all metrics,
+    // because the code does not run during its barriers.
     const bool is_fenced = measurement.spacing == CallSpacing::Fenced;
     const Counts& taken_off = metric.group == kRatiosGroup || is_fenced ? harness : nothing;
     const std::optional<Rate> rate = event ? rate_of(*event, measurement, taken_off) : std::nullopt;
     if (!rate) return std::optional<Count>();
     Count count{rate->value, scaled_share(*event, measurement).has_value()};
     if (measurement.runs_of.empty()) return std::optional(count);
-    // The issued uops are set against the cycles alone, and not against the event that they
-    // replace.
+    // Where issued uops were counted, they replace the formula's mapped uops. Runs are then chosen
+    // by the issued uops and the cycles, whether or not they counted the mapped ones.
     const bool has_issued = metric.issued_uops && measurement.counts.measured(*metric.issued_uops);
     std::vector<std::string> names = metric.events;
     if (has_issued) names.front() = to_string(*metric.issued_uops);

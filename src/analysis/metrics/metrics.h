@@ -12,7 +12,7 @@
 
 namespace m1pmu {
 
-// An event to count next.
+// An event that the user is advised to count next.
 struct Lead {
   std::string_view event;
   std::string_view look_for;
@@ -28,8 +28,8 @@ struct Bottleneck {
 
 // The metrics of one piece of code.
 struct MetricReport : MetricValues {
-  bool topdown = false;  // the four shares were asked for, though the chip may have no formula
-  std::optional<Bottleneck> bottleneck;  // only if all four have values
+  bool topdown = false;  // the shares were asked for, even if the chip has no formula
+  std::optional<Bottleneck> bottleneck;  // set only if all four shares have values
 };
 
 // Works out metrics from the counts of one core. It may not outlive the table.
@@ -47,7 +47,7 @@ class MetricEvaluator {
                   const std::vector<std::string>& names);
 
   const std::vector<std::shared_ptr<const MetricDefinition>>& metrics() const { return metrics_; }
-  // Whether a formula has the event.
+  // Whether any of the metrics needs the event.
   bool uses(const Event& event) const {
     return std::ranges::any_of(
         events_, [&](const auto& named) { return named.second.label() == event.label(); });
@@ -63,10 +63,10 @@ class MetricEvaluator {
   const EventTable& table_;
   std::optional<CoreSlots> slots_;
   std::string checked_on_;      // the chip or core whose readings could check the formulas
-  bool slots_assumed_ = false;  // they are those of an earlier chip
+  bool slots_assumed_ = false;  // the width and pipes were taken from an earlier chip
   bool topdown_ = false;
   std::vector<std::shared_ptr<const MetricDefinition>> metrics_;
-  std::map<std::string, Event> events_;  // those that the table can name
+  std::map<std::string, Event> events_;  // the formulas' events that the table can name
 };
 
 // The names that --topdown stands for.

@@ -34,7 +34,8 @@ Ballot::Voters Ballot::voters(const Selector& selector) const {
 double Ballot::gain(const CoreConfig& other, const Voters& voters, double least) const {
   double most = 0;
   for (const std::size_t index : voters) most += misfits_[index];
-  // Those that the core misses come first, since they most often show that a change is of no use.
+  // Trials that the current core gets wrong come first. If the change does not fix them, the search
+  // can stop early.
   for (const bool missed : {true, false}) {
     for (const std::size_t index : voters) {
       if (most <= least) return most;

@@ -7,7 +7,8 @@
 
 namespace m1pmu {
 
-// A core that is being fitted, and how its trials would vote on a change to it.
+// A core that is being fitted, with the trials that judge it. Each reading votes against a core
+// whose estimate disagrees with it, and a change is good if it lowers the votes against.
 class Ballot {
  public:
   using Voters = std::vector<std::size_t>;  // indexes of trials
@@ -26,12 +27,13 @@ class Ballot {
   [[nodiscard]] bool misses(std::size_t index) const;
 
   [[nodiscard]] Voters voters(const std::function<bool(std::size_t)>& wanted) const;
-  // The trials with a uop that this matches.
+  // The trials that have a uop which the selector matches.
   [[nodiscard]] Voters voters(const Selector& selector) const;
 
-  // The votes that another core wins, less those that it loses. It gives up at `least` or below.
+  // The votes against the current core, less those against `other`. To save time it returns early,
+  // with a value of `least` or below, once the gain cannot exceed `least`.
   [[nodiscard]] double gain(const CoreConfig& other, const Voters& voters, double least) const;
-  // Whether some reading that the core reproduces rules the other one out.
+  // Whether some reading agrees with the current core and disagrees with `other`.
   [[nodiscard]] bool rules_out(const CoreConfig& other, const Voters& voters) const;
 
   // `affected` must have every trial whose estimate can change.
@@ -46,8 +48,10 @@ class Ballot {
   std::vector<double> misfits_;
 };
 
-// Every class, those with most steps first. If a step's class were changed before them, their many
-// forms could outvote its own few.
+// Every class of uop, in the order in which to fit them. Classes that crack into several steps,
+// such as a conversion that also moves between register files, come before the classes of those
+// steps. Otherwise a step's class would be changed to suit the many forms that contain it, against
+// the few forms that measure it directly.
 std::vector<UopClass> wholes_before_parts(const CostTable& costs);
 
 }  // namespace m1pmu

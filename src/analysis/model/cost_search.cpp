@@ -22,7 +22,8 @@ constexpr auto kFittedKeys = std::to_array<CostKey>({
 });
 constexpr const CostKey* kBusyKey = &kFittedKeys[5];
 
-// One number of a row, and with `busy` perhaps its group of pipes too.
+// A proposed change to one field of one cost row. A change to `busy` may also move the row to
+// another group of pipes.
 struct CostChange {
   Selector selector;
   const CostKey* key = nullptr;
@@ -47,7 +48,8 @@ struct CostChange {
     return pipes.empty() ? !(row->second.*key->field) : !row->second.pipes;
   }
 
-  // Whether it sets some forms apart by a trait that has made no difference to their class so far.
+  // Whether it would split the class by a trait that none of its rows uses yet. That takes the
+  // evidence of two forms.
   [[nodiscard]] bool adds_trait(const CostTable& costs) const {
     Traits known = 0;
     for (const auto& [other, row] : costs.rows) known |= other.matches(selector) ? other.traits : 0;
@@ -57,7 +59,7 @@ struct CostChange {
 
 class ClassSearch {
  public:
-  // Only the trials that are `heard` have a vote.
+  // Only the trials for which `heard` is true propose changes and vote on them.
   ClassSearch(Ballot& ballot, UopClass uop_class, const std::function<bool(std::size_t)>& heard)
       : ballot_(ballot),
         class_(uop_class),
@@ -79,7 +81,8 @@ class ClassSearch {
   }
 
  private:
-  // Copying a core costs more than most votes do, so a change is made in place and then undone.
+  // Calls `ask` with the change applied to other_, and then undoes it. That is faster than copying
+  // the core.
   template <typename Question>
   auto with(const CostChange& change, const Question& ask) {
     change.apply(other_.costs);
@@ -93,7 +96,7 @@ class ClassSearch {
     return answer;
   }
 
-  // Values that might explain a reading. Each is tried, so a wrong one costs only time.
+  // Changes that might explain a reading. Each is checked later, so a wrong guess costs only time.
   std::vector<CostChange> guesses(std::size_t index, const Selector& uop, double read) const {
     const Trial& trial = ballot_.trial(index);
     const CostTable& costs = ballot_.core().costs;
@@ -108,7 +111,8 @@ class ClassSearch {
     for (const CostKey& key : kFittedKeys) {
       if (key.shown_by != trial.kind) continue;
       const double now = key.value(costs, uop);
-      // Timings cannot tell a wait from a busy pipe, so only a class that waits is given a wait.
+      // Throughput cannot tell `alone` or an `interval` from a busy pipe. So those are changed only
+      // for a class that already has them, and `busy` only for a class that does not.
       const bool is_wait = key.shown_by == TrialKind::Throughput && &key != kBusyKey;
       if (is_wait && now == 0) continue;
       if (&key == kBusyKey && (cost.alone != 0 || cost.ordering.interval != 0)) continue;
@@ -130,7 +134,8 @@ class ClassSearch {
     return found;
   }
 
-  // The rows that match a uop, and each of them with one more of its traits.
+  // The rows that a change could be made in: each that matches the uop, and each of those narrowed
+  // by one more of the uop's traits.
   std::set<Selector> rows_for(const Selector& uop) const {
     std::set<Selector> found;
     for (const auto& [selector, row] : ballot_.core().costs.rows) {
@@ -143,7 +148,8 @@ class ClassSearch {
     return found;
   }
 
-  // Each form that the core misses proposes the changes that would explain it.
+  // Each change that would explain a reading which the core gets wrong, with the forms that it
+  // explains.
   std::map<CostChange, std::set<std::size_t>> proposals() {
     std::map<CostChange, std::set<std::size_t>> forms;
     for (const std::size_t index : heard_) {
@@ -175,7 +181,8 @@ class ClassSearch {
   }
 
   std::optional<CostChange> best_change() {
-    // Of two changes that win as many votes, the one with fewer figures is made.
+    // A new figure costs this many votes for each trait of its row, so the simpler of two equally
+    // good changes wins.
     constexpr double kPriceOfNewFigure = 0.1;
     std::optional<CostChange> best;
     double most = kLeastGain;
@@ -206,7 +213,7 @@ class ClassSearch {
   CoreConfig other_;
 };
 
-// Of the edits numbered below `count`, adopts the first that wins most votes.
+// Tries `edit` with each number below `count`, and adopts the first that gains the most votes.
 void adopt_best_edit(Ballot& ballot, const Ballot::Voters& voters, unsigned count,
                      const std::function<void(CoreConfig&, unsigned)>& edit) {
   CoreConfig other = ballot.core();
@@ -252,7 +259,8 @@ void fit_width(Ballot& ballot) {
   Ballot::Voters voters = ballot.voters({class_of(Operation::Nop)});
   std::erase_if(voters, std::not_fn(is_throughput));
   if (voters.empty()) {
-    // What needs no pipe shows the width, and whatever outruns the core shows that it is wider.
+    // With no test of nops, use code that needs no pipe, and code that ran faster than the current
+    // width allows.
     voters = ballot.voters([&](std::size_t index) {
       const Trial& trial = ballot.trial(index);
       const auto instructions = static_cast<double>(trial.code.size());
@@ -280,8 +288,8 @@ void fit_divider(Ballot& ballot) {
       keep([&](const Trial& trial) { return is_latency(trial) && trial.quotient_bits == 0; }),
       kLongestUop,
       [&](CoreConfig& core, unsigned number) { core.costs.rows[divide].latency = number + 1; });
-  // A table has two or three sizes of quotient, which several dividers fit. The nearest comes
-  // first.
+  // A table has only two or three sizes of quotient, which several settings fit equally. The search
+  // starts from the current setting, so that a tie keeps it.
   const Divider now = ballot.core().divider;
   adopt_best_edit(ballot, keep(is_latency), kBits * kBits, [&](CoreConfig& core, unsigned number) {
     core.divider.free_bits = (now.free_bits + number / kBits) % kBits;
@@ -306,7 +314,8 @@ void fit_pointer_lead(Ballot& ballot) {
 }
 
 void fit_failure_penalty(Ballot& ballot) {
-  // A flush cannot take less, so a shorter time is the store's own interval.
+  // No flush takes fewer cycles than this. A shorter time is fitted as the store's own issue
+  // interval, with no penalty.
   constexpr unsigned kShortestFlush = 12;
   const Selector store = parse_selector("store:exclusive").value();
   const CostTable& costs = ballot.core().costs;
@@ -320,13 +329,14 @@ void fit_failure_penalty(Ballot& ballot) {
 }
 
 void fit_plain_latencies(Ballot& ballot) {
-  std::map<std::size_t, std::set<UopClass>> open;  // the classes of each chain that are not fitted
+  std::map<std::size_t, std::set<UopClass>> open;  // for each chain, its classes still to be fitted
   for (const std::size_t index : ballot.voters(
            [&](std::size_t each) { return ballot.trial(each).kind == TrialKind::Latency; })) {
     for (const Selector& uop : ballot.selectors(index)) open[index].insert(uop.uop_class);
   }
   while (true) {
-    // The next class is the one that completes most chains, or else the one that is in most.
+    // Fit next the class that is the last unknown of the most chains. Break ties by the number of
+    // chains that it is in.
     std::map<UopClass, std::pair<int, int>> counts;
     for (const auto& [index, classes] : open) {
       for (const UopClass each : classes) {

@@ -1,4 +1,5 @@
-// The figures of classes, and the few of the whole core that the table shows.
+// Fits the latency, uops and pipes of each class of instruction, and the few figures of the whole
+// core that an instruction table shows.
 #pragma once
 
 #include <array>
@@ -8,7 +9,7 @@
 
 namespace m1pmu {
 
-// A number in a row of costs.
+// One numeric field of a CostRow, with the kind of trial that measures it and its allowed range.
 struct CostKey {
   std::string_view name;
   std::optional<unsigned> CostRow::*field;
@@ -16,24 +17,25 @@ struct CostKey {
   unsigned least;
   unsigned most;
 
-  // As the model has it for a selector, whichever row it comes from.
+  // The field's value for a selector, from the last matching row that sets it.
   [[nodiscard]] unsigned value(const CostTable& costs, const Selector& selector) const;
 };
 
 std::span<const CostKey> fitted_cost_keys();
 
-// From nops, or else from whatever else the width limits.
+// Fits the mapper's width to the throughput of nops, or else of other code that needs no pipe.
 void fit_width(Ballot& ballot);
-// From the latencies and throughputs of divisions with quotients of several sizes.
+// Fits the divider to the latencies and throughputs of divisions with quotients of several sizes.
 void fit_divider(Ballot& ballot);
-// From loads that feed each other.
+// Fits CoreConfig::pointer_lead to chains of loads, each of which gives the next one's address.
 void fit_pointer_lead(Ballot& ballot);
-// From store-exclusives, all of which fail.
+// Fits the penalty of a failed atomic to the tests of store-exclusives, which always fail.
 void fit_failure_penalty(Ballot& ballot);
 
-// A first fit of the latencies, in an order that puts a chain's helpers before what they help.
+// A first fit of the latencies. A helper instruction that closes a chain is fitted before the
+// instructions whose chains it closes.
 void fit_plain_latencies(Ballot& ballot);
-// Makes each change to a class that its forms vote for, until there is none.
+// For each class, makes the change that gains the most votes, and repeats until none gains.
 void fit_classes(Ballot& ballot);
 
 // Whether a core can run such an instruction by renaming alone.

@@ -16,7 +16,7 @@
 namespace m1pmu {
 namespace {
 
-// The share of the timings and the share of the sizes that a core gets wrong, added.
+// How badly a core fits: the fraction of timings that it gets wrong, plus the fraction of sizes.
 double unlikeness(const CoreConfig& core, const std::vector<Trial>& trials, const Probed& probed) {
   double votes = 0;
   double against = 0;
@@ -34,7 +34,7 @@ CoreModel nearest_built_in(const Source& source, const std::vector<Trial>& trial
                            const Probed& probed) {
   const std::vector<std::string> names = built_in_core_names();
   if (std::ranges::count(names, source.core) != 0) return built_in_core(source.core);
-  // Of two cores that fit alike, the one with more figures of its own is the better known.
+  // Of two cores that fit equally, prefer the one that took over fewer figures from another.
   std::map<std::pair<double, std::size_t>, CoreModel> ranked;
   for (const std::string& name : names) {
     CoreModel core = built_in_core(name);
@@ -45,7 +45,8 @@ CoreModel nearest_built_in(const Source& source, const std::vector<Trial>& trial
   return ranked.begin()->second;
 }
 
-// Each step rests on the others, so they take turns while any of them gains.
+// The best value of each kind of figure depends on the others, so the searches are repeated until a
+// round gains nothing.
 void search_figures(Ballot& ballot, std::size_t trials) {
   constexpr int kMostRounds = 5;
   const auto misfit = [&] {
@@ -59,7 +60,8 @@ void search_figures(Ballot& ballot, std::size_t trials) {
     const double before = misfit();
     fit_failure_penalty(ballot);
     fit_divider(ballot);
-    // An instruction of many uops may be slow for a reason of its own, which is found first.
+    // The first round places pipes by instructions of one or two uops only. A longer one may be
+    // slow for another reason, which fit_classes() must find first.
     fit_groups(ballot, round == 0 ? 2 : kLongestTrial);
     regroup_classes(ballot);
     fit_classes(ballot);

@@ -9,7 +9,7 @@
 namespace m1pmu {
 namespace {
 
-// A pair with a verdict.
+// A pair of instructions whose test decided whether it fuses.
 struct SeenPair {
   Selector first;
   Selector second;
@@ -31,12 +31,12 @@ std::vector<SeenPair> seen_pairs(const FusionTable& table) {
     if (first.kind == Kind::Unknown || second.kind == Kind::Unknown) continue;
     pairs.push_back({selector_of(first), selector_of(second), link_of(first, second), *row.holds});
   }
-  // A follower with a looser link covers the tighter ones.
+  // Loosest dependence first, because a rule for a loose dependence also covers the tighter ones.
   std::ranges::stable_sort(pairs, std::greater(), &SeenPair::link);
   return pairs;
 }
 
-// The traits by which cores are known to tell what fuses.
+// The traits that are known to decide, on some core, whether a pair fuses.
 Traits fusion_traits() {
   return parse_selector(
              "add:flags:shifted:extended:eor:encrypt:decrypt:jump:on_flags:on_zero:on_bit:call")
@@ -47,7 +47,8 @@ Selector with_only(Traits traits, const Selector& selector) {
   return {selector.uop_class, selector.traits & traits};
 }
 
-// A row also decides for the selectors that are narrower, and those come later in the map.
+// Sets `fuses` for each first instruction, using only `traits` to tell instructions apart. A row
+// also applies to narrower selectors. Those come later in the map, so they see its new value.
 void fit_followers(const std::vector<SeenPair>& pairs, Traits traits, CostTable& costs) {
   std::map<Selector, std::vector<SeenPair>> by_first;
   for (const SeenPair& pair : pairs) by_first[with_only(traits, pair.first)].push_back(pair);
@@ -72,7 +73,7 @@ void fit_followers(const std::vector<SeenPair>& pairs, Traits traits, CostTable&
   }
 }
 
-// The row that gives an instruction a field, or else that of its class.
+// The selector of the last matching row that sets `field`, or else that of the bare class.
 template <typename Field>
 Selector deciding_row(const CostTable& costs, const Selector& instruction, Field field) {
   Selector deciding{instruction.uop_class};
@@ -82,7 +83,7 @@ Selector deciding_row(const CostTable& costs, const Selector& instruction, Field
   return deciding;
 }
 
-// For each row of instructions that only move something, whether all that were tried never issue.
+// For each cost row of moves, nops and jumps, whether every tested instruction was eliminated.
 std::map<Selector, bool> seen_removals(const FusionTable& table, const CostTable& costs) {
   using enum Operation;
   std::map<Selector, bool> removed;
@@ -100,7 +101,8 @@ std::map<Selector, bool> seen_removals(const FusionTable& table, const CostTable
 }  // namespace
 
 void fit_fusion(const FusionTable& table, CostTable& costs) {
-  // Only where those traits do not tell the verdicts apart does a rule get any others.
+  // Try rules with the usual traits first. The second round uses all traits, and so only adds rules
+  // for verdicts that the first could not reproduce.
   for (const Traits traits : {fusion_traits(), ~Traits{0}}) {
     fit_followers(seen_pairs(table), traits, costs);
   }
@@ -109,7 +111,8 @@ void fit_fusion(const FusionTable& table, CostTable& costs) {
     if (removed) {
       pipes = kNoPipes;
     } else if (pipes == kNoPipes) {
-      // The instruction table may then find which pipes it has.
+      // The instruction was eliminated on the base core and is not here. Start it on the pipes of a
+      // similar instruction; the fit to the instruction table may move it.
       const Kind kind = kind_of(static_cast<Operation>(selector.uop_class));
       const Operation like = kind == Kind::Simd     ? Operation::VectorLogic
                              : kind == Kind::Branch ? Operation::Branch

@@ -10,16 +10,16 @@
 
 namespace m1pmu {
 
-// Changes as little as gives the table's verdicts. It comes before the timings are fitted, since
-// their tests hold pairs too.
+// Makes the smallest change to `costs` that reproduces the table's verdicts. Call it before fitting
+// the timings, because their tests can contain pairs that fuse.
 void fit_fusion(const FusionTable& table, CostTable& costs);
 
-// Writes those figures into the model, each with its origin. `guessed` is for a figure that
-// changed, and of which the verdicts show only a part.
+// Writes the figures of fusion and elimination into the model, each with its origin. A figure gets
+// `guessed` if it changed but the verdicts confirm only part of it.
 void state_fusion(const FusionTable& table, const CostTable& costs, const Origin& measured,
                   const Origin& guessed, CoreModel& model);
 
-// The pairs and instructions whose verdicts these costs do not give.
+// The names of the pairs and instructions whose verdicts these costs do not reproduce.
 std::vector<std::string> unexplained_fusion(const FusionTable& table, const CostTable& costs);
 
 }  // namespace m1pmu

@@ -27,7 +27,8 @@ bool crosses_files(const Selector& uop) {
          uop.uop_class == UopClass::EnterInteger;
 }
 
-// A chain with two such uops gives only the sum of their latencies.
+// Whether the uop moves between register files, and was timed only in chains that also move back.
+// Such a round trip gives just the sum of the two latencies.
 bool is_timed_only_in_sums(const Ballot& ballot, const Selector& selector) {
   return crosses_files(selector) &&
          std::ranges::none_of(ballot.voters(selector), [&](std::size_t index) {
@@ -111,7 +112,7 @@ class FigureWriter {
                         measured_.by)};
   }
 
-  // `place` is in other_.
+  // Whether the readings rule out the core with `place`, a field of other_, set to `instead`.
   template <typename Value>
   bool ruled_out(Value& place, std::type_identity_t<Value> instead, const Ballot::Voters& voters) {
     std::swap(place, instead);
@@ -120,7 +121,8 @@ class FigureWriter {
     return out;
   }
 
-  // A long time is known only to a tenth.
+  // Whether the readings rule out both a larger and a smaller value. The step is about a tenth of
+  // the value, since a long time cannot be measured to one cycle.
   bool is_shown(unsigned& value, unsigned least, const Ballot::Voters& voters) {
     const unsigned step = 1 + value / 9;
     return ruled_out(value, value + step, voters) &&

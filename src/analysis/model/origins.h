@@ -7,8 +7,9 @@
 
 namespace m1pmu {
 
-// Writes a fitted core over a model that has taken over its base. A figure becomes the model's own
-// if it has changed, or if the readings rule out the values beside it.
+// Writes the fitted figures into `model`, which starts as a copy of its base. A figure is marked as
+// measured if the readings rule out the neighbouring values, and as guessed if it changed without
+// that. Any other stays taken over from the base.
 void state_figures(const Ballot& fitted, const std::vector<FittedSize>& sizes,
                    const FusionTable& fusion, const Source& source, CoreModel& model);
 

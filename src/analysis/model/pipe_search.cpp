@@ -14,7 +14,8 @@ namespace {
 
 using PipeGroups = std::vector<PipeGroup>;
 
-// Trials that ask the same of the pipes. A search meets few different estimates for them.
+// Trials that have the same Demand. Their misfit is cached, since a search over layouts of pipes
+// produces only a few different estimates.
 class SharedDemand {
  public:
   void add(const Trial& trial) { trials_.push_back(&trial); }
@@ -42,7 +43,7 @@ Demands demands_of(const Ballot& ballot, const Ballot::Voters& voters, const Cor
   return demands;
 }
 
-// It stops counting at `enough`.
+// The votes against a layout of pipes. It returns early once the sum reaches `enough`.
 double misfit_on(Demands& demands, const PipeGroups& groups,
                  double enough = std::numeric_limits<double>::infinity()) {
   double sum = 0;
@@ -62,7 +63,8 @@ std::uint64_t users_of(PipeMask pipe, const PipeGroups& groups) {
   return users;
 }
 
-// Every set of a unit's pipes, except that pipes with the same users are taken in order.
+// Every non-empty set of a unit's pipes, without equivalent ones. Pipes that belong to the same
+// groups are interchangeable, so only the first n of them are tried.
 std::vector<PipeMask> distinct_sets(IssueUnit unit, const PipeGroups& groups) {
   std::map<std::uint64_t, std::vector<PipeMask>> alike;
   for (unsigned index = 0; index < most_pipes(unit); ++index) {
@@ -79,7 +81,8 @@ std::vector<PipeMask> distinct_sets(IssueUnit unit, const PipeGroups& groups) {
   return sets;
 }
 
-// How unlike its old self a group would be. It only breaks ties, so it is far less than a vote.
+// A penalty for moving a group from the pipes `was` to `pipes`, which grows with the change in its
+// size and in its overlaps with other groups. It is far less than one vote, and only breaks ties.
 double strangeness(PipeMask pipes, PipeMask was, const PipeGroups& groups, const PipeGroups& old) {
   constexpr double kPrice = 0.004;
   int sum = std::abs(std::popcount(pipes) - std::popcount(was));
@@ -94,8 +97,9 @@ double strangeness(PipeMask pipes, PipeMask was, const PipeGroups& groups, const
   return kPrice * sum;
 }
 
-// The groups are placed one by one, the widest first, and each is judged by the trials that have no
-// later group. Two places can fit equally and yet differ for a later group, so several are kept.
+// A beam search. The groups are placed one by one, the widest first, and each is judged by the
+// trials that use only it and groups already placed. Two placements can fit equally now and differ
+// for a later group, so the best few layouts are kept.
 PipeGroups placed_anew(IssueUnit unit, const PipeGroups& old, const Demands& demands) {
   constexpr std::size_t kLayoutsKept = 24;
   std::vector<std::size_t> order;
@@ -141,7 +145,8 @@ Ballot::Voters pipe_tests(const Ballot& ballot, Ballot::Voters voters) {
   return voters;
 }
 
-// Those with a uop that takes its pipes from this row.
+// The throughput tests and mixes with a uop whose pipes come from this row, and not from a narrower
+// one.
 Ballot::Voters voters_on_pipes_of(const Ballot& ballot, const Selector& selector) {
   std::vector<Selector> overriding;
   for (const auto& [other, row] : ballot.core().costs.rows) {
@@ -171,7 +176,8 @@ void regroup(Ballot& ballot, const Selector& selector) {
     now += ballot.misfit(index);
     mixed = mixed || ballot.trial(index).kind == TrialKind::Mix;
   }
-  // Without mixes, one set of pipes is as good as any other of its size.
+  // A class is moved only if it has mixes, since throughput alone cannot tell sets of one size
+  // apart, and only if this fraction of its votes is against its present pipes.
   constexpr double kDissent = 0.1;
   if (!mixed || now < std::max(kLeastGain, kDissent * votes) ||
       costs.groups.size() == kMostPipeGroups) {
@@ -194,7 +200,7 @@ void regroup(Ballot& ballot, const Selector& selector) {
     groups.back().pipes = cost.uop.pipes;
     Demands demands = demands_of(ballot, voters, other);
     for (const PipeMask pipes : distinct_sets(cost.uop.unit, costs.groups)) {
-      // More pipes that are each busy for longer can fit nearly any time.
+      // Do not raise both the number of pipes and `busy`: together they could fit nearly any time.
       if (busy > cost.uop.busy && std::popcount(pipes) > std::popcount(cost.uop.pipes)) continue;
       groups.back().pipes = pipes;
       const bool known = std::ranges::count(costs.groups, pipes, &PipeGroup::pipes) != 0;
@@ -267,7 +273,7 @@ void renumber_like(PipeGroups& groups, const PipeGroups& like) {
       left.push_back(users_of(pipe_of(unit, index), groups));
     }
     std::erase(left, 0);
-    // The pipe and the number that differ in the fewest groups are paired first.
+    // Greedily give each pipe the number whose groups in `like` differ least from its own.
     std::vector<unsigned> numbers(left.size());
     std::iota(numbers.begin(), numbers.end(), 0);
     while (!left.empty()) {

@@ -42,7 +42,8 @@ class SizeReader {
                         "there are at least as many as the registers of one file"});
     }
 
-    // A filler takes a register and more, so a knee where one of those runs out is only a bound.
+    // The probes' filler instructions also use registers and the reorder buffer. If one of those
+    // runs out first, the knee is only a lower bound on the structure that was probed.
     const unsigned loads = entries(figure("load-queue"), "queues", "load", core_.load_queue,
                                    std::min(integers, reorder_groups_));
     scheduler("int-scheduler", "integer", Operation::Add, core_.integer_scheduler,
@@ -51,13 +52,15 @@ class SizeReader {
               core_.simd_pipe_scheduler, vectors);
     const unsigned waiting = entries(figure("load-scheduler"), "schedulers", "load_store",
                                      core_.load_store_scheduler, loads);
-    // Stores also wait in the scheduler, where the probe's own load takes a place.
+    // The knee counts the stores in the queue and those waiting in the scheduler, where the probe's
+    // own load takes one entry.
     if (const std::optional<double> stores = figure("store-queue")) {
       entries(*stores + 1 - waiting, "queues", "store", core_.store_queue,
               reorder_groups_ - std::min(reorder_groups_, waiting));
     }
 
-    // A core that predicts the value breaks the other chain too, whatever it makes of the address.
+    // A core that predicts load values speeds up the chain of the address test too, so that test
+    // then says nothing about address prediction.
     if (!prediction(kValuePredictionTest, "predicts_values", core_.predicts_load_values)) {
       prediction(kAddressPredictionTest, "predicts_addresses", core_.predicts_load_addresses);
     }
@@ -74,7 +77,8 @@ class SizeReader {
     return std::abs(seen - known) <= error * known ? known : std::round(seen);
   }
 
-  // Returns the figure, whether or not it was seen. A probe cannot see past `ceiling`.
+  // Records a size, and returns it, or `known` if the probe gave nothing usable. At `ceiling`
+  // another structure runs out, so a knee there is only a lower bound.
   unsigned entries(std::optional<double> seen, const std::string& subject, const std::string& key,
                    unsigned known, double ceiling = 2 * kMostEntries) {
     if (!seen || *seen < kMostEntriesAtOnce || *seen > kMostEntries) return known;
@@ -95,13 +99,14 @@ class SizeReader {
 
   void times() {
     const auto latency = [this](const Selector& of) { return core_.costs.of(of).uop.latency; };
-    // The probe leaves out the time of three additions, which it takes to be a cycle each.
+    // The probe is built so that three of its additions are not in its figure, provided that each
+    // takes one cycle. Correct for a core on which they take longer.
     constexpr double kAdditions = 3;
     if (const std::optional<double> seen = figure("mispredict-penalty")) {
       cycles(*seen + kAdditions * (latency({class_of(Operation::Add)}) - 1), "branches",
              "mispredict_penalty", core_.mispredict_penalty, kLongestWait);
     }
-    // The table may have found that an indexed load differs from the rest.
+    // The probe times an indexed load. Use it for all loads only if the two have the same latency.
     constexpr std::uint32_t kIndexedLoad = 0xf87a6b9a;  // ldr x26, [x28, x26]
     const unsigned plain = latency({class_of(Operation::Load)});
     if (latency(selector_of(decode(kIndexedLoad))) == plain)
@@ -110,7 +115,8 @@ class SizeReader {
     cycles(figure("memory-latency"), "memory", "latency", core_.memory_latency, kLongestWait);
   }
 
-  // A filler that only some of its unit's pipes can run has only their part of the scheduler.
+  // A filler that can run on only some of its unit's pipes fills only those pipes' part of the
+  // scheduler, so the knee is scaled up to all the pipes.
   void scheduler(std::string_view probe, const std::string& key, Operation filler, unsigned known,
                  unsigned of_one_pipe, unsigned registers) {
     const std::optional<double> seen = figure(probe);
@@ -133,14 +139,15 @@ class SizeReader {
     const auto found = probed_.results.find("reorder-buffer");
     if (found == probed_.results.end()) return;
     const Knee nops = found->second.knee.value_or(Knee{});
-    // The curve also bends where the nops take about as long as the first chain.
+    // The curve also bends where mapping the nops takes about as long as the first chain. A knee
+    // there is only a lower bound.
     const double mapped_meanwhile = 0.75 * nops.before * core_.width;
     reorder_groups_ =
         entries(static_cast<double>(nops.at) / core_.group_uops + kChainGroups, "reorder_buffer",
                 "groups", core_.reorder_groups, mapped_meanwhile / core_.group_uops);
   }
 
-  // Returns whether the chain was broken.
+  // Returns whether the chain ran much faster than its latencies allow, which shows prediction.
   bool prediction(std::string_view test, const std::string& key, bool known) {
     const auto found = probed_.predictions.find(test);
     if (found == probed_.predictions.end()) return false;
@@ -160,7 +167,7 @@ class SizeReader {
     if (!bytes || *bytes < std::max<double>(kKiB, known.ways * known.line_bytes) ||
         *bytes > kLargestCache)
       return;
-    // A cache has few significant bits, and its knee is no sharper than five.
+    // Round to five significant bits. Cache sizes have no more than that, and a knee is no sharper.
     const double step = std::max<double>(kKiB, std::exp2(std::floor(std::log2(*bytes)) - 4));
     const auto value = static_cast<std::uint64_t>(
         settled(std::round(*bytes / step) * step, static_cast<double>(known.bytes), 0.04));

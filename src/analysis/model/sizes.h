@@ -15,7 +15,8 @@ namespace m1pmu {
 // What the built-in probes found, by their names.
 struct Probed {
   std::map<std::string, ProbeResult, std::less<>> results;  // each has a value
-  std::map<std::string, Trial, std::less<>> predictions;    // chains that a load predictor breaks
+  // Chains of loads that run faster if addresses or values are predicted.
+  std::map<std::string, Trial, std::less<>> predictions;
 };
 Probed read_probes(const Recording& recording, const EventTable& events);
 
@@ -23,12 +24,12 @@ struct FittedSize {
   std::string subject;
   std::string key;
   std::string value;
-  bool differs = false;       // from the core's
-  std::string guessed_since;  // empty if it was measured
+  bool differs = false;       // whether it differs from the core's present figure
+  std::string guessed_since;  // why it is only a guess; empty if it was measured
 };
 
-// The figures that the probes give. Where a knee is within its error of what `core` has, that is
-// kept.
+// The figures that the probes give. A result within 2% of the figure that `core` has (4% for a
+// cache) confirms that figure, which is then kept.
 std::vector<FittedSize> sizes_from(const Probed& probed, const CoreConfig& core);
 
 }  // namespace m1pmu

@@ -18,15 +18,16 @@ struct CatalogueEntry {
   Explanation explanation;
   std::vector<Move> moves;  // by verdict
   std::optional<CounterMask> measured_counters;
-  std::vector<Conflict> conflicts;  // with the table, or among its counters
+  std::vector<Conflict> conflicts;  // with the event table, or between its counters
   // A few measurements that show the event well: both sides of the pairs that change it most, or
   // else those in which it is highest.
   std::vector<Located> examples;
-  // If its name is only the best guess among several ids: all of them.
+  // If its name is only the best guess among several ids, this lists all of those ids.
   std::vector<EventId> chosen_among;
 
-  // Where a driver may put it. A counter outside the table's mask can count, but nobody knows how
-  // well, so a measurement only narrows a mask that the table is sure of.
+  // The counters on which a driver may put the event. An event can count outside the table's mask,
+  // but nobody knows how reliably. So where the table's mask is certain, a measurement can narrow
+  // it but not widen it.
   CounterMask usable_counters() const;
 };
 

@@ -48,7 +48,7 @@ struct Checkup {
   std::vector<Check> checks;
   std::vector<CoreCheckup> cores;
   bool native_usable = false;
-  bool perf_usable = false;  // for snippets
+  bool perf_usable = false;  // whether the perf backend can measure snippets
 
   int count(CheckStatus status) const {
     int found = 0;

@@ -14,7 +14,7 @@ bool has_figures(const MeasureResult& one) {
 }
 bool has_figures(const ScanResult& one) { return one.entry != nullptr && !one.failure; }
 
-// What the columns or the axes of a result are. Only results that agree in it fit one table.
+// The names of a result's axes. Results can share a table or a plot only if these are equal.
 std::vector<std::string> layout_of(const MeasureResult&) { return {}; }
 std::vector<std::string> layout_of(const ScanResult& scan) {
   return {scan.parameter, scan.curves.front().event.label()};

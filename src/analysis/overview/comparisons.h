@@ -6,9 +6,10 @@
 
 namespace m1pmu {
 
-// Finds the results of one command that are versions of each other: all its functions, or one
-// snippet over lists of parameters. Each gets the number of its comparison, and its ratios. These
-// are to the first function with the same parameters, or else to the first result.
+// Groups the results of one command that should be compared: all its functions, or one snippet over
+// lists of parameters. Each result gets the number of its group, and its ratio to the first
+// function with the same parameters. If there is only one function or snippet, ratios are to the
+// first result.
 void add_comparisons(Results& results);
 
 // The results in order, with those of a comparison together and any other by itself.
@@ -27,7 +28,7 @@ std::vector<std::vector<const Result*>> in_comparisons(const std::vector<Result>
 
 // The name without the values of --param lists.
 const std::string& subject_of(const Entry& entry);
-// Those values, in the order of the lists.
+// The entry's values of those lists, in the order in which the lists were given.
 std::vector<std::int64_t> listed_values(const Entry& entry);
 
 }  // namespace m1pmu

@@ -81,7 +81,8 @@ std::vector<HeatMap> heat_maps(const Recording& recording, std::span<const PairR
   HeatGroups tests;
   for (const Located& one : whole_measurements(recording)) {
     const Entry& entry = *one.entry;
-    // A page's further tests add helper instructions of other classes.
+    // Use only an entry's first test. The later tests of an imported page add helper instructions
+    // of other classes.
     if (!entry.stands_alone() || one.measurement != entry.measurements.data()) continue;
     const std::string family = family_of(entry.kind);
     if (family.empty()) {

@@ -1,4 +1,4 @@
-// The names that a recording's counts give to its own ids.
+// Names a recording's event ids from that recording's own counts.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace m1pmu {
 
-// Whether it has both controlled pairs and instructions, as what `map` records has.
+// Whether the recording has both timing controls and instruction forms, as one made by `map` does.
 bool is_map(const Recording& recording);
 
 // For a map's recording, adds to `table` the names that its counts give. Any other adds none.

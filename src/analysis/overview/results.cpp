@@ -47,7 +47,7 @@ void add_every_result(const Recording& recording, const EventTable& table,
   }
 }
 
-// Returns the other values of --scan.
+// Adds the scans of each grid that --scan names. Returns the values of --scan that name no grid.
 std::vector<std::string> add_named_grids(const Recording& recording, const EventTable& table,
                                          const Questions& questions, Results& results) {
   std::vector<std::string> others;
@@ -119,8 +119,8 @@ void add_programs(const Recording& recording, const EventTable& table, const Que
                      questions.metrics.empty() ? samples->asked_metrics : questions.metrics, table);
 }
 
-// Other backends find out which counters count an event. Perf picks one itself, and cannot be
-// asked.
+// An event reads 0 on a counter that cannot count it. The other backends try each counter to find
+// the right ones, but perf chooses the counter itself and does not say which.
 void warn_of_guessed_counters(const Recording& recording, const EventTable& table,
                               Results& results) {
   IdSet warned;
@@ -187,7 +187,7 @@ bool Results::any_failure() const {
     return std::any_of(items.begin(), items.end(), test);
   };
   const auto failed = [](const auto& result) { return result.failure.has_value(); };
-  // That a core lacks an instruction is a finding.
+  // A form that the core does not implement is a result, not a failure.
   const auto measure_failed = [&](const MeasureResult& one) {
     return failed(*one.entry) && !core_lacks_form(*one.entry);
   };

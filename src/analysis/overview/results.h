@@ -19,7 +19,7 @@ namespace m1pmu {
 
 // What is asked of a recording. With no pair and no scan, that is every result that it holds.
 struct Questions {
-  std::vector<std::string> pairs;  // REAL:FAKE
+  std::vector<std::string> pairs;  // each a recorded pair's name, or REAL:FAKE
   std::vector<std::string> scans;  // prefixes
   std::vector<Event> events;       // unless empty, the only ones to show
   TimelineView view = TimelineView::Cumulative;
@@ -41,20 +41,21 @@ struct MeasureResult {
   // add_comparisons() sets these three.
   std::optional<std::size_t> comparison;
   const Entry* ratio_to = nullptr;
-  std::optional<double> ratio;     // of the cycles as they are shown
+  std::optional<double> ratio;     // of the cycles to those of `ratio_to`, per element with --per
   std::optional<ResultGate> gate;  // with --baseline
 
-  // In a repetition, by --per; 0 without it.
+  // The elements in a repetition, as --per gives them; 0 without it.
   std::uint64_t elements() const {
     return entry->measurements.empty() ? 0 : entry->measurements.front().elements;
   }
-  // A figure per repetition as people are shown it, which is per element if there are any.
+  // Converts a figure per repetition to what is printed: per element with --per, or else unchanged.
   std::optional<double> shown(std::optional<double> figure) const {
     return figure && elements() != 0 ? *figure / static_cast<double>(elements()) : figure;
   }
 };
 
-// The metrics of what has no result of its own: a side, a point, or a published reading.
+// The metrics of a measurement that has no result of its own: a side of a pair, a point of a scan,
+// or a published reading.
 struct MeasurementMetrics {
   const Measurement* measurement;
   MetricReport report;

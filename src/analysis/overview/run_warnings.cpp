@@ -9,7 +9,8 @@
 namespace m1pmu {
 namespace {
 
-// Up to half of the smallest L2 stays in caches that run at the core's clock rate.
+// Code that uses no more memory than this, half of the smallest L2, stays in the caches. They run
+// at the core's clock rate, so its cycles do not depend on that rate.
 constexpr std::uint64_t kMemoryThatStaysCached = 2 * kMiB;
 
 }  // namespace
@@ -19,7 +20,7 @@ std::vector<std::string> run_warnings(const Recording& recording) {
   std::vector<std::string> preempted;
   std::vector<std::string> warnings;
   for (const Entry& entry : recording.entries) {
-    if (entry.is<ProfileEntry>()) continue;  // Every view of one gives its warnings.
+    if (entry.is<ProfileEntry>()) continue;  // its warnings are printed with the profile
     for (const std::string& text : entry.ran.warnings) warnings.push_back(entry.name + ": " + text);
     const ClockRate clock = entry.tally.clock.value_or(ClockRate{});
     if (clock.memory_bytes > kMemoryThatStaysCached &&

@@ -21,7 +21,8 @@ struct MappedEvent {
   std::vector<Move> moves;
   // Where it counted in most pairs. Nothing unless it was tried on every counter.
   std::optional<CounterMask> counters;
-  // In half of the pairs that change it, or more: a pair that flips coins scatters any event.
+  // Whether it is exact in at least half of the pairs that change it. All of them would be too
+  // strict, because a pair with random branches makes any event scatter.
   bool exact = false;
   std::vector<EventId> same_as;  // measured in the same pairs, and equal to it in each
 };

@@ -16,7 +16,8 @@ namespace {
 
 // With fewer events than this in a run, one more or less changes a rate by over 5%.
 constexpr double kFewestExpectedEvents = 20;
-// The start and the end of a run can add a few counts to one side, however long it is.
+// The start and the end of a run can add a few counts to one side, however long the run is. So a
+// difference of fewer counts than this in a run supports no verdict.
 constexpr double kFewestExtraCounts = 10;
 
 // One side of a comparison.
@@ -30,7 +31,7 @@ class PairSide {
 
   struct Evidence {
     Rate rate;
-    std::size_t runs = 0;  // 0 where it was swept and read nothing
+    std::size_t runs = 0;  // 0 if the sweep tried the event and it read nothing
     bool exact = true;
   };
 
@@ -55,7 +56,8 @@ class PairSide {
     return evidence;
   }
 
-  // This compares raw counts, since the harness's share of cycles leaves the loop out.
+  // Compares raw counts. The harness's recorded cycles leave out its loop, while its counts of
+  // other events may not, so subtracting the harness could make equal counts differ.
   bool equals_cycles(EventId event) const {
     const std::optional<Rate> cycles =
         rate_of(measurement_.counts.cycles, {}, measurement_.repetitions);
@@ -71,8 +73,9 @@ class PairSide {
                                   2 * median({harness_.cycles.begin(), harness_.cycles.end()});
   }
 
-  // Both sides add to the mask. Noise may silence the run of one side that tried every counter,
-  // which leaves that side with only the counter that was sampled later.
+  // Adds the counters on which this side saw the event. The mask is the union of both sides,
+  // because noise can hide an event in the one run that tries every counter, and that side then has
+  // only the counter that was sampled later.
   void add_counters(Finding& finding, double expect) const {
     if (!measurement_.counts.swept.contains(finding.event)) return;
     const double floor = kSilentShare / 2 * expect * measurement_.repetitions;
@@ -118,7 +121,7 @@ std::optional<Finding> judge_event(EventId event, const PairSide& real_side,
     finding.verdict = Verdict::Unstable;
   }
 
-  // With no control to go by, only an event that is cycles under another id can be told.
+  // If no control measured the event, it is called Timing only if it equals cycles on both sides.
   const bool follows_time = timing.tested.contains(event)
                                 ? timing.follows_time.contains(event)
                                 : real_side.equals_cycles(event) && fake_side.equals_cycles(event);
@@ -140,7 +143,7 @@ void sort_findings(std::vector<Finding>& findings, double expect) {
             [&](const Finding& a, const Finding& b) { return rank(a) < rank(b); });
 }
 
-// Published readings do not say how often they ran, but each id had runs of its own.
+// Imported readings do not record their number of runs, so assume separate runs for each id.
 std::uint64_t runs_behind(const Located& side) {
   if (side.entry->tally.runs > 0) return side.entry->tally.runs;
   const Counts& counts = side.measurement->counts;
@@ -171,7 +174,7 @@ class MeasurementFinder {
     }
   }
 
-  // Names may hold colons too.
+  // Names may contain colons too, so this looks for the colon that gives two known names.
   std::pair<std::string_view, std::string_view> split_pair(std::string_view pair) const {
     const std::size_t first = pair.find(':');
     if (first == 0 || first == std::string_view::npos || pair.ends_with(':')) {

@@ -12,16 +12,18 @@ namespace {
 
 // A control is used if its slow side takes this many times the cycles of its fast side.
 constexpr double kLeastSlowdown = 1.4;
-// A share of the larger rate. The least slowdown changes cycles by more, and scatter by less.
-constexpr double kLeastChange = 0.2;
-// The misses that interrupts cause also grow with time, but stay far below this.
+// An event changes in a control if its two rates differ by this fraction of the larger. That is
+// less than the 29% by which cycles differ at kLeastSlowdown, and more than run-to-run scatter.
+constexpr double kLeastChangeOfLargerRate = 0.2;
+// A rare event can be a slow clock, such as the 24 MHz timer, if it counts at least this often.
+// Misses caused by interrupts also grow with time, but are far rarer.
 constexpr double kLeastTicksPerCycle = 0.002;
 
-// A control at one of its speeds.
+// One side of a control: the fast one or the slow one.
 struct Speed {
   const Entry* entry;
   const Measurement* measurement;
-  double cycles;  // for one unit of its work
+  double cycles;  // for one copy of the instruction under test
 
   std::vector<EventRate> rates() const { return rates_of(*measurement, entry->harness); }
   double per_unit(double rate) const { return rate / static_cast<double>(measurement->copies); }
@@ -32,12 +34,13 @@ struct Extremes {
   Speed slow;
 };
 
-// In how many controls an event did each thing.
+// For one event, the number of controls in which it counted, changed, and changed by as much as the
+// cycles did.
 struct Votes {
   std::size_t counted = 0;
   std::size_t changed = 0;
   std::size_t changed_as_cycles = 0;
-  std::size_t ticked = 0;  // too rare to have counted, but rose with cycles
+  std::size_t ticked = 0;  // too rare to count as active, but it rose with the cycles
 };
 
 std::map<std::string_view, Extremes> find_extremes(const std::vector<const Entry*>& entries) {
@@ -77,27 +80,28 @@ void vote(const Extremes& control, std::map<EventId, Votes>& votes, IdSet& teste
     const double larger = std::max(both.first, both.second);
     if (is_silent(larger, 1)) {
       const bool ticks = both.second >= kLeastTicksPerCycle * control.slow.cycles &&
-                         both.first < (1 - kLeastChange) * both.second;
+                         both.first < (1 - kLeastChangeOfLargerRate) * both.second;
       if (ticks) ++votes[event].ticked;
       continue;
     }
     Votes& count = votes[event];
     ++count.counted;
     const double extra = both.second - both.first;
-    if (std::abs(extra) <= tolerance_at(larger, kLeastChange)) continue;
+    if (std::abs(extra) <= tolerance_at(larger, kLeastChangeOfLargerRate)) continue;
     ++count.changed;
     if (follows_cycles(extra, extra_cycles)) ++count.changed_as_cycles;
   }
 }
 
 bool follows_time(const Votes& votes, std::size_t controls) {
-  // An event that a few controls in a hundred raise at one speed only is a flaw in those controls:
-  // a stray miss, or a branch that went the other way.
+  // The event must change in two thirds of the controls where it counts, and in at least 1% of all
+  // controls. Among hundreds of imported controls, a few always have a stray miss or a branch that
+  // went the other way at one speed.
   constexpr std::size_t kRareOneIn = 100;
   const bool usually_changes =
       3 * votes.changed >= 2 * votes.counted && kRareOneIn * votes.changed >= controls;
-  // A stall counter is steady until its own stall is what slows the code, and then gains just what
-  // cycles gain.
+  // A stall counter is steady in most controls. Where its stall is what slows the code, it rises by
+  // as much as the cycles do.
   const bool counts_stalls = 2 * votes.changed_as_cycles > votes.changed;
   const bool is_slow_clock = 2 * (votes.ticked + votes.changed) > controls && votes.ticked > 0;
   return usually_changes || counts_stalls || is_slow_clock;
@@ -110,7 +114,7 @@ struct Outliers {
 
   void add(const Samples& counts, double repetitions) {
     constexpr double kOutlierShare = 0.05;
-    constexpr double kLeastRate = 0.1;  // at lower rates the harness's own scatter shows
+    constexpr double kLeastRate = 0.1;  // below this, the harness's own scatter would dominate
     const double middle = median({counts.begin(), counts.end()});
     if (counts.size() < kFewestRuns || middle < kLeastRate * repetitions) return;
     samples += counts.size();
@@ -128,7 +132,8 @@ struct Outliers {
   }
 };
 
-// Cycles are judged apart, since the many events that are always exact would hide their scatter.
+// The outliers of cycles are counted separately, or the many events that are always exact would
+// hide them.
 MachineNoise noise_of(const std::map<std::string_view, Extremes>& controls, const IdSet& timed) {
   Outliers cycles;
   Outliers events;
@@ -158,7 +163,8 @@ Timing learn_from(const Source& source, const std::vector<const Entry*>& entries
   for (const auto& [event, count] : votes) {
     if (follows_time(count, timing.controls)) timing.follows_time.insert(event);
   }
-  // Code that retires one instruction a cycle must not make the two reference counts look alike.
+  // Marking instructions as tested exempts it from the fallback test of equalling cycles, which it
+  // would meet in any code that runs at one instruction a cycle.
   const EventId instructions = EventTable(find_chip(source.chip)).instructions().id;
   if (instructions) timing.tested.insert(instructions);
   timing.noise = noise_of(controls, timing.follows_time);

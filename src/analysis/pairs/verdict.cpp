@@ -11,7 +11,7 @@ constexpr double kLargestMultiple = 16;
 // Rates that differ by more than this share are not alike, however wide their intervals are.
 constexpr double kWidestShare = 0.5;
 
-// How a rate, in units of the expected one, stands to the whole multiples.
+// Whether a rate is a whole multiple of the expected rate.
 enum class Wholeness { Whole, Other, Undecided };
 
 // How far an estimate, and the ends of its interval, lie from the nearest whole multiple, in units
@@ -37,8 +37,9 @@ Wholeness wholeness_of(const Rate& rate, double expect) {
   constexpr double kFewMultiples = 4.5;
   const Offsets off(rate, expect);
   if (std::abs(off.value) <= kWholeTolerance) {
-    // A sharp estimate speaks for itself. A loose one may reach a little past the line, unless it
-    // is large: stall counts land near some large multiple by chance too often.
+    // The estimate is near a whole multiple. Accept it if its interval is narrow, or lies within
+    // the tolerance. For multiples up to 4 the interval may overshoot by half of the tolerance.
+    // Larger ones get no margin, because stall counts land near some large multiple by chance.
     const bool sharp = off.high - off.low <= kWholeTolerance;
     const double reach = kWholeTolerance + (rate.value < kFewMultiples * expect ? kMargin : 0);
     return sharp || off.interval_within(reach) ? Wholeness::Whole : Wholeness::Undecided;
@@ -49,15 +50,18 @@ Wholeness wholeness_of(const Rate& rate, double expect) {
 }
 
 Verdict judge_against_silence(const Rate& real, const Rate& fake, double expect) {
-  // The interval may reach a little past the line, unless the estimate itself is near it.
+  // The fake side's whole interval must be silent. It may reach twice the silent level if the
+  // estimate itself is under half of that level.
   const bool well_below = is_silent(2 * fake.value, expect);
   if (!is_silent(fake.interval.high / (well_below ? 2 : 1), expect)) return Verdict::Unstable;
   const Wholeness wholeness = wholeness_of(real, expect);
   if (wholeness == Wholeness::Whole) return Verdict::Hit;
-  // One interval in twenty misses the true rate, but hardly ever by as much as its own width.
+  // A 95% interval misses the true rate one time in twenty, but hardly ever by its own width. So
+  // the rate is surely not whole if every whole multiple is that far from the interval.
   const Offsets off(real, expect);
   const bool clear_of_whole = !off.interval_meets(std::max(kWholeTolerance, off.high - off.low));
-  // Speculative misses on real cores vary far more from run to run than a machine's noise does.
+  // A very wide interval means that the event itself varies, as speculative misses do on real
+  // cores. The noise of a quiet machine is far smaller.
   const bool varies = real.interval.width() > 2 * kWholeTolerance * std::max(real.value, expect);
   const bool counts = !is_silent(real.interval.low, expect);
   return counts && (clear_of_whole || varies) ? Verdict::Only : Verdict::Unstable;
@@ -67,7 +71,7 @@ Verdict judge_on_quiet_machine(const Rate& real, const Rate& fake, double expect
   const Rate delta = difference(real, fake);
   const bool apart = delta.interval.low > 0 || delta.interval.high < 0;
   if (are_alike(real.value, fake.value, expect) || !apart) {
-    // Alike only if the scatter could not hide a hit, nor one side's silence.
+    // Say Noise only if the scatter could hide neither one extra event nor a silent side.
     const double reach = std::max(-delta.interval.low, delta.interval.high);
     const bool close = is_silent(std::abs(delta.value), expect) ||
                        std::abs(delta.value) < kWidestShare * std::min(real.value, fake.value);
@@ -94,7 +98,7 @@ bool is_silent(double rate, double expect) { return rate < kSilentShare * expect
 
 bool are_alike(double a, double b, double expect) {
   const double gap = std::abs(a - b);
-  // Half a whole event is a difference, however many others there are.
+  // A gap of half the expected rate is a real difference, even between two very large rates.
   return is_silent(gap, expect) || (gap < kRelativeTolerance * std::max(a, b) && gap < expect / 2);
 }
 

@@ -7,7 +7,16 @@
 
 namespace m1pmu {
 
-// In the order in which they are listed.
+// What a pair shows of an event, in the order in which verdicts are printed. "Silent" means under
+// 5% of the pair's expected rate, and a "whole multiple" is 1 to 16 times that rate, give or take
+// 7% of it. No verdict depends on an event's id or name, apart from cycles and instructions.
+// - Hit: silent in the fake side, and a whole multiple in the real side.
+// - Only: silent in the fake side, and clearly some other rate in the real side.
+// - More: it counts in both, and a whole multiple more in the real side.
+// - Related: the sides clearly differ in some other way.
+// - Timing: the sides differ, but the event follows how long the code ran.
+// - Noise: it counts alike in both.
+// - Unstable: its intervals allow more than one of these.
 enum class Verdict { Hit, Only, More, Related, Timing, Noise, Unstable };
 
 std::string_view to_string(Verdict verdict);
@@ -26,12 +35,13 @@ Rate difference(const Rate& real, const Rate& fake);
 
 // How much the machine scatters the counts of steady work, as the controls show.
 enum class MachineNoise {
-  Low,      // so scatter comes from the code: the rate itself varies
-  High,     // so scatter may hide a steady rate, and only a narrow interval can be trusted
-  TooHigh,  // most runs are off, so the median is too
+  Low,      // any scatter comes from the code, whose rate really varies
+  High,     // scatter may hide a steady rate, so only narrow intervals are trusted
+  TooHigh,  // most runs are disturbed, so even the median is wrong
 };
 
-// What the rates alone say of an event that is not silent on both sides: never Timing.
+// The verdict from the two rates alone, for an event that is not silent on both sides. It is never
+// Timing, which needs the controls.
 Verdict judge_rates(const Rate& real, const Rate& fake, double expect, MachineNoise noise);
 // Whether rates elsewhere in the two intervals would get another verdict.
 bool is_borderline(const Rate& real, const Rate& fake, double expect);

@@ -44,7 +44,7 @@ struct CauseRow {
   CauseOdds odds;
 };
 
-// A miss of the instruction cache is not here, since any instruction can be the first of its line.
+// L1I misses are left out: any instruction can be the first that is fetched from its line.
 constexpr auto kCauseRows = std::to_array<CauseRow>({
     {"BRANCH_MISPRED_NONSPEC", odds_of_mispredict},
     {"BRANCH_COND_MISPRED_NONSPEC", odds_of_conditional},

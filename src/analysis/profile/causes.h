@@ -13,8 +13,8 @@ namespace m1pmu {
 inline constexpr int kLeastSkid = 4;
 inline constexpr int kMostSkid = 11;
 
-// How likely an instruction is to cause an event each time it runs, beside others that can. It is
-// zero if it cannot.
+// How likely an instruction is to cause an event each time it runs, relative to other instructions
+// that can. It is zero if it cannot.
 using CauseOdds = double (*)(const Instruction&);
 
 // Nothing if any instruction can cause the event, or if it is not known which can.

@@ -34,7 +34,8 @@ void absorb_place(UncertainArrival& into, const UncertainArrival& other) {
   into.before.insert(into.before.end(), other.before.begin(), other.before.end());
 }
 
-// Until now, a place could be listed many times, with weights for shares.
+// Merges the entries for the same place, divides their weights by `total` to make shares, and sorts
+// them with the largest first.
 template <typename Place>
 void merge_and_rank(std::vector<Place>& places, double total) {
   std::sort(places.begin(), places.end(),
@@ -129,7 +130,8 @@ class SampleCharger {
   void add_crossing(const Arrival& arrival, std::span<const SampleOrigin> origins) {
     if (profile_.events[arrival.event].timing != SampleTiming::Skids) return;
     double& crossing = charge_of(arrival, arrival).crossing;
-    // Where an address stands for a function, all its samples come from others.
+    // In code with no symbols each address counts as a function of its own, so every sample there
+    // skidded in from another function.
     const ProfiledFunction& function = profile_.functions[arrival.function];
     if (arrival.address == function.address && (origins.empty() || !has_symbol(function))) {
       crossing += arrival.weight;
@@ -149,7 +151,7 @@ class SampleCharger {
       return;
     }
     UncertainArrival uncertain{{arrival, part.share, part.samples}, std::nullopt, {part}};
-    // An arrival names itself if nothing is known to have run before it.
+    // An origin that is the arrival itself means that nothing is known of what ran before it.
     if (origin.blame == Blame::RanBefore && origin.function == arrival.function &&
         origin.address == arrival.address) {
       uncertain.before.clear();

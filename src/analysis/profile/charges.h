@@ -12,31 +12,33 @@ namespace m1pmu {
 struct Charge {
   double weight = 0;
   double samples = 0;
-  double doubt = 0;  // more weight that may belong here, and is charged to no function
-  // The weight that arrived straight from another function, at the entry or after a call.
+  double doubt = 0;  // further weight that may belong here, but is charged to no function
+  // The weight of samples that arrived at this function's entry, or just after one of its calls,
+  // and were caused in another function.
   double crossing = 0;
 };
 
-// Who is charged with each sample of a profile.
+// The functions to which a profile's samples are charged, after allowing for skid.
 struct Charges {
   struct OfEvent {
     Charge total;
     double period = 0;     // the mean; 0 if it is not known
-    double uncharged = 0;  // weight, as are the next two
-    double unseen = 0;     // the part of that for which there is not even a candidate
-    double unmoved = 0;    // it skidded from a known kind of cause, and its code was not read
+    double uncharged = 0;  // the weight that is charged to no function
+    double unseen = 0;     // the part of `uncharged` that has no candidate cause at all
+    double unmoved = 0;  // the weight that should have been moved back, but whose code was not read
     bool moved = false;
   };
-  std::vector<OfEvent> events;      // by ProfileEntry::events
-  std::vector<Charge> by_function;  // a row of events for each function
-  std::vector<EventPlaces> places;  // by ProfileResult::events
+  std::vector<OfEvent> events;      // indexed like ProfileEntry::events
+  std::vector<Charge> by_function;  // for each function, one Charge for each event
+  std::vector<EventPlaces> places;  // indexed like ProfileResult::events
 
   std::span<const Charge> of(std::size_t function) const {
     return std::span(by_function).subspan(function * events.size(), events.size());
   }
 };
 
-// `merged` gives the place in ProfileResult::events of each of the profile's events.
+// For each of ProfileEntry::events, `merged` gives its index in ProfileResult::events, where the
+// passes of one event are merged.
 Charges charge_samples(const ProfileEntry& profile, const std::vector<std::size_t>& merged,
                        const EventTable& table);
 

@@ -1,7 +1,9 @@
-// Each suspect sends samples forwards, with a delay that is drawn from one distribution, and each
-// branch on the way sends them on in some proportion. None of these is known. They are fitted to
-// the arrivals by expectation-maximisation, as in Richardson and Lucy's deconvolution. A suspect
-// loses where its samples would also have had to arrive at addresses that have none.
+// The model: each suspect instruction causes some number of samples. A sample arrives after a
+// delay, in executed instructions, that is drawn from one distribution, and each branch on the way
+// splits the samples in some proportion. The numbers, the distribution and the proportions are all
+// unknown. They are fitted to the arrivals by expectation-maximisation, as in Richardson-Lucy
+// deconvolution. A suspect loses its samples if it would also have sent some to addresses that have
+// none.
 #include "analysis/profile/deconvolve.h"
 
 #include <algorithm>
@@ -14,12 +16,12 @@ namespace {
 
 using ByDelay = std::array<float, kLongestSkidPath + 1>;
 
-// Where a fit starts, and what it may assume.
+// The bias of one fit: the suspects that it starts out favouring, and what it may assume.
 struct Prejudice {
-  int favoured = -1;            // among each kFavourCycle suspects, in the order of their addresses
-  bool favours_hidden = false;  // and it believes no guess
-  // Each suspect has delays of its own, as on a core that retires in groups, and the fewest
-  // suspects that can explain the samples are preferred.
+  int favoured = -1;  // favours the suspects with this rank by address, modulo kFavourCycle
+  bool favours_hidden = false;  // favours unseen code, and distrusts guessed branch targets
+  // Each suspect has its own distribution of delays, as on a core that retires in groups. The fit
+  // also prefers the fewest suspects that can explain the samples.
   bool own_delays = false;
 };
 constexpr int kFavourCycle = 4;
@@ -30,44 +32,51 @@ constexpr std::array<Prejudice, kSkidFits> kPrejudices = {{{.favoured = 0},
                                                            {.favours_hidden = true},
                                                            {.own_delays = true}}};
 constexpr float kFavour = 30;
-// Rivals that are far apart can be favoured together, so chance raises or lowers each by this too.
+// Two rival suspects can have the same rank modulo kFavourCycle, and so always be favoured
+// together. To separate them, each starting rate is also multiplied or divided by this at random.
 constexpr float kScatter = 5;
-// A guessed way is taken only where it explains the samples better than a known one.
+// The weight of a path through a guessed branch target. Being under 1, it lets such a path win only
+// where it explains the samples better than a known path.
 constexpr float kOddsOfGuess = 0.8;
 
-// The share of samples that is one instruction outside the usual delays. It falls by this factor
-// again for the next.
+// The probability of a delay that is one instruction outside the usual range. For each further
+// instruction it is multiplied by kFurtherOutside.
 constexpr float kJustOutside = 0.01;
 constexpr float kFurtherOutside = 0.2;
-// So many samples are imagined for each way out of a branch. More would count again in each round,
-// and wear the prejudices away.
+// A pseudo-count for each way out of a branch. It is tiny because it is added again in every round,
+// and a larger one would gradually erase the fit's bias.
 constexpr float kImaginedSamples = 0.01;
-// A favoured suspect gains this many standard errors of its samples in each round, so that noise
-// alone does not take them from it.
+// In each round a favoured suspect's count is raised by this many standard errors, so that sampling
+// noise alone does not move its samples to a rival.
 constexpr float kLastingFavour = 0.3;
-// A predictor expects the way that a branch usually goes, so few of its mistakes go that way.
+// A predictor expects the way that a branch usually goes, so it mostly mispredicts when the branch
+// goes the other way. If a branch goes one way more than kUsualWay of the time, at most
+// kMostUsualWay of its own mispredicts are taken to go that way.
 constexpr float kUsualWay = 0.8;
 constexpr float kMostUsualWay = 0.6;
 // Every usual delay has been seen, so each keeps at least this share of the samples.
 constexpr float kRarestDelay = 0.04;
-// For this part of the rounds all usual delays are equally likely. Delays that were learnt sooner
-// would be bent to suit the prejudice.
+// For this first fraction of the rounds, all usual delays are held equally likely. If they were
+// fitted from the start, they would adapt to the fit's bias and lock it in.
 constexpr float kEvenRounds = 0.1;
-// A suspect's odds count again in each round, to this power, so that one which seldom causes the
-// event keeps only the samples that others explain much worse.
+// In each round a suspect's count is multiplied by its CauseOdds to this power. An unlikely cause
+// then keeps only the samples that other suspects explain much worse.
 constexpr float kLastingOdds = 0.1;
-// With delays of their own: the weight of the common ones, and the power that favours the large.
+// For the fit with `own_delays`: each suspect's delays are blended with the common ones in this
+// proportion, and its count is raised to the power kParsimony, so that large suspects absorb small
+// ones.
 constexpr float kCommonDelays = 0.3;
 constexpr float kParsimony = 1.05;
 
-// Rounds times paths, for one fit.
+// The work that one fit may do, as rounds times paths.
 constexpr double kFitWork = 1e6;
 constexpr double kFewestRounds = 2;
 constexpr double kMostRounds = 200;
-// In a large profile, the hottest arrivals with this many paths are fitted again, for longer.
+// A large profile gets few rounds. So its hottest arrivals, up to this many paths in all, are
+// fitted again with more rounds.
 constexpr std::size_t kHotPaths = 5000;
 
-// Some arrivals, and what their paths have.
+// The arrivals that one fit covers, with the suspects and branch choices on their paths.
 struct FitScope {
   std::vector<std::uint32_t> arrivals;
   std::vector<std::uint32_t> suspects;  // in the order of their addresses
@@ -142,7 +151,7 @@ class SkidFit {
     }
   }
 
-  // By path. They add up to 1.
+  // The fraction of the arrival's samples that each of its paths explains. They add up to 1.
   const std::vector<double>& parts_of(const SkidPaths::ToArrival& arrival) {
     parts_.resize(arrival.end - arrival.first);
     double* const parts = parts_.data();
@@ -216,7 +225,7 @@ class SkidFit {
     for (const std::uint32_t index : scope_.suspects) {
       const Suspect& suspect = all_.suspects[index];
       const float samples = std::exchange(by_suspect_[index], 0) + kNegligible;
-      // Of a hidden suspect's samples, only those with a long enough delay come into view.
+      // A hidden suspect's samples reach known code only if their delay is long enough.
       rates_[index] = samples / at_least_[suspect.hidden];
       if (is_favoured_[index]) rates_[index] *= 1 + kLastingFavour / std::sqrt(samples + 1);
       if (suspect.odds != 1) rates_[index] *= std::pow(suspect.odds, kLastingOdds);
@@ -238,14 +247,14 @@ class SkidFit {
   const FitScope& scope_;
   float odds_of_guess_;
 
-  std::vector<bool> is_favoured_;  // by suspect, as is the next
+  std::vector<bool> is_favoured_;  // by suspect, as is rates_
   std::vector<float> rates_;
   std::vector<float> choices_;
   ByDelay delays_{};
   ByDelay at_least_{};
   std::vector<ByDelay> own_delays_;
 
-  // The samples that those explain, in this round.
+  // The samples that the current round assigns to each suspect, choice, branch and delay.
   std::vector<float> by_suspect_;
   std::vector<float> by_choice_;
   std::vector<float> by_fork_;
@@ -289,7 +298,8 @@ std::vector<FittedParts> deconvolve(const SkidPaths& paths, const ControlFlow& f
     taken += paths_to(hot.back()).size();
     for (const SkidPath& path : paths_to(hot.back())) is_hot_suspect[path.suspect] = true;
   }
-  // Their suspects are judged by all the arrivals that they reach.
+  // Include every arrival that the hot arrivals' suspects can reach, so that those suspects are
+  // judged on all of their samples.
   std::erase_if(every, [&](std::uint32_t arrival) {
     return std::ranges::none_of(paths_to(arrival),
                                 [&](const SkidPath& path) { return is_hot_suspect[path.suspect]; });

@@ -34,7 +34,7 @@ void choose_first_event(ProfileEntry& profile, std::string_view list, const Even
   for (Arrival& one : profile.arrivals) {
     if (one.event <= *first) one.event = one.event == *first ? 0 : one.event + 1;
   }
-  // The tree was of the event that came first before.
+  // The call tree was weighted by the event that used to be first.
   profile.calls.clear();
 }
 

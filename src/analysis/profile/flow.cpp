@@ -17,13 +17,13 @@ constexpr std::size_t kMostGuesses = 6;
 constexpr std::size_t kMostCalleeWords = 1 << 14;
 constexpr Spot kMostPadding = 15;
 
-// A table of jumps seldom leads to a label that direct branches have too.
+// The odds that a jump table leads to a label which direct branches also target.
 constexpr float kOddsOfSharedLabel = 0.5;
-// Call chains show most of the ways that an indirect call goes.
+// The odds that an indirect call also has targets, or a function callers, that no call chain shows.
 constexpr float kOddsBeyondChains = 0.7;
-// A function that is called directly may be called through a pointer too.
+// The odds that a function with a direct caller is also called through a pointer.
 constexpr float kOddsOfOtherCallers = 0.9;
-// No indirect call is seen to run at all.
+// The same odds, when no indirect call anywhere has samples near it.
 constexpr float kOddsOfUnseenCallers = 0.05;
 
 // Most words are not in the group of branches and system instructions, and need no decoding.
@@ -140,8 +140,8 @@ void ControlFlow::link_callers() {
   }
 }
 
-// The busiest indirect calls may lead to the busiest functions, above all to those that nothing is
-// seen to call.
+// For indirect calls that no call chain resolves, guesses that the busiest such calls lead to the
+// busiest functions. Functions that have no direct caller come first.
 void ControlFlow::guess_links() {
   std::vector<Spot> calls = indirect_calls_;
   std::copy_if(indirect_jumps_.begin(), indirect_jumps_.end(), std::back_inserter(calls),
@@ -228,7 +228,7 @@ bool ControlFlow::is_called(Spot entry) const {
   });
 }
 
-// Whether the next instruction can follow it, at once or after a call.
+// Whether execution can go on to the next instruction, by falling through or when a call returns.
 bool ControlFlow::runs_on(Spot spot) const {
   const auto is_padding = [&](Spot one) {
     return words_[one] == kNopWord && !is_entry_[one] && !is_target_[one];
@@ -243,7 +243,7 @@ bool ControlFlow::runs_on(Spot spot) const {
   return is_system_call(word) || decode(word).operation != Operation::Exception;
 }
 
-// Compilers add a table's entry to an address just before they jump to it.
+// A jump through a table is recognised by the `add` that computes its target just before it.
 bool ControlFlow::is_table_jump(Spot spot) const {
   const RegisterList address = decode(words_[spot]).reads;
   for (Spot before = spot - 1; spot - before <= 3 && words_[before] != 0; --before) {
@@ -256,7 +256,7 @@ bool ControlFlow::is_table_jump(Spot spot) const {
   return false;
 }
 
-// The ABI keeps x16 and x17 for the jumps between functions.
+// The ABI reserves x16 and x17 for PLT stubs and veneers.
 bool ControlFlow::is_stub_jump(Spot spot) const {
   const RegisterList address = decode(words_[spot]).reads;
   const auto is_kept = [](Register one) {
@@ -280,7 +280,7 @@ double ControlFlow::heat(Spot spot) const {
   if (branches_[spot] != BranchKind::IndirectJump || !is_stub_jump(spot)) {
     return density_.around(spot, kMostSkid);
   }
-  // Stubs lie close together, so their neighbours' samples say nothing.
+  // PLT stubs are packed together, so count only the samples in this stub and not its neighbours'.
   const Spot entry = entry_before(spot);
   return spot - entry < kMostSkid ? density_.around(spot - 1, 2) : density_.around(spot, kMostSkid);
 }
@@ -383,7 +383,7 @@ void ControlFlow::add_indirect_calls(WaysIn& in, Spot entry) {
   if (has_live_caller && !is_linked && guessed_calls_.empty()) unseen = kOddsOfUnseenCallers;
   in.unseen = std::max(in.unseen, unseen);
   const std::vector<Spot> calls = is_linked ? hottest(linked->second, kMostWaysIn) : guessed_calls_;
-  // Guesses are worth naming only if no other indirect call is seen to run.
+  // The list of guessed calls is shown only if it is complete, and not cut to the busiest few.
   if (is_linked || calls.size() < kMostGuesses) in.unseen_after = calls;
   for (const Spot call : calls) {
     add_way(in, {.from = call, .is_far = true, .guessed = !is_linked});

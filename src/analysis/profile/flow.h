@@ -13,7 +13,8 @@
 
 namespace m1pmu {
 
-// An instruction's number among those of all the objects. The next in memory has the next number.
+// An instruction's index among the instructions of all objects. Adjacent instructions have adjacent
+// indices.
 using Spot = std::uint32_t;
 
 // How many samples arrived in any stretch of code.
@@ -30,20 +31,20 @@ class SampleDensity {
 // An instruction that can run just before another.
 struct WayIn {
   Spot from = 0;
-  std::optional<std::uint32_t> choice;  // it is numbered if `from` can go elsewhere too
-  float odds = 1;                       // less if code seldom goes such a way
-  bool is_far = false;                  // the way is through an indirect call, or back from one
-  bool guessed = false;                 // and no call chain shows it
+  std::optional<std::uint32_t> choice;  // numbers this edge, if `from` has other successors too
+  float odds = 1;                       // under 1 if code seldom takes such an edge
+  bool is_far = false;                  // the edge is an indirect call, or the return from one
+  bool guessed = false;                 // it is such an edge, and no call chain confirms it
 };
 
 struct WaysIn {
-  std::vector<WayIn> ways;  // the likeliest first
-  float unseen = 0;         // the odds that it is also reached from code that is not among them
-  std::vector<Spot> unseen_after;  // the calls that such code may come with
+  std::vector<WayIn> ways;         // the likeliest first
+  float unseen = 0;                // the odds that unknown code also leads here
+  std::vector<Spot> unseen_after;  // the calls that may have run that unknown code
   bool is_entry = false;           // it is, or may be, the start of a function
 };
 
-// Where a call ends.
+// The instructions by which a function can end.
 struct CalleeExits {
   std::vector<Spot> returns;
   std::vector<Spot> far_jumps;  // indirect tail calls, as of a PLT stub
@@ -60,7 +61,7 @@ class ControlFlow {
   std::uint32_t word(Spot spot) const { return words_[spot]; }
   BranchKind branch(Spot spot) const { return branches_[spot]; }
   bool is_call(Spot spot) const;
-  // Of a direct branch, if it is in the code.
+  // The target of a direct branch, if that lies in the code that was read.
   std::optional<Spot> target(Spot spot) const;
   // The start of the symbol that covers it.
   std::optional<Spot> symbol_at(Spot spot) const;
@@ -69,12 +70,13 @@ class ControlFlow {
   // Whether a branch of its own function leads to it.
   bool is_label(Spot spot) const;
 
-  // Whether nothing leads to it but the instruction before, which always does.
+  // Whether it can be reached only by falling through from an instruction that is not a branch.
   bool only_follows(Spot spot) const;
   const WaysIn& ways_in(Spot spot);
   const CalleeExits& exits_of(Spot entry);
 
-  // The branch of each WayIn::choice so far, as a place in ways_out().
+  // For each WayIn::choice so far, its branch, as an index into ways_out(). That gives each
+  // branch's number of successors.
   const std::vector<std::uint32_t>& forks() const { return forks_; }
   const std::vector<int>& ways_out() const { return ways_out_; }
 
@@ -109,8 +111,9 @@ class ControlFlow {
 
   const ProfileEntry& profile_;
   const ProfiledCode& code_;
-  std::vector<Stretch> stretches_;    // sorted by object and address, and so by `first`
-  std::vector<std::uint32_t> words_;  // a zero, which is no instruction, surrounds each stretch
+  std::vector<Stretch> stretches_;  // sorted by object and address, and so by `first`
+  // A zero word, which is no instruction, separates the stretches.
+  std::vector<std::uint32_t> words_;
   std::vector<BranchKind> branches_;
   std::vector<bool> is_entry_;
   std::vector<bool> is_target_;

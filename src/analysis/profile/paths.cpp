@@ -7,14 +7,16 @@
 namespace m1pmu {
 namespace {
 
-// More samples can tell more paths apart, and deserve more work.
+// The walk from an arrival gets this many steps for each of its samples, since more samples can
+// tell more paths apart.
 constexpr double kStepsForEachSample = 100;
 constexpr double kMostWalkSteps = 20000;
-// Fewer samples than these cannot bear out a guess.
+// Guessed edges are followed only from an arrival with at least this many samples.
 constexpr double kFewestForGuesses = 4;
-// A call chain names another caller.
+// The odds of a path through one caller, when the call chain names another.
 constexpr float kOddsAgainstChain = 0.02;
-// Other events have no sample near a suspect, and at least so many near the arrival.
+// The odds of a suspect that seems not to have run: other events, such as cycles, have no sample
+// near it, although they have at least kBusySamples near the arrival.
 constexpr float kOddsOfIdleCode = 0.3;
 constexpr double kBusySamples = 50;
 
@@ -22,18 +24,18 @@ constexpr double kBusySamples = 50;
 struct Trail {
   struct OpenCall {
     Spot call;
-    std::uint8_t choice;  // the place of its return in `choices`
+    std::uint8_t choice;  // the index in `choices` of the return that came back from it
   };
   Spot spot = 0;
   std::uint8_t delay = 0;
   float odds = 1;
   bool guessed = false;
-  bool left_function = false;  // it has passed the entry of the function of the arrival
+  bool left_function = false;  // the walk has gone back past the entry of the arrival's function
   bool just_chose = false;     // the last of `choices` is that of `spot`
   std::uint8_t chosen = 0;
   std::uint8_t depth = 0;
   std::array<std::uint32_t, kLongestSkidPath> choices{};
-  std::array<OpenCall, kLongestSkidPath> calls{};  // it has passed their returns
+  std::array<OpenCall, kLongestSkidPath> calls{};  // calls whose callees the walk is inside
 };
 
 class PathFinder {
@@ -84,7 +86,8 @@ class PathFinder {
 
   void walk(Trail trail) {
     for (;; --trail.spot, ++trail.delay, trail.just_chose = false) {
-      // A guess is never enough to charge a function with what arrived at its own entry.
+      // A path that leaves the arrival's function and comes back into it by a guessed edge is no
+      // reason to blame that function.
       const bool is_back_home =
           trail.guessed && trail.left_function && flow_.entry_before(trail.spot) == home_;
       if (trail.delay >= kShortestSkidPath && !is_back_home) add_path(trail, 0, 1);
@@ -102,13 +105,14 @@ class PathFinder {
     }
   }
 
-  // Returns the odds of the ways that there was no time for.
+  // Walks on along each way in, up to width_ of them. Returns 1 if some were left out, which then
+  // count as unknown code, and otherwise 0.
   float follow_ways(const Trail& trail, const WaysIn& in) {
     const auto is_in_chain = [&](const WayIn& way) {
       return std::find(chain_calls_.begin(), chain_calls_.end(), way.from) != chain_calls_.end();
     };
     const bool leaves = in.is_entry && trail.depth == 0;
-    // A chain that names none of the callers has skipped a frame.
+    // A call chain that names none of the possible callers has skipped a frame, and is ignored.
     const bool has_chain =
         leaves && !trail.left_function && std::ranges::any_of(in.ways, is_in_chain);
     std::size_t followed = 0;
@@ -133,7 +137,8 @@ class PathFinder {
     return 0;
   }
 
-  // At the entry of a function whose return the walk has passed, only one call can have come first.
+  // The walk entered this function backwards through a return. So at its entry, it must go on to
+  // the call that this return belongs to.
   void leave_callee(const Trail& trail) {
     const Trail::OpenCall open = trail.calls[trail.depth - 1];
     const std::optional<Spot> callee = flow_.target(open.call);
@@ -144,7 +149,7 @@ class PathFinder {
     }
     Trail next = step_to(trail, open.call);
     --next.depth;
-    // After that call, the return had no choice.
+    // Given that call, the return could go to only one place, so drop it from the choices.
     std::copy(trail.choices.begin() + open.choice + 1, trail.choices.end(),
               next.choices.begin() + open.choice);
     --next.chosen;
@@ -165,7 +170,7 @@ class PathFinder {
   std::unordered_map<std::uint64_t, std::uint32_t> suspects_;
   std::vector<bool> is_idle_;  // by suspect
 
-  // Of the present arrival.
+  // These describe the arrival that is being walked from.
   std::vector<Spot> chain_calls_;
   Spot home_ = 0;
   bool may_guess_ = false;

@@ -16,7 +16,7 @@ inline constexpr int kLongestSkidPath = kMostSkid + 2;
 // An instruction that may have caused samples.
 struct Suspect {
   Spot spot = 0;
-  // If not 0, it stands for one that cannot be seen, and that ran this many before `spot`.
+  // If not 0, the suspect is an instruction of unknown code, which ran this many before `spot`.
   int hidden = 0;
   float odds = 1;  // as CauseOdds gives them
 };
@@ -28,7 +28,7 @@ struct SkidPath {
   std::uint32_t first_choice = 0;
   std::uint8_t choices = 0;
   std::uint8_t delay = 0;
-  bool guessed = false;  // as one of its WayIn is
+  bool guessed = false;  // some edge of it is guessed
 };
 
 // All the paths to the arrivals of one event.
@@ -43,12 +43,14 @@ struct SkidPaths {
   std::vector<ToArrival> arrivals;  // those whose code was read
   std::vector<SkidPath> paths;
   std::vector<Suspect> suspects;
-  // Twice a WayIn::choice, plus one if the branch is the suspect: one that is mispredicted does not
-  // go its usual way.
+  // Each is twice a WayIn::choice, plus one if that branch is itself the suspect. The two cases are
+  // fitted apart, since a mispredicted branch tends not to go its usual way.
   std::vector<std::uint32_t> choices;
 };
 
-// `running` has the samples of the events that any code causes.
+// Follows the control flow backwards from each arrival, and lists each path to an instruction that
+// can cause the event. `running` has the samples of events such as cycles, which show what code
+// ran.
 SkidPaths find_paths(const ProfileEntry& profile, std::span<const std::uint32_t> arrivals,
                      std::span<const ArrivalCaller> callers, CauseOdds cause,
                      const SampleDensity& running, ControlFlow& flow);

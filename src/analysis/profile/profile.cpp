@@ -15,11 +15,11 @@
 namespace m1pmu {
 namespace {
 
-// The greatest standard error with which a function's share of an event is given. A share of a half
-// has it with kFewSamplesInAll.
+// A function's share of an event is left out if its standard error is over this. A share of 50% has
+// exactly this error with kFewSamplesInAll samples.
 constexpr double kMostEventShareError = 0.05;
 constexpr std::uint64_t kFewSamplesInAll = 100;
-// A smaller share of an event is not worth a sentence.
+// An assumption is stated only if it affects more than this share of an event.
 constexpr double kNotableShare = 0.01;
 
 // One event over all its passes.
@@ -56,7 +56,7 @@ std::vector<MergedEvent> merge_passes(const ProfileEntry& profile, const Charges
 bool supports_share(const Charge& charge, const MergedEvent& event) {
   if (charge.doubt > std::max(charge.weight, kMostEventShareError * event.total.weight))
     return false;
-  // The error of a binomial share, with Laplace's two imagined samples so that it is never zero.
+  // The standard error of a binomial share. Laplace's rule adds two samples, so that it is never 0.
   const double samples = event.total.samples + 2;
   const double share = (charge.samples + 1) / samples;
   return event.is_complete || std::sqrt(share * (1 - share) / samples) <= kMostEventShareError;
@@ -163,7 +163,7 @@ ProfileResult summarize_profile(const Entry& entry, const Source& source, const 
   ProfileResult result{
       .entry = &entry, .warnings = entry.ran.warnings, .assumptions = entry.ran.assumptions};
   const ProfileEntry& profile = result.profile();
-  // On other CPUs an id is not Apple's, whatever the table says.
+  // On other CPUs a raw id does not mean Apple's event, so Apple's names must not be applied.
   const EventTable nameless(unknown_chip());
   const EventTable& names = source.chip == kOtherChip ? nameless : table;
 

@@ -17,19 +17,19 @@ struct ProfileEvent {
   std::string name;
   std::uint64_t samples = 0;
   bool moved = false;    // its samples were moved back along the code, to allow for skid
-  double uncharged = 0;  // the share that is charged to no function, as its origin is not certain
+  double uncharged = 0;  // the share charged to no function, because its origin is uncertain
 };
 
 struct FunctionProfile {
   std::uint32_t function = 0;  // in ProfileEntry::functions
   double share = 0;            // of the first event
-  // By ProfileResult::events. Nothing where too few samples support a share.
+  // Indexed like ProfileResult::events. A share is unset if too few samples support it.
   std::vector<std::optional<double>> shares;
-  std::vector<double> samples;  // likewise; skid can give a function a part of a sample
+  std::vector<double> samples;  // indexed alike; moving samples back can give a fraction of one
   MetricReport metrics;         // a metric that too few samples support has no value
 };
 
-// A place in the code, with its part of an event.
+// A place in the code, with its share of an event.
 struct HotPlace : CodePlace {
   double share = 0;
   double samples = 0;
@@ -41,7 +41,7 @@ struct UncertainArrival : HotPlace {
   std::vector<HotPlace> before;             // what may have run just before, the likeliest first
 };
 
-// Where one event happened. Both lists are whole, and have the largest share first.
+// Where one event happened. Neither list is cut short, and each has the largest share first.
 struct EventPlaces {
   std::vector<HotPlace> hot;
   std::vector<UncertainArrival> uncertain;
@@ -54,7 +54,8 @@ struct ProfileResult {
   std::vector<EventPlaces> places;         // by `events`
   std::vector<FunctionProfile> functions;  // those charged with any sample, the largest share first
   MetricReport whole;                      // of the whole program
-  std::vector<std::string> warnings;  // those of the entry too, and lost samples and throttling
+  // The entry's warnings, and those about lost samples and throttling.
+  std::vector<std::string> warnings;
   std::vector<std::string> assumptions;
 
   const ProfileEntry& profile() const { return entry->as<ProfileEntry>(); }

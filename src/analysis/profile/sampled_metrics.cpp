@@ -15,15 +15,18 @@
 namespace m1pmu {
 namespace {
 
-// The greatest standard errors with which a figure is given.
+// A top-down share or a unit is left out if its standard error is over these.
 constexpr double kMostShareError = 0.03;
 constexpr double kMostUnitError = 0.05;
-constexpr double kMostRelativeError = 0.15;  // of a ratio, unless it is within one of the next two
+// A ratio is left out if its error is over this fraction of its value. Near zero that would be too
+// strict, so a rate or an MPKI may instead have the absolute error below.
+constexpr double kMostRelativeError = 0.15;
 constexpr double kMostRateError = 0.002;
 constexpr double kMostMpkiError = 0.05;
-// The relative error of fewer samples is too large for anything to be set against them.
+// With fewer samples than this, a function's own count has more than that relative error.
 constexpr double kFewestSamplesForMetric = 1 / (kMostRelativeError * kMostRelativeError);
-// The part of a function's cycles or instructions that may have skidded in from other functions.
+// Metrics that use cycles are left out if more than this fraction of a function's cycles,
+// instructions or uops skidded in from other functions.
 constexpr double kMostBlur = 0.1;
 
 double greatest_error(const MetricDefinition& metric, double value) {
@@ -115,7 +118,8 @@ SampledMetrics::Recipe SampledMetrics::recipe_for(const MetricDefinition& metric
   }
   Events common = terms.front().events;
   for (const Term& term : terms) common = beside(common, term.events);
-  // If no pass has them all, each is taken for each cycle or instruction of its own passes.
+  // Use the passes that have all of the events. If there are none, divide each event by the cycles,
+  // or else the instructions, of its own passes.
   for (const Events* basis : {&std::as_const(common), &cycles_, &instructions_}) {
     recipe.terms.clear();
     for (const Term& term : terms) {
@@ -144,8 +148,9 @@ std::vector<std::string> SampledMetrics::allowed_metrics() const {
   return names;
 }
 
-// Each count is moved by its error, both ways since formulas have kinks, and the effects are added
-// as those of independent errors.
+// Whether the metric's standard error is small enough to show it. Each count is moved by its own
+// error, in both directions because formulas contain max(), and the larger effects are added in
+// quadrature.
 bool SampledMetrics::supports(const MetricDefinition& metric, const Recipe& recipe,
                               std::vector<double> counts, const std::vector<double>& errors) const {
   const auto evaluated = [&] {
@@ -185,7 +190,7 @@ MetricReport SampledMetrics::evaluate(const std::vector<double>& counts,
         return std::nullopt;
       });
   for (std::size_t i = 0; i < recipes_.size(); ++i) report.values[i].missing = recipes_[i].missing;
-  // The four shares bring the units with them.
+  // Asking for the four shares also adds the units, whose events may not have been sampled.
   std::erase_if(report.values,
                 [&](const MetricValue& one) { return all_allowed_ && !one.missing.empty(); });
   return report;
@@ -195,7 +200,8 @@ MetricReport SampledMetrics::report_on(std::span<const Charge> charges, bool blu
   std::vector<double> counts;
   std::vector<double> errors;
   for (std::size_t i = 0; i < charges.size(); ++i) {
-    // Counts of samples scatter as Poisson's do, and one more was always on its way.
+    // The number of samples has a Poisson error. One is added, because part of a period is always
+    // counted without giving a sample.
     const double period = charges[i].samples >= 1 ? charges[i].weight / charges[i].samples
                                                   : charges_.events[i].period;
     counts.push_back(charges[i].weight);
@@ -223,7 +229,8 @@ MetricReport SampledMetrics::report_on(std::span<const Charge> charges, bool blu
     report.notes.push_back(
         fmt::format("Left out, as too few samples support them: {}.", join_names(unsupported)));
   }
-  // Every share and unit is over the cycles, so their error moves all of them at once.
+  // Every share and unit is divided by the cycles, so an error in those moves all of them at once.
+  // Name no limit if one standard error of the cycles would change it.
   for (const double sign : {-1, 1}) {
     if (!report.bottleneck) break;
     std::vector<double> moved = counts;
@@ -255,11 +262,13 @@ MetricReport SampledMetrics::of_function(std::size_t function) const {
       crossing += own[event].crossing;
       whole += charges_.events[event].total.weight;
     }
-    // What arrives at the first instruction after a crossing goes on for the length of the skid.
+    // `crossing` has only the samples at the first instruction after a call or return. Samples skid
+    // in for the whole length of the skid, so multiply by its mean.
     blurred = blurred || crossing * (kLeastSkid + kMostSkid) / 2 > kMostBlur * weight;
     if (whole > 0) part_of_program = std::max(part_of_program, weight / whole);
   }
-  // Samples that lead to no candidate at all may be any function's.
+  // Samples with no candidate cause could belong to any function, so each function's doubt grows in
+  // proportion to its share of the program.
   std::vector<Charge> charges(own.begin(), own.end());
   for (std::size_t i = 0; i < charges.size(); ++i) {
     charges[i].doubt += part_of_program * charges_.events[i].unseen;

@@ -23,14 +23,16 @@ class SampledMetrics {
 
  private:
   using Events = std::vector<std::size_t>;  // in ProfileEntry::events
-  // A name in a formula. Its count is that of `events`, over that of `per` if there are any.
+  // One event of a formula. Its count is the sum of `events`, divided by the sum of `per` if that
+  // is not empty.
   struct Term {
     std::string name;
     Events events;
     Events per;
   };
   struct Recipe {
-    std::vector<Term> terms;  // by MetricDefinition::events; empty if the events do not allow it
+    // One for each of MetricDefinition::events; empty if any was not sampled.
+    std::vector<Term> terms;
     Events inputs;
     std::vector<std::string> missing;
     bool has_cycles = false;

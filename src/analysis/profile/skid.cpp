@@ -10,20 +10,21 @@
 namespace m1pmu {
 namespace {
 
-// A smaller part of an arrival is named only if it is several samples.
+// An instruction is blamed if it has this fraction of an arrival's samples. A smaller fraction,
+// down to kLeastListedPart, will do if it amounts to kLeastNamedSamples.
 constexpr double kLeastNamedPart = 0.1;
 constexpr double kLeastNamedSamples = 5;
-// The fits never agree to the last sample.
+// A smaller fraction is not listed, since the fits always differ by about that much.
 constexpr double kLeastListedPart = 0.02;
 constexpr std::size_t kMostCandidatesListed = 4;
 
-// What the fits give one instruction of an arrival's samples.
+// The fraction of an arrival's samples that each fit gives to one instruction.
 struct BlamedSpot {
   Spot function = 0;
   Spot spot = 0;
   bool hidden = false;
   FittedParts parts{};
-  double left = 0;  // of their mean, to be handed out
+  double left = 0;  // the part of their mean that is not yet assigned
 };
 
 struct BlamedPart {
@@ -36,7 +37,7 @@ void add_parts(FittedParts& sum, const FittedParts& more) {
   for (std::size_t i = 0; i < kSkidFits; ++i) sum[i] += more[i];
 }
 
-// Those of one function are together.
+// Sorted so that the instructions of one function are adjacent, with hidden suspects last.
 std::vector<BlamedSpot> blamed_spots(const SkidPaths& all, const SkidPaths::ToArrival& arrival,
                                      const std::vector<FittedParts>& parts,
                                      const ControlFlow& flow) {
@@ -60,7 +61,7 @@ std::vector<BlamedSpot> blamed_spots(const SkidPaths& all, const SkidPaths::ToAr
   return spots;
 }
 
-// Adds the largest few of `parts`, scaled to the sum of all.
+// Lists the largest few of `parts`, scaled up so that they keep the sum of all of them.
 void list_largest(std::vector<BlamedPart> parts, std::vector<BlamedPart>& listed) {
   const auto sum = [&] {
     return std::accumulate(parts.begin(), parts.end(), 0.0,
@@ -77,7 +78,8 @@ void list_largest(std::vector<BlamedPart> parts, std::vector<BlamedPart>& listed
   for (const BlamedPart& one : parts) listed.push_back({one.spot, one.blame, one.part * scale});
 }
 
-// An instruction gets the least that any fit gives it, and so does a function.
+// An instruction is charged with the least that any fit gives it. The function is then charged with
+// what else all the fits agree lies somewhere within it.
 void blame_function(std::span<BlamedSpot> spots, double samples, std::vector<BlamedPart>& listed) {
   FittedParts of_function{};
   double named = 0;
@@ -170,7 +172,9 @@ class OriginFinder {
     }
   }
 
-  // Where a loop or a branch leads there too, the samples nearby show how often the call does.
+  // For an arrival at a function's entry or just after a call, records the part that came from
+  // another function. If a local branch leads there too, that part is estimated from the samples at
+  // the call, or at the function's returns.
   void mark_crossing(std::uint32_t arrival) {
     const Spot spot = flow_.spot_of(profile_.arrivals[arrival]).value_or(0);
     const bool is_entry = flow_.entry_before(spot) == spot;

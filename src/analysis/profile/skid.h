@@ -44,9 +44,16 @@ struct ProfiledCode {
 // Whether only certain instructions can cause the event, so that its samples can be moved back.
 bool has_known_cause(const SampledEvent& event, const EventTable& table);
 
-// ProfileEntry::origins, for the arrivals of each such event that skids. Other events that skid
-// stay where they are, and have origins only at a function's entry and just after a call. There,
-// Blame::RanBefore marks the part that came straight from another function.
+// Finds ProfileEntry::origins. A counter's interrupt comes late, so a sample arrives some
+// instructions after the one that caused it. For each event with a known cause:
+// 1. find_paths() follows the control flow back from each arrival to the possible causes.
+// 2. deconvolve() shares the samples among those, several times with different biases.
+// 3. An instruction or a function is charged only with the least that any of the fits gives it. The
+//    rest is listed as uncertain.
+//
+// Samples of other events that skid stay where they arrived. They have origins only at a function's
+// entry and just after a call, where Blame::RanBefore marks the part that came from another
+// function.
 std::vector<SampleOrigin> find_origins(const ProfileEntry& profile, const ProfiledCode& code,
                                        const EventTable& table);
 

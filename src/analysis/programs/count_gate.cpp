@@ -29,7 +29,8 @@ bool grows_with_time(const GateLimit& limit, const EventTable& table) {
   });
 }
 
-// Commands that take turns meet the same machine, so they need none.
+// The allowance for drift since the baseline was stored. Commands of one invocation need none,
+// because their runs alternate and so see the same machine.
 Allowance allowance_since_stored(const GateLimit& limit, const CommandSummary& command,
                                  const EventTable& table) {
   Allowance allowance{.drift = usual_drift(limit.name)};

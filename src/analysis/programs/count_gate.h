@@ -6,17 +6,18 @@
 
 namespace m1pmu {
 
-// Gives each limit the name that its results have. Throws Usage.
+// Renames each limit to the name that `stat` uses for that count. Throws Usage.
 void resolve_stat_limits(std::vector<GateLimit>& limits, const EventTable& table);
 
-// Whether `stat` has it with no counter: a time, or the peak memory.
+// Whether `stat` measures it without a counter, as it does times and peak memory.
 bool is_process_metric(std::string_view name);
 
 // Throws Usage unless these events, as a StatPlan names them, are enough for every limit.
 void require_counted(const std::vector<GateLimit>& limits, const std::vector<std::string>& counted,
                      const EventTable& table);
 
-// Nothing unless all that it needs was counted throughout.
+// The command's runs for the limit's event or metric. Returns nothing unless every event that it
+// needs was counted for the whole time.
 std::optional<GatedRuns> stat_runs(const GateLimit& limit, const StatSamples& samples,
                                    const CommandSamples& command, const EventTable& table);
 

@@ -56,7 +56,8 @@ bool wall_time_wants_more_runs(const CommandSummary& command, GateVerdict verdic
   if (verdict == GateVerdict::Fail) return false;
   const HodgesLehmann& change = command.figure->change;
   if (const std::optional<OccasionChange>& stored = command.since_stored) {
-    // More runs do not narrow the drift, so they can only show a change that lies beyond it.
+    // More runs do not narrow the uncertainty of the drift, so they help only if the change exceeds
+    // the limit even with the largest drift.
     const double least = (1 + change.value) * stored->drift.value / stored->drift.range.high;
     return verdict == GateVerdict::Undecided && least > 1 + limit;
   }
@@ -82,7 +83,7 @@ std::vector<const CommandSamples*> match_baseline(const std::vector<std::string>
   std::vector<const CommandSamples*> matches;
   matches.reserve(commands.size());
   for (std::size_t i = 0; i < commands.size(); ++i) {
-    // Of recordings that were joined, the latest counts.
+    // If joined recordings have the command more than once, use the latest.
     const auto same = std::find_if(stored.rbegin(), stored.rend(), [&](const CommandSamples& one) {
       return one.command == commands[i];
     });

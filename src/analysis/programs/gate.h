@@ -20,7 +20,8 @@ std::vector<const CommandSamples*> reference_commands(const StatSamples& samples
 // "kernel: 6.12.1 then, 6.14.0 now", for each fact that differs.
 std::vector<std::string> machine_differences(const StatSetting& then, const StatSetting& now);
 
-// Checks the wall time of each command that has a change in it. `limit` is 0.05 for 5%.
+// Checks the wall time of each command that has something to be compared with. `limit` is 0.05 for
+// 5%.
 void apply_gate(StatSummary& summary, double limit);
 
 // Whether more runs might change a verdict.

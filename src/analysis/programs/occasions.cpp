@@ -9,19 +9,21 @@
 namespace m1pmu {
 namespace {
 
-// Stored runs without a reference get this factor of doubt, either way. It is about what a busy
-// sibling thread on a shared host does to sha256sum.
+// If the stored runs have no reference workloads, the machine's speed may have changed by this
+// factor either way. It is about what a busy sibling thread on a shared host does to sha256sum.
 constexpr double kUnmeasuredDrift = 1.5;
-// On a busy machine a task that wakes waits for a CPU as if it had run for this many seconds. A
-// sampled sleep may fall short by as much.
-constexpr double kBusyWakeup = 250e-6;
+// On a busy machine, each wake-up waits for a CPU about as long as this much running time does. A
+// sampled sleep can also read short by this much for each wake-up.
+constexpr double kBusyWakeupSeconds = 250e-6;
 // A core that is idle takes up to this much longer to wake than one that is not.
-constexpr double kIdleWakeup = 50e-6;
-// The machine was busy if waits for a CPU may have been this share of the two wall times together.
+constexpr double kIdleWakeupSeconds = 50e-6;
+// The machine counts as busy if the two occasions' possible waits for a CPU, each as a fraction of
+// its wall time, add up to this.
 constexpr double kBusyShare = 0.05;
-// Other work alone moves the number of a command's runnable tasks by less than this factor.
+// Competing work changes a command's number of runnable tasks by less than this factor, so a larger
+// change is the command's own.
 constexpr double kParallelismDoubt = 1.5;
-constexpr double kLongestReference = 2.5;  // times its median
+constexpr double kReferenceCapInMedians = 2.5;
 constexpr double kStandardErrorsOfSleep = 2.5;
 constexpr double kSecondsInNanosecond = 1e-9;
 
@@ -45,11 +47,12 @@ std::optional<TimeRatio> time_ratio(std::vector<double> then, std::vector<double
                    {std::exp(shift.interval->low), std::exp(shift.interval->high)}};
 }
 
-// A machine that is slow for part of the time moves the mean of a short workload, as it moves the
-// time of a longer command, and may leave the median where it was. Interrupts are capped.
+// A machine that is slow for only part of the time can leave the median of a short workload
+// unchanged. It does move the mean, as it moves the time of a longer command. Long runs are capped,
+// so that an interrupt does not dominate.
 double capped_mean(Samples times) {
   const auto cap =
-      static_cast<std::uint64_t>(kLongestReference * median({times.begin(), times.end()}));
+      static_cast<std::uint64_t>(kReferenceCapInMedians * median({times.begin(), times.end()}));
   for (std::uint64_t& time : times) time = std::min(time, cap);
   return mean_of_runs(times);
 }
@@ -83,12 +86,12 @@ struct TypicalRun {
       parallelism = total_of(seen.runnable) / awake;
     if (!seen.asleep.empty()) estimate_sleep(seen.asleep);
     const double least_wall = std::min(wall, cpu / occasion.cpus + sleep_range.low);
-    const double most_wait = occasion.crowding * (cpu + kBusyWakeup * wakeups);
+    const double most_wait = occasion.crowding * (cpu + kBusyWakeupSeconds * wakeups);
     waiting = std::min(most_wait, wall - least_wall) / wall;
-    waking = std::min(kIdleWakeup * wakeups, sleep) / wall;
+    waking = std::min(kIdleWakeupSeconds * wakeups, sleep) / wall;
   }
 
-  // The least share of the wall time that is the command's own.
+  // A lower bound on the fraction of the wall time that is due to the command itself.
   double own_share() const { return (1 - waiting) / (1 + waking); }
 
   double wall;
@@ -98,10 +101,11 @@ struct TypicalRun {
   double sleep = 0;
   Interval sleep_range;
   double waiting = 0;  // the most that can have gone to waits for a CPU, as a share of `wall`
-  double waking = 0;   // the same for the waking of idle cores
+  double waking = 0;   // the most that can have gone to waking idle cores, likewise
 
  private:
-  // It is a mean, since a sleep that is shorter than the time between samples shows in few runs.
+  // Uses the mean and not the median, because a sleep that is shorter than the time between samples
+  // is seen in only a few runs.
   void estimate_sleep(const Samples& asleep) {
     sleep = mean_of_runs(asleep) * kSecondsInNanosecond;
     double squares = 0;
@@ -109,14 +113,15 @@ struct TypicalRun {
       squares += std::pow(run * kSecondsInNanosecond - sleep, 2);
     const double standard_error = std::sqrt(squares) / static_cast<double>(asleep.size());
     const double scatter = kStandardErrorsOfSleep * standard_error;
-    sleep_range = {std::max(0.0, sleep - scatter - std::min(sleep / 2, kIdleWakeup * wakeups)),
-                   sleep + scatter + std::min(sleep / 2, kBusyWakeup * wakeups)};
+    sleep_range = {
+        std::max(0.0, sleep - scatter - std::min(sleep / 2, kIdleWakeupSeconds * wakeups)),
+        sleep + scatter + std::min(sleep / 2, kBusyWakeupSeconds * wakeups)};
   }
 };
 
 TimeRatio own_wall_ratio(const TimeRatio& wall, const TypicalRun& then, const TypicalRun& now,
                          const TimeRatio& drift) {
-  // A sleep takes as long on a slow machine.
+  // Drift stretches only the CPU time. A sleep is no longer on a slower machine.
   const double cpu_share = then.cpu / (then.cpu + then.sleep);
   const auto stretch = [&](double factor) { return 1 + cpu_share * (factor - 1); };
   return {wall.value / stretch(drift.value),
@@ -143,7 +148,8 @@ std::optional<OccasionChange> compare_occasions(const Occasion& then, const Occa
   TypicalRun before(then);
   const TypicalRun after(now);
   if (then.conditions.asleep.empty()) {
-    // Nobody watched it sleep, so it gets as much sleep as it has now, if its wall time has room.
+    // The stored runs have no samples of sleep. Assume as much as now, as far as their wall time
+    // leaves room for it.
     before.sleep = std::clamp(before.wall - before.cpu, 0.0, after.sleep);
     before.sleep_range = {
         0, std::clamp(before.wall - before.cpu / then.cpus, 0.0, after.sleep_range.high)};
@@ -153,7 +159,7 @@ std::optional<OccasionChange> compare_occasions(const Occasion& then, const Occa
   OccasionChange change{drift.value_or(TimeRatio{1, {1 / kUnmeasuredDrift, kUnmeasuredDrift}}),
                         drift.has_value()};
   const std::optional<TimeRatio> cpu = time_ratio(then.cpu, now.cpu, risk);
-  // A slower machine shows in the CPU time, so it cannot excuse more than is seen there.
+  // A slower machine would raise the CPU time too, so allow no more drift than that has risen.
   TimeRatio excused = change.drift;
   if (cpu) excused.range.high = std::min(excused.range.high, std::max(1.0, cpu->range.high));
   excused.value = std::min(excused.value, excused.range.high);
@@ -162,7 +168,7 @@ std::optional<OccasionChange> compare_occasions(const Occasion& then, const Occa
   if (!cpu || before.waiting + after.waiting < kBusyShare) return change;
   change.cpu_and_sleep = cpu_and_sleep_ratio(*cpu, before, after, excused);
   if (after.parallelism) {
-    // Stored runs that were not watched used at least as many CPUs as their times show.
+    // If the stored runs have no samples of parallelism, CPU time over wall time is a lower bound.
     const double had = before.parallelism.value_or(std::max(1.0, before.cpu / before.wall));
     change.less_parallel = had > *after.parallelism * kParallelismDoubt;
     change.more_parallel = *after.parallelism > had * kParallelismDoubt;

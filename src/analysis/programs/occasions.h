@@ -6,8 +6,9 @@
 #include "analysis/rates/statistics.h"
 #include "recording/recording.h"
 
-// Compares a command's runs with stored ones. The two did not take turns, so the machine's speed
-// and its other work differed between them, and the scatter within each shows neither.
+// Compares a command's runs with stored ones. The two sets of runs did not alternate, so the
+// machine's speed and load may have differed between them, and the scatter within each set does not
+// show that. Speed is tracked by timing fixed reference workloads on both occasions.
 
 namespace m1pmu {
 
@@ -17,27 +18,29 @@ struct Occasion {
   std::vector<double> cpu;  // user and system time
   RunConditions conditions;
   double crowding = 0;  // as in StatSetting
-  double cpus = 1;      // that it could use
+  double cpus = 1;      // how many it could use
 };
 
-// How many times as long something takes as it did.
+// A time now, divided by the same time then.
 struct TimeRatio {
   double value = 1;
   Interval range{1, 1};
 };
 
 struct OccasionChange {
-  // Of the same work. The range holds that of every reference workload, since it is not known which
-  // of them the command is like.
+  // How much slower the machine is for the same work. The range covers all the reference workloads,
+  // since it is not known which of them the command resembles.
   TimeRatio drift;
   bool drift_measured = false;
 
-  // These are of the command's own doing: drift is taken out, and its doubt is in the range.
-  TimeRatio wall;  // the range takes in any wait for a CPU too
-  // Its CPU time and its sleep together, which other work does not lengthen. It is there only if
-  // the machine was busy.
+  // The next two are the command's own change: the drift is divided out, and the drift's
+  // uncertainty widens their ranges.
+  TimeRatio wall;  // its range also allows for time spent waiting for a CPU
+  // Its CPU time plus its sleep, which competing work does not lengthen. It is set only if the
+  // machine was busy.
   std::optional<TimeRatio> cpu_and_sleep;
-  // That sum follows the wall time only while the command can use as many CPUs as before.
+  // Whether the command keeps fewer or more tasks runnable than it did. If so, `cpu_and_sleep` is
+  // no longer a fair stand-in for wall time.
   bool less_parallel = false;
   bool more_parallel = false;
 };

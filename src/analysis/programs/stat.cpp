@@ -13,7 +13,8 @@ namespace m1pmu {
 namespace {
 
 constexpr double kRiskForACommand = 0.05;
-// A sleep and a wake-up can leave a counter's two clocks this far apart with nothing missed.
+// An event counts as measured throughout from this fraction of the time. Sleeping and waking can
+// leave perf's time_running this far below time_enabled with no counts missed.
 constexpr double kWholeCoverage = 0.999;
 
 // Tukey's fences: further than one and a half interquartile ranges outside the quartiles.
@@ -44,9 +45,9 @@ std::optional<MetricSummary> summarize_metric(const MetricSamples& samples) {
   return summary;
 }
 
-// The change as a share of the baseline. It is estimated from logarithms, so no bound is under
-// -100%, and the ranks, and so the verdict, are the same as those of the values. Nothing if the
-// baseline has so many zeros that the ratio has no upper bound.
+// The change as a fraction of the baseline. It is estimated from logarithms, so no bound is under
+// -100%. Logarithms keep the order of the values, so they do not change what is significant.
+// Returns nothing if the baseline has so many zeros that the ratio has no upper bound.
 std::optional<HodgesLehmann> relative_change(std::vector<double> baseline,
                                              std::vector<double> other, double risk) {
   constexpr double kLogOfZero = -1000;
@@ -106,7 +107,8 @@ Occasion occasion_of(const CommandSamples& command, const StatSamples& samples) 
   return occasion;
 }
 
-// Widens the intervals of the times, so that none is significant for what the machine did.
+// Widens the intervals of wall and CPU time by the machine's drift and load, so that a change in
+// the machine is not reported as a change in the command.
 void allow_for_machine(const std::vector<Metric>& metrics, CommandSummary& command) {
   const OccasionChange& change = command.since_stored.value();
   for (std::size_t i = 0; i < metrics.size(); ++i) {
@@ -134,7 +136,8 @@ void compare_with_reference(const CommandSamples& reference_samples, const Comma
     if (whole(reference.metrics[i]) && whole(summary.metrics[i])) comparable.push_back(i);
   }
   for (const std::size_t i : comparable) {
-    // Wall time takes half of the risk, so asking for more events does not weaken its test.
+    // Wall time gets half of the allowed chance of a false alarm, and the other metrics share the
+    // rest. So asking for more events does not weaken the test of wall time.
     const double risk = kRiskForACommand / 2 / (i == 0 ? 1 : comparable.size() - 1);
     MetricSummary& metric = *summary.metrics[i];
     const std::vector<double>& before = reference_samples.metrics[i].values;

@@ -27,8 +27,8 @@ struct Metric {
 // One metric over the runs of one command.
 struct MetricSamples {
   std::vector<double> values;  // of the runs in which it was counted at all; never scaled
-  double time_wanted = 0;      // for an event: how long the command ran,
-  double time_counted = 0;     // and how much of that it was counted
+  double time_wanted = 0;      // for an event, how long the command ran
+  double time_counted = 0;     // how much of that time the event had a counter
 
   bool partial() const;
 };
@@ -38,7 +38,7 @@ struct CommandSamples {
   std::optional<Failure> failure;
   std::size_t runs = 0;
   std::vector<MetricSamples> metrics;
-  RunConditions conditions;  // only of runs that are kept, or compared with kept ones
+  RunConditions conditions;  // set only for runs that are stored, or compared with stored ones
 };
 
 inline constexpr const char* kOnlineCpusFact = "online_cpus";  // a key of StatSetting::machine
@@ -50,7 +50,7 @@ struct StatSetting {
   std::vector<int> cpus;
   bool kernel = false;  // whether events include the kernel's work
   std::size_t passes = 1;
-  // The rest is found only for runs that are kept, or compared with kept ones.
+  // The rest is set only for runs that are stored, or compared with stored ones.
   std::map<std::string, std::string> machine;  // as in a Source
   // How long other work may have made a task wait for a CPU, for each second that it ran.
   double crowding = 0;
@@ -72,9 +72,11 @@ struct MetricSummary {
   std::size_t outliers = 0;
   double coverage = 1;  // the share of the command's time in which it was counted
 
-  // Against the command's reference. There is none unless both were counted throughout.
+  // The change from the command's reference. It is set only if both were counted the whole time.
   std::optional<HodgesLehmann> delta;
-  std::optional<double> baseline;  // its median, unless zeros leave the ratio without a bound
+  // The reference's median. It is unset if the reference has so many zeros that a ratio to it has
+  // no upper bound.
+  std::optional<double> baseline;
 
   bool partial() const { return coverage < 1; }
 };
@@ -102,8 +104,8 @@ struct CommandSummary {
   std::optional<ReferenceCommand> reference;
   std::optional<MetricReport> report;  // its shares and ratios
   std::vector<GateCheck> checks;
-  std::optional<GateVerdict> verdict;  // the worst of theirs
-  std::optional<GateFigure> figure;    // with a check of wall time
+  std::optional<GateVerdict> verdict;  // the worst verdict of `checks`
+  std::optional<GateFigure> figure;    // set if wall time was checked
   std::optional<OccasionChange> since_stored;
 
   const MetricReport* report_before() const {

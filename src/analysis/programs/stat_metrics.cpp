@@ -19,7 +19,7 @@ std::string canonical_event_name(const std::string& spelling, const EventTable& 
 void add_metric_reports(StatSummary& summary, const std::vector<std::string>& names,
                         const EventTable& table) {
   if (names.empty()) return;
-  // On other CPUs an id is not Apple's, whatever the table says.
+  // On other CPUs a raw id does not mean Apple's event, so Apple's names must not be applied.
   const EventTable nameless(unknown_chip());
   const EventTable& events = summary.setting.chip.empty() ? nameless : table;
   const MetricEvaluator evaluator(events, summary.setting.core, names);

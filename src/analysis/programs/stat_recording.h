@@ -7,7 +7,7 @@
 
 namespace m1pmu {
 
-// A header needs a chip and a core, on any machine.
+// A recording's header must name a chip and a core. These stand in where there is none to name.
 inline constexpr std::string_view kOtherChip = "other";
 inline constexpr std::string_view kAnyCore = "any";
 
@@ -16,7 +16,7 @@ Source source_of_place(const StatSetting& setting);
 
 // A ProgramEntry for each command.
 Recording record_stat(const StatSamples& samples);
-// The reverse. Nothing if the recording holds no program.
+// The inverse of record_stat(). Returns nothing if the recording holds no program.
 std::optional<StatSamples> recorded_stat(const Recording& recording);
 
 }  // namespace m1pmu

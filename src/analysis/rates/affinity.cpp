@@ -34,7 +34,8 @@ Affinity affinity_of(std::span<const Series* const> series, double floor) {
     affinity.counts.push_back({*one->counter, count});
     affinity.counting = affinity.counting | CounterMask::of(*one->counter);
   }
-  // Of equally large groups the last stands: reading outside a mask was seen on low counters.
+  // Of two equally large groups, the one with the higher counters wins. Where real chips count an
+  // event outside its mask, they do so on the low counters.
   std::sort(affinity.counts.begin(), affinity.counts.end(),
             [](const CounterCount& a, const CounterCount& b) { return a.counter < b.counter; });
   for (const CounterCount& one : affinity.counts) {

@@ -16,8 +16,8 @@ struct CounterCount {
 struct Affinity {
   std::vector<CounterCount> counts;  // of the counters on which it counts
   CounterMask counting;
-  CounterMask agreeing;  // those of them that read what most of them read
-  std::size_t runs = 0;  // that read every counter
+  CounterMask agreeing;  // the largest group of `counting` that read about the same
+  std::size_t runs = 0;  // how many runs read every counter
 
   bool disagrees() const { return agreeing != counting; }
 };

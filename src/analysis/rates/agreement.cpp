@@ -6,7 +6,8 @@
 namespace m1pmu {
 namespace {
 
-// One run says nothing of the scatter, but a disturbed one seldom lands on a whole number.
+// Whether both rates are whole numbers, and clearly different ones. That is evidence even from a
+// single run, because a disturbed run seldom lands on a whole number.
 bool are_different_whole_counts(float a, float b) {
   constexpr float kNearWhole = 0.01F;
   constexpr float kLeastRatio = 1.2F;

@@ -11,9 +11,9 @@ namespace m1pmu {
 struct Agreement {
   std::size_t active = 0;     // measurements in which either event is active
   std::size_t agreeing = 0;   // those of them in which the rates are within the tolerance
-  std::size_t apart = 0;      // the rates clearly differ
-  std::size_t doubtful = 0;   // the rates differ, but scatter could be why
-  std::size_t one_sided = 0;  // only one of the events was measured
+  std::size_t apart = 0;      // measurements in which the rates clearly differ
+  std::size_t doubtful = 0;   // those in which they differ, but scatter could be why
+  std::size_t one_sided = 0;  // those that have only one of the events
 
   bool told_apart() const;
   // Not being told apart is not enough: a measurement that is missing or scattered may hide a

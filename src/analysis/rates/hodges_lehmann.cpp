@@ -9,10 +9,12 @@
 namespace m1pmu {
 namespace {
 
-// Up to this many values a side, the distribution of U is counted out rather than taken as normal.
+// Up to this many values a side, the distribution of the Mann-Whitney U is computed exactly. Above
+// it, the normal approximation is used.
 constexpr std::size_t kLargestExactSample = 40;
 
-// The ways for U to be 0, 1, 2... are the coefficients of the Gaussian binomial (n + m, n).
+// The number of orderings that give each value of U. These are the coefficients of the Gaussian
+// binomial (n + m, n).
 std::vector<double> rank_sum_ways(std::size_t n, std::size_t m) {
   std::vector<double> ways(n * m + 1);
   ways[0] = 1;
@@ -75,7 +77,7 @@ class PairwiseDifferences {
 
   struct Cut {
     std::uint64_t at_most = 0;
-    Interval nearest{-kEndless, kEndless};  // the differences on either side
+    Interval nearest{-kEndless, kEndless};  // the nearest differences below and above the limit
   };
 
   Cut cut_at(double limit) const {

@@ -5,7 +5,8 @@
 namespace m1pmu {
 namespace {
 
-// An import may hold both a fixed counter and the event that stands for it, and they differ.
+// An import may hold both a fixed counter and the programmable event for the same thing, with
+// different counts. This gives them separate names.
 void tell_fixed_counters_apart(const std::vector<std::string>& labels, std::vector<Event>& events) {
   for (std::size_t i = 0; i < events.size(); ++i) {
     const std::optional<Counter> fixed = events[i].fixed_counter;

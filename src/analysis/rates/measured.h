@@ -12,8 +12,9 @@ namespace m1pmu {
 
 struct MeasuredEvent {
   Event event;
-  std::optional<Rate> rate;      // nothing if it was not counted
-  std::optional<double> scaled;  // the share of the run in which another tool really counted it
+  std::optional<Rate> rate;  // nothing if it was not counted
+  // If another tool scaled it, the fraction of the run that was counted.
+  std::optional<double> scaled;
 };
 
 // What `measure` found for one snippet, per repetition.

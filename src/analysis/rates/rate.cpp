@@ -12,8 +12,9 @@ bool mostly_zero(const Samples& samples) {
 
 Samples pool_series(std::span<const Series* const> all) {
   if (all.size() == 1) return all.front()->samples;
-  // A sweep reads all counters in a run or two, and then one counter in many. Those first readings
-  // are copies of each other, and would outvote the rest.
+  // Use only the counters that have the most samples. A sweep reads an event on all counters in a
+  // run or two, and then on one counter in many runs. The eight readings of one run are not
+  // independent, and would outweigh the later runs.
   std::size_t longest = 0;
   for (const Series* one : all) longest = std::max(longest, one->samples.size());
   const auto is_long = [&](const Series* one) { return 2 * one->samples.size() > longest; };
@@ -53,7 +54,8 @@ Samples raw_counts_of(const Event& event, const Counts& counts) {
 std::optional<Rate> rate_of(const Samples& samples, const Samples& harness, double repetitions) {
   if (samples.empty()) return std::nullopt;
   const Rate total = median_count(samples);
-  // Disturbances only add counts, so the harness's share may be less than it reads, but not more.
+  // Disturbances only add counts, so the harness's true count may be below its median but not
+  // above. Its uncertainty therefore widens only the upper end of the interval.
   const Rate share = median_count(harness);
   const auto net = [&](double count, double taken) {
     return std::max(0.0, count - taken) / repetitions;

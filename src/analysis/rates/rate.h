@@ -14,7 +14,7 @@ namespace m1pmu {
 struct Rate {
   double value = 0;
   Interval interval;
-  std::size_t runs = 0;  // behind it; with few, the interval is only their range
+  std::size_t runs = 0;  // how many runs it rests on; with few, the interval is just their range
 };
 
 // Whether there is a rate, and enough runs behind it to show its interval.
@@ -49,8 +49,8 @@ class SeriesIndex {
   // Sorted, and each once.
   std::vector<EventId> events() const;
   std::span<const Series* const> series(EventId event) const;
-  // The raw counts of one event on its best-sampled counters. One that read nothing while another
-  // counted is outside the event's mask, and is left out.
+  // The raw counts of one event, from the counters that have the most samples of it. A counter that
+  // read nothing while another counted is outside the event's mask, and is left out.
   Samples pooled(EventId event) const;
   // How many runs read the event. Counters that read it in the same run count once.
   std::size_t runs(EventId event) const;

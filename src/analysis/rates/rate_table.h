@@ -13,7 +13,7 @@
 
 namespace m1pmu {
 
-// A Rate in less room, since a corpus has millions.
+// A compact Rate, since a set of published readings has millions of them.
 struct RateCell {
   float value = std::numeric_limits<float>::quiet_NaN();
   float low = 0;
@@ -23,13 +23,14 @@ struct RateCell {
   bool active() const { return value >= kActiveRate; }
 };
 
-// `runs` are those behind the rate. With too few, the cell allows for the scatter that they hide.
+// `runs` is the number of runs behind the rate. With too few to show the scatter, the interval is
+// widened by kUnseenScatter.
 RateCell cell_of(const Rate& rate, std::size_t runs = kFewestRuns);
 
 // Whether two rates differ by more than the tolerance, and by more than their own scatter.
 bool clearly_differ(const RateCell& a, const RateCell& b);
 
-// The measurements that ran whole: no failure, no survey and no timeline's point.
+// The measurements that did not fail, apart from those of surveys, timelines and tests of fusion.
 std::vector<Located> whole_measurements(const Recording& recording);
 
 // The rate of every event in every measurement. It may not outlive their recording.

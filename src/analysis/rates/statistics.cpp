@@ -6,8 +6,8 @@
 namespace m1pmu {
 namespace {
 
-// How many values to leave out at each end. The number that fall below the true median is
-// binomial, and each tail of it may hold 2.5%.
+// How many of the sorted values lie outside the median's 95% interval, at each end. The number of
+// values below the true median is binomial, and each tail may hold 2.5%.
 std::size_t values_outside_interval(std::size_t count) {
   constexpr double kTail = 0.025;
   constexpr double kNormalTail = 1.96;

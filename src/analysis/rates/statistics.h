@@ -16,7 +16,7 @@ struct Interval {
   double width() const { return high - low; }
 };
 
-// Each of these gives zeros for no values, so ask first where "not measured" is possible.
+// Each of these returns zero for no values. Check for that first if "not measured" is possible.
 
 double median(std::vector<double> values);
 // `fraction` is 0 for the least value and 1 for the greatest; between two values it interpolates.

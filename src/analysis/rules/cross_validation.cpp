@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t kFolds = 5;
 
-// Mnemonics are dealt out to the folds in turn: those that raise the event first, and class by
-// class. So neither a rare event nor a small class has all its mnemonics in one fold.
+// Mnemonics are dealt to the folds in turn, sorted first by whether they raise the event and then
+// by class. That spreads a rare event's mnemonics, and those of a small class, over the folds.
 std::vector<std::size_t> folds_by_mnemonic(const RuleDataset& data, std::span<const float> target) {
   std::vector<std::pair<bool, Operation>> ranks(data.mnemonic_count(), {true, {}});
   for (std::size_t row = 0; row < target.size(); ++row) {

@@ -7,8 +7,9 @@
 
 namespace m1pmu {
 
-// For each training row, what search_rule() predicts when it may not see the fold that holds that
-// row's mnemonic. NaN where the fold's rule needs something that the row lacks.
+// Cross-validation by mnemonic. For each training row, returns the prediction of the rule that
+// search_rule() finds without that row's fold. A pattern that only one mnemonic shows therefore
+// earns no credit. It is NaN where that rule needs something that the row lacks.
 std::vector<float> held_out_predictions(const RuleDataset& data, std::span<const float> target,
                                         const std::vector<bool>& usable_events);
 

@@ -63,7 +63,7 @@ void RuleDataset::add_input(RuleInput input) {
 }
 
 void RuleDataset::add_event_inputs() {
-  // Less than this changes no prediction, and most readings are less.
+  // Leaving out rates this small changes no prediction. Most rates are, so the table stays sparse.
   constexpr float kNegligible = 0.004F;
   constexpr float kComplexityOfEvent = 0.15F;
   for (std::size_t event = 0; event < rates_.events().size(); ++event) {
@@ -83,7 +83,7 @@ void RuleDataset::add_feature_inputs() {
       for (const auto& [feature, count] : code->all()) columns[feature].push_back({row, count});
     }
   }
-  // Of features that this code does not tell apart, the simplest stands for all.
+  // If several features have the same value in every row, keep only the simplest.
   std::map<std::vector<SparseValue>, Feature> distinct;
   for (auto& [feature, column] : columns) {
     Feature& kept = distinct.try_emplace(std::move(column), feature).first->second;

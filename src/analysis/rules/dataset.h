@@ -30,8 +30,8 @@ struct RuleInput {
 // recording.
 //
 // The training rows come first: each side of a pair, and the first measurement of anything else.
-// The further rows, such as an instruction's latency tests, are near copies that would outvote
-// them, so they only test what was found.
+// The "further" rows, such as an instruction's latency tests, run nearly the same code and would
+// outweigh the training rows. So they are used only to test the rule that was found.
 class RuleDataset {
  public:
   explicit RuleDataset(const Recording& recording);
@@ -57,7 +57,7 @@ class RuleDataset {
   }
   std::string describe(std::size_t input) const;
 
-  // For every training row, taking what a row lacks as zero. The search uses this for its speed.
+  // The prediction for every training row. For speed, an input that a row lacks counts as zero.
   std::vector<float> predict(const Rule& rule) const;
   // For any one row. NaN if the row lacks something that the rule uses.
   float predict(const Rule& rule, std::size_t row) const;

@@ -15,9 +15,10 @@ class EventGraph {
 
   // The events that no measurement tells from this one.
   const std::vector<std::size_t>& same_as(std::size_t event) const { return same_as_[event]; }
-  // By event: whether a relation for `event` may use it. It must be measured wherever `event` is,
-  // and not lead back to `event` through relations and near copies. It must also be active
-  // somewhere, and exceed the tolerance somewhere: a smaller one could only nudge near misses.
+  // For each event, whether a relation for `event` may use it. It must be measured wherever `event`
+  // is, and must not depend on `event` through relations or near copies. It must also be active
+  // somewhere, and somewhere exceed the tolerance of `event`: a smaller term could only push near
+  // misses over the line.
   std::vector<bool> usable_to_explain(std::size_t event) const;
 
   void add_relation(std::size_t event, const Rule& rule);

@@ -7,8 +7,9 @@
 namespace m1pmu {
 namespace {
 
-// A class is an exception only if the rule is wrong in at least half of the rows that have it. Of
-// those, the best covers many of the `unsorted` rows and few others.
+// Finds the class of instruction that best describes the wrong rows which are still `unsorted`: it
+// covers many of them, and few rows that are right. The rule must be wrong in at least half of the
+// class's rows.
 std::optional<std::size_t> best_class(const RuleDataset& data, const std::vector<bool>& wrong,
                                       const std::vector<bool>& unsorted) {
   std::optional<std::size_t> best;

@@ -123,7 +123,8 @@ std::string describe(Feature feature) {
 float complexity(Feature feature) {
   constexpr float kOfQuantity = 0.15F;
   constexpr float kOfTrait = 0.25F;
-  // Each list runs from the general to the particular, which settles ties.
+  // Each list runs from general to specific, so a tiny penalty by position breaks ties in favour of
+  // the more general word.
   constexpr float kOfPlace = 0.0005F;
   return (feature.quantity != 0 ? kOfQuantity : 0) + (feature.trait != 0 ? kOfTrait : 0) +
          kOfPlace * static_cast<float>(feature.subject + feature.trait + feature.quantity);

@@ -24,7 +24,8 @@ struct Feature {
 };
 
 std::string describe(Feature feature);
-// Near 0 for the count of a broad class, and more for each thing that narrows or weighs it.
+// A penalty for the search. It is near 0 for the plain count of a broad class, and a trait or a
+// quantity each add to it.
 float complexity(Feature feature);
 
 // The features of a piece of code in which each instruction runs once.

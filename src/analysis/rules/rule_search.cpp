@@ -10,23 +10,25 @@
 namespace m1pmu {
 namespace {
 
-// How many first terms are tried. The best one may be a look-alike of the whole sum, which no
-// further term completes.
+// The search starts from each of this many best single terms. The very best may only resemble the
+// whole sum, and then no further term can make it exact.
 constexpr std::size_t kFirstTerms = 8;
 // How many wrong rows propose the next term, and how many proposals are then tried on all rows.
 constexpr std::size_t kProposingRows = 96;
 constexpr std::size_t kProposalsTried = 100;
 
-// Larger factors would let a rule learn latencies by heart. An event is never multiplied, since a
-// whole is explained by its parts; it may be divided, as uops are by the width of a stage.
+// Larger factors would let a rule simply memorise instructions' latencies. An event is never
+// multiplied, since a sum is explained by its parts. It may be divided, as uops are by the width of
+// a pipeline stage.
 constexpr std::array kFeatureCoefficients = {1.F, -1.F, 2.F, -2.F, 3.F, 4.F, 5.F, 6.F, 7.F, 8.F};
 constexpr std::array kEventCoefficients = {1.F,     -1.F,    1.F / 2, 1.F / 3, 1.F / 4,
                                            1.F / 5, 1.F / 6, 1.F / 8, 1.F / 9, 1.F / 10};
 static_assert(kEventCoefficients.size() == kFeatureCoefficients.size());
 
-// A wide miss costs more than a near one, so a term that explains part of a rate is progress. The
-// cost is capped, so that a few wild counts do not bend a rule as they would with least squares.
-// Too much costs more than too little, which another term can make up.
+// The loss of one row. A large error costs more than a small one, so a term that explains part of a
+// rate is progress. The loss is capped, so that a few wild counts do not bend a rule as they would
+// with least squares. Predicting too much costs more than too little, because a further term can
+// add what is missing.
 float loss_of(float measured, float predicted) {
   if (judge_prediction(measured, predicted) != Prediction::Wrong) return 0;
   const float width = std::abs(measured - predicted) / std::max(measured, 1.0F);
@@ -41,8 +43,8 @@ std::size_t nearest_coefficient(std::span<const float> coefficients, float ratio
 
 bool is_divided(RuleTerm term) { return std::abs(term.coefficient) < 1; }
 
-// A divided event is small, and small terms fit anything. So a rule has one at most, and only
-// beside a whole term.
+// A divided event is small, and small terms can be made to fit anything. So a rule may have only
+// one, and only together with an undivided term.
 bool may_extend(const Rule& rule, RuleTerm term) {
   if (std::ranges::count(rule, term.input, &RuleTerm::input) > 0) return false;
   return !is_divided(term) || (!rule.empty() && std::ranges::none_of(rule, is_divided));
@@ -54,7 +56,8 @@ class StepwiseSearch {
  public:
   StepwiseSearch(const RuleDataset& data, std::span<const float> target, std::vector<bool> usable)
       : data_(data), target_(target), usable_(std::move(usable)) {
-    // A term has to put more than one row right, and more than one in a hundred.
+    // To be worth its price, a term must correct more than one row, and more than 1% of the rows in
+    // which the event is active.
     constexpr float kLeastPrice = 1.1F;
     constexpr float kPricePerRow = 0.01F;
     const auto active = std::ranges::count_if(target, [](float one) { return one >= kActiveRate; });
@@ -109,7 +112,8 @@ class StepwiseSearch {
 
     std::vector<ScoredTerm> best;
     for (const auto& [term, estimate] : proposals(rule, predicted, losses)) {
-      // The sample may understate a gain, though hardly by half.
+      // The estimate comes from a sample of rows, and is unlikely to be under half of the true
+      // gain.
       if (best.size() == count && 2 * estimate < best.back().gain) break;
       float gain = 0;
       for (const auto [row, value] : data_.inputs()[term.input].by_row) {
@@ -124,8 +128,9 @@ class StepwiseSearch {
     return best;
   }
 
-  // Trying every term on every row would be slow. So a sample of the wrong rows each propose, for
-  // every input, the term that best closes their gap. The gains leave out the harm to other rows.
+  // Trying every term on every row would be slow. So each of a sample of the wrong rows proposes,
+  // for every input, the coefficient that best corrects it. The estimated gains ignore the harm
+  // that a term does to other rows.
   std::vector<ScoredTerm> proposals(const Rule& rule, const std::vector<float>& predicted,
                                     const std::vector<float>& losses) const {
     std::vector<std::size_t> wrong;
@@ -177,7 +182,8 @@ Rule search_rule(const RuleDataset& data, std::span<const float> target,
   const RuleScore features = score_predictions(where_code_is_known, data.predict(of_features));
   if (features.accuracy() >= kNearlyExact) return of_features;
 
-  // Features say more than other events do, so a relation has to halve the share that is wrong.
+  // A rule made of features says more than one made of other events. So a relation is preferred
+  // only if it is wrong at most half as often.
   std::copy(usable_events.begin(), usable_events.end(), usable.begin());
   Rule relation = StepwiseSearch(data, target, usable).run();
   const double accuracy = score_predictions(target, data.predict(relation)).accuracy();
