@@ -20,8 +20,9 @@ struct TlbConfig {
 // The figures of a CoreModel, as the simulator uses them. None need be a power of two unless it
 // says so. Times are in cycles.
 struct CoreConfig {
-  unsigned width = 0;              // uops mapped in a cycle
-  unsigned removed_constants = 0;  // moves of a constant that need no pipe, among `width` in a row
+  unsigned width = 0;  // uops mapped in a cycle
+  // Of `width` instructions in a row, how many moves of a constant the mapper can eliminate.
+  unsigned removed_constants = 0;
   CostTable costs;
   Divider divider;
 
@@ -37,7 +38,8 @@ struct CoreConfig {
   unsigned load_store_scheduler = 0;
   unsigned load_store_dispatch = 0;  // uops that can queue for a place in that scheduler
   unsigned simd_scheduler = 0;
-  // Each pipe has a part of its unit's scheduler, so fewer uops can wait if only one can run them.
+  // The scheduler entries of one pipe. Each pipe has a part of its unit's scheduler, so fewer uops
+  // can wait if only one pipe can run them.
   unsigned integer_pipe_scheduler = 0;
   unsigned simd_pipe_scheduler = 0;
 
@@ -57,15 +59,16 @@ struct CoreConfig {
   // From the issue of a load that misses L1D to its use.
   unsigned l2_latency = 0;
   unsigned memory_latency = 0;
-  // Added to the above.
+  // Added to a load's latency when it misses the L1 TLB, and when it also needs a table walk.
   unsigned dtlb_miss_penalty = 0;
   unsigned table_walk_penalty = 0;
 
-  // The most that one core can draw from each.
+  // The bandwidth that one core can draw from L2 and from memory.
   unsigned l2_bytes_per_cycle = 0;
   unsigned memory_bytes_per_cycle = 0;
   unsigned memory_misses = 0;  // in flight at once, apart from those of the prefetcher
-  // How much sooner than its latency a load's result can be the base of the next load.
+  // A load's result can be the base address of the next load this many cycles before its latency
+  // ends.
   unsigned pointer_lead = 0;
 
   // Whether a load that keeps reading one address, or one value, stops waiting for its inputs.

@@ -39,7 +39,8 @@ class ConsistencyCheck {
     return needed_figure(model_, subject, key);
   }
 
-  // Of figures that do not go together, it blames the first that the file itself states.
+  // Of the figures that conflict, the error points to the first one that is written in the file,
+  // and not inherited from its base.
   [[noreturn]] void refuse(std::vector<const Figure*> figures, std::string_view problem) const {
     std::erase(figures, nullptr);
     const auto stated = std::ranges::find_if(figures, [](auto each) { return each->line != 0; });

@@ -1,4 +1,4 @@
-// What figures that are each possible must also be together, and how a wrong one is refused.
+// Checks that a model's figures make sense together, such as a cache having a line for each way.
 #pragma once
 
 #include <string>

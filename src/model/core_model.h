@@ -61,7 +61,8 @@ struct CoreModel {
 
   // Whether any figure was measured on the simulator, and so says nothing of a real chip.
   [[nodiscard]] bool simulated() const;
-  // Whether a figure is that of another core, and not just that of the built-in model of this one.
+  // Whether a figure was taken over from a different core, and not from the built-in model that has
+  // this core's name.
   [[nodiscard]] bool is_foreign(const Figure& figure) const;
 };
 

@@ -12,8 +12,8 @@
 
 namespace m1pmu {
 
-// What a model says of the instructions of one selector. A field that is left out is that of the
-// next wider selector. docs/models.md says what each one means. Times are in cycles.
+// What a model says of the instructions that one selector matches. A field that is not set comes
+// from the next wider selector. Times are in cycles. docs/models.md says what each field means.
 struct CostRow {
   std::optional<std::string> pipes;  // the name of a group, or kNoPipes
   std::optional<unsigned> latency;
@@ -47,21 +47,21 @@ struct UopCost {
   std::uint8_t accumulator_lead = 0;  // the accumulator is needed this many cycles after the rest
 };
 
-// Barriers and atomic, exclusive and release accesses issue in order among themselves. So does a
-// uop that keeps its unit busy but leaves its pipe free.
+// Barriers and atomic, exclusive and release accesses issue in order among themselves. The same
+// mechanism serves for a uop that keeps its unit busy but leaves its pipe free, as SHA-1's do.
 struct OrderingCost {
   std::uint8_t interval = 0;  // cycles until the next may issue; 0 for any other instruction
   std::uint8_t same_address_interval = 0;
 };
 
-// All the rows that match an instruction, laid over each other.
+// An instruction's cost: all the rows that match it, with later rows overriding earlier ones.
 struct ClassCost {
   UopCost uop;
   std::uint8_t issues = 1;
   std::uint8_t retired_uops = 1;
   std::vector<UopClass> first;  // uops that run before its own, each feeding the next
-  std::vector<UopClass> then;   // and after it
-  std::uint8_t alone = 0;       // the cycles of one that runs with nothing else in flight
+  std::vector<UopClass> then;   // uops that run after its own
+  std::uint8_t alone = 0;       // if not 0, it runs for this long with nothing else in flight
   OrderingCost ordering;
   std::vector<Follower> fuses;
 };
@@ -79,7 +79,7 @@ struct Divider {
   unsigned bits_per_cycle = 0;
   bool pipelined = false;  // if not, a division holds its pipe until it is done
 
-  // `fastest` is the cost of a division whose quotient has no bits.
+  // `fastest` is the cost of a division whose quotient is zero.
   [[nodiscard]] UopCost cost(UopCost fastest, unsigned quotient_bits) const;
 };
 

@@ -86,7 +86,8 @@ class Cracker {
     return cracked_.uops.emplace_back(uop);
   }
 
-  // However many uops of a class retire, the mapper gives its unit only the one that issues.
+  // Adds a uop that issues and retires. If its class retires as several uops, only one of them
+  // counts as mapped to a unit.
   Uop& add(const Selector& selector, const Slots& inputs, const Slots& outputs) {
     Uop& uop = add_issued(selector, inputs, outputs);
     if (const unsigned retired = costs_.of(selector).retired_uops; retired != 0) {
@@ -96,7 +97,8 @@ class Cracker {
     return uop;
   }
 
-  // For a uop that does a part of the work, to which the instruction's traits do not apply.
+  // The selector for a helper uop, such as a shift of an index. The instruction's traits do not
+  // apply to it.
   static Selector plain(Operation operation) { return {class_of(operation)}; }
 
   void never_issue() {
@@ -104,13 +106,15 @@ class Cracker {
     if (instruction_.kind != Kind::Integer && instruction_.kind != Kind::Simd) return;
     cracked_.copy_from = reads_.empty() ? kNoInput : reads_.front();
     cracked_.copy_to = writes_.empty() ? kNoOutput : writes_.front();
-    // On a real M1 a removed move is its unit's uop, but the zeroing of a vector is not.
+    // On a real M1 an eliminated move still counts in MAP_INT_UOP or MAP_SIMD_UOP, but the zeroing
+    // of a vector does not.
     if (instruction_.operation == Operation::VectorZero) return;
     const IssueUnit unit = instruction_.kind == Kind::Simd ? IssueUnit::Simd : IssueUnit::Integer;
     cracked_.mapped_uops.at(static_cast<std::size_t>(unit)) = 1;
   }
 
-  // The input that only the last of several uops needs: what the result is merged with.
+  // Removes from `inputs`, and returns, the register that the result is merged with, as in `extr`
+  // or an accumulation. Only the last of the instruction's uops waits for it.
   Slots take_merged_input(Slots& inputs) const {
     const bool extracts = instruction_.operation == Operation::Extract;
     if (inputs.empty() || !(extracts || instruction_.accumulator)) return {};
@@ -120,7 +124,7 @@ class Cracker {
     return merged;
   }
 
-  // Its own uop, between those that the model puts before and after it.
+  // Emits the class's `first` uops, its own uop and its `then` uops, each feeding the next.
   void crack_steps() {
     std::vector<UopClass> steps = own_.first;
     steps.push_back(selector_.uop_class);
@@ -140,7 +144,8 @@ class Cracker {
     }
   }
 
-  // A SIMD uop has three inputs: the indices, and either two tables or one and the result so far.
+  // A SIMD uop can read three registers: the indices, and either two tables or one table and the
+  // result so far. A longer tbl or tbx therefore takes several uops.
   void crack_table_lookup() {
     const Selector& step = selector_;
     const Slot indices = reads_.at(1);
@@ -174,7 +179,7 @@ class Cracker {
       address_.push_back(access.index->id);
     }
     if (access.index && access.index_shift == 4) {
-      // The address adder shifts by three at most.
+      // The address adder can shift an index by three bits at most, so a shift by four takes a uop.
       add(plain(Operation::Shift), {access.index->id}, {temporary()});
       address_.back() = temporary();
     }
@@ -204,7 +209,7 @@ class Cracker {
 
   void add_beat(const MemoryAccess& access, UopRole role, unsigned beat, const Slots& data,
                 const Slots& outputs) {
-    // An atomic's own class is that of its load.
+    // An atomic's load uop has the atomic's cost, and its store uops cost what a plain store does.
     const bool own = role == UopRole::Load || instruction_.kind != Kind::Atomic;
     Uop& uop = add(own ? selector_ : plain(Operation::Store), joined(address_, data), outputs);
     uop.role = role;
@@ -221,7 +226,7 @@ class Cracker {
     const Slots loaded = slots_of(access.loaded);
     const unsigned beats = beats_of(access);
     if (moves_whole_registers(access)) {
-      // A beat can fill two registers, but each of them is a uop to the mapper.
+      // One load uop can fill two registers, but each register takes a mapped uop.
       const unsigned per_beat = (access.registers + beats - 1) / beats;
       for (unsigned beat = 0; beat < beats; ++beat) {
         add_beat(access, UopRole::Load, beat, {}, slice(loaded, beat * per_beat, per_beat));
@@ -300,7 +305,8 @@ class Cracker {
       inputs.push_back(access.index->id);
     }
     add_issued(plain(Operation::Add), inputs, {access.base.id});
-    // Other accesses have an integer result to spare.
+    // The write-back takes a mapped uop of its own only in an integer load. In a store or a vector
+    // load, it can be the access's one integer result.
     if (instruction_.kind == Kind::Load && !access.vector) {
       add_mapped(IssueUnit::Integer);
     }
@@ -324,7 +330,8 @@ Cracked crack(const CostTable& costs, const Instruction& instruction) {
 
 bool issue_as_one(const Cracked& first, const Cracked& second) {
   if (first.fuses_with.empty() || first.uops.size() > 1 || second.uops.size() != 1) return false;
-  // What fuses with a removed move is removed with it, which a branch or an access cannot be.
+  // An instruction that fuses with an eliminated move is eliminated too, which is impossible for a
+  // branch or a memory access.
   const Kind kind = second.instruction.kind;
   if (first.uops.empty() && kind != Kind::Integer && kind != Kind::Simd) return false;
   return std::ranges::any_of(first.fuses_with, [&](const Follower& each) {

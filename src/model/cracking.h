@@ -12,9 +12,10 @@ namespace m1pmu {
 
 // Where a uop finds or leaves a value: a Register's id, or one of these.
 using Slot = std::uint8_t;
-inline constexpr Slot kFirstTemporary = Register::kCount;  // of four, between an instruction's uops
-inline constexpr Slot kNoInput = kFirstTemporary + 4;      // always ready
-inline constexpr Slot kNoOutput = kNoInput + 1;            // never read
+// The first of four, for values between uops.
+inline constexpr Slot kFirstTemporary = Register::kCount;
+inline constexpr Slot kNoInput = kFirstTemporary + 4;  // always ready
+inline constexpr Slot kNoOutput = kNoInput + 1;        // never read
 inline constexpr std::size_t kSlotCount = kNoOutput + 1;
 
 // On real M1s no instruction of this many uops runs more than once a cycle, even where the pipes
@@ -44,14 +45,14 @@ struct Cracked {
 
   std::vector<Uop> uops;  // those that issue; none for a nop or an eliminated move
   std::uint8_t retired_uops = 0;
-  // Those of the retired uops that are some unit's, by IssueUnit.
+  // How many of the retired uops are mapped to each IssueUnit.
   std::array<std::uint8_t, kIssueUnitCount> mapped_uops{};
   // An eliminated move makes its destination ready when its source is.
   Slot copy_from = kNoInput;
   Slot copy_to = kNoOutput;
 
   OrderingCost ordering;
-  std::uint8_t serial_cycles = 0;  // if it runs with nothing else in flight
+  std::uint8_t serial_cycles = 0;  // if not 0, it runs this long with nothing else in flight
   // The instructions that issue as one uop with it, if they come next.
   std::vector<Follower> fuses_with;
 };
@@ -65,7 +66,8 @@ bool issue_as_one(const Cracked& first, const Cracked& second);
 // takes the pipe of the first, unless the second is a branch or an access.
 Cracked fused(const Cracked& first, const Cracked& second);
 
-// The mapper can remove only so many of these. Zero is not one: it has a register of its own.
+// Whether it sets a register to a constant, of which the mapper can eliminate only a few in a row.
+// A move of zero does not count, because it is renamed to the zero register.
 bool makes_constant(const Instruction& instruction);
 
 }  // namespace m1pmu

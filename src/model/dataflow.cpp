@@ -79,7 +79,8 @@ double Dataflow::cycles_a_turn() const {
   return static_cast<double>(growth(slowest())) / (turns_ - untimed_turns_);
 }
 
-// What only leads into the chain or out of it is on the path in one turn.
+// Walks back along the critical path. An instruction is in the chain if the path meets it in more
+// than one turn. One that only feeds the chain, or uses its result, is met once.
 std::vector<std::uint32_t> Dataflow::chain() const {
   if (growth(slowest()) == 0) return {};
   std::map<std::uint32_t, std::uint32_t> last_turns;

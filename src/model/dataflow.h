@@ -10,8 +10,9 @@
 
 namespace m1pmu {
 
-// Follows values through the turns of a loop on a core that has latencies and no other limit. The
-// value that falls furthest behind in each turn is on the chain that the loop carries.
+// Finds the loop-carried dependency chain. It follows values through the turns of a loop on a core
+// that has latencies and no other limit. The chain ends in the register whose ready time grows most
+// with each turn.
 class Dataflow {
  public:
   // What the machine code does not show about one run of an instruction.
@@ -32,7 +33,7 @@ class Dataflow {
   // When the slot's value is ready, counted from the first instruction.
   [[nodiscard]] std::int64_t ready(Slot slot) const { return values_[slot].ready; }
   [[nodiscard]] double cycles_a_turn() const;
-  // The instructions on that chain, by their numbers.
+  // The instructions on the slowest chain, by Run::instruction.
   [[nodiscard]] std::vector<std::uint32_t> chain() const;
 
  private:
@@ -64,8 +65,9 @@ class Dataflow {
   std::size_t turn_start_ = 1;  // the first link of this turn
   std::uint32_t turns_ = 0;
   std::uint32_t untimed_turns_ = 0;
-  // The values that the last turn made, and those of the last turn before the timing. A value that
-  // is made only now and then would seem to fall behind by many turns at once.
+  // The values written in the latest turn, and in the last turn before start_timing(). Older values
+  // are left out, because one that is written only now and then would seem to grow by many turns'
+  // worth at once.
   Values latest_{};
   Values untimed_{};
 };

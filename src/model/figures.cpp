@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kMostStepsOnOneSide = 3;
 
-// Each of these is a place in a CoreConfig, with the values that it can take.
+// Each of these points to a field of a CoreConfig, and gives the values that the field can take.
 template <typename Place>
 struct Whole {
   Place* place;

@@ -12,8 +12,7 @@ namespace m1pmu {
 // Throws Syntax, with the figure's line, if one is unknown, impossible or missing.
 CoreConfig config_of(const CoreModel& model);
 
-// The same figure with its subject and value in their usual spelling. It throws as config_of()
-// does.
+// The figure with its subject and value in canonical spelling. It throws as config_of() does.
 Figure respelt(Figure figure, const std::string& file);
 
 // The figure that decides a value: the one of that name, or for a cost that of a wider selector.

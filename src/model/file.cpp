@@ -175,8 +175,9 @@ class ModelParser {
     model_.set(std::move(figure));
   }
 
-  // These figures of the base hold for this core too. A subject stands for all that the file has
-  // not stated, and a class for its narrower selectors as well.
+  // Handles `same NAME`: the base's figures of that name were found to hold for this core too. A
+  // subject covers all its figures that the file has not stated, and a class also covers its
+  // narrower selectors.
   void confirm(std::string_view name) {
     const std::string wider = fmt::format("{}:", name);
     bool found = false;
@@ -216,7 +217,8 @@ std::string model_text(const CoreModel& model) {
   std::string text = fmt::format(
       "# A model of a core, for m1pmu --model. It has {}.\ncore name={} chip={} type={}",
       provenance_of(model).describe(), model.name, model.chip, to_string(model.type));
-  // A later release may have more figures, and then a root's come from its built-in namesake.
+  // A built-in core with no base is exported with itself as the base. If a later release adds
+  // figures, the exported file then gets them from there.
   const bool built_in = std::ranges::count(built_in_core_names(), model.name) != 0;
   const std::string& base = model.base.empty() && built_in ? model.name : model.base;
   text += fmt::format("{}{} format={}\n", base.empty() ? "" : " base=", base, kModelFormat);

@@ -11,9 +11,9 @@
 
 namespace m1pmu {
 
-// What the second of two instructions has to do with the first, from the tightest to the loosest.
+// How the second of two instructions depends on the first, from the tightest to the loosest.
 enum class Dependence : std::uint8_t {
-  Consumes,  // it reads the flags of the first; or its result, and writes no other register
+  Consumes,  // it reads the first's flags, or its result and writes no other register
   Reads,     // it reads the result, and writes another register
   Any,
 };
@@ -22,7 +22,7 @@ Dependence link_of(const Instruction& first, const Instruction& second);
 
 struct Follower {
   Selector selector;
-  Dependence link = Dependence::Consumes;  // the loosest with which it fuses
+  Dependence link = Dependence::Consumes;  // the loosest dependence with which it still fuses
 
   [[nodiscard]] bool matches(const Selector& second, Dependence seen) const {
     return selector.matches(second) && seen <= link;

@@ -34,7 +34,8 @@ IssueUnit unit_of(PipeMask pipes) {
   return lowest < first_bit(IssueUnit::Simd) ? IssueUnit::LoadStore : IssueUnit::Simd;
 }
 
-// Any items together must fit in the pipes that they have between them.
+// For any subset of the items, their total work over the number of pipes that can run any of them
+// is a lower bound on the time. The largest of these bounds can be reached.
 PipeWork busiest_pipes(std::span<const PipeWork> work) {
   constexpr std::size_t kMostItems = 16;
   const std::size_t count = std::min(work.size(), kMostItems);
@@ -52,7 +53,8 @@ PipeWork busiest_pipes(std::span<const PipeWork> work) {
   return busiest;
 }
 
-// Work that can go elsewhere keeps off the busiest pipes.
+// Takes out the busiest set of pipes, and repeats. Work that could also run on other pipes is
+// assumed to run there.
 std::vector<PipeWork> pipe_pressure(std::vector<PipeWork> work) {
   std::ranges::sort(work, std::greater(), &PipeWork::cycles);
   std::vector<PipeWork> pressure;

@@ -30,10 +30,10 @@ struct PipeWork {
   double cycles = 0;
 };
 
-// The pipes that have the most to do, however well the work is spread, with the cycles of each.
-// Its time doubles with each item, so it looks at the first 16 only.
+// The set of pipes that has the most to do however well the work is spread, with the cycles for
+// which each of them is busy. The search is exponential, so it uses only the first 16 items.
 PipeWork busiest_pipes(std::span<const PipeWork> work);
-// The same for all the pipes that have any work, from the busiest on.
+// The load on every pipe that has work, as sets of equally busy pipes, the busiest first.
 std::vector<PipeWork> pipe_pressure(std::vector<PipeWork> work);
 
 // Pipes of one unit, as a model file has them: "i1-6", "m1-2,4" or "v4".

@@ -22,7 +22,7 @@ constexpr std::array<std::pair<const char*, std::size_t Provenance::*>, 5> kCoun
     {"model_taken_over", &Provenance::taken_over},
 }};
 
-// Comments, origins and the order of the lines change no count.
+// Covers only names and values, since comments, origins and the order of lines change no count.
 std::string checksum_of_figures(const CoreModel& model) {
   std::set<std::string> figures;
   for (const Figure& figure : model.figures) figures.insert(figure.name() + '=' + figure.value);

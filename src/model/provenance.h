@@ -19,7 +19,7 @@ struct Provenance {
   std::size_t published = 0;
   std::size_t guessed = 0;
   std::size_t taken_over = 0;
-  std::vector<std::string> taken_from;  // those cores, by how many each gave
+  std::vector<std::string> taken_from;  // the cores that gave figures, the most first
 
   // "240 figures: 200 measured, 40 taken over from firestorm"
   [[nodiscard]] std::string describe() const;

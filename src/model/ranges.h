@@ -1,4 +1,4 @@
-// The greatest and least values that a model file takes, which a fit must keep within too.
+// The range of values that a model file accepts. A fitted model must stay within it too.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,8 @@
 
 namespace m1pmu {
 
-// One instruction takes up to this many entries of a structure at once.
+// One instruction takes up to this many entries of a queue or register file at once, so none may be
+// smaller.
 inline constexpr unsigned kMostEntriesAtOnce = 5;
 inline constexpr unsigned kMostEntries = 65536;
 // A uop's times are kept in a byte, and a division can add 64 cycles to them.

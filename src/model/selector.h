@@ -12,7 +12,7 @@
 
 namespace m1pmu {
 
-// Each Operation is one. The others are uops that run only as a part of some instruction.
+// Each Operation is a class. The others are uops that occur only as part of an instruction.
 enum class UopClass : std::uint8_t { EnterInteger = kOperationCount };
 inline constexpr std::size_t kUopClassCount = kOperationCount + 1;
 
@@ -26,8 +26,9 @@ Traits traits_of(const Instruction& instruction);
 // In the order of their bits.
 std::vector<std::string> trait_names();
 
-// The instructions of a class that have all of these traits. Of two selectors that match, the
-// greater one decides. That is the one with the later trait, and so the narrower if one is.
+// Matches the instructions of a class that have all of these traits. If two selectors match, the
+// greater one by operator<=> decides: the one with the later trait in trait_names(). A narrower
+// selector is always greater than a wider one.
 struct Selector {
   UopClass uop_class{};
   Traits traits = 0;

@@ -8,7 +8,8 @@
 
 namespace m1pmu {
 
-// A unit's pipes are those that run its plainest instruction: an add, a load or a store.
+// The core's width and its number of pipes for each unit. A unit's pipes are those that can run its
+// simplest instruction: an add, a load, a store or a vector add.
 CoreSlots slots_of(const CoreModel& model);
 
 // Those of the map that the table's names came from, or else of the chip's built-in core. Nothing

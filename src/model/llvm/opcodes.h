@@ -25,7 +25,8 @@ struct LlvmInstruction {
 struct LlvmOpcode {
   // Where each operand is in the word; nothing for a constant. Results come first.
   std::vector<std::optional<RegisterField>> fields;
-  // The first has no special operand. The rest have those that may change its cost.
+  // The first sample has ordinary operands. The others have operands that may change the cost, such
+  // as the zero register or the same register twice.
   std::vector<LlvmInstruction> samples;
 };
 

@@ -35,7 +35,8 @@ OperandChecks checks_of(const LlvmOpcode& opcode, const LlvmInstruction& sample)
     }
   }
   std::erase_if(checks, [&](const OperandCheck& each) { return !each.holds(opcode, sample); });
-  // Two zero registers are the same too, but that is the less likely reason for their cost.
+  // Two zero registers also pass SameRegister, but being zero is the likelier reason for their
+  // cost. This order makes telling_checks() try to drop SameRegister first.
   std::ranges::stable_sort(checks, {}, &OperandCheck::is);
   return checks;
 }
@@ -48,8 +49,8 @@ struct TimedSample {
   [[nodiscard]] std::size_t specialness() const { return checks.size(); }
 };
 
-// The checks that tell a sample from those of another cost, with none to spare. Samples of which
-// more checks hold are left out, since they get cases of their own, which go first.
+// A minimal set of checks that tells a sample from those with another cost. Samples that pass more
+// checks are ignored, because they get cases of their own, which are tested first.
 OperandChecks telling_checks(const LlvmOpcode& opcode, const std::vector<TimedSample>& samples,
                              const TimedSample& sample) {
   const auto tell = [&](const OperandChecks& checks) {

@@ -9,11 +9,11 @@
 
 namespace m1pmu {
 
-// Something that LLVM can check of an instruction, with no values at hand.
+// A test of an instruction's operands that LLVM can make at compile time.
 struct OperandCheck {
   enum class Is : std::uint8_t {
-    SameRegister,  // as the operand whose index is `value`
-    Constant,      // `value`
+    SameRegister,  // the same register as the operand whose index is `value`
+    Constant,      // the immediate `value`
     Register31,    // the zero register, or sp
   };
   Is is = Is::Constant;

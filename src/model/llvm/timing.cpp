@@ -9,7 +9,7 @@
 namespace m1pmu {
 namespace {
 
-// Far longer than any instruction takes.
+// The cycle in which a late input arrives. It is far longer than any instruction takes.
 constexpr int kLateInputCycle = 1 << 20;
 // One operand of LLVM's stands for a whole list, such as {v4-v7}.
 constexpr unsigned kLongestRegisterList = 4;
@@ -86,7 +86,8 @@ unsigned advance_of(const Cracked& cracked, const OperandRoles& roles,
   for (std::size_t index = 0; index < usual.size(); ++index) {
     delay = std::max(delay, delayed[index] - usual[index]);
   }
-  // A store's data reaches no result, but the compiler must still put its producer first.
+  // An input that delays no result, such as a store's data, gets no advance. The compiler must
+  // still schedule its producer first.
   return delay == 0 ? 0 : kLateInputCycle - delay;
 }
 

@@ -18,20 +18,20 @@ struct LlvmWrite {
 
 struct LlvmRead {
   unsigned advance = 0;        // it is needed this many cycles after the instruction issues
-  bool takes_pointer = false;  // it can have a loaded pointer before anything else can
+  bool takes_pointer = false;  // it is a base address, which gets the pointer lead
 
   bool operator==(const LlvmRead&) const = default;
 };
 
 // LLVM takes the latency from an input to a result to be the write's latency less the read's
-// advance, and has an instruction take all its pipes in the cycle in which it issues.
+// advance. It assumes that an instruction takes all its pipes in the cycle in which it issues.
 struct LlvmTiming {
   std::vector<LlvmWrite> writes;  // in LLVM's order of results; at least one
   std::vector<LlvmRead> reads;    // in its order of inputs, up to the last that is special
   std::map<PipeMask, unsigned> pipe_cycles;
   unsigned ordering_cycles = 0;  // until the next barrier or atomic may issue
   unsigned uops = 1;
-  bool maps_first = false;  // in its cycle
+  bool maps_first = false;  // it must be the first of its cycle in the mapper
   bool maps_last = false;
 
   bool operator==(const LlvmTiming&) const = default;
