@@ -74,7 +74,7 @@ Source simulated_source(const BackendOptions& options, const ChosenCore& chosen)
     source.machine["scramble"] = fmt::format("{} of {}", *options.scramble, chosen.chip->name);
   }
   if (options.noise != 0) source.machine["noise"] = fmt::format("{}", options.noise);
-  // A scrambled chip stands for one that nobody knows, so it does not say which it was made from.
+  // A scrambled chip plays an unknown one, so its recording does not name the built-in model.
   if (options.model || (!options.scramble && has_figures_of_another_chip(chosen))) {
     note_model(chosen.model, source.machine);
   }

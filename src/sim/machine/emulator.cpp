@@ -36,9 +36,9 @@ constexpr std::uint64_t control_bits(std::initializer_list<int> positions) {
   return value;
 }
 
-// Fields: CRn, CRm, op0, op1, op2, value. The pointer authentication keys stay off, so that signing
-// leaves a pointer as it is: Unicorn authenticates ldraa wrongly. It stops by way of a wfi, which
-// therefore must not trap.
+// Each row is CRn, CRm, op0, op1, op2 and the value. Pointer authentication stays off, so that
+// signing leaves a pointer unchanged, because Unicorn authenticates ldraa wrongly. Unicorn uses a
+// wfi to stop, so wfi must not trap.
 constexpr std::array<uc_arm64_cp_reg, 8> kUserModeControls = {{
     {1, 1, 3, 6, 0, control_bits({0, 10, 16, 17})},       // SCR_EL3: NS, RW, APK, API
     {1, 1, 3, 4, 0, control_bits({31, 40, 41})},          // HCR_EL2: RW, APK, API
@@ -77,7 +77,7 @@ FaultKind fault_kind_of(CpuException exception) {
 
 }  // namespace
 
-// No exception may pass through Unicorn's frames.
+// No C++ exception may unwind through Unicorn's frames, so the hooks catch them.
 struct Emulator::Hooks {
   static void on_instruction(uc_engine* engine, Address pc, std::uint32_t, void* self) {
     auto& emulator = *static_cast<Emulator*>(self);
@@ -135,7 +135,7 @@ void Emulator::enter_user_mode() {
 void Emulator::install_hooks() {
   const auto add = [this](int type, auto* function) {
     uc_hook hook = 0;
-    // A range that ends before it begins is all of memory.
+    // Unicorn takes a range that ends before it begins, here 1 to 0, to mean all of memory.
     check_unicorn(
         uc_hook_add(engine_.get(), &hook, type, reinterpret_cast<void*>(function), this, 1, 0),
         "watch the code");
@@ -179,8 +179,8 @@ void Emulator::map_code(Address base, std::span<const std::uint32_t> code) {
     // Large code is mostly padding, whose pages cost nothing until they are written.
     if (code[index] == 0) continue;
     std::memcpy(&memory[index * kInstructionBytes], &code[index], kInstructionBytes);
-    // Unicorn aborts the process if it translates one of these words. It stops before an exit and
-    // does not translate it, yet the word can still be read as data.
+    // Unicorn aborts the process if it translates an unallocated half-precision encoding. Making
+    // the address an exit stops it before it translates the word, which can still be read as data.
     if (is_unallocated_half_precision(code[index]))
       exits_.push_back(base + index * kInstructionBytes);
   }

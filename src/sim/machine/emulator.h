@@ -79,7 +79,7 @@ class Emulator {
   void enter_user_mode();
   void install_hooks();
 
-  std::vector<Region> regions_;  // before the engine, which must go first
+  std::vector<Region> regions_;  // declared first, so that the engine is destroyed first
   std::unique_ptr<uc_struct, Close> engine_;
   std::vector<Address> exits_;
   Observer* observer_ = nullptr;

@@ -8,8 +8,9 @@
 
 namespace m1pmu {
 
-// Opens and closes emulators on another thread. That takes a third as long as a short test does,
-// and the tests that find a core's pipes have to follow each other.
+// Opens and closes emulators on another thread. Doing so takes a third as long as a short test, and
+// the tests that find a core's pipes depend on each other, so they cannot hide that time by running
+// in parallel.
 class EmulatorSupply {
  public:
   EmulatorSupply();
@@ -22,7 +23,7 @@ class EmulatorSupply {
   using Spare = std::future<std::unique_ptr<Emulator>>;
   Spare replace_spare();
 
-  // A spare reserves a gigabyte, which a limit on address space may not leave.
+  // A spare emulator reserves a gigabyte of address space, so none is kept under `ulimit -v`.
   bool keeps_spare_;
   std::mutex mutex_;
   std::unique_ptr<Emulator> used_;

@@ -112,9 +112,10 @@ NamedMeanings named_meanings(const Chip& chip) {
   };
 }
 
-// Each is the simplest account of what its id reads on Firestorm in github.com/dougallj/applecpu
-// and github.com/yuyichao/m1_pmu_test. Ids that those readings hardly tell apart are exact twins
-// here.
+// Each is the simplest explanation of what its id reads on Firestorm, in
+// github.com/dougallj/applecpu and github.com/yuyichao/m1_pmu_test. They are model-labelled, and
+// rough for ids that count the cycles of some state. Ids that those readings hardly tell apart
+// count exactly alike here. An activity that is listed twice counts twice.
 std::vector<UnnamedEvent> unnamed_meanings() {
   using enum Activity;
   constexpr CounterMask kCounters246{0x054};

@@ -15,6 +15,8 @@ namespace m1pmu {
 using NamedMeanings = std::map<std::string_view, std::vector<Activity>>;
 
 // What Apple's names mean. A name that is not here, such as an interrupt's or SME's, stays at zero.
+// Where a name leaves room, it follows Firestorm's readings. There are no readings of M2 to M5, so
+// the events that they add are wired by their names alone.
 NamedMeanings named_meanings(const Chip& chip);
 
 struct UnnamedEvent {
@@ -25,7 +27,8 @@ struct UnnamedEvent {
   CounterMask counters = kProgrammableCounters;
 };
 
-// The events that Apple does not name. One gives way where a chip has a name for its id.
+// The events that Apple does not name. One is left out on a chip that has a named event with its
+// id.
 std::vector<UnnamedEvent> unnamed_meanings();
 
 }  // namespace m1pmu

@@ -8,29 +8,30 @@ namespace {
 
 constexpr double kOutlierSize = 0.05;  // what "over 5% off" means
 constexpr double kRunsInTable = 10;
-// The chance of one sample that puts a table of ten beyond the 99th percentile.
+// The chance for each sample, such that 1% of tables of ten runs exceed Scatter::range.
 constexpr double kBeyondRange = 0.01 / kRunsInTable;
 
 constexpr double kSpikeChance = 0.0005;
 constexpr double kLeastSpike = 1000;
 constexpr double kGreatestSpike = 10'000;
-constexpr double kFirstRunSlowdown = 1;  // at most
-constexpr double kDriftChance = 0.005;   // of a new speed, in each run
+constexpr double kFirstRunSlowdown = 1;  // a first run takes up to this fraction longer
+constexpr double kDriftChance = 0.005;   // the chance in each run that the speed changes
 constexpr double kDriftSize = 0.01;
 
 }  // namespace
 
-// How one class of event scatters over tables of ten runs.
+// How one class of event scatters in applecpu's readings, which are tables of ten runs.
 struct Noise::Scatter {
   double all_equal;  // the share of tables whose runs agree exactly
-  double range;      // relative, at the 99th percentile of tables
+  double range;      // a table's range over its value, at the 99th percentile
   double outliers;   // the share of samples that are over 5% off
-  double worst;      // relative
+  double worst;      // the largest error, as a multiple of the count
   bool follows_time = false;
   bool spikes = true;
   double chance_of_error = 1 - std::pow(all_equal, 1 / kRunsInTable);
 
-  // Outliers follow the Pareto law that passes through both `outliers` and `range`.
+  // The relative size of an outlier, from a Pareto distribution that is fitted to both `outliers`
+  // and `range`.
   double outlier(double uniform) const {
     const double shape = range > kOutlierSize
                              ? std::log(outliers / kBeyondRange) / std::log(range / kOutlierSize)

@@ -19,7 +19,7 @@ struct RunRecord {
   bool operator==(const RunRecord&) const = default;
 };
 
-// What a run leaves for the next one.
+// The state that a run leaves for the next one.
 struct Aftermath {
   std::uint64_t memory_change = 0;  // see Runner::memory_change
   std::uint64_t learnt = 0;         // see Core::learnt
@@ -27,9 +27,9 @@ struct Aftermath {
   bool operator==(const Aftermath&) const = default;
 };
 
-// Finds the point from which the runs on one core repeat, so that they need not be simulated. That
-// is when two runs in a row were asked the same, counted the same, and left memory and the core as
-// each other did.
+// Detects when the runs on one core start to repeat, so that later ones need not be simulated. That
+// is when two runs in a row had the same request, gave the same counts, and left memory and the
+// predictors in the same state.
 class SteadyRuns {
  public:
   // Null unless simulating `request` would give this record and change nothing.
@@ -37,7 +37,7 @@ class SteadyRuns {
     return steady_ && asks_the_same(request) ? record_ : nullptr;
   }
 
-  // For a run that took nothing from outside: no random input, no timer and no counter.
+  // Call it only for a run that read no random input, timer or counter.
   void add(const RunRequest& request, std::shared_ptr<const RunRecord> record,
            const Aftermath& aftermath) {
     steady_ = record_ && asks_the_same(request) && *record == *record_ && aftermath == aftermath_;

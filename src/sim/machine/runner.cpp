@@ -64,8 +64,8 @@ std::uint64_t Runner::bypassed_nops_at(std::size_t index) const {
   return nops >= kFewestNops ? nops : 0;
 }
 
-// The predictors take several runs to settle on the end of a loop. Showing them the branches alone
-// warms them up as well, at a fraction of the cost.
+// The predictors take several runs to learn where a loop ends. Replaying only the first run's
+// branches trains them just as well, at a fraction of the cost of whole runs.
 void Runner::rehearse_branches() {
   constexpr int kMostRehearsals = 6;
   if (!branches_) return;
@@ -112,7 +112,8 @@ void Runner::run(Seconds timeout, CoreTracer* tracer) {
   core_.set_wrong_path_source(this);
   auto crash = emulator_.call(program_.entry, *this);
   if (!crash) return rehearse_branches();
-  // Unicorn 2.1 raises the same abort, with no address, for one beyond its physical address space.
+  // Unicorn 2.1 reports an address beyond its physical address space with the same abort as a
+  // misaligned one, and gives no address.
   if (crash->kind == FaultKind::Misaligned && emulator_.peek(last_accessed_, 1) == nullptr) {
     crash->kind = FaultKind::BadAddress;
     crash->address = last_accessed_;
@@ -267,7 +268,8 @@ void Runner::before_memory(const Instruction& instruction) {
   }
 }
 
-// Unicorn cannot go on after a fault, so the access is left out before it runs.
+// Unicorn cannot continue after a fault. So an access that is meant to fault is detected before it
+// runs, and the emulator jumps to the snippet's label instead.
 bool Runner::takes_expected_fault(const Instruction& instruction) {
   const std::optional<Address> label = program_.after_fault_at(outcome_.pc);
   const bool whole_block = instruction.operation == Operation::ZeroBlock;
@@ -293,7 +295,8 @@ void Runner::before_store(const Instruction& instruction) {
   memory_change_ -= hash_of_stored();
 }
 
-// A sum over words, so that the hashes of a word's values between its first and its last cancel.
+// A sum of one hash for each word. It is subtracted before each store and added after it, so a
+// word's intermediate values cancel, and only its first and last remain.
 std::uint64_t Runner::hash_of_stored() const {
   std::uint64_t sum = 0;
   for (std::size_t offset = 0; offset < stored_.size(); offset += kHashedBytes) {
@@ -320,7 +323,7 @@ bool Runner::comparison_holds(const Instruction& instruction) const {
 void Runner::before_branch(const Instruction& instruction) {
   outcome_.taken = branch_is_taken(instruction, read_register_);
   if (!instruction.is_indirect_branch() || instruction.reads.empty()) return;
-  // Unicorn would run whatever the bytes at a misaligned address spell.
+  // Unicorn does not fault on a branch to a misaligned address, and would run the bytes there.
   const Address target = emulator_.read(instruction.reads[0]);
   if (target % kInstructionBytes != 0) fault(FaultKind::BadJump, target);
 }

@@ -29,8 +29,8 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   // Throws Fault, Refused, Timeout or Interrupted.
   void run(Seconds timeout, CoreTracer* tracer = nullptr);
 
-  // A hash of the memory after the last run, less that of the memory before it, so zero if the run
-  // put back all that it overwrote. The mailbox is left out.
+  // The hash of memory after the last run, minus the hash before it. It is zero if the run restored
+  // all that it overwrote. The mailbox is left out.
   std::uint64_t memory_change() const { return memory_change_; }
   bool read_timer() const { return read_timer_; }
 
@@ -43,8 +43,8 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
     std::uint32_t word = 0;
     Handling handling = Handling::Nothing;
   };
-  // Slots are indexed by instruction word, not by address: even huge programs have few different
-  // words.
+  // Slots are cached by a hash of the instruction word, not by address, because even huge programs
+  // have few distinct words.
   static constexpr int kSlotBits = 12;
 
   bool later_copies_change_nothing();
@@ -86,14 +86,15 @@ class Runner final : private Emulator::Observer, private WrongPathSource {
   RegisterReader read_register_;
   std::vector<Slot> slots_;
   std::optional<Address> bypassed_from_;
-  // Those of the first run, if later runs should repeat them.
+  // The branches of the first run, for rehearse_branches(). It is set only if later runs will take
+  // the same ones.
   std::optional<std::vector<std::pair<const Instruction*, Outcome>>> branches_;
 
   // An instruction reaches the core only once the next one starts, when its outcome is known.
   const Prepared* previous_ = nullptr;
   Address last_accessed_ = 0;  // with its tag
   Outcome outcome_;
-  // The aligned words that it may overwrite.
+  // The aligned words of memory that the previous instruction may overwrite.
   std::span<const std::byte> stored_;
 
   std::uint64_t memory_change_ = 0;

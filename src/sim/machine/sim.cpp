@@ -29,7 +29,8 @@ constexpr std::uint64_t kSimulatedRepetitions = 700;
 // Enough for a walk from line to line to cover 1 MiB, and so to leave L1D.
 constexpr std::uint64_t kSimulatedLongRepetitions = 20'000;
 constexpr std::uint64_t kSimulatedUnroll = 100;
-// Sessions with more memory than this take turns, so that many host cores need no more than one.
+// Sessions that need more memory than this run one at a time, so that memory use does not grow with
+// the number of host cores.
 constexpr std::uint64_t kLargeMemory = 256 * kMiB;
 
 // The parts of a simulated machine that every session shares.
@@ -43,8 +44,8 @@ struct SimulatedMachine {
   mutable EmulatorSupply emulators;
 };
 
-// Where m1pmu chose how far a loop streams, the level of memory that the streams happen to reach
-// must not decide its time.
+// If m1pmu chose how far a pasted loop streams, bandwidth is made unlimited. Otherwise the loop's
+// time would depend on which cache that arbitrary length happens to fit.
 CoreConfig core_for_workload(CoreConfig core, const Workload& workload) {
   if (workload.has_assumed_length) {
     core.l2_bytes_per_cycle = core.memory_bytes_per_cycle = std::numeric_limits<unsigned>::max();
@@ -82,7 +83,7 @@ class SimSession final : public Session {
     }
   }
 
-  // Large memory is freed at once, before another session has its turn.
+  // A session with large memory frees its emulator here, before the next such session may start.
   ~SimSession() override {
     if (!turn_) machine_.emulators.give_back(std::move(emulator_));
   }
@@ -112,8 +113,8 @@ class SimSession final : public Session {
     SteadyRuns runs;
   };
 
-  // A pasted loop finds the assumed values in every run, so that its runs repeat even if it updates
-  // its memory in place. The harness's own programs have no memory to restore.
+  // A pasted loop's assumed memory is restored before every run, so that its runs repeat even if it
+  // updates that memory in place. The harness's own programs have no memory to restore.
   RunRequest as_simulated(RunRequest request) const {
     if (workload_.has_assumed_memory) request.call.restores = 0;
     if (request.variant > Variant::Fake) request.call.restores.reset();
@@ -132,12 +133,15 @@ class SimSession final : public Session {
     inputs_.before_run(request, mailbox);
     const bool is_random = workload_.program(request.variant).takes_random_input;
     if (!is_random) {
-      // A function saves these on its stack, which would then differ from run to run.
+      // The code does not use these random values, but a function saves their registers on its
+      // stack. Fixing them keeps memory the same from run to run, so that runs can be seen to
+      // repeat.
       mailbox.seed = seed_;
       mailbox.chain_offset = 0;
     }
     std::memcpy(mailbox_, &mailbox, sizeof mailbox);
-    // The rest of a stream would have pushed its start out of L1D.
+    // A simulated run covers only the start of a stream. On hardware the rest of it would have
+    // evicted that start from L1D before the next run, so evict it here too.
     const std::uint64_t l1d_bytes = machine_.core.l1d.bytes;
     if (request.variant <= Variant::Fake && workload_.full_run_bytes > l1d_bytes)
       core_for(request.variant).warm(layout::kEnd - l1d_bytes, l1d_bytes);
@@ -190,8 +194,8 @@ class SimSession final : public Session {
         .first->second;
   }
 
-  // What one side leaves in the caches hardly affects the other side's long run on hardware, but it
-  // would dominate a short simulated run. So for short runs the fake side has a core of its own.
+  // On hardware, runs are so long that what one side leaves in the caches hardly affects the other.
+  // It would dominate a short simulated run, so there the fake side has a core of its own.
   Lane& lane_of(Variant variant) {
     return variant == Variant::Fake && !workload_.sets_iterations ? fake_ : real_;
   }

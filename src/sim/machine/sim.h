@@ -12,7 +12,7 @@ namespace m1pmu {
 // The sizes of the core that these options simulate.
 CoreConfig simulated_core(const BackendOptions& options);
 
-// What each id truly counts, and where. An analysis must never look.
+// What each id really counts, and on which counters. Only tests may use this, never an analysis.
 Wiring simulated_wiring(const BackendOptions& options);
 
 // A simulated chip with another core in place of its own.

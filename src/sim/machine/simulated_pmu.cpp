@@ -47,13 +47,13 @@ void SimulatedPmu::count(ActivityCounts counts) {
   for (Counter counter = kFirstProgrammable; counter < kCounterCount; ++counter) {
     const EventId id = registers_.selected(counter);
     const Wire* wire = wiring_.find(id);
-    // The mock adds an event to every counter that selects it.
+    // The mock adds an event to every counter that selects it, so count each id only once.
     if (wire == nullptr || std::find(counted.begin(), counted.end(), id) != counted.end()) continue;
     counted[counter] = id;
     registers_.count(id, wire->count(counts));
   }
   registers_.count_instructions(counts[Activity::RetiredInstruction]);
-  // The core stopped counting at the overflow, so noise must not move that.
+  // In a timeline the core has already stopped counting at the overflow, so cycles get no noise.
   registers_.count_cycles(registers_.cycles_until_freeze() ? exact_cycles
                                                            : counts[Activity::Cycle]);
 }

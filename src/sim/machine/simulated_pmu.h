@@ -35,8 +35,8 @@ class SimulatedPmu {
   std::uint64_t read(PmuRegister which, Core& core);
   void write(PmuRegister which, std::uint64_t value, Core& core);
 
-  // The accesses since the last call. Nothing if the code read what depends on the selected events
-  // or on noise, since it might then have run differently.
+  // The accesses since the last call. Returns nothing if the code did more than the harness does,
+  // such as read a counter, since it could then run differently with other events or noise.
   std::optional<PmuTape> take_tape() { return std::exchange(tape_, PmuTape{}); }
   // Counts a run again, with no core.
   void play(const PmuTape& tape);

@@ -16,7 +16,8 @@ constexpr CounterMask kCounters5To7{0x0e0};
 constexpr int kLowByteBits = 8;
 constexpr unsigned kByteValues = 1U << kLowByteBits;
 
-// On M1 two events were seen to count beyond Apple's mask, where Linux's first table had them.
+// On M1 two events were seen to count on counters 5 to 7, outside Apple's mask. Linux's first table
+// had them there too.
 CounterMask counting_mask(const Chip& chip, const Event& event) {
   const bool wider = event.name == "INST_INT_ST" || event.name == "INST_LDST";
   return chip.name == "m1" && wider ? kCounters5To7 : event.counters;
@@ -91,8 +92,9 @@ Wiring::Wiring(const Chip& chip) {
 Wiring Wiring::scrambled(std::uint64_t seed) const {
   Random random(derive_seed(seed, "scramble"));
   Wiring result = *this;
-  // Stored tables of a scrambled chip hold only while its seed gives the same ids and masks. So
-  // an event that their release did not simulate takes its id last, and keeps its mask.
+  // A seed must keep giving the same ids and masks, or stored recordings of a scrambled chip would
+  // no longer match it. So the event that was added to the simulator later, MemoryFault, gets its
+  // id last and keeps its mask.
   const auto later = std::stable_partition(
       result.wires_.begin(), result.wires_.end(),
       [](const Wire& wire) { return wire.activities != std::vector{Activity::MemoryFault}; });

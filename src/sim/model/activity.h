@@ -35,7 +35,7 @@ enum class Activity : std::uint8_t {
   RetiredInstructionBarrier,
   RetiredSyncBarrier,
   RetiredLoadStoreUop,   // once each, however often it was tried
-  RetiredIntegerResult,  // but for the first result of a load
+  RetiredIntegerResult,  // not counting the first result of a load
   RetiredSimdResult,     // of a SIMD uop
   RetiredConditionUse,   // b.cond, the csel family and conditional compares
 
@@ -56,7 +56,7 @@ enum class Activity : std::uint8_t {
 
   FetchGroup,            // ARM_L1I_CACHE: a line, or its part up to a taken branch
   FetchRestart,          // FETCH_RESTART: by the front end itself, so not after a flush
-  TargetBufferMiss,      // the restarts that a taken branch causes without being mispredicted
+  TargetBufferMiss,      // a fetch restart by a taken branch that was not mispredicted
   InstructionCacheMiss,  // L1I_CACHE_MISS_DEMAND
   InstructionCacheFill,  // prefetched lines too
   InstructionRunOn,      // a miss of the line after the one that was wanted
@@ -88,7 +88,7 @@ enum class Activity : std::uint8_t {
   MapWindowStallCycle,    // because the reorder buffer or a register file was full
   MapDispatchStallCycle,  // MAP_STALL_DISPATCH: because a scheduler was full
   MapRewindCycle,         // MAP_REWIND
-  MapRewindStallCycle,    // those after a flush other than a mispredict, which MAP_STALL includes
+  MapRewindStallCycle,    // rewind cycles of other flushes, which MAP_STALL includes
   SpeculationBarrierCycle,
 
   DispatchedUop,  // the sum of the next three
@@ -103,7 +103,7 @@ enum class Activity : std::uint8_t {
   IssuedArithmeticUop,        // the integer uops that are not branches
   ReissuedUop,                // the second issue of a uop with a shifted or extended operand
   IssueCycle,                 // SCHEDULE_UOP_ANY
-  IntegerSchedulerFullCycle,  // of uops that wait for their inputs
+  IntegerSchedulerFullCycle,  // full of uops that are waiting for their inputs
   LoadStoreSchedulerFullCycle,
   SimdSchedulerFullCycle,
   IntegerOccupancy,  // the uops in a scheduler, summed over cycles
@@ -126,10 +126,10 @@ enum class Activity : std::uint8_t {
   PageCrossing,      // LDST_XPG_UOP
   AtomicSuccess,     // ATOMIC_OR_EXCLUSIVE_SUCC
   AtomicFailure,     // ATOMIC_OR_EXCLUSIVE_FAIL
-  CompareFailure,    // the compare-and-swaps among them
-  ExclusiveFailure,  // and the store-exclusives
-  AtomicWaitCycle,   // for an older atomic to the same address
-  RepeatedAtomic,    // to the address of the one before
+  CompareFailure,    // the failures of compare-and-swaps
+  ExclusiveFailure,  // the failures of store-exclusives
+  AtomicWaitCycle,   // waiting for an older atomic to the same address
+  RepeatedAtomic,    // an atomic to the same address as the one before
   LoadMiss,          // L1D_CACHE_MISS_LD: prefetches too
   DemandLoadMiss,
   StoreMiss,  // L1D_CACHE_MISS_ST
@@ -153,8 +153,8 @@ enum class Activity : std::uint8_t {
   // These depend mostly on how long the code ran.
   TimerTick,          // of the 24 MHz clock
   SleepCycle,         // nothing has retired for a long time
-  AwakeCycle,         // all the others
-  ClockedCycle,       // the same, less two for each dsb
+  AwakeCycle,         // every cycle that is not a SleepCycle
+  ClockedCycle,       // awake cycles, less two for each dsb
   IntegerAwakeCycle,  // a unit stays awake for a while after its last uop
   LoadStoreAwakeCycle,
   SimdAwakeCycle,

@@ -33,7 +33,7 @@ class LruCache {
   explicit LruCache(const CacheConfig& config);
   LruCache(const TlbConfig& config, unsigned page_bytes);
 
-  // Whether the block was there. It is afterwards.
+  // Returns whether the block was present, and makes it the most recently used of its set.
   bool touch(std::uint64_t address) {
     const std::uint64_t block = address >> block_shift_;
     std::uint64_t* set = &tags_[index_.of(block) * ways_];
@@ -54,10 +54,11 @@ class LruCache {
   ZeroedArray<std::uint64_t> tags_;  // most recent first; the block's number plus one, or 0
 };
 
-// L1D. Apple's replacement policy is not published, but the real cache keeps its share of a cycle
-// that is too large for it, where LRU would keep nothing. This one does too: a line displaces
-// another only if its own previous use was more recent (after LIRS; Jiang and Zhang, 2002).
-// Other lines pass through a few fill buffers.
+// L1D. Apple's replacement policy is not published. But when code cycles through more lines than
+// fit, the real cache still hits on as many as it can hold, where LRU would miss on all. To match
+// that, a missing line evicts another only if its own previous use was more recent than the
+// victim's (after LIRS; Jiang and Zhang, 2002). Otherwise it passes through one of a few fill
+// buffers.
 class DataCache {
  public:
   struct Line {
@@ -73,7 +74,8 @@ class DataCache {
   Line* find(std::uint64_t address);
   // Makes room for a line that missed, and says whether that wrote another back.
   Line& fill(std::uint64_t address, bool& wrote_back);
-  // For a line of a stream of stores, which may stay only in half of the ways. Whether it does.
+  // Tries to keep a line that a stream of stores writes, and returns whether it could. Such lines
+  // may use only half of the ways.
   bool keep_streamed(std::uint64_t address);
 
   // As if each line of [begin, end) were read in order.
@@ -86,14 +88,15 @@ class DataCache {
   static constexpr std::size_t kFillBuffers = 16;
   static constexpr std::size_t kRememberedLines = 1U << 16;
 
-  // A missing line displaces the oldest of its set once its own last use has been `margin` times
-  // more recent, `wins` times in a row.
+  // A missing line evicts the oldest of its set only if the time since its own last use is under
+  // 1/`margin` of that line's age, on `wins` misses in a row.
   struct Admission {
     std::uint32_t margin;
     std::uint8_t wins;
   };
-  // Short runs from random places in a long chain overlap now and then. If that were enough, the
-  // cache would come to hold whole stretches of the chain, and a run would hit always or never.
+  // The rule for random runs. Short runs that start at random places in a long pointer chain
+  // sometimes overlap. If one repeated use admitted a line, the cache would come to hold whole
+  // stretches of the chain, and each run would either always hit or always miss.
   static constexpr Admission kPatient = {16, 6};
   static constexpr Admission kAtOnce = {1, 1};
 
@@ -113,8 +116,8 @@ class DataCache {
   std::size_t next_buffer_ = 0;
   std::uint32_t uses_ = 0;
   Admission on_miss_ = kPatient;
-  ZeroedArray<std::uint32_t> last_uses_;  // of lines that are not here, by tag; 0 if never used
-  ZeroedArray<std::uint8_t> wins_;        // by tag too
+  ZeroedArray<std::uint32_t> last_uses_;  // of evicted lines, by tag; 0 if never used
+  ZeroedArray<std::uint8_t> wins_;        // each line's wins in a row, by tag
 };
 
 }  // namespace m1pmu

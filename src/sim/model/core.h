@@ -39,8 +39,9 @@ class CoreObserver;
 class Pipeline;
 
 // An out-of-order core. It computes no values: it is told each instruction that ran, in order, and
-// works out when each step of it would have happened and what that would have counted.
-// Caches, TLBs and predictors last as long as the core does. The same seed gives the same counts.
+// works out when each step of it would have happened and what that would have counted. It never
+// steps through cycles. Caches, TLBs and predictors last as long as the core does, and the same
+// seed gives the same counts.
 class Core {
  public:
   Core(const CoreConfig& config, std::uint64_t seed);
@@ -77,8 +78,9 @@ class Core {
   // than `cycles` if the code ended sooner.
   void freeze_after(std::uint64_t cycles);
 
-  // Whether each run is a short, random part of a longer pattern, as is assumed at first. If so,
-  // L1D wants a line to come back many times before it keeps it, which takes twenty runs or more.
+  // Whether each run is a short, random part of a longer access pattern, which is the default. If
+  // so, L1D admits a line only after it has missed many times, so warming up takes twenty runs or
+  // more.
   void set_runs_are_random(bool random);
 
   // A digest of the state that may change for several runs before any count does, such as a
@@ -90,8 +92,8 @@ class Core {
   // The cycle by which every instruction so far has retired.
   Cycle retired_until() const;
 
-  // Takes on the state of a core with the same figures, to run the same instructions again. From
-  // then on it only keeps time: it counts nothing, and follows no wrong path.
+  // Copies the state of a core with the same figures, in order to run the same instructions again.
+  // From then on this core only keeps time: it counts nothing, and follows no wrong path.
   void resume_from(const Core& other);
   // Runs on as if the core did not have these limits.
   void lift(CoreLimits limits);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Cycle kMispredictRewindCycles = 4;
 constexpr Cycle kFailedAtomicRewindCycles = 6;
-// The front end corrects itself this often around one mispredict.
+// FETCH_RESTART counts this many for each mispredict on Firestorm.
 constexpr unsigned kRestartsForEachMispredict = 3;
 // The schedulers are empty for only the last cycles of a mispredict's penalty.
 constexpr Cycle kEmptyAfterMispredict = 3;
@@ -34,7 +34,8 @@ Activity mispredict_of(BranchKind kind) {
 
 }  // namespace
 
-// The cycles of the rewind are no bubble, since the mapper could not have taken a uop in them.
+// Rewind cycles do not count as front-end bubbles, since the mapper could not have taken a uop in
+// them anyway.
 void Pipeline::restart_fetch(Cycle flushed, Cycle rewind_cycles, Cycle resumes) {
   const Cycle rewound = std::min(flushed + rewind_cycles, resumes);
   tally_.add_cycles(Activity::MapRewindCycle, flushed, rewound);
@@ -60,7 +61,8 @@ void Pipeline::recover_from_mispredict(const Instruction& branch,
   issued_until_ = std::max(issued_until_, resumes - std::min(resumes, kEmptyAfterMispredict));
 }
 
-// Younger uops are waiting to be mapped, so here the rewind is also a stall.
+// A flush other than a mispredict. Younger uops are already waiting to be mapped, so its rewind
+// also counts in MAP_STALL.
 void Pipeline::flush(Cycle flushed, Cycle rewind_cycles, Cycle resumes) {
   stall(map_, flushed);
   tally_.add(Activity::OtherFlush, resumes - 1);
@@ -84,7 +86,7 @@ void Pipeline::run_alone(const Prepared& prepared, Cycle mapped, Progress& progr
   if (prepared.instruction.operation == Operation::SpeculationBarrier) {
     tally_.add_cycles(Activity::SpeculationBarrierCycle, start, progress.done);
   }
-  // A dsb holds up the mapper itself; the others wait for dispatch.
+  // On Firestorm a dsb counts only in MAP_STALL. The others also count in MAP_STALL_DISPATCH.
   const bool syncs = prepared.instruction.operation == Operation::SyncBarrier;
   stall(map_, progress.done + 1, syncs ? Activity::MapStallCycle : Activity::MapDispatchStallCycle);
 }
@@ -107,7 +109,8 @@ void Pipeline::finish_atomic(const Prepared& prepared, const Outcome& outcome, C
   progress.done = std::max(progress.done, start + penalty - 1);
   tally_.add(compares ? Activity::LoadReplay : Activity::StoreReplay, start, kFailedAtomicReplays);
   wake(IssueUnit::LoadStore, start, progress.done);
-  // The mapper runs on for half of the time, and fetch is ready again almost at once.
+  // The mapper keeps mapping younger uops for half of the penalty. The flush comes near the end,
+  // and fetch resumes straight after the rewind.
   const Cycle rewind_cycles = std::min(kFailedAtomicRewindCycles, penalty / 2);
   const Cycle flushed = progress.done - rewind_cycles;
   if (wrong_path_source_ != nullptr) {

@@ -40,6 +40,8 @@ void MemorySystem::warm(std::uint64_t address, std::uint64_t bytes) {
   }
 }
 
+// A prefetched translation counts as a fill and a table walk, but not as a TLB miss. That is a
+// guess, which no reading shows.
 unsigned MemorySystem::translate_code(std::uint64_t address, bool prefetched, Cycle now) {
   if (itlb_.touch(address)) {
     return 0;
@@ -59,7 +61,7 @@ unsigned MemorySystem::fetch_missing_line(std::uint64_t line, bool follows, Cycl
   const bool in_l2 = l2_.touch(line);
   tally_->add(Activity::InstructionCacheFill, now);
   tally_->add(Activity::InstructionL2Miss, now, in_l2 ? 0 : 1);
-  // The prefetcher runs on to the end of a page.
+  // Code that runs on into the next line is prefetched, but not across a page boundary.
   if (follows && line % config_.page_bytes != 0) {
     return config_.fetch_line_cycles;
   }
@@ -93,8 +95,8 @@ Cycle MemorySystem::translate_data(const DataAccess& access, std::uint64_t addre
     return now;
   }
   result.tlb_miss = true;
-  // The uop is tried again until the entry is there. On a real M1 about half of those second tries
-  // come too soon.
+  // The uop is replayed until the TLB has the entry. On a real M1 about half of the first replays
+  // come too soon and miss again, so each access counts 1.5 misses on average.
   misses_twice_ = !misses_twice_;
   const unsigned misses = misses_twice_ ? 2 : 1;
   tally_->add(Activity::DataTlbMiss, now, misses);
@@ -140,8 +142,8 @@ bool MemorySystem::bypasses_l1(const DataAccess& access, std::uint64_t line) {
   return stream_.bypasses;
 }
 
-// When the bandwidth of L2, and of memory, lets a line move. One that is read from memory to be
-// written has to go back there as well.
+// The cycle at which L2, and memory if needed, has the bandwidth to move a line. A line that a
+// store fetches from memory takes a second transfer, for its write-back.
 Cycle MemorySystem::transfer(Cycle start, bool in_l2, bool dirtied) {
   Cycle turn = l2_link_.reserve(start);
   if (!in_l2) {
@@ -174,7 +176,7 @@ DataCache::Line& MemorySystem::fill_line(const DataAccess& access, std::uint64_t
   const unsigned latency = in_l2 ? config_.l2_latency : config_.memory_latency;
   if (!in_l2) turn = std::max(turn, memory_misses_.reserve_until(start));
   held.arrives = std::max(start + latency, turn);
-  // Even an access that does not wait for its line waits until it can ask for it.
+  // A store or prefetch does not wait for its line, but it does wait until the request can be sent.
   result.done = std::max(result.done, held.arrives - latency);
   tally_->cover(DataMissCycle, data_missing_until_, start, held.arrives);
   if (access.store) {

@@ -48,10 +48,10 @@ class MemorySystem {
   DataResult access(const DataAccess& access);
 
   void set_runs_are_random(bool random) { l1d_.set_runs_are_random(random); }
-  // See Core::learnt. It changes with every random choice.
+  // See Core::learnt. The generator's state serves, since it changes with every random choice.
   [[nodiscard]] std::uint64_t learnt() const { return Random(random_).next(); }
 
-  // Lines that are still on their way at `end` count no further.
+  // Takes back the cycles after `end` that were counted for lines still on their way.
   void end_window(Cycle end) {
     tally_->trim(Activity::DataMissCycle, data_missing_until_, end);
     tally_->trim(Activity::L2StoreMissCycle, stores_missing_until_, end);
@@ -112,17 +112,19 @@ class MemorySystem {
   LruCache itlb_;
   LruCache dtlb_;
   LruCache l2_tlb_;
-  // The lines that half of L1D would hold. A real L1D still has them, where DataCache may have let
-  // one pass, so a second miss of one takes no bandwidth.
+  // The most recently filled lines, up to half of L1D. A real L1D would still hold them, but
+  // DataCache may have passed one through a fill buffer. So a second miss of one takes no
+  // bandwidth.
   LruCache just_filled_;
   Link l2_link_;
   Link memory_link_;
-  Link memory_misses_;  // so many in flight are so many in the time that one takes
+  // Limits the misses in flight. N at once is modelled as N in each memory latency.
+  Link memory_misses_;
   std::uint64_t fetch_line_ = ~std::uint64_t{0};
   std::array<MissPattern, 16> miss_patterns_{};
   StoreStream stream_;
   std::uint64_t bypassed_line_ = ~std::uint64_t{0};
-  bool misses_twice_ = false;  // whether the last DTLB miss did
+  bool misses_twice_ = false;  // alternates, so that a DTLB miss counts 1.5 on average
   Cycle data_missing_until_ = 0;
   Cycle stores_missing_until_ = 0;
 };

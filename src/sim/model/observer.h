@@ -12,7 +12,7 @@ namespace m1pmu {
 struct MapPosition {
   Cycle cycle = 0;
   unsigned used = 0;  // of its width, in that cycle
-  // What it has waited for since the last report, unless that was the front end.
+  // Why the back end stalled it since the last report, if it did.
   std::optional<Activity> stall;
 };
 
@@ -20,15 +20,15 @@ struct UopTiming {
   const Uop& uop;
   UopCost cost;
   MapPosition mapped;
-  Cycle earliest = 0;        // that its mapping allows it to issue
-  Cycle queue_room = 0;      // in the load or store queue
-  Cycle scheduler_room = 0;  // of a load or a store
-  Cycle ready = 0;           // it has its inputs, a place in its queue, and its turn in any order
+  Cycle earliest = 0;        // the first cycle in which it could issue, given its mapping
+  Cycle queue_room = 0;      // when the load or store queue had room
+  Cycle scheduler_room = 0;  // when the load/store scheduler had room
+  Cycle ready = 0;           // when it had its inputs, a queue entry, and its turn if ordered
   Cycle issued = 0;
   Cycle done = 0;
-  Cycle usable = 0;      // by other uops, which is sooner if its result was predicted
+  Cycle usable = 0;      // when other uops could use its result; before `done` if predicted
   bool flushed = false;  // a load that ran ahead of a store, and was fetched again
-  bool fused = false;    // with the uop before it, whose place it takes
+  bool fused = false;    // fused with the uop before it, whose place it takes
 };
 
 struct InstructionTiming {

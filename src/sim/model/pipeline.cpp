@@ -10,14 +10,15 @@ namespace {
 
 // How far fetch can run ahead of the mapper, and so hide its own delays.
 constexpr Cycle kFetchLead = 4;
-// A taken branch that the first stage of the predictor does not know takes 3 cycles on Firestorm.
+// A taken branch that misses the first branch target buffer takes 3 cycles on Firestorm, which is 2
+// more than one that hits.
 constexpr unsigned kTargetMissCycles = 2;
 // The core stops its clocks once nothing has retired for this long.
 constexpr Cycle kCyclesBeforeSleep = 48;
 // A load takes its bytes from a store that issued no longer ago than this.
 constexpr Cycle kForwardingCycles = 8;
 
-// These wait for each other in the mapper, so a run of them leaves the schedulers empty.
+// Data barriers wait for each other in the mapper, so a run of them leaves the schedulers empty.
 bool is_data_barrier(const Instruction& instruction) {
   return instruction.operation == Operation::MemoryBarrier ||
          instruction.operation == Operation::SyncBarrier;
@@ -60,7 +61,8 @@ void Pipeline::resume_from(const Pipeline& other) {
   observer_ = nullptr;
 }
 
-// A cycle that the front end only partly fills is no bubble.
+// A bubble is a whole cycle in which the front end delivers nothing. One that it partly fills does
+// not count.
 void Pipeline::bubble() {
   map_.finish_cycle();
   tally_.add_cycles(Activity::MapBubbleCycle, map_.cycle, fetched_);
@@ -130,8 +132,8 @@ inline UopCost Pipeline::cost_of(const Uop& uop, const Outcome& outcome) const {
 inline Cycle Pipeline::issue(const Uop& uop, const UopCost& cost, Cycle ready) {
   const IssueUnit unit = cost.unit;
   Scheduler& scheduler = schedulers_[static_cast<std::size_t>(unit)];
-  // A uop that lacks only a pipe waits in the dispatch queue, which the scheduler's counts leave
-  // out.
+  // The scheduler-full and occupancy events count only uops that wait for an input. One that lacks
+  // only a pipe is taken to wait in the dispatch queue before the scheduler.
   Scheduler* const part = group_schedulers_.of(cost.group);
   const Cycle room = std::max(scheduler.has_room_at(), part != nullptr ? part->has_room_at() : 0);
   const bool lacks_input = ready > map_.cycle + kMapToIssue;
@@ -176,7 +178,8 @@ Cycle Pipeline::ordered_start(const Prepared& prepared, const Outcome& outcome) 
   return ordered_.next;
 }
 
-// The wait between accesses to any addresses is their unit's limit. That at one address is a chain.
+// Records when the next barrier or atomic may issue. For --annotate, the interval between any two
+// counts as a limit of their pipes, and the longer one at the same address as a chain.
 void Pipeline::note_ordered(const Prepared& prepared, const Outcome& outcome, Cycle issued) {
   OrderingCost cost = prepared.ordering;
   const bool has_chain =
@@ -219,7 +222,8 @@ Cycle Pipeline::run_access(const Prepared& prepared, const Uop& uop, const Outco
 // A load that would pass a store to its bytes either waits, or causes a flush and is replayed.
 inline Cycle Pipeline::load_start(const Uop& uop, const Outcome& outcome, Cycle ready,
                                   Progress& progress) {
-  // A loaded pointer goes straight to the next load, before anything else can have it.
+  // A load whose only address input is the previous load's result gets it `pointer_lead` cycles
+  // early.
   if (uop.inputs[0] == last_load_.slot && uop.inputs[1] == kNoInput && ready == last_load_.ready) {
     ready -= std::min(config_.pointer_lead, uop.cost.latency - 1U);
   }
@@ -239,8 +243,8 @@ inline Cycle Pipeline::load_start(const Uop& uop, const Outcome& outcome, Cycle 
   return store;
 }
 
-// When a prediction lets other uops use a load's result, or kNever. The load itself still runs, to
-// check the prediction.
+// The cycle from which other uops can use a load's predicted result, or kNever if there is no
+// prediction. The load itself still runs, to check the prediction.
 Cycle Pipeline::predicted_result(const Uop& uop, const Outcome& outcome, Cycle latency) {
   const LoadPredictor::Guessed guessed = loads_.learn(outcome.pc, outcome.address, outcome.value);
   const Cycle earliest = map_.cycle + kMapToIssue;
@@ -281,7 +285,8 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
     ready_[uop.outputs[1]] = usable;
     progress.done = std::max(progress.done, done);
     if (queue != nullptr) {
-      // The entry does not wait for retirement, so slow arithmetic does not fill the queues.
+      // An entry is freed once this and all older accesses are complete and older branches have
+      // resolved. It does not wait for retirement, so slow arithmetic does not fill the queues.
       queues_held_until_ = std::max(queues_held_until_, done + 1);
       queue->take(1, queues_held_until_);
     }
@@ -298,8 +303,9 @@ inline void Pipeline::run_uops(const Prepared& prepared, const Outcome& outcome,
   }
 }
 
-// The first instruction of a fused pair has just issued alone. The pair takes its place, with the
-// inputs of both, and takes no longer than the slower. A branch or an access needs its own pipe.
+// The first instruction of a fused pair has already been issued by itself. This replaces it with
+// the pair, which waits for the inputs of both and has the longer of their latencies. If the second
+// is a branch or an access, the pair takes that one's pipe.
 void Pipeline::run_fused(const Prepared& second, const Outcome& outcome, Progress& progress) {
   const Uop& uop = second.uops.front();
   if (previous_->uops.empty()) {
@@ -402,7 +408,7 @@ void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome,
     }
     memory_.end_fetch_group(outcome.target, fetched_);
   }
-  // The return stack is a first stage of the predictor too, so returns need no entry.
+  // Returns are predicted by the return stack, so they need no entry in the target buffer.
   const bool needs_entry = outcome.taken && branch.branch != BranchKind::Return;
   const TargetBuffer::Found found =
       needs_entry ? target_buffer_.learn(outcome.pc, outcome.target) : TargetBuffer::Found::Target;
@@ -419,12 +425,13 @@ void Pipeline::finish_branch(const Instruction& branch, const Outcome& outcome,
   if (fetched_ > map_.cycle && map_.used != 0) {
     tally_.add(Activity::MapTakenBranchSlot, map_.cycle, config_.width - map_.used);
   }
-  // A later stage of the predictor corrects the first one.
+  // If the target buffer was wrong, a later stage of the predictor redirects fetch.
   if (found != TargetBuffer::Found::Target) {
     tally_.add(Activity::TargetBufferMiss, fetched_);
     tally_.add(Activity::FetchRestart, fetched_);
   }
-  // Another target is free, since Firestorm goes round eight of them as fast as it keeps to one.
+  // An entry with another target costs no time. On Firestorm a branch that cycles through eight
+  // targets is as fast as one that has a single target.
   if (found == TargetBuffer::Found::Nothing && !lifted_.has(CoreLimit::FrontEnd)) {
     delay_fetch(kTargetMissCycles);
   }

@@ -44,10 +44,11 @@ class Pipeline {
 
  private:
   static constexpr Cycle kMapToIssue = 2;
-  // A uop keeps its place in the scheduler's count for this long, in case it has to issue again.
+  // A uop still counts in its scheduler's occupancy for this long after it issues, in case it has
+  // to issue again.
   static constexpr Cycle kIssueToRelease = 3;
   static constexpr Cycle kAwakeCycles = 64;
-  // Spent on restoring the register map.
+  // The cycles that restoring the register map takes after a flush.
   static constexpr Cycle kFlushRewindCycles = 3;
 
   // When the value in each slot is ready.
@@ -201,7 +202,7 @@ class Pipeline {
   std::array<Scheduler, kIssueUnitCount> schedulers_;
   Scheduler load_store_scheduler_;
   GroupSchedulers group_schedulers_;
-  InOrderPool removed_constants_;  // its clock is `executed_`
+  InOrderPool removed_constants_;  // limits eliminated constants; its clock is `executed_`
   // A core that resumes from this one shares them, since it runs the same instructions.
   using PreparedWords = std::unordered_map<std::uint32_t, Prepared>;
   std::shared_ptr<PreparedWords> prepared_ = std::make_shared<PreparedWords>();
@@ -216,7 +217,7 @@ class Pipeline {
   Cycle window_start_ = 0;
   Cycle fetched_ = 0;        // when the next instruction reaches the mapper
   Cycle issued_until_ = 0;   // every uop so far has issued before this cycle
-  Cycle retired_until_ = 0;  // and every instruction has retired before this one
+  Cycle retired_until_ = 0;  // every instruction so far has retired before this cycle
   // The load and store queues free no entry before this cycle, by which every branch so far has
   // resolved and every access so far is complete.
   Cycle queues_held_until_ = 0;

@@ -68,7 +68,7 @@ PathPredictor::Place PathPredictor::place_of(std::uint64_t pc, const PathHistory
   return {length, length << index_bits_ | slot, tag};
 }
 
-// The table of no history always matches.
+// The table for a history of length zero has no tags, so it always matches.
 PathPredictor::Place PathPredictor::longest_match(std::uint64_t pc,
                                                   const PathHistory& history) const {
   for (std::size_t length = PathHistory::kLengths - 1; length > 0; --length) {
@@ -109,7 +109,8 @@ std::uint32_t PathPredictor::learn(std::uint64_t pc, const PathHistory& history,
     set(index, entry);
   };
   train(place.index);
-  // Wrong paths mostly fall back on the table of no history, so it must not keep a stale guess.
+  // Wrong paths mostly use the table that has no history, so keep training it even when a longer
+  // history matched.
   if (place.length > 0) train(place_of(pc, history, 0).index);
   if (guessed != outcome && place.length + 1 < PathHistory::kLengths) {
     const Place longer = place_of(pc, history, place.length + 1);
@@ -212,7 +213,8 @@ Cycle StoreLoadPredictor::store_issue(std::uint64_t address, unsigned bytes) con
 }
 
 bool StoreLoadPredictor::waits(std::uint64_t pc) {
-  // The real core's violations stay under about 0.3 a load even in code too long to learn.
+  // After a violation, the next few unknown loads wait too. That matches the real core, whose
+  // violations stay under about 0.3 a load even in code with too many loads to learn.
   constexpr unsigned kCautiousAfterViolation = 3;
   std::uint64_t& learnt = learnt_loads_[pc % learnt_loads_.size()];
   if (learnt == pc) {

@@ -12,7 +12,7 @@
 
 namespace m1pmu {
 
-// Hashes of the last few taken branches, at several lengths. The first length is zero.
+// Hashes of the last few taken branches, for several lengths of history. The first length is zero.
 class PathHistory {
  public:
   static constexpr std::size_t kLengths = 4;
@@ -35,7 +35,8 @@ class PathHistory {
 };
 
 // Remembers what a branch did after each path, and trusts the longest path that it knows (a small
-// TAGE; Seznec and Michaud, 2006). A guess is a direction, or the low bits of a target.
+// TAGE; Seznec and Michaud, 2006). Apple's own structure is not published. A guess is a direction,
+// or the low bits of a target.
 class PathPredictor {
  public:
   explicit PathPredictor(unsigned index_bits);
@@ -94,15 +95,14 @@ class BranchPredictor {
   PathHistory history_;
   PathPredictor directions_;
   PathPredictor targets_;
-  std::vector<std::uint64_t> returns_;  // a ring: too deep a call overwrites the oldest
+  std::vector<std::uint64_t> returns_;  // a ring, so deep calls overwrite the oldest entries
   std::size_t next_return_ = 0;
   std::size_t return_depth_ = 0;
 };
 
-// The first stage of the predictor, which knows recent taken branches and their targets. It has one
-// way, which gives Firestorm's slope from 1024 branches on. How a real core picks the place is not
-// published, so here branches get places in turn as they first run, and collide only when it is
-// full.
+// The first-level branch target buffer. It is direct-mapped, which reproduces how Firestorm slows
+// down gradually past 1024 branches. The real index function is not published, so branches get
+// entries in the order in which they first run, and collide only once it is full.
 class TargetBuffer {
  public:
   enum class Found { Target, OtherTarget, Nothing };
@@ -113,7 +113,7 @@ class TargetBuffer {
   Found learn(std::uint64_t pc, std::uint64_t target);
 
  private:
-  // A prime, so that code with a round stride does not fall on a few of them.
+  // The size of `places_`. It is prime, so that branches at a power-of-two stride do not collide.
   static constexpr std::size_t kKnownBranches = 32749;
 
   struct Entry {

@@ -81,7 +81,8 @@ void count_retired_uops(Prepared& prepared) {
     counts.add(Activity::RetiredSimdResult, unit == IssueUnit::Simd && !crosses);
   }
   counts.add(Activity::RetiredSimdResult, instruction.kind == Kind::Simd && prepared.uops.empty());
-  // An atomic update, a comparison and an extr each have one more result, between their uops.
+  // An atomic update, a compare-and-swap and an extr each have one more integer result, which one
+  // of their uops passes to the next.
   const bool loads =
       instruction.memory && instruction.memory->loaded.count(RegisterFile::Integer) > 0;
   const bool computes = instruction.operation == Operation::AtomicUpdate ||
@@ -121,7 +122,8 @@ void count_mapped_uops(Prepared& prepared) {
     counts.add(kDispatched.at(unit));
     counts.add(kInputs.at(unit), uop.inputs.size() - std::ranges::count(uop.inputs, kNoInput) +
                                      (uop.late_input != kNoInput ? 1 : 0));
-    // An access counts where it reaches the cache. Moves and barriers never get there.
+    // Memory accesses add to LD_UNIT_UOP and ST_UNIT_UOP when they reach the cache. Moves and
+    // barriers use those pipes but never reach it, so they are counted here.
     if (uop.cost.unit == IssueUnit::LoadStore && uop.bytes == 0) {
       counts.add(prepared.instruction.kind == Kind::Simd ? LoadUnitUop : StoreUnitUop);
     }

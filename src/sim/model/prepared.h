@@ -25,7 +25,7 @@ struct Prepared : Cracked {
   bool ends_group = false;   // of the reorder buffer
   bool maps_first = false;   // it can only be the first instruction that is mapped in a cycle
   bool predictable = false;  // a plain load of one integer register
-  // The mapper can remove only so many constants. This is how one runs when they come too close.
+  // For a move of a constant: how it runs when the mapper has just eliminated as many as it can.
   std::shared_ptr<const Prepared> if_not_removed;
 
   Amounts<Resource, kResourceCount> resources;
@@ -33,7 +33,8 @@ struct Prepared : Cracked {
   ActivityAmounts at_retire;
 };
 
-// Whether it runs in the part of an integer pipe that holds the program counter and the flags.
+// Whether it is a branch, an adr or a move of the flags. These run in the part of an integer pipe
+// that has the program counter and the flags.
 inline bool is_branch_unit_uop(const Uop& uop) {
   const auto operation = static_cast<Operation>(uop.selector.uop_class);
   return operation == Operation::Branch || operation == Operation::Address ||

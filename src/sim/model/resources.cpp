@@ -35,7 +35,7 @@ Cycle Link::reserve(Cycle cycle) {
   while (span != busy_.begin() && (span - 1)->end >= asked) --span;
   if (span == busy_.end() || span->begin > asked) span = busy_.insert(span, {asked, asked});
   span->end += duration_;
-  // What does not fit in a gap goes on after the older transfers that end it.
+  // If the transfer runs into later spans, merge them: the rest of it goes after those.
   auto next = span + 1;
   for (; next != busy_.end() && next->begin < span->end; ++next)
     span->end += next->end - next->begin;

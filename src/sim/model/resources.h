@@ -35,15 +35,16 @@ class InOrderPool {
   void keep_newest(Cycle until) { freed_[(taken_ - 1) & mask_] = until; }
 
  private:
-  // These are narrower than a Cycle, so that the compiler need not read them again after a store.
+  // These have another type than Cycle, so the compiler knows that a store to `freed_` cannot
+  // change them, and keeps them in registers.
   unsigned size_;
   unsigned mask_;
   unsigned taken_ = 0;
   std::vector<Cycle> freed_;
 };
 
-// Uops that wait to issue, which they do in any order. It keeps the `size` latest times of issue,
-// sorted: a new uop has room once the earliest of those has passed.
+// Uops that wait to issue, which they do in any order. It keeps the `size` latest issue cycles,
+// sorted. A new uop has room once the earliest of those has passed.
 class Scheduler {
  public:
   explicit Scheduler(unsigned size)
@@ -67,9 +68,9 @@ class Scheduler {
   std::vector<Cycle> issues_;
 };
 
-// A unit's scheduler is made of a part for each pipe, so a uop that only some of the pipes can run
-// has less of it. Jiajie Chen's readings of M1 and M4 lie near a straight line from the room for
-// one pipe to the room for all.
+// A unit's scheduler has a part for each pipe, so a uop that only some pipes can run has fewer
+// entries. The number is interpolated linearly between that for one pipe and that for all, which
+// fits Jiajie Chen's readings of M1 and M4.
 class GroupSchedulers {
  public:
   explicit GroupSchedulers(const CoreConfig& config);
@@ -81,12 +82,12 @@ class GroupSchedulers {
 
  private:
   std::array<std::uint8_t, kMostPipeGroups>
-      places_{};  // from 1; groups of the same pipes share one
+      places_{};  // index + 1 into schedulers_; equal groups share one
   std::vector<Scheduler> schedulers_;
 };
 
-// A path that carries one transfer at a time. Transfers are asked for in the program's order, which
-// is not that of time, so it keeps the spans in which it is busy and fills the gaps between them.
+// A bus that carries one transfer at a time. Transfers are requested in program order and not in
+// order of time, so it remembers when it is busy and fits new ones into the gaps.
 class Link {
  public:
   // One transfer takes `cycles / transfers` cycles.
@@ -95,7 +96,7 @@ class Link {
 
   // When a transfer that is asked for at `cycle` gets its turn.
   Cycle reserve(Cycle cycle);
-  // The same for when it is over.
+  // Reserves a transfer, and returns when it ends.
   Cycle reserve_until(Cycle cycle) { return reserve(cycle) + (duration_ >> kFractionBits); }
 
  private:
@@ -109,7 +110,7 @@ class Link {
   };
 
   Time duration_;
-  std::vector<Span> busy_;  // in order, and apart
+  std::vector<Span> busy_;  // sorted, and not overlapping
 };
 
 // Which pipes are taken in each of the coming cycles. A uop has room in a cycle if it and the older
@@ -153,7 +154,7 @@ class PipeReservations {
   struct Taken {
     Cycle cycle = kNever;
     PipeMask pipes = 0;
-    PipeMask settled = 0;  // those whose uops are known to have nowhere else to go
+    PipeMask settled = 0;  // pipes whose uops are known to fit on no other pipe
   };
 
   Cycle next_free(PipeMask pipes, Cycle cycle) {

@@ -44,8 +44,8 @@ class Amounts {
   std::uint8_t size_ = 0;
 };
 
-// What an instruction counts each time. A tally notes how often, and multiplies when its window
-// ends, which is quicker than adding. The amounts must last until then.
+// What one instruction counts each time it runs. For speed, a tally only counts the runs in
+// `times`, and multiplies when its window ends. The object must last until then.
 struct ActivityAmounts : Amounts<Activity, 12> {
   mutable std::uint64_t times = 0;
 };
@@ -72,8 +72,8 @@ class ActivityTally {
     counts_[activity] += to > from ? (to - from) * each : 0;
   }
 
-  // The same for spans that may overlap, so that a cycle counts once. `until` is where the spans so
-  // far end; the part of a span that lies before it is taken to be counted.
+  // Like add_cycles(), for spans that may overlap, so that each cycle counts once. `until` is the
+  // end of the spans so far. Any part of a span before it is assumed to be counted already.
   void cover(Activity activity, Cycle& until, Cycle from, Cycle to) {
     if (to > until) {
       add_cycles(activity, std::max(from, until), to);

@@ -4,8 +4,8 @@
 
 namespace m1pmu {
 
-// Completes the counts of a window with those that follow from others: sums, remainders, and the
-// stalls, which come in as map slots and leave as lost cycles.
+// Adds the counts of a window that are derived from others, such as sums and remainders. It also
+// converts stalls from unused map slots to cycles, by dividing them by the width.
 ActivityCounts with_totals(ActivityCounts counts, unsigned width);
 
 }  // namespace m1pmu

@@ -1,4 +1,4 @@
-// What runs between a wrong prediction and its result. Nothing here retires.
+// The wrong path: what runs between a wrong prediction and its detection. Nothing here retires.
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,8 @@ bool stops_speculation(const Prepared& prepared) {
 
 void Pipeline::run_wrong_uop(const Prepared& prepared, const Uop& uop, std::uint64_t pc,
                              WrongPath& path) {
-  // The address is known only while the path has not changed the registers that make it.
+  // The emulator never runs the wrong path, so an address is known only while the path has not
+  // overwritten the registers that it is made from.
   const bool address_known = !path.overwritten[uop.inputs[0]] && !path.overwritten[uop.inputs[1]];
   const Cycle ready = std::max(inputs_ready(uop, path.ready), path.clock.cycle + kMapToIssue);
   const Cycle issued =
@@ -110,8 +111,8 @@ void Pipeline::run_wrong_path(std::uint64_t pc, WrongPath path) {
 }
 
 // The core predicts that a compare-and-swap or store-exclusive succeeds, and maps hundreds of uops
-// before it learns otherwise. To save time only the first few are looked at, and stand for the
-// rest.
+// before it learns otherwise. To save time, only the first few instructions are examined, and their
+// counts are scaled up.
 void Pipeline::run_past_atomic(std::uint64_t pc, Cycle until) {
   constexpr unsigned kSampledInstructions = 12;
   // On a real M1 between a third and three quarters of the mapped uops issue.

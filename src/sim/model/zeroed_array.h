@@ -39,7 +39,8 @@ class ZeroedArray {
   }
 
  private:
-  // A fault for each page would cost more than a copy. This only saves time, so it may fail.
+  // Maps all the pages in one call, since a page fault for each would cost more than the copy. This
+  // only saves time, so a failure is ignored.
   void populate(int advice) const {
     if (!std::exchange(is_populated_, true))
       madvise(memory_.address(), memory_.bytes().size(), advice);

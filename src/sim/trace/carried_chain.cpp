@@ -11,10 +11,12 @@ namespace {
 using Turns = std::vector<const Step*>;
 
 constexpr std::size_t kFewestTurns = 3;
-// Half are timed, and 12 is a multiple of the usual periods with which values change registers.
+// The second half of the turns is timed. Unrolled code often rotates values through registers every
+// 2, 3, 4 or 6 turns, and 12 is a multiple of each.
 constexpr std::size_t kEnoughTurns = 24;
 
-// A call from the loop is a part of its turn.
+// The longest series of turns without leaving the loop. A function that it calls is part of the
+// turn.
 Turns longest_visit(const std::vector<Stretches::Stretch>& stretches,
                     std::span<const std::uint32_t> loop) {
   Turns longest;

@@ -24,10 +24,11 @@ constexpr std::array<std::pair<Activity, std::string_view>, 6> kTracedEvents = {
     {Activity::OrderViolation, "ST_MEMORY_ORDER_VIOLATION_NONSPEC"},
 }};
 
-// A part of a long run, which shows as much as all of it.
+// How many repetitions to trace. A long run is cut short, since the rest would show nothing new.
 std::uint64_t repetitions_to_follow(const Workload& workload, const RunSize& size) {
   constexpr double kEnoughInstructions = 300'000;
-  // A body with one copy may branch to its own start, which would pass for the next repetition.
+  // Repetitions are counted by their first address. That fails for a body with a single copy, which
+  // may branch to its own start.
   const bool can_count = workload.calls_function || workload.unroll > 1;
   if (!can_count || size.windows > 1) return workload.repetitions();
   const double part =
@@ -79,7 +80,8 @@ void CoreTracer::begin_repetition() {
   next_repetition_ = program_.first_copy + begun_ % workload_.unroll * period;
 }
 
-// A function's code is what was linked. A snippet's is whatever has a line.
+// Numbers an instruction when it is first seen. For a function, the user's code is what was linked.
+// For a snippet it is whatever has a source line. The rest is the harness.
 std::uint32_t CoreTracer::first_number_at(Address pc) {
   if (pc >= program_.second_copy && pc < program_.end_of_copies) {
     const std::uint64_t period = program_.second_copy - program_.first_copy;
@@ -133,7 +135,7 @@ void CoreTracer::issued(const UopTiming& timing) {
   last_cost_ = timing.cost;
   work_[timing.cost.group] += timing.cost.busy;
   step_.predicted |= timing.usable < timing.done;
-  // Only the samples are run again, so a limit that is met elsewhere need not be lifted.
+  // Only the recorded stretches are run again, so only a limit that is met in one is worth lifting.
   if (!stretches_.is_recording()) return;
   if (timing.flushed) met_.insert(CoreLimit::Mispredicts);
   if (timing.issued > std::max(timing.ready, timing.earliest) ||
@@ -146,7 +148,7 @@ void CoreTracer::issued(const UopTiming& timing) {
 void CoreTracer::finished(const InstructionTiming& timing) {
   path_.finished(timing);
   seen_[step_.instruction].fused_runs += timing.fused ? 1 : 0;
-  // A fused access issues as it does alone, and it is the uop before it that needs no pipe.
+  // In a pair that ends with an access, the access keeps its pipe, and the first uop needs none.
   if (timing.fused && timing.prepared.instruction.memory) --work_[group_before_];
   group_before_ = last_cost_.group;
   if (timing.holds_up_mapper && stretches_.is_recording()) met_.insert(CoreLimit::Mispredicts);

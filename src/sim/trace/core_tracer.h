@@ -35,7 +35,8 @@ class CoreTracer final : public RunTracer, private CoreObserver {
   static constexpr std::size_t kEventCount = 6;
   using EventCounts = std::array<std::uint64_t, kEventCount>;
 
-  // An instruction's number is its place in `seen_`, where the first place is the harness's.
+  // What is known of one instruction. Its number is its index in `seen_`, where index 0 stands for
+  // the whole harness.
   struct Seen {
     Address address = 0;
     const Prepared* prepared = nullptr;
@@ -60,7 +61,7 @@ class CoreTracer final : public RunTracer, private CoreObserver {
   const Workload& workload_;
   const Program& program_;
   CoreConfig config_;
-  std::uint64_t followed_;  // repetitions of a window
+  std::uint64_t followed_;  // how many repetitions of a window are traced
   std::uint64_t begun_ = 0;
   Address next_repetition_ = 0;  // where it starts, if the run is to be cut short
   CriticalPath path_;
@@ -72,10 +73,10 @@ class CoreTracer final : public RunTracer, private CoreObserver {
   std::vector<std::uint32_t> numbers_;  // by the place of a word in the program
   std::vector<Seen> seen_;
   Step step_;
-  std::uint32_t previous_ = kHarnessInstruction;  // the last of the user's
+  std::uint32_t previous_ = kHarnessInstruction;  // the last instruction outside the harness
   EventCounts events_{};
   UopCost last_cost_;
-  std::uint8_t group_before_ = 0;  // of the last uop of the instruction before
+  std::uint8_t group_before_ = 0;  // pipe group of the previous instruction's last uop
   std::array<std::uint64_t, kMostPipeGroups> work_{};
   CoreLimits met_;
   Trace trace_;

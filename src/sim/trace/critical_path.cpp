@@ -7,7 +7,8 @@
 namespace m1pmu {
 namespace {
 
-// Far more than are in flight, so that little of the path is lost where one batch meets the next.
+// The path is traced in batches of nodes, to bound memory. A batch is far larger than the number of
+// uops in flight, so little of the path is lost between two batches.
 constexpr std::size_t kBatchNodes = 1 << 14;
 
 }  // namespace
@@ -67,7 +68,8 @@ void CriticalPath::map(const MapPosition& position) {
   mapped_ = add_node(slot);
 }
 
-// A uop that holds its pipe for several cycles issued before the last of them.
+// Adds edges from the uops that last issued on this one's pipes. A uop can hold a pipe for many
+// cycles, so search backwards until one is found.
 void CriticalPath::add_pipe_edges(const UopTiming& timing) {
   constexpr Cycle kLongestHold = 255;
   const auto held_it = [&](const Node& each) { return (each.pipes & timing.cost.pipes) != 0; };
@@ -116,7 +118,8 @@ void CriticalPath::issued(const UopTiming& timing) {
   }
   map(timing.mapped);
   if (timing.fused && last_issued_ >= first_) {
-    // The pair has taken the place of its first uop, whose results come with the pair's.
+    // The fused pair replaces its first uop: that uop holds no pipe, and its results are ready when
+    // the pair's are.
     node(last_issued_).pipes = 0;
     for (const Slot output : last_uop_->outputs) values_[output].cycle = 0;
   }

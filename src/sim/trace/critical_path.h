@@ -8,10 +8,11 @@
 
 namespace m1pmu {
 
-// Finds which instructions the time of a run goes to. Each mapping and each issue is a node, with
-// an edge from whatever it waited for last (Fields, Rubin and Bodík, 2001). The path is followed
-// back from the end, and the length of each edge goes to the instruction that was waited for. Where
-// several were last together they share it, so that equal instructions get equal shares.
+// Finds which instructions the time of a run is spent waiting for. Each mapping and each issue is a
+// node, with an edge from whatever it waited for last (Fields, Rubin and Bodík, 2001). The path is
+// followed back from the end, and each edge's length is charged to the instruction that was waited
+// for. If several were last together they share it, so that identical instructions get equal
+// shares.
 class CriticalPath {
  public:
   explicit CriticalPath(unsigned width);
@@ -31,7 +32,7 @@ class CriticalPath {
 
   struct Node {
     std::uint64_t slot = 0;  // its time, in cycles times the width
-    NodeId same_cycle = 0;   // the uop that was given the same cycle of issue before it
+    NodeId same_cycle = 0;   // the previous uop that issued in the same cycle
     std::uint32_t instruction = 0;
     std::uint32_t first_edge = 0;
     PipeMask pipes = 0;
@@ -39,7 +40,7 @@ class CriticalPath {
     bool stores = false;
     double weight = 0;  // the part of the path that runs through it
   };
-  // A node, and the cycle from which what it holds up can go on.
+  // A node, and the cycle from which whatever waits for it can proceed.
   struct Release {
     Cycle cycle = 0;
     NodeId node = 0;
@@ -80,7 +81,8 @@ class CriticalPath {
   const Uop* last_uop_ = nullptr;
   std::array<Release, kSlotCount> values_{};
   std::array<Release, 2048> issues_{};  // the last uop of each recent cycle
-  // In rising order: where retirement, and the freeing of the load and store queues, moved on.
+  // The cycles at which retirement advanced, and at which load and store queue entries were freed,
+  // in rising order.
   std::vector<Release> retirements_;
   std::vector<Release> queue_releases_;
 };

@@ -7,15 +7,16 @@
 namespace m1pmu {
 namespace {
 
-// Each limit takes a replay, so together they cost less than one more run.
+// The stretches hold about one in this many instructions. Each limit needs a replay of them, so all
+// the replays together cost less than one more run.
 constexpr std::uint64_t kSampledPart = 12;
 constexpr std::uint64_t kFewestSampled = 24'000;
 constexpr std::uint64_t kMostSampled = 1'000'000;
 constexpr std::uint64_t kLeadIn = 1000;
 constexpr std::uint64_t kFewestTimed = 4000;
-// Each holds megabytes of caches and predictors.
+// Each stretch holds a copy of the caches and predictors, which takes megabytes.
 constexpr std::uint64_t kMostStretches = 32;
-// Stretches of whole repetitions hardly differ, so a short run needs only one.
+// Stretches that each hold whole repetitions hardly differ, so a few are enough.
 constexpr std::uint64_t kMostAlikeStretches = 6;
 
 }  // namespace
@@ -45,8 +46,8 @@ Stretches::Stretches(const CoreConfig& config, const RunSize& size, std::uint64_
                       static_cast<double>(length_) / static_cast<double>(size.instructions);
   const double distance =
       std::max(part, 0.0) * static_cast<double>(size.cycles) / static_cast<double>(count);
-  // Marks at equal distances could all fall on one phase of a loop, so each is moved by another
-  // part of that distance.
+  // Evenly spaced marks could all fall on the same phase of a loop. So each is offset by a
+  // different fraction of the spacing, from multiples of the golden ratio.
   for (std::uint64_t mark = count; mark-- > 0;) {
     const auto place = static_cast<double>(mark);
     marks_.push_back(
@@ -78,7 +79,7 @@ void Stretches::end(const Core& core) {
   recording_ = false;
   Stretch& stretch = stretches_.back();
   stretch.cycles = core.retired_until() - stretch.timed_from;
-  // A slow stretch stands for every mark that it has passed.
+  // A slow stretch can pass several marks, and gets the weight of all of them.
   for (; !marks_.empty() && marks_.back() + outside_windows_ <= core.retired_until();
        marks_.pop_back())
     ++stretch.weight;
@@ -96,12 +97,12 @@ void Stretches::record(const Step& step, const Core& core) {
   Stretch& stretch = stretches_.back();
   stretch.steps.push_back(step);
   if (stretch.steps.size() == stretch.lead_in) stretch.timed_from = core.retired_until();
-  // A window may turn out far longer than the one that it was planned from.
+  // A window may be far longer than the run from which the plan was made, so cap it.
   if (stretch.steps.size() == (whole_windows_ != 0 ? kMostSampled : length_)) end(core);
 }
 
-// A few marks give each phase of the code only a rough share of the time. So the known time of each
-// instruction is divided among the stretches, by how much of it each has seen.
+// With only a few marks, their weights are a rough measure of each phase's time. So each
+// instruction's exact time is divided among the stretches, in proportion to how often each ran it.
 void Stretches::weigh(const std::vector<double>& cycles) {
   if (whole_windows_ != 0) return;
   const auto worth_of_step = [](const Stretch& stretch) {
@@ -126,7 +127,7 @@ Cycle Stretches::replay(const Stretch& stretch, CoreLimits limits,
   core.resume_from(stretch.start);
   Cycle from = core.retired_until();
   for (std::size_t done = 0; const Step& step : stretch.steps) {
-    // A barrier of the harness is no limit of the user's code.
+    // The harness's barriers are never lifted, since they are not a limit of the user's code.
     const bool stays = step.instruction == kHarnessInstruction && step.prepared->serial_cycles != 0;
     core.lift(is_lifted[step.instruction] && !stays ? limits : CoreLimits());
     core.execute(*step.prepared, step.outcome);
@@ -139,8 +140,9 @@ double Stretches::time_without(CoreLimits limits, const std::vector<bool>& is_li
   double time = 0;
   double weights = 0;
   for (Stretch& stretch : stretches_) {
-    // A replay follows no wrong path, whose loads may have fetched what the right one needs. So it
-    // is compared with another replay, unless it has no mispredicts.
+    // A replay follows no wrong path, and so lacks the lines that wrong-path loads would have
+    // prefetched. To be fair, compare it with a replay that lifts nothing. With mispredicts lifted
+    // there would be no wrong path anyway, so compare with the original run.
     if (!stretch.replayed) stretch.replayed = replay(stretch, {}, is_lifted);
     const Cycle before = limits.has(CoreLimit::Mispredicts) ? stretch.cycles : *stretch.replayed;
     if (before == 0) continue;

@@ -21,16 +21,17 @@ struct Step {
   bool predicted = false;  // a load whose result did not wait for its address
 };
 
-// Keeps parts of a run, each with the state that the core had before it, to run them again with a
-// limit lifted. A short run is kept whole. Of a long one the parts are spread evenly over its
-// cycles, so that a few slow instructions weigh as much as their time does.
+// Records samples of a run, called stretches, each with the core's state at its start, so that they
+// can be run again with a limit lifted. A short run is recorded whole. In a long run the stretches
+// are spread evenly over cycles and not instructions, so that a short but slow phase is sampled in
+// proportion to its time.
 class Stretches {
  public:
   struct Stretch {
     Core start;
     std::vector<Step> steps;
-    // Instructions that were in flight at its start still meet the limit. Its first steps outlast
-    // those, and are not timed.
+    // How many of the first steps are not timed. Instructions that were in flight at the start
+    // still have the limit, and these steps give them time to retire.
     std::size_t lead_in = 0;
     Cycle timed_from = 0;
     Cycle cycles = 0;               // as it first ran
@@ -49,7 +50,8 @@ class Stretches {
   }
   void close_window(const Core& core);
 
-  // Call it after the run, with the cycles that each instruction took in all of it.
+  // Sets the stretches' weights. Call it after the run, with each instruction's cycles on the
+  // critical path of the whole run.
   void weigh(const std::vector<double>& cycles);
 
   [[nodiscard]] bool is_recording() const { return recording_; }
@@ -64,9 +66,9 @@ class Stretches {
   Cycle replay(const Stretch& stretch, CoreLimits limits, const std::vector<bool>& is_lifted);
 
   CoreConfig config_;
-  std::size_t whole_windows_ = 0;  // that are kept; 0 if a window is too long for that
+  std::size_t whole_windows_ = 0;  // how many windows to keep whole; 0 if they are too long
   std::size_t length_ = 0;         // of a stretch, with its lead-in
-  std::vector<Cycle> marks_;       // at which stretches start, in the cycles of the run; last first
+  std::vector<Cycle> marks_;       // the cycles of the run at which stretches start, last first
 
   std::vector<Stretch> stretches_;
   bool recording_ = false;
