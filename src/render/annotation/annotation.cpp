@@ -81,7 +81,7 @@ std::string pressure_text(const Annotation& annotation) {
   return table.empty() ? "" : table.text(4);
 }
 
-// That of the loop with the most time, and of any other that has a good part of it.
+// The chain of the hottest loop, and of any other with a large share of the critical path.
 std::string chains_text(const Annotation& annotation) {
   constexpr double kLargeShare = 0.2;
   constexpr std::size_t kMostNamed = 8;
@@ -211,7 +211,7 @@ std::string annotation_text(const Diagnosis& diagnosis, const Entry& entry) {
   constexpr double kLargeHarnessShare = 0.1;
   const Measurement& measurement = entry.measurements.front();
   std::string verdict = limit_text(diagnosis, measurement.elements);
-  // The barriers of --latency are taken off the cycles already.
+  // With --latency, the harness's barriers have already been subtracted from the cycles.
   if (annotation.harness_share >= kLargeHarnessShare &&
       measurement.spacing != CallSpacing::Fenced) {
     verdict += fmt::format(

@@ -10,7 +10,7 @@ namespace m1pmu {
 
 // The prediction, the listing, the pipes, the chain and the limit.
 std::string annotation_text(const Diagnosis& diagnosis, const Entry& entry);
-// Its lines are its instructions.
+// In CSV, each instruction is a line.
 Row annotation_row(const Diagnosis& diagnosis);
 inline constexpr std::string_view kAnnotationColumns =
     "snippet,predicted_cycles,limit,unit,symbol,offset,text,file,line,loop,runs,uops,pipes,latency,"

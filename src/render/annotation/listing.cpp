@@ -46,7 +46,7 @@ std::string line_column(const AnnotatedInstruction& instruction, const std::stri
                      *instruction.line);
 }
 
-// Instructions in a row that have one symbol and one loop.
+// Consecutive instructions that are in the same symbol and the same loop.
 struct ListedPart {
   std::span<const AnnotatedInstruction> code;
   double share = 0;

@@ -6,7 +6,8 @@
 
 namespace m1pmu {
 
-// The instructions by loop. Of a long listing, the parts that take no time are cut short.
+// The instructions, by loop. A long listing leaves out the parts that have almost none of the
+// critical path.
 std::string listing_text(const Annotation& annotation);
 // The lines of the entry's own source file, with their shares. Empty if it was not compiled.
 std::string source_lines_text(const Annotation& annotation, const Entry& entry);

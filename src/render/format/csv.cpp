@@ -13,7 +13,7 @@ namespace {
 
 std::string spreadsheet_cell(std::string_view text, std::string_view to_quote) {
   std::string cell = printable(text);
-  // A spreadsheet would take it for a formula.
+  // A spreadsheet would take text that starts like this for a formula, so an apostrophe goes first.
   const std::string_view start = trim(cell).substr(0, 1);
   if (start.find_first_of("=+-@") == 0 && !parse_real(cell)) cell.insert(0, "'");
   if (cell.find_first_of(to_quote) == std::string::npos) return cell;
@@ -24,8 +24,8 @@ std::string csv_cell(std::string_view text) { return spreadsheet_cell(text, ",\"
 std::string tsv_cell(std::string_view text) { return spreadsheet_cell(text, "\""); }
 std::string exported_number(double number) { return fmt::to_string(round_for_export(number)); }
 
-// `line` comes with the cells of the rows around this one. It is empty for the document, which
-// is never a line itself.
+// `line` holds the cells that the enclosing rows have filled in. It is empty for the document
+// itself, which never becomes a line.
 std::string csv_lines(const Row& row, const std::vector<std::string_view>& columns,
                       std::vector<std::string> line) {
   bool is_line = !line.empty();

@@ -3,7 +3,8 @@
 namespace m1pmu {
 namespace {
 
-// A model borrows the events of a known core, but its results are not that core's.
+// A model uses the events of a known core, but its results are not that core's, so "core" is the
+// model's name.
 Row plain_source_row(const Source& source) {
   const std::optional<ModelUsed> model = model_used(source.machine);
   return {{"backend", source.backend},

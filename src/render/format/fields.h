@@ -10,7 +10,7 @@
 
 namespace m1pmu {
 
-// "id" and "name", each not measured where there is none. Tables mark an inferred name with "?".
+// "id" and "name", each null if the event has none. Tables mark an inferred name with "?".
 Row event_fields(const Event& event);
 Cell id_cells(const std::vector<EventId>& ids);
 // "interval" in JSON, and "low" and "high" in tables.

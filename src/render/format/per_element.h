@@ -12,9 +12,10 @@ namespace m1pmu {
 
 // "per element" or "per repetition"
 std::string_view per_what(std::uint64_t elements);
-// A figure that has been divided already. Those per element are small, so they get a digit more.
+// Formats a figure that is already per element, if there are elements. Such figures are small, so
+// they get one more digit.
 std::string shown_figure(std::optional<double> figure, std::uint64_t elements);
-// "per", if there is one.
+// The field "per", or no field without --per.
 Row per_fields(std::uint64_t elements);
 
 }  // namespace m1pmu

@@ -49,7 +49,7 @@ class Cell {
 
   // A list whose rows each become a line of CSV. A line also has the columns of the rows around it.
   static Cell lines(std::vector<Row> rows);
-  // The same cell, which tables show as `text`. JSON keeps its value.
+  // The same cell, but tables show `text` in place of its value. JSON keeps the value.
   Cell spelt(std::string text) &&;
 
   const Value& value() const { return value_; }
@@ -84,9 +84,9 @@ Row operator+(Row row, Row more);
 Row table_only(Row row);
 // The fields, or none.
 Row only_if(bool condition, Row row);
-// Gives a row a line of CSV to itself, although it has Cell::lines().
+// Add this to a row that has Cell::lines(), to give the row a CSV line of its own too.
 Row own_line();
-// Empty text is not measured.
+// A cell of text, or one that is not measured if the text is empty.
 Cell text_or_none(std::string_view text);
 
 // What `make` gives for each item: usually its row.

@@ -101,7 +101,7 @@ std::string format_interval(const Interval& interval) {
 double round_for_export(double value) {
   const std::string digits =
       fmt::format(fmt::runtime(std::abs(value) < 0.1 ? "{:.5e}" : "{:.6f}"), value);
-  return parse_real(digits).value_or(value) + 0.0;  // which also turns -0 into 0
+  return parse_real(digits).value_or(value) + 0.0;  // adding 0.0 turns -0 into 0
 }
 
 std::string describe_source(const Source& source) {

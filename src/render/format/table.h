@@ -22,7 +22,7 @@ struct Column {
   std::string if_empty;
 };
 
-// Rows of cells, for people, as TSV or as Markdown. Whatever a cell holds stays text in each.
+// Rows of cells, written as aligned text, TSV or Markdown. Each format escapes what a cell holds.
 class Table {
  public:
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
@@ -50,7 +50,7 @@ std::string data_text(const Row& document, Format format, std::string_view csv_h
 std::string format_rate(double rate);
 // "0.98 .. 1.02"
 std::string format_interval(const Interval& interval);
-// To six decimals, or to six digits if that keeps more.
+// Rounds to six decimals, or to six significant digits if that keeps more.
 double round_for_export(double value);
 
 // The first line of any text output: backend, chip and core, and plainly whether it is simulated.

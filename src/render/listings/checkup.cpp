@@ -60,7 +60,7 @@ Row checkup_document(const Checkup& checkup) {
           {"cores", Cell::lines(each_of(checkup.cores, core_row))}};
 }
 
-// Neighbours that are alike share a row.
+// Adjacent CPUs of one kind share a row.
 std::string cpus_text(const std::vector<CpuFacts>& cpus) {
   const auto cells = [](const CpuFacts& cpu) {
     return std::vector<std::string>{

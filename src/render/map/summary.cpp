@@ -26,7 +26,7 @@ struct MapFigures {
   std::size_t forms_not_run = 0;
   std::vector<FoundSize> sizes;
   std::optional<Provenance> model;
-  std::vector<std::string> failures;  // of pairs and probes
+  std::vector<std::string> failures;  // of pairs, probes and tests of fusion
 
   explicit MapFigures(const AtlasPart& found) {
     for (const Explanation& event : found.explanations.events) {

@@ -17,9 +17,9 @@ struct MetricsPmu {
   std::string name;  // as in sysfs
 };
 
-// A file of metrics for tools/perf/pmu-events: those whose events `table` can name. Perf reads one
-// core's file for the whole machine, so each metric comes once for each PMU, with that PMU's events
-// and width. With no PMUs, the metrics that need no width come once.
+// A file of metrics for tools/perf/pmu-events: those whose events `table` can name. Perf reads only
+// the first CPU's file, so each metric appears once for each PMU, with that PMU's events and width.
+// If `pmus` is empty, only the metrics that need no width appear, once each.
 std::string export_perf_metrics(const EventTable& table, std::span<const MetricsPmu> pmus);
 
 }  // namespace m1pmu

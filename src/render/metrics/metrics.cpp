@@ -38,7 +38,7 @@ std::string metric_notes_text(const MetricReport& report) {
   return text;
 }
 
-// The titles of a table whose columns need none make an empty line, which Table leaves out.
+// The columns have no titles, so Table leaves out the heading line.
 std::string bottleneck_text(const Bottleneck& limit) {
   const std::string text = fmt::format("\n  {}\n", limit.sentence);
   Table leads({{""}, {""}});
@@ -77,7 +77,8 @@ std::string shares_text(const MetricReport& report, const MetricReport* before) 
 }
 
 std::string ratios_text(const MetricReport& report, const MetricReport* before) {
-  // Beside the shares, a row for each ratio that lacks events would bury those that have values.
+  // With the top-down shares, ratios whose events were not counted are summed up in one line. A row
+  // for each would bury those that have values.
   std::size_t left_out = 0;
   std::vector<std::string> needed;
   Table rows({{"metric"}, {"value", Align::Right}, {before ? "change" : "", Align::Right}, {""}});

@@ -11,12 +11,13 @@ namespace m1pmu {
 
 // "34.8%" or "2.41"; "n/a" without a value.
 std::string metric_value_text(const MetricValue& value);
-// How far a metric moved; nothing unless both have it.
+// The change in a metric since `before`. Returns nothing unless both have a value.
 std::optional<double> metric_move(const MetricValue& value, const MetricReport* before);
 // "+3.2 points", "-0.41", or empty.
 std::string metric_move_text(const MetricValue& value, const MetricReport* before);
 
-// The bars, the sentence and the ratios, indented. With `before`, also how each moved.
+// The bars of the shares and units, the sentence on what limits the code, and the ratios, all
+// indented. With `before`, also the change in each.
 std::string metrics_text(const MetricReport& report, const MetricReport* before = nullptr);
 // "ratios" and its remarks, and "topdown", "units" and "bottleneck" if they were asked for.
 Row metrics_fields(const MetricReport& report, const MetricReport* before = nullptr);

@@ -40,8 +40,9 @@ constexpr std::array kGenericReads = {"ReadI",   "ReadISReg",  "ReadIEReg", "Rea
                                       "ReadID",  "ReadIM",     "ReadIMA",   "ReadST",
                                       "ReadVLD", "ReadAdrBase"};
 
-// LLVM 19 gives ldapr no class. Once one model lists it, llvm-tblgen wants it in every model that
-// calls itself complete. Compilers emit it for an atomic load, so it cannot be left out.
+// LLVM 19 gives ldapr no scheduling class. Once one model lists it, llvm-tblgen requires it in
+// every model that declares itself complete, so this marks it as unsupported in those. Compilers
+// emit ldapr for atomic loads, so our model cannot leave it out.
 constexpr std::string_view kKeepOtherModelsComplete = R"(
 // LLVM's own models have no cost for ldapr, and must now say so.
 if !and(!empty(LDAPRX.SchedRW), !not(!exists<SchedWrite>("M1pmuNoLdaprCycloneModel"))) then {
@@ -72,7 +73,7 @@ std::string record_prefix(std::string_view cpu) {
   return prefix;
 }
 
-// A list that starts in some column, and goes on in indented lines.
+// Joins items with commas, starting at `column`, and wraps them onto indented lines.
 std::string wrapped_list(const std::vector<std::string>& items, std::size_t column) {
   std::string text;
   for (const std::string& item : items) {
@@ -115,7 +116,7 @@ class TablegenWriter {
         prefix_(record_prefix(llvm_cpu_name(model))) {}
 
   std::string write() {
-    // These come first, since they define the writes and reads as they go.
+    // Generate these first, because doing so fills in writes_ and reads_.
     std::string classes;
     for (const LlvmClass& each : schedule_.classes) classes += opcode_class(each);
     const std::string generic = generic_classes();
@@ -154,7 +155,7 @@ class TablegenWriter {
         "    : CheckAll<[CheckIsRegOperand<Op>,\n"
         "                CheckAny<!foreach(R, [XZR, WZR, SP, WSP], CheckRegOperand<Op, R>)>]>;\n",
         prefix_, config_.width,
-        // To LLVM, a buffer of one means a core that runs in order.
+        // At least 2, because LLVM takes a smaller buffer to mean an in-order core.
         std::max(2U, std::min(config_.renames, config_.reorder_groups * config_.group_uops)),
         usual_latency("LDRXui"), config_.mispredict_penalty);
   }
@@ -188,7 +189,7 @@ class TablegenWriter {
     }
     for (const PipeMask unit : units) users[unit];
     users.erase(0);
-    // Three more stand for the queues and the order of barriers.
+    // The load queue, the store queue and the ordering of barriers take three more resources.
     if (users.size() + 3 > kMostLlvmResources) {
       throw Error(ErrorKind::Limit,
                   fmt::format("the core has {} pipes and groups of pipes, and llvm-mca holds {}; "
@@ -200,7 +201,7 @@ class TablegenWriter {
                                    config_.load_store_scheduler + config_.load_store_dispatch,
                                    config_.simd_scheduler};
     std::string text = "// The pipes. The group of all a unit's pipes holds its scheduler.\n";
-    // In the order of their masks, each group comes after its pipes.
+    // The map is sorted by mask, so each group is defined after the single pipes that it names.
     for (const auto& [pipes, names] : users) {
       const auto unit = static_cast<std::size_t>(unit_of(pipes));
       text += fmt::format(
@@ -306,7 +307,7 @@ class TablegenWriter {
     return fmt::format("MCSchedPredicate<CheckAny<[\n    {}]>>;", wrapped_list(cases, 4));
   }
 
-  // One variant gives all the writes of an opcode, or all its reads.
+  // A variadic variant, which gives all the writes of an opcode or all its reads.
   template <typename Define>
   static std::string variant(const std::string& name, std::string_view kind, const LlvmCosts& costs,
                              const Define& define) {

@@ -11,9 +11,9 @@ namespace m1pmu {
 namespace {
 
 constexpr double kDecade = 10;
-// Of a log scale that has to show zero.
+// A log scale that has to show zero spans at most this ratio above it.
 constexpr double kWidestLogRange = 1e4;
-constexpr double kHeightOfZero = 0.5;  // decades
+constexpr double kDecadesForZero = 0.5;
 
 std::string decimal_label(double value) {
   constexpr double kMillion = 1e6;
@@ -35,7 +35,8 @@ std::string binary_label(double value) {
 Scale scale_for(const std::vector<double>& values) {
   constexpr double kLogSpan = 4;
   if (values.size() < 3) return Scale::Linear;
-  // A scan's refinement adds points anywhere, but leaves the widest gaps as they were.
+  // Judge by the widest gaps. A scan's refinement adds close points around knees, but the widest
+  // gaps still show whether the range was geometric.
   double widest_early = 0;
   double widest = 0;
   for (std::size_t i = 0; i + 1 < values.size(); ++i) {
@@ -112,7 +113,7 @@ Axis Axis::vertical(const PlotPanel& panel, Scale scale, int ticks) {
     axis.high_ = std::pow(kDecade, std::ceil(std::log10(axis.high_)));
     axis.add_log_ticks(kDecade, ticks);
   } else {
-    // A rate of next to nothing should look like it.
+    // Keep a minimum height, so that a rate near zero is not magnified to fill the plot.
     constexpr double kLeastHeight = 0.1;
     axis.high_ = std::max(axis.high_, kLeastHeight);
     const double step = axis.linear_step(ticks);
@@ -130,7 +131,7 @@ double Axis::place(double value) const {
 double Axis::warp(double value) const {
   if (scale_ == Scale::Linear) return value;
   const double scaled = value / linear_below_;
-  return scaled >= 1 ? std::log10(scaled) : kHeightOfZero * (scaled - 1);
+  return scaled >= 1 ? std::log10(scaled) : kDecadesForZero * (scaled - 1);
 }
 
 double Axis::linear_step(int ticks) const {

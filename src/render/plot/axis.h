@@ -15,11 +15,10 @@ struct Tick {
 // "512", "256Ki", "2Mi"
 std::string binary_label(double value);
 
-// Whether the horizontal axis is labelled under this panel: under the last, and every few before
-// it.
+// Whether the horizontal axis is labelled under this panel. It is under every fourth, and the last.
 bool has_axis_below(const Plot& plot, std::size_t panel);
 
-// Each as a share of the longest.
+// Each bar's length, as a fraction of the longest.
 std::vector<double> bar_lengths(const std::vector<PlotBar>& bars);
 
 // Maps values to places along one side of a plot, and labels round ones.
@@ -29,7 +28,7 @@ class Axis {
   static Axis horizontal(const Plot& plot, int ticks);
   static Axis vertical(const PlotPanel& panel, Scale scale, int ticks);
 
-  // From 0 at the low end to 1 at the high end, and no further.
+  // A value's position, from 0 at the low end to 1 at the high end. Values outside are clamped.
   double place(double value) const;
   const std::vector<Tick>& ticks() const { return ticks_; }
 

@@ -30,15 +30,17 @@ HeatScale::HeatScale(const PlotHeat& heat, Scale scale, int shades)
     // Zero gets the first shade to itself.
     if (values.front() <= 0) low_ *= std::pow(low_ / high_ / 2, 1.0 / (shades - 1));
   } else {
-    // A few spikes must not leave all the other cells in one shade.
+    // Cap the scale at twice the range of 99% of the cells. Otherwise a few spikes would put all
+    // the other cells in one shade.
     constexpr double kMostCells = 0.99;
     high_ = std::min(high_, low_ + 2 * (sorted_quantile(values, kMostCells) - low_));
     constexpr double kNextToNothing = 0.1;
     high_ = std::max(high_, kNextToNothing);
     if (low_ > 0 && low_ < high_ / shades / 2) low_ = 0;
   }
-  // The noise of a flat grid must not be stretched into a pattern.
-  constexpr double kLeastRange = 0.25;  // of the lowest value
+  // The scale spans at least this fraction of the lowest value, so that the noise of a flat grid
+  // does not look like a pattern.
+  constexpr double kLeastRange = 0.25;
   high_ = std::max(high_, low_ + kLeastRange * std::abs(low_));
   has_values_above_ = values.back() > high_;
 }

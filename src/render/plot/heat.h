@@ -28,7 +28,7 @@ class HeatScale {
 // A row's label. A number with more characters than that is rounded.
 std::string margin_label(const std::string& label, std::size_t characters);
 
-// For each cell, the places on the axis that are nearer to it than to any other of its row.
+// For each cell, the stretch of the axis that is nearer to it than to any other cell of its row.
 std::vector<Interval> cell_spans(const HeatRow& row, const Axis& across);
 
 }  // namespace m1pmu

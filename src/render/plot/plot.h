@@ -44,7 +44,7 @@ struct PlotBar {
   std::string figure;  // the value, as text
 };
 
-// Without a value it was not measured, or failed.
+// A cell without a value was not measured, or failed.
 struct HeatCell {
   double x = 0;
   std::optional<double> value;
@@ -64,7 +64,7 @@ struct PlotHeat {
   std::vector<HeatRow> rows;  // from the top; none if the plot has no heat map
 };
 
-// As many lines as a panel has symbols for.
+// The most lines in one panel, which is the number of symbols that the text plot has.
 inline constexpr std::size_t kMostLines = 8;
 
 // A heat map and panels, stacked over one horizontal axis; or else bars along it.

@@ -29,7 +29,7 @@ constexpr SvgLayout kWideSvg{800, 64, 772, 64, 240, 130, 10, std::string::npos, 
 constexpr SvgLayout kNarrowSvg{360, 46, 344, 2, 170, 100, 4, 48, 6};
 
 constexpr double kSvgTextLine = 18;
-constexpr double kSvgCharacter = 8.2;  // a generous width of one, to lay out a legend
+constexpr double kSvgCharacter = 8.2;  // an upper estimate of a character's width
 constexpr double kSvgSwatch = 24;
 
 constexpr int kSvgTicksUp = 6;
@@ -302,7 +302,7 @@ class SvgPage {
               fmt::format(R"(stroke="{}" stroke-dasharray="4 3")", kSvgMarkColour));
       baseline += kSvgTextLine;
       if (!labelled || baseline > frame.bottom) continue;
-      // A rising curve leaves room on the left.
+      // Put the label left of the knee if it fits, since a rising curve leaves that side empty.
       const bool fits = x - layout_.left > kSvgCharacter * static_cast<double>(mark.label.size());
       text(fits ? x - 6 : x + 6, baseline, mark.label,
            colour + (fits ? R"( text-anchor="end")" : ""));

@@ -25,7 +25,7 @@ constexpr std::array<std::string_view, kMostLines> kLineGlyphs{"*", "o", "+", "x
 constexpr std::string_view kSharedGlyph = "#";
 constexpr std::string_view kTraceGlyph = "·";
 constexpr std::string_view kKneeGlyph = "┆";
-// They need no colour, and a row of them is also that row's curve.
+// Block heights need no colour, and make each row read as a small curve.
 constexpr std::array<std::string_view, 8> kShadeGlyphs{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 constexpr std::string_view kFailedGlyph = "!";
 constexpr std::string_view kMissingGlyph = "?";
@@ -161,7 +161,8 @@ std::string heat_cells_text(const HeatRow& row, const Axis& across, const HeatSc
   }
   for (int column = 0; column < kTextColumns; ++column) {
     std::vector<double>& here = values[column];
-    // The mean of two cells, one on each side of a step, would be a shade that neither has.
+    // Take the lower median. The mean of two cells on either side of a step would give a shade that
+    // neither has.
     std::sort(here.begin(), here.end());
     if (!here.empty()) columns[column] = glyph({0, here[(here.size() - 1) / 2]});
   }

@@ -12,7 +12,7 @@ namespace m1pmu {
 namespace {
 
 constexpr std::size_t kMostChangesListed = 30;
-// A function that did not surely change is listed if it has this share on either side.
+// A function with no significant change is listed only if it has this share on either side.
 constexpr double kLeastUnchangedShare = 0.01;
 constexpr std::size_t kChangedNameWidth = 36;
 constexpr std::size_t kChangedObjectWidth = 16;

@@ -87,7 +87,7 @@ Row hot_place_fields(const ProfileEntry& profile, const UncertainArrival& arriva
          only_if(!has_lines, own_line());
 }
 
-// The first places of each event in one list, the largest share first.
+// The hottest places of all events in one list, the largest share first.
 template <typename Place>
 std::vector<Row> ranked_place_rows(const ProfileResult& result,
                                    std::vector<Place> EventPlaces::*list) {

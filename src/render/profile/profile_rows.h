@@ -10,8 +10,8 @@ namespace m1pmu {
 
 // A profile as one result of JSON.
 Row profile_row(const ProfileResult& result);
-// The tables of CSV that have a line: functions, metrics, hot places, uncertain arrivals and
-// events.
+// The CSV tables of functions, metrics, hot places, uncertain arrivals and events. Empty ones are
+// left out.
 std::vector<std::string> profile_csv_tables(const Source& source,
                                             const std::vector<ProfileResult>& results);
 

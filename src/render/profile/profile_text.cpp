@@ -17,18 +17,18 @@ namespace {
 struct ProfileAmounts {
   std::size_t functions;
   std::size_t objects;
-  std::size_t places;  // of one event, and as many uncertain arrivals
-  std::size_t causes;  // of one such arrival
-  double least_share;  // of any of those
+  std::size_t places;  // hot places for each event, and as many uncertain arrivals
+  std::size_t causes;  // possible causes for each uncertain arrival
+  double least_share;  // anything with a smaller share is left out
 };
 constexpr ProfileAmounts kProfileSummary{15, 6, 5, 3, 0.005};
 constexpr ProfileAmounts kWholeProfile{200, 200, kHotPlacesShown, 8, 0};
 
-// With this much of any event that is shown, a function is listed whatever its rank.
+// A function with this share of any shown event is listed, whatever its rank.
 constexpr double kLargeEventShare = 0.05;
 constexpr std::size_t kMostVerdicts = 3;
 constexpr std::size_t kMostPlaceLists = 6;
-// With fewer in all, the hottest instructions of an event are those that chance picked.
+// An event with fewer samples gets no list of its hottest instructions, which would be mere chance.
 constexpr std::uint64_t kFewestSamplesListed = 20;
 
 // In characters.
@@ -80,7 +80,8 @@ class ProfileWriter {
         return one.shares[event.index] >= kLargeEventShare;
       };
       const bool is_top = listed_.size() < amounts_.functions && one.share >= amounts_.least_share;
-      // In a flat profile, as of a stripped program, the largest are still of interest.
+      // In a flat profile, such as that of a stripped program, no function may reach the least
+      // share. List the first few anyway.
       const bool is_first = listed_.size() < amounts_.places && one.share > 0;
       if (is_top || is_first || std::ranges::any_of(events_, is_large)) listed_.push_back(&one);
     }
@@ -119,7 +120,7 @@ class ProfileWriter {
     return cut(file_name_of(profile_.objects[object].path), kObjectWidth);
   }
 
-  // With its object, unless that is the one with the largest share.
+  // The function's name, followed by its object unless that is the object with the largest share.
   std::string function_label(std::uint32_t index, std::size_t width) const {
     const ProfiledFunction& function = profile_.functions[index];
     if (is_in_main_object(index)) return cut(function.name, width);
@@ -151,7 +152,8 @@ class ProfileWriter {
     const bool has_shares = columns.size() > 1;
     add("full", "the unit whose pipes are full",
         [](const FunctionProfile& one) { return std::string(full_unit_name(one.metrics)); });
-    // Where there is no room for all, the events that have a short title matter most.
+    // Events with a short title, such as misses and mispredicts, come first, so that they are kept
+    // if the line has no room for every column.
     for (const bool is_titled : {true, false}) {
       for (const ShownEvent& event : std::span(events_).subspan(1)) {
         if ((event.title != result_.events[event.index].name) == is_titled) add_event(event);
@@ -266,7 +268,8 @@ class ProfileWriter {
     return '\n' + rows.text();
   }
 
-  // Cycles and instructions are sampled with any other event, to set it against.
+  // Cycles and instructions get no list unless they are the first event, since they are otherwise
+  // sampled only as denominators.
   bool has_places_of_interest(std::size_t event) const {
     const std::string& name = result_.events[event].name;
     const bool has_enough = everything_ || result_.events[event].samples >= kFewestSamplesListed;

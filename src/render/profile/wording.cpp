@@ -23,8 +23,8 @@ constexpr auto kEventTitles = std::to_array<std::pair<std::string_view, std::str
     {"BRANCH_MISPRED_NONSPEC", "mispred"},
 });
 
-// By canonical names. It is empty unless all four shares can be worked out, since the events were
-// otherwise sampled for their own sake.
+// The canonical names of the events that the shares and units need. It is empty unless all four
+// shares can be worked out, since otherwise the user asked for those events themselves.
 std::set<std::string> events_behind_shares(const MetricReport& whole, const EventTable& table) {
   for (const std::string_view name : kShareNames) {
     const MetricValue* share = whole.find(name);
@@ -48,8 +48,8 @@ std::string period_phrase(const SampledEvent& event) {
   return event.period == 1 ? "one for each" : fmt::format("one in every {}", event.period);
 }
 
-// Replaces what is inside more than `levels` brackets. A name whose brackets do not pair up, such
-// as that of operator<, stays whole.
+// Replaces what is nested inside more than `levels` brackets with an ellipsis. A name whose
+// brackets do not pair up, such as operator<, is returned unchanged.
 std::string without_nesting(std::string_view name, int levels) {
   std::string kept;
   int depth = 0;
@@ -183,7 +183,7 @@ std::string shortened(std::string_view name, std::size_t most) {
     text = without_nesting(text, levels);
   const std::vector<std::size_t> starts = character_starts(text);
   if (starts.size() <= most) return text;
-  // A qualified name says most at its end.
+  // Keep more of the end than of the start, since the end of a qualified name says the most.
   const std::size_t head = most / 3;
   return text.substr(0, starts[head]) + "…" +
          text.substr(starts[starts.size() - (most - head - 1)]);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the text of a profile, its diff and its part of the atlas all say alike.
+// Wording that the text of a profile, its diff and its part of the atlas share.
 
 #include <string>
 #include <string_view>
@@ -10,15 +10,16 @@
 
 namespace m1pmu {
 
-// An event that people look at by itself.
+// An event that gets a column of its own.
 struct ShownEvent {
   std::size_t index = 0;  // in ProfileResult::events
   std::string title;      // short enough for a column: "time", "misses"
 };
 
-// The first event, and then the others but for those that only feed the four shares and the units.
+// The first event, and then the others, without those that were sampled only for the four shares
+// and the units.
 std::vector<ShownEvent> shown_events(const ProfileResult& result, const EventTable& table);
-// As the recording has one of ProfileResult::events, in its first pass.
+// The recording's description of one of ProfileResult::events, from its first pass.
 const SampledEvent& sampled_event(const ProfileResult& result, std::size_t event);
 // Whether the event counts nanoseconds.
 bool is_time_event(std::string_view name);
@@ -26,18 +27,18 @@ bool is_time_event(std::string_view name);
 std::string event_phrase(std::string_view name);
 // "4012 samples of time (cpu-clock), not of cycles, one every 400 µs. Also sampled: ..."
 std::string sampling_sentence(const ProfileResult& result, const std::vector<ShownEvent>& shown);
-// Whether an event's places are the causes of its samples, in a few words; empty if they are exact.
+// A few words on whether an event's samples were moved back for skid. Empty if they do not skid.
 std::string_view skid_remark(const ProfileResult& result, std::size_t event);
 // "12.0% arrived at 0x1200, the entry of g, and is charged to no function"
 std::string arrival_sentence(const ProfileEntry& profile, const UncertainArrival& arrival);
 
-// Its shares, units and ratios. It gives no verdict, since the mean of functions with different
-// limits has none of them.
+// The whole program's shares, units and ratios. It names no limit, because an average over
+// functions with different limits may match none of them.
 std::string whole_program_text(const ProfileResult& result);
 
 // The name of the unit whose pipes are full, or nothing.
 std::string_view full_unit_name(const MetricReport& report);
-// That, or else the share that limits the code; empty if neither is known.
+// The full unit, or else the share that limits the code. Empty if neither is known.
 std::string_view limit_name(const MetricReport& report);
 
 struct ObjectShare {
@@ -53,7 +54,8 @@ std::string sampled_share_text(double share);
 std::string address_text(std::uint64_t address);
 // A path without its folders.
 std::string file_name_of(std::string_view path);
-// Printable, and of at most `most` characters. What is in brackets goes first, and then the middle.
+// A printable name of at most `most` characters. To shorten it, what is inside brackets is dropped
+// first, and then the middle.
 std::string shortened(std::string_view name, std::size_t most);
 
 }  // namespace m1pmu

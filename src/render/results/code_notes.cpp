@@ -15,7 +15,8 @@ namespace {
 constexpr std::string_view kLatencyTiming = "latency";
 constexpr std::string_view kThroughputTiming = "throughput";
 
-// A pair has that of its real side, and a scan has one only if all its points agree.
+// The value that the function returned. For a pair it is the real side's. For a scan it is empty
+// unless all its points returned the same.
 std::string returned_by(const Entry& entry) {
   if (entry.measurements.empty()) return {};
   const std::string& first = entry.measurements.front().returned;
@@ -54,7 +55,7 @@ std::vector<std::string> doubt_lines(const Entry& entry) {
   return lines;
 }
 
-// Each is a line, without its indent.
+// All the notes except the call. Each is one line, with no indent.
 std::vector<std::string> notes_but_call(const Entry& entry) {
   std::vector<std::string> lines;
   const auto add = [&](std::string_view kind, const std::string& sentence) {

@@ -24,9 +24,9 @@ std::string_view timing_of(const Entry& entry);
 Row code_fields(const Entry* entry);
 // For `measure` and `scan`: "timing" and "ratio_to", where they apply.
 Row compared_fields(const Entry* entry, const Entry* ratio_to);
-// As code_fields(), for a scan's point, which has only a value of its own.
+// The fields of one point of a scan: the value that it returned, and its timing.
 Row point_code_fields(const Entry* entry, std::int64_t at);
-// In CSV they come after a result's own columns.
+// The CSV columns of code_fields(). They come after a result's own columns.
 inline const std::string kCodeColumns = ",call,memory,returned,repetition,warnings,assumptions";
 
 }  // namespace m1pmu

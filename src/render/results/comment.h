@@ -7,7 +7,8 @@
 
 namespace m1pmu {
 
-// What --markdown prints for a pull request. Only `markdown` is taken as anything but text.
+// What --markdown prints for a pull request. Only Details::markdown is passed through as Markdown;
+// all else is escaped.
 struct PullRequestComment {
   struct Details {
     std::string title;

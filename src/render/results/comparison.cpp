@@ -33,7 +33,7 @@ struct ComparedColumn {
 
 using ComparedColumns = std::vector<ComparedColumn>;
 
-// Results with the same parameters stand together, under the one that their ratios are to.
+// Orders the rows so that each result follows the one that its ratio is to.
 std::vector<const MeasureResult*> in_table_order(MeasuredSet results) {
   std::map<const Entry*, std::size_t> places;
   for (const MeasureResult* one : results) places.emplace(one->ratio_to, places.size());
@@ -95,7 +95,8 @@ ComparedColumns cycles_columns(MeasuredSet rows, bool always_timing) {
   return columns;
 }
 
-// The events and the ratios of metrics. Top-down shares follow the table, with their sentence.
+// Columns for the events and for the metrics that are ratios. Top-down shares are printed after the
+// table instead.
 ComparedColumns count_columns(MeasuredSet rows, std::vector<std::string>& remarks) {
   ComparedColumns columns;
   std::map<std::string, std::size_t> places;
@@ -176,7 +177,7 @@ std::vector<const Entry*> entries_of_results(MeasuredSet results) {
   return each_of(results, [](const MeasureResult* one) { return one->entry; });
 }
 
-// Lines need one list to run along, with the same ones before it.
+// Results can be drawn as lines only if they all have the same --param lists, and at least one.
 bool has_common_lists(MeasuredSet results) {
   const std::vector<std::string>& listed = results.front()->entry->ran.listed;
   return !listed.empty() && std::ranges::all_of(results, [&](const MeasureResult* one) {

@@ -12,11 +12,12 @@ namespace m1pmu {
 
 using MeasuredSet = std::span<const MeasureResult* const>;
 
-// One table, one plot, what ran, and then whatever each result has to add.
+// The table, the plot, the notes on what ran, and then each result's own findings.
 std::string comparison_text(MeasuredSet results, Scale y_scale);
 // A row for each result, with its cycles, their ratio, its IPC and its timing.
 Table cycles_table(MeasuredSet results);
-// Cycles against the last list of parameters, or as bars if there is none or only two results.
+// Cycles as lines over the last --param list. It has bars instead if there is no list, or there are
+// only two results.
 Plot comparison_plot(const Source& source, MeasuredSet results, Scale y_scale);
 
 }  // namespace m1pmu

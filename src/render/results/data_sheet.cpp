@@ -17,7 +17,7 @@ struct SheetRow {
   const ScanResult& scan;
   ProbeResult found;
   std::optional<std::int64_t> published;
-  const Publisher* publisher;  // of that
+  const Publisher* publisher;  // who published that figure
 };
 
 std::vector<SheetRow> sheet_rows(const Source& source, std::span<const ScanResult> scans) {
@@ -33,7 +33,7 @@ std::vector<SheetRow> sheet_rows(const Source& source, std::span<const ScanResul
   return rows;
 }
 
-// A time needs only one decimal, and its unit stands once in a range.
+// A size, or a time to one decimal. A time has no unit here, so that a range need not repeat it.
 std::string probed_number(const Structure& structure, double value) {
   return structure.is_size() ? format_size(static_cast<std::int64_t>(value), structure.unit())
                              : fmt::format("{:.1f}", value);

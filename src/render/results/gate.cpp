@@ -15,7 +15,8 @@ constexpr std::string_view kScatterExcuse =
 constexpr std::string_view kMoveExcuse =
     ". Its own code is the same, and a move within its file can explain that, so it does not fail";
 
-// A limit of 0% fails on the last digit, so that digit must show.
+// Six significant digits, because a limit of 0% can fail on a very small difference, which must be
+// visible.
 std::string gated_figure(const GateCheck& check, std::optional<double> value) {
   if (!value) return "none";
   if (check.limit.is_fraction) return fmt::format("{:.2f}%", 100 * *value);

@@ -23,7 +23,7 @@ struct GateRemark {
 
 // A row for each check.
 Table gate_table(const std::vector<CheckedResult>& results);
-// `reference` is what they were compared with: "its baseline".
+// `reference` names what the result was compared with, such as "its baseline".
 std::vector<GateRemark> gate_remarks(const CheckedResult& result, std::string_view reference);
 Row gate_check_row(const GateCheck& check);
 

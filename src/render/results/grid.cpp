@@ -38,7 +38,7 @@ class GridRows {
   }
 
   ScanSet all() const { return all_; }
-  // Those that did not fail. A comparison always has some.
+  // The rows that did not fail. There is always at least one.
   ScanSet drawn() const { return drawn_; }
   const ScanResult& first() const { return *drawn_.front(); }
   const std::string& parameter() const { return first().entry->ran.listed.back(); }
@@ -96,7 +96,8 @@ Plot heat_plot(const Source& source, const GridRows& rows, Scale y_scale) {
   plot.title = comparison_title(rows.entries());
   plot.panels.clear();
   plot.marks.clear();
-  // A table's sizes often run 0, 1, 2, 4, 8, and a log scale has room for that zero.
+  // An imported table's sizes often run 0, 1, 2, 4, 8. Ignore the zero when choosing the scale,
+  // since a log scale can show it.
   std::vector<double> places =
       each_of(columns, [](std::int64_t at) { return static_cast<double>(at); });
   if (first.imported) std::erase(places, 0.0);

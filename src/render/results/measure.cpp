@@ -13,7 +13,8 @@
 namespace m1pmu {
 namespace {
 
-// A zero from a counter outside the event's mask looks like any other zero.
+// An event reads zero on a counter outside its mask. So if the mask is unknown, a zero may not mean
+// that the event did not happen.
 bool is_doubtful_zero(const MeasuredEvent& each) {
   return each.rate && each.rate->value == 0 && !each.event.counters_known &&
          !each.event.fixed_counter;

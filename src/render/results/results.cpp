@@ -93,10 +93,11 @@ std::string results_text(const Source& source, const Results& results, const Eve
 struct ResultRows {
   std::vector<Row> rows;
   std::string columns;
-  std::string last_columns;  // after those of what ran
+  std::string last_columns;  // these come after kCodeColumns
 };
 
-// Pairs come first.
+// The rows of pairs, measurements, scans and timelines. Pairs must be first, because results_csv()
+// prints their heading when there are no results.
 std::vector<ResultRows> code_results(const Source& source, const Results& results,
                                      const EventTable& table) {
   const auto notes = [&](const Entry* entry) {

@@ -20,7 +20,8 @@ namespace {
 
 constexpr std::size_t kListedPointFailures = 5;
 
-// For a probe of a time, which has no knee. The words are true of any range that the user chose.
+// The result of a probe that measures a time and so has no knee. It is labelled by how it was read
+// off the curve, which stays true if the user chose another range.
 std::optional<std::string> probed_time_text(const ScanResult& scan) {
   const Structure* probe = find_structure(scan.name);
   if (probe == nullptr || probe->is_size() || scan.parameter != kProbeParameter ||
@@ -72,7 +73,8 @@ const ScanPoint* point_at(const ScanResult& scan, std::int64_t at) {
   return point == scan.points.end() || point->at != at ? nullptr : &*point;
 }
 
-// Empty where this scan has no point, since each is refined around its own knees.
+// Empty if this scan has no point there, which happens because each scan is refined around its own
+// knees.
 std::string scan_cell(const ScanResult& scan, const ScanCurve& curve, std::int64_t at,
                       std::uint64_t elements) {
   const ScanPoint* point = point_at(scan, at);
@@ -114,7 +116,8 @@ std::vector<const Entry*> entries_of_scans(ScanSet scans) {
   return each_of(scans, [](const ScanResult* scan) { return scan->entry; });
 }
 
-// Panels of one label become one, and each line and mark gets the name of its scan.
+// Merges a scan's plot into `plot`. Panels with the same label are joined, and each line and mark
+// is labelled with the scan's name.
 void add_to_plot(Plot& plot, Plot own) {
   for (PlotPanel& panel : own.panels) {
     auto same = std::ranges::find(plot.panels, panel.label, &PlotPanel::label);

@@ -17,7 +17,7 @@ enum class Detail { Summary, Everything };
 std::string pairs_text(const Results& results, const EventTable& table, Detail detail);
 
 Row finding_row(const Finding& finding, const EventTable& table);
-// Its lines are its findings.
+// In CSV, each finding is a line.
 Row pair_row(const PairResult& pair, const EventTable& table);
 // {"events", "conflicts"}
 Row map_row(const Results& results, const EventTable& table);

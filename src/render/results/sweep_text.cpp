@@ -132,8 +132,8 @@ std::string map_text(const Results& results, const EventTable& table, Detail det
   return text;
 }
 
-// The first events of the pair's own table, except that within a verdict the event that the pair
-// was written for leads, and named events come before bare ids.
+// The best few events that count what the pair provokes. Within a verdict, the event that the pair
+// was written for comes first, and named events come before bare ids.
 std::string found_cell(const PairResult& pair, const EventTable& table) {
   constexpr std::size_t kMostEvents = 2;
   if (pair.failure) return "failed: the error is at the end";

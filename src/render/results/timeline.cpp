@@ -62,8 +62,8 @@ Row timeline_metrics_fields(const TimelineResult& timeline) {
          metrics_fields(*timeline.last_metrics);
 }
 
-// The last cycle by which no run has counted anything, if something is counted later. A count of
-// cycles rises from the start, so it says nothing of that.
+// The last cycle by which no run has counted any event, if one is counted later. The cycle count is
+// ignored, since it rises from the start.
 std::optional<std::int64_t> end_of_lead_in(const TimelineResult& timeline) {
   std::optional<std::int64_t> end;
   for (const TimelineSeries& series : timeline.series) {
@@ -87,7 +87,7 @@ void leave_out_lead_in(Plot& plot, std::int64_t end) {
 
 }  // namespace
 
-// Counts of different events often lie on each other, so each has a panel to itself.
+// Each event has a panel of its own, since the curves of different events often coincide.
 Plot timeline_plot(const Source& source, const TimelineResult& timeline, Scale y_scale) {
   Plot plot{timeline.name, describe_source(source), "measured cycles", Scale::Linear, y_scale};
   const char* view = timeline.view == TimelineView::PerCycle ? " per cycle" : " so far";

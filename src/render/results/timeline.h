@@ -14,7 +14,7 @@ Plot timeline_plot(const Source& source, const TimelineResult& timeline,
 
 // One result: its plot and its totals, or its failure.
 std::string timeline_text(const TimelineResult& timeline, Scale y_scale = Scale::Linear);
-// Its lines are each event at each cycle.
+// In CSV, each event at each cycle is a line.
 Row timeline_row(const TimelineResult& timeline);
 
 }  // namespace m1pmu
