@@ -6,7 +6,7 @@
 
 namespace m1pmu {
 
-// These come after the command's SNIPPET argument.
+// Call these after adding the command's SNIPPET argument.
 void add_code_options(CLI::App& command, CommonOptions& common);  // --args --memory --cc --cflags
 void add_function_options(CLI::App& command, CommonOptions& common);  // with --function
 void add_timing_options(CLI::App& command, CommonOptions& common);    // --per --latency

@@ -71,7 +71,7 @@ ExitStatus parse_and_run(int argc, char** argv) {
   refuse_unknown_command(word);
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   Action action;
-  std::vector<Action> unused;  // they own what their parsers write to
+  std::vector<Action> unused;  // they own the variables that their parsers write to
   for (const Command& command : commands()) {
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
     if (word == command.name) action = command.setup(*parser);
@@ -95,8 +95,9 @@ ExitStatus parse_and_run(int argc, char** argv) {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
-  // A closed pipe or a file past its limit becomes an error of the write. Unlike SIG_IGN, a
-  // handler is not handed down to the programs that `stat` runs.
+  // With these signals caught, a closed pipe or a file over its size limit makes the write fail
+  // with an error. An empty handler is used because SIG_IGN would be inherited by the programs that
+  // `stat` runs.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
   ExitStatus status = ExitStatus::BadInput;
   try {

@@ -38,7 +38,8 @@ Action setup_plan(CLI::App& command);
 Action setup_snippets(CLI::App& command);
 Action setup_doctor(CLI::App& command);
 
-// For `stat`: makes one command of the words after `--`. CLI11 does not tell where that stood.
+// For `stat`: joins the words after `--` into one command. It runs before parsing, because CLI11
+// does not report where the `--` was.
 void join_words_after_dashes(std::vector<std::string>& arguments);
 
 int run_command_line(int argc, char** argv);

@@ -31,7 +31,8 @@ void add_slots_of_map(EventTable& table, const std::filesystem::path& database) 
   if (find_chip(model.chip) == table.chip()) table.set_mapped_slots(model.type, slots_of(model));
 }
 
-// `narrow` leaves in a list of --db only the rows that apply, or returns false to pass it over.
+// `narrow` removes from each --db list the rows that do not apply. It returns false to skip the
+// list.
 EventTable events_with_databases(
     const Chip& chip, const CommonOptions& options,
     const std::function<bool(EventList&, const std::string& file)>& narrow) {

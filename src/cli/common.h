@@ -25,7 +25,7 @@ struct CommonOptions {
   bool quiet = false;
   BackendOptions backend;  // with --chip, --core, --cpu and --seed
   std::vector<std::filesystem::path> databases;
-  std::optional<std::filesystem::path> model;  // --model, which load_model() makes backend.model of
+  std::optional<std::filesystem::path> model;   // --model; load_model() reads it
   std::optional<std::string> recorded_backend;  // --backend, where it picks from a recording
   std::optional<std::size_t> part;              // --part, from 1
   std::optional<double> timeout;
@@ -81,14 +81,15 @@ CLI::Option* add_part_option(CLI::App& command, const std::string& name,
 // For CLI::Option::check().
 CLI::Validator number_between(double least, double most);
 
-// The built-in events of the source's chip, with those of --db merged in. A table of another core
-// is refused, unless that core is among `beside`, which the command reads too.
+// The built-in events of the source's chip, with those of --db merged in. A --db table of another
+// core is refused, unless the command also reads that core. `beside` lists the sources that it
+// reads.
 EventTable load_events(const Source& source, const CommonOptions& options,
                        std::span<const Source> beside = {});
-// The same where `chip` has the widths that a backend found.
+// The same, for a `chip` whose counter and selector widths a backend has found.
 EventTable load_events(const Chip& chip, const Source& source, const CommonOptions& options,
                        std::span<const Source> beside = {});
-// The same for a chip of which no counts are at hand.
+// The same, for a command that has no counts and so no Source.
 EventTable load_events(const Chip& chip, const CommonOptions& options);
 // For programs that run on this machine: the events of the core that --core or `cpu` picks.
 EventTable load_host_events(const Topology& topology, std::optional<int> cpu,

@@ -5,7 +5,7 @@
 namespace m1pmu {
 namespace {
 
-// Event names, each after the part of the comma-separated list that is typed already.
+// Event names, each prefixed with the part of the comma-separated list that is already typed.
 std::vector<std::string> event_completions(const std::string& typed) {
   const std::string head = typed.substr(0, typed.rfind(',') + 1);
   std::vector<std::string> names = {head + "cycles", head + "instructions"};

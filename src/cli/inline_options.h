@@ -17,7 +17,7 @@ struct InlineOptions {
   std::string setup;
 
   bool empty() const { return code.empty() && !real; }
-  // `files`, and then the snippets of these options.
+  // Returns `files`, followed by the snippets that these options give.
   std::vector<FoundSnippet> after(std::vector<FoundSnippet> files) const;
 };
 

@@ -12,15 +12,17 @@ namespace m1pmu {
 inline constexpr std::string_view kMapRecordingName = "recording.jsonl";
 inline constexpr std::string_view kMapModelName = "core.model";
 
-// The folder of a map. It admits one map at a time, and keeps what a user has changed in it.
+// The folder that `map` writes to. Only one map can use it at a time, and a file that the user has
+// edited is not overwritten.
 class MapFolder {
  public:
-  // Makes the folder and locks it. Throws Io if another map has it, and Usage if it holds files of
-  // a map's names but no recording. With `afresh`, every such file may be replaced.
+  // Makes the folder and locks it. Throws Io if another map holds the lock, and Usage if the folder
+  // has files with a map's names but no recording. With `afresh`, any such file may be replaced.
   MapFolder(const std::filesystem::path& folder, bool afresh);
 
-  // Writes one of the files that are drawn from the recording, and returns where. A file that is
-  // not as a map left it stays, and the text goes beside it, as in "events.new.tsv".
+  // Writes one of the files that are derived from the recording, and returns its path. If the file
+  // has changed since a map wrote it, it is kept, and the text goes to a name such as
+  // "events.new.tsv".
   std::filesystem::path write(const std::filesystem::path& file, const std::string& text,
                               Console& console);
 

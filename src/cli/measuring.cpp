@@ -32,8 +32,8 @@ std::vector<std::int64_t> values_of_range(const std::string& name, std::string_v
   }
 }
 
-// NAME=VALUE and NAME=A,B,C. A value with a colon is a range. The last is `scan`'s to read, and one
-// before it is a list.
+// Reads NAME=VALUE and NAME=A,B,C. A value with a colon is a range. The last range is left for
+// `scan` to read, and an earlier one is expanded to a list.
 std::vector<ParameterList> read_parameters(const std::vector<std::string>& settings,
                                            const Backend& backend) {
   const Symbols page = {{"PAGE", backend.target(Counting::WholeWindow).page_size}};
@@ -97,7 +97,7 @@ Symbols first_values(const std::vector<std::string>& settings, const Backend& ba
 BackendOptions with_model(const CommonOptions& options, Console& console) {
   BackendOptions backend = options.backend;
   if (!options.model) return backend;
-  // These are for the run, and say nothing of the recording that the model is built from.
+  // --scramble and --db apply to this run, and not to the recording that the model is built from.
   CommonOptions reading = options;
   reading.backend.scramble.reset();
   reading.databases.clear();
@@ -105,7 +105,7 @@ BackendOptions with_model(const CommonOptions& options, Console& console) {
   return backend;
 }
 
-// With hardware, a model serves the annotation alone.
+// On hardware, --model is used only by --annotate, so the backend that counts does not get it.
 BackendOptions for_counting(BackendOptions backend, const CommonOptions& options) {
   const bool is_hardware = backend.kind == BackendKind::Native || backend.kind == BackendKind::Perf;
   if (options.annotate && is_hardware) backend.model.reset();

@@ -34,7 +34,7 @@ struct MeasuringCommand {
 
  private:
   Symbols first_values_;  // of each --param
-  bool prints_notes_;     // on stderr, since the results are JSON or CSV, which no person reads
+  bool prints_notes_;     // on stderr, because nobody reads the notes inside JSON or CSV
 };
 
 }  // namespace m1pmu

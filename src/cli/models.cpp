@@ -25,7 +25,7 @@ bool holds_model(const std::filesystem::path& path) {
   try {
     return looks_like_model(read_text(path, kModelFileBytes));
   } catch (const Error&) {
-    return false;  // whoever reads it next says what is wrong
+    return false;  // the code that reads it next reports the error
   }
 }
 

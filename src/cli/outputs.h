@@ -10,7 +10,8 @@ IfExists if_exists(const CommonOptions& options);
 // been read, since no output may replace one, and before any long work.
 void check_outputs(const CommonOptions& options);
 
-// Counts the files that a snippet includes among the inputs. Only the assembler reads them.
+// Registers the files that a snippet includes as inputs, so that no output replaces one. m1pmu
+// would not otherwise know of them, since only the assembler reads them.
 void note_included_files(const SnippetText& snippet);
 
 }  // namespace m1pmu

@@ -41,7 +41,8 @@ bool fits_options(const Source& source, const CommonOptions& options) {
            scramble->second.starts_with(fmt::format("{} of ", *wanted.scramble))));
 }
 
-// Published readings list no events, and are known to be of both cores.
+// Whether it is an import of counts or a profile, as opposed to a set of published readings. Those
+// list no events, and are known to cover both cores, so they need no note about the other core.
 bool lists_imported_events(const Recording& part) {
   return part.source.imported() && !part.entries.empty() &&
          !asked_for(part.entries.front().kind).events.empty();
@@ -83,7 +84,8 @@ std::vector<Recording> load_parts(const std::filesystem::path& path, const Commo
 Recording load_recording(const std::filesystem::path& path, const CommonOptions& options,
                          Console& console) {
   auto [parts, described] = pick_parts(path, options, console);
-  // An import of both types of core starts with the one that ran most.
+  // An import with both types of core has the one that ran most first, so show that one. Otherwise
+  // prefer the performance core.
   const auto is_of_first_import = [&first = parts.front().source](const Recording& part) {
     return part.source.credit == first.credit && lists_imported_events(part);
   };

@@ -7,7 +7,8 @@ namespace m1pmu {
 void show_results(const Source& source, const Results& results, const EventTable& table,
                   const ResultsStyle& style, Console& console) {
   for (const std::string& warning : results.warnings) console.warning(warning);
-  // Text has these at its top. In data they would go unread.
+  // A profile's text shows its warnings at the top. Inside JSON or CSV they would go unread, so
+  // they are also printed on stderr.
   for (const ProfileResult& profile : results.profiles) {
     if (style.format == Format::Text) break;
     for (const std::string& warning : profile.warnings) console.warning(warning);

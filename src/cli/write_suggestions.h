@@ -5,8 +5,8 @@
 
 namespace m1pmu {
 
-// Writes them to the file of -o, with the counters that `recording`, whose ids they are, measured.
-// Throws Recording if there are none.
+// Writes the suggested names to the file of -o. `recording` is the side whose ids they name, and
+// gives each event the counters that it measured. Throws Recording if there are no suggestions.
 void write_suggestions(std::vector<Event> events, const Recording& recording,
                        const CommonOptions& options, Console& console);
 

@@ -18,7 +18,7 @@
 namespace m1pmu {
 namespace {
 
-// What is no table of events: the chip's metrics, and the model of a core.
+// The formats that are not tables of events: perf's metrics, and the model of a core.
 struct PerfMetricsFormat {};
 enum class ModelFormat { Model, Llvm };
 using ExportChoice = std::variant<ExportFormat, PerfMetricsFormat, ModelFormat>;

@@ -23,7 +23,8 @@ ImportOptions import_options(const ImportArguments& arguments) {
   options.chip = common.backend.chip;
   options.usual_chip = default_chip(common).name;
   options.core = common.backend.core;
-  // A table is asked for several times, and --db should be read, and warned of, once.
+  // The importer asks for a chip's table several times. Cache it, so that --db is read and warned
+  // about only once.
   options.load_events =
       [&common, loaded = std::map<std::string_view, EventTable>()](const Chip& chip) mutable {
         if (!loaded.contains(chip.name)) loaded.emplace(chip.name, load_events(chip, common));
@@ -54,7 +55,8 @@ void save_imported(const ImportedReadings& readings, std::string_view noun,
   }
 }
 
-// It shows the profile as `profile` does, of the type of core that --core names or that ran most.
+// Shows the profile as `profile` does, for the type of core that --core names, or else the one that
+// ran most.
 ExitStatus run_perf_data_import(const ImportArguments& arguments, Console& console) {
   const CommonOptions& common = arguments.common;
   note_input(arguments.input);

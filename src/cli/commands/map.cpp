@@ -60,7 +60,8 @@ void check_machine_for_map(const BackendOptions& backend, Console& console) {
                           count_of(failed.size(), "self-test"), failed.front()));
 }
 
-// It lets go of the counters when it returns, so the analysis does not hold the lease.
+// A function of its own, so that the module's lease on the counters ends before the analysis
+// begins.
 void measure_map(const CommonOptions& options, const MapPlan& plan, const MapFolder& folder,
                  MapSteps& steps) {
   MeasuringCommand measuring(options, plan.pairs);
@@ -92,10 +93,10 @@ ExitStatus run_map(const MapArguments& arguments) {
   }
   measure_map(options, plan, folder, steps);
 
-  // Everything is drawn from the file, so a map that was stopped and run again gives the same.
+  // All results come from the saved file, so a map that was stopped and resumed gives the same
+  // results as one that was not.
   CommonOptions reading = options;
-  reading.backend.chip
-      .reset();  // with --scramble it names the simulated chip, not the recorded one
+  reading.backend.chip.reset();  // with --scramble, --chip is not the chip that was recorded
   const Recording recording = load_recording(folder.recording, reading, console);
   std::vector<AtlasPart> parts;
   parts.push_back(

@@ -31,7 +31,7 @@ ExitStatus run_profile_command(ProfileArguments& arguments) {
   check_outputs(common);
 
   Console console(common.quiet);
-  // Nothing but the result may be among JSON or CSV.
+  // With --json or --csv the program's output goes to stderr, so that stdout holds only the result.
   const ProfileOutcome outcome =
       run_profile(arguments.command, std::move(plan), perf, table,
                   common.format == Format::Text ? ProgramOutput::Stdout : ProgramOutput::Stderr);

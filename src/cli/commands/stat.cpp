@@ -43,7 +43,8 @@ StatSamples load_baseline(const std::filesystem::path& path, const StatSetting& 
               path);
 }
 
-// A gate allows for a machine that has changed its speed, but not for one that counts otherwise.
+// A gate allows for a machine that has become faster or slower. It refuses another chip or core,
+// and for limits on events also another processor or --kernel setting.
 void refuse_other_machine(const GateOptions& gate, const StatSetting& then,
                           const StatSetting& now) {
   const auto core_of = [&](const StatSetting& setting) {
@@ -82,7 +83,8 @@ std::vector<std::string> check_baseline(const StatArguments& arguments, const St
     }
     for (const GateLimit& limit : gate.limits) {
       std::optional<GatedRuns> before = stat_runs(limit, baseline, *stored[i], table);
-      // A run that takes several passes gives several times.
+      // A run of several passes records a time for each pass. Those must not count as separate
+      // runs.
       if (before && stored[i]->runs < kFewestRunsToJudge) before->runs.resize(stored[i]->runs);
       require_usable_baseline(limit, before, kFewestRunsToJudge, stored[i]->command,
                               *gate.baseline);
@@ -160,7 +162,7 @@ ExitStatus run_stat_command(StatArguments& arguments) {
   if (arguments.duration) arguments.options.duration = Seconds(*arguments.duration);
   if (common.timeout) arguments.options.timeout = Seconds(*common.timeout);
   const EventTable table = load_host_events(topology, arguments.choices.cpu, common);
-  // On other CPUs an id is not Apple's, whatever the table says.
+  // On other CPUs a raw id does not mean Apple's event, so Apple's names must not be applied.
   const EventTable nameless(unknown_chip());
   const EventTable& gate_events = topology.apple_silicon() ? table : nameless;
   plan_gate(arguments, gate_events);

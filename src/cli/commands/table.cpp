@@ -59,7 +59,7 @@ ExitStatus list_instruction_tests(const std::vector<std::string>& instructions,
   return status;
 }
 
-// By its number, or else the first whose title holds the words.
+// Prints the test that has this number, or else the first whose title contains these words.
 ExitStatus print_instruction_test(const std::vector<std::string>& instructions,
                                   const TestsOf& tests_of_text, const std::string& wanted) {
   if (instructions.size() != 1) {
@@ -85,7 +85,8 @@ ExitStatus print_instruction_test(const std::vector<std::string>& instructions,
                           quote(instructions.front()), quote(wanted), tests.size()));
 }
 
-// The catalogue has the forms of every chip, so one that this core does not run is a finding.
+// The catalogue has the forms of every chip, so one that this core lacks is a result and not a
+// failure.
 ExitStatus status_of_table(const Recording& recording) {
   const std::set<std::string> catalogue(catalogue_forms().begin(), catalogue_forms().end());
   const auto failed = [&](const Entry& entry) {
@@ -132,7 +133,8 @@ ExitStatus run_fusion_command(const TableArguments& arguments) {
   return measuring.finish();
 }
 
-// The rows of `a; b` do not add up to the pair if it fuses, so that is tested too.
+// For an argument such as `a; b`, each instruction is timed alone. The two rows would mislead if
+// the pair fuses, so such pairs are tested for fusion too.
 std::vector<FusionSubject> pairs_among(const std::vector<std::vector<std::string>>& joined,
                                        const std::vector<std::string>& instructions,
                                        Console& console) {
