@@ -12,7 +12,7 @@ inline constexpr std::uint64_t kGiB = 1024 * kMiB;
 using Seconds = std::chrono::duration<double>;
 
 // The limits on input and on run time. Only the last two can be raised, with --timeout.
-// docs/limits.md lists these for users.
+// docs/commands.md lists those that users are likely to meet.
 namespace limits {
 
 inline constexpr std::uint64_t kSnippetBytes = 4 * kMiB;

@@ -1,4 +1,4 @@
-// A core as its file describes it: each figure, and where it comes from. docs/models.md has the
+// A core as its file describes it: each figure, and where it comes from. docs/files.md has the
 // format. config_of() in model/figures.h turns it into what the simulator runs.
 #pragma once
 

@@ -13,7 +13,7 @@
 namespace m1pmu {
 
 // What a model says of the instructions that one selector matches. A field that is not set comes
-// from the next wider selector. Times are in cycles. docs/models.md says what each field means.
+// from the next wider selector. Times are in cycles. docs/files.md says what each field means.
 struct CostRow {
   std::optional<std::string> pipes;  // the name of a group, or kNoPipes
   std::optional<unsigned> latency;

@@ -1,4 +1,4 @@
-// Model files, and the cores that are built in. docs/models.md has the format.
+// Model files, and the cores that are built in. docs/files.md has the format.
 #pragma once
 
 #include <string>

@@ -94,7 +94,7 @@ TEST(RealEvents, FirestormsEventsHaveRulesThatAgreeWithApplesNames) {
     for (const RuleException& exception : one.exceptions) excepted += exception.wrong;
     EXPECT_EQ(excepted, one.wrong);
   }
-  // The figures that README.md and docs/explain.md state.
+  // The figures that README.md and docs/evidence.md state.
   EXPECT_EQ(found.measurements, 2510U);
   EXPECT_EQ(found.mnemonics, 425U);
   EXPECT_EQ(found.distinct_rules(), 27U);
@@ -194,7 +194,7 @@ TEST(RealEvents, FirestormsNamesCarryOverToAnIcestormWithShuffledIds) {
       EXPECT_TRUE(found || match.ambiguous()) << names.at(id).name << " is matched wrongly";
     }
   }
-  EXPECT_EQ(right, 33);  // as docs/diff.md states
+  EXPECT_EQ(right, 33);  // as docs/evidence.md states
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ TEST(RealIdentify, NamesFirestormsEventsAndGivesNoDeletedNameToAnotherId) {
   ShuffledReadings readings("firestorm");
   Observations observed({&readings.recording}, built_in_meanings());
   const Identification found = name_events(observed);
-  // The figures of README.md and docs/identify.md.
+  // The figures of README.md and docs/evidence.md.
   EXPECT_THAT(readings.wrong_claims(found), testing::IsEmpty());
   EXPECT_EQ(readings.owners.size(), 60U);
   EXPECT_EQ(found.count(Standing::Named), 40U);

@@ -148,7 +148,7 @@ std::pair<int, int> hits_between_equal_code(const Recording& recording, const Ti
   return {pairs, with_hit};
 }
 
-// The figures of docs/method.md. The expected events follow from each page's mnemonic alone.
+// The figures of docs/evidence.md. The expected events follow from each page's mnemonic alone.
 TEST(RealReadings, GiveThePublishedFiguresOfTheNoiseFilter) {
   SKIP_WITHOUT_CORPUS();
   const Recording firestorm = import_readings(*corpus_folder() / "measurements").parts.at(0);

@@ -48,7 +48,7 @@ void expect_no_wrong_claim_from_subsets(const Recording& sweep, const TrueNames&
 class ScrambledChip : public testing::TestWithParam<std::string> {};
 
 TEST_P(ScrambledChip, GetsMostOfItsNamesBackAndNoWrongClaimFromAnyOfThePairs) {
-  // The figures of docs/identify.md for the first seed: the things that get a name, and all.
+  // The figures of docs/evidence.md for the first seed: the things that get a name, and all.
   const std::map<std::string, std::pair<std::size_t, std::size_t>> published = {{"m1", {54, 59}},
                                                                                 {"m4", {66, 73}}};
   for (std::uint64_t seed = 1; seed <= std::max<std::uint64_t>(chips_asked_for(), 1); ++seed) {

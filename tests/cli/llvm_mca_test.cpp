@@ -1,5 +1,5 @@
 // Compares llvm-mca, with the exported models and without them, with applecpu's readings and with
-// the simulator. docs/llvm.md has the method and the figures.
+// the simulator. docs/evidence.md has the method and the figures.
 //
 // M1PMU_LLVM_MCA names a folder, in which scripts/build-llvm-mca builds it.
 

@@ -76,7 +76,7 @@ TEST(Pairs, TheLibraryKeepsItsPromisesAndReachesMostNamedM1Events) {
       expect_apples_counters(event, table);
     }
   }
-  EXPECT_GE(reached.size(), 55U);  // docs/pairs.md
+  EXPECT_GE(reached.size(), 55U);  // docs/evidence.md
   EXPECT_GE(active.size(), 130U);  // the readings of a real Firestorm have 157
   EXPECT_FALSE(reached.contains("CORE_ACTIVE_CYCLE"));
 }

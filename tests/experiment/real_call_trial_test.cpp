@@ -62,7 +62,7 @@ TEST(RealCallTrial, FirestormsNoiseIsToldFromAChangeOfWork) {
       }
     }
   }
-  // The figures that docs/c-functions.md states.
+  // The figures that docs/evidence.md states.
   EXPECT_EQ(all, 15764);
   EXPECT_EQ(steady, all);
   EXPECT_EQ(seen_to_grow, all);

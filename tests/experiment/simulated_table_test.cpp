@@ -1,5 +1,5 @@
 // Gives `table` on the simulated Firestorm nothing but the instruction of each of applecpu's pages,
-// and compares its row with the published one. docs/table.md has the figures.
+// and compares its row with the published one. docs/evidence.md has the figures.
 //
 // M1PMU_PAGES chooses the pages, as in tests/sim/model/corpus_test.cpp: `kept-aside`, `all`, or
 // `studied`, which also lists each difference. Unset, it is every page of a sample of mnemonics.

@@ -1,5 +1,5 @@
 // Runs the tests of Dougall Johnson's applecpu pages through `m1pmu measure` on the simulator, and
-// compares the counts with the real core's. docs/simulator.md has the method and the figures.
+// compares the counts with the real core's. docs/evidence.md has the method and the figures.
 //
 // M1PMU_PAGES chooses the pages: `all`, `kept-aside`, or `studied`, which also lists each
 // difference. Unset, it is a sample of those kept aside.
@@ -255,7 +255,7 @@ TEST_P(RealCore, TakesTheSameCyclesAndStallsAsMuch) {
     }
   }
   EXPECT_GE(latency.report(), 80);
-  EXPECT_GE(throughput.report(), GetParam() == "firestorm" ? 97 : 80);  // docs/simulator.md
+  EXPECT_GE(throughput.report(), GetParam() == "firestorm" ? 97 : 80);  // docs/evidence.md
   if (has_stalls) {
     EXPECT_GE(latency_stalls.report(), 90);
     EXPECT_GE(throughput_stalls.report(), 90);

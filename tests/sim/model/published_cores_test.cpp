@@ -1,5 +1,5 @@
 // Runs Jiajie Chen's tables of M1, M2 and M4 through `m1pmu measure` on the simulator. The rows
-// that differ are named here, and docs/simulator.md says how.
+// that differ are named here, and docs/evidence.md says how.
 //
 // It takes every fourth test, or with M1PMU_EVERY_ROW=1 all of them.
 
