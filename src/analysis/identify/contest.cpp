@@ -7,7 +7,8 @@
 namespace m1pmu {
 namespace {
 
-// The measurements in which the event must count, leaving out those where that is a guess.
+// The measurements in which the event must count. Checks that rest on a guess about the core are
+// left out.
 std::vector<std::size_t> raising_rows(const Meaning& meaning, const Expectations& expected) {
   std::vector<std::size_t> rows;
   for (std::size_t index = 0; index < expected.size(); ++index) {

@@ -6,14 +6,16 @@
 
 namespace m1pmu {
 
-// One meaning, and the ids that may have it.
+// The test of one meaning against every id: which ids may be that event, and whether that is
+// settled.
 struct Contest {
   Contest(const Meaning& meaning, const AmountColumns& amounts, const Observations& observed);
 
-  // The ids in `fits` are the event, and no other id can be.
+  // Whether `fits` holds just one id (or two twins) that passes every check, and no unmeasured id
+  // could be the event instead.
   bool settled() const;
-  // The ids that are shown not to be the event. One measurement may be odd in a way that the
-  // meaning does not foresee, so there are none until every check that a name needs was run.
+  // The ids that are shown not to be the event. It is empty until every check that the name needs
+  // has been run, since a few measurements could be odd in a way that the meaning does not foresee.
   IdSet ruled_out(const Observations& observed) const;
 
   const Meaning* meaning;

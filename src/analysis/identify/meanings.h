@@ -9,7 +9,7 @@
 #include "analysis/classes/code_class.h"
 
 // What events mean, as checks on counts. The files of meanings/ hold the built-in ones, and
-// docs/identify.md describes its format.
+// docs/identify.md describes their format.
 namespace m1pmu {
 
 // A constant plus multiples of quantities, each of which indexes Meanings::quantities.
@@ -29,16 +29,17 @@ struct SumRange {
   std::optional<QuantitySum> most;
 };
 
-// Holds if every sum of any one alternative is certainly not negative. Empty, it always holds.
+// Alternatives, each a list of sums. It holds if all the sums of any one alternative are certainly
+// zero or more. An empty condition always holds.
 using CodeCondition = std::vector<std::vector<QuantitySum>>;
 
-// Something that one repetition has an amount of.
+// Something that can be counted in one repetition, such as its loads or its mispredicts.
 struct Quantity {
   enum class Origin {
     Measured,   // by a fixed counter, or from the size of the code
     Code,       // counted in the machine code
     Derived,    // lies in `range`
-    Behaviour,  // the same, but `else=0` says that there is none
+    Behaviour,  // stated by `//@ does`, or else in `range`; `else=0` makes it 0
     Condition,  // 1 where `condition` holds, and otherwise 0
     Event,      // the rate of the id that got this name
   };
@@ -50,7 +51,7 @@ struct Quantity {
   CodeCondition condition;
 };
 
-// The first of Meanings::quantities.
+// The built-in quantities, which come first in Meanings::quantities.
 enum MeasuredQuantity : std::size_t {
   kCyclesQuantity,
   kInstructionsQuantity,
@@ -63,8 +64,9 @@ enum MeasuredQuantity : std::size_t {
 struct MeaningCheck {
   SumRange range;
   CodeCondition where;
-  bool needed = false;  // no name is given unless some measurement shows this
-  // It rests on a guess at the core. If every id that is left fails it, it rules out none of them.
+  bool needed = false;  // no name is given unless this check was really run
+  // The check rests on a guess about the core. It can tell candidates apart, but if all of them
+  // fail it, it rules out none.
   bool only_splits = false;
   std::string sentence;
 };
@@ -73,12 +75,12 @@ struct Meaning {
   std::string name;  // Apple's; empty for an event that Apple does not name
   std::string description;
   std::vector<MeaningCheck> checks;
-  std::size_t quantity = 0;          // through which later meanings refer to this event
-  std::optional<int> selector_bits;  // of the only chips on which Apple uses the name
-  std::string also;    // a second name for the same thing, at another id of wide selectors
-  std::string beside;  // an earlier name, without which a chip lacks this one too
+  std::size_t quantity = 0;          // the quantity by which later meanings refer to this event
+  std::optional<int> selector_bits;  // Apple uses the name only on chips with such selectors
+  std::string also;    // a second name, which chips with 16-bit selectors give another id
+  std::string beside;  // the name exists only on chips that have this earlier one
   std::string twin;    // why no experiment singles it out; empty if one does
-  std::vector<std::string> pairs;  // to run while it is open
+  std::vector<std::string> pairs;  // built-in pairs to run while the name is open
   std::vector<std::string> instructions;
 };
 

@@ -10,7 +10,8 @@ CoreParts parts_like(std::span<const Recording> parts, const Source& like) {
   CoreParts alike;
   for (const Recording& part : parts) {
     const Source& source = part.source;
-    // An import does not know its MIDR, and still joins a sweep of the same chip.
+    // Only keys that both have are compared. An import does not know its MIDR, and must still join
+    // a sweep of the same chip.
     const auto differs = [&](const char* key) {
       return source.machine.contains(key) && like.machine.contains(key) &&
              source.machine.at(key) != like.machine.at(key);

@@ -5,13 +5,15 @@
 #include <string>
 #include <string_view>
 
-// The instructions with which pipes are found. A recording names them by their mnemonics.
+// The blockers with which pipes are found. A blocker is an instruction of one uop whose independent
+// copies keep a set of pipes full. A recording names each by its mnemonic.
 namespace m1pmu {
 
-// It needs no pipe, so it shows how many instructions the front end delivers in a cycle.
+// A nop needs no pipe, so it shows how many instructions the front end delivers in a cycle.
 inline constexpr std::string_view kFrontEndProbe = "nop";
 
-// It goes down an ALU twice, so it can fill more of them than the front end can fill with adds.
+// It takes one front-end slot but holds an ALU for two cycles. So it can fill all the ALUs of a
+// core that has so many that adds would fill the front end first.
 inline constexpr std::string_view kDoubleBlocker = "bic x0, x1, x2, ror #7";
 
 // An instruction of one uop, of a kind that a core might give pipes of its own.
@@ -19,9 +21,9 @@ struct BlockerCandidate {
   enum class Unit : std::uint8_t { Integer, Memory, Simd };
 
   std::string_view text;
-  // These two choose which mixes to time first. A wrong guess costs only more mixes.
+  // `unit` and `like` only choose which mixes to time first. A wrong guess just costs more mixes.
   Unit unit = Unit::Integer;
-  std::string_view like;  // mnemonics
+  std::string_view like;  // mnemonics of candidates that probably share its pipes
   bool iterates = false;  // it may hold a pipe for several cycles, as a divide does
 };
 

@@ -13,8 +13,9 @@
 namespace m1pmu {
 namespace {
 
-// A real Firestorm fuses only 7 in 8 copies of some pairs, as if not across two groups of its
-// decoder. On a core half as wide that would be 3 in 4. Both figures are in uops.
+// A difference of at least kLeastOfAUop counts as one uop, and one of at most kMostOfNoUop as none.
+// The margin is wide because a real Firestorm fuses only 7 in 8 copies of some pairs, as if a pair
+// could not fuse across two decode groups. On a core half as wide that would be 3 in 4.
 constexpr double kLeastOfAUop = 0.6;
 constexpr double kMostOfNoUop = 0.25;
 
@@ -88,7 +89,7 @@ std::optional<FusionReading> counted_reading(const Entry& entry, const FusionTes
   return reading;
 }
 
-// Fillers that keep every pipe busy turn time into a count of uops.
+// Works out uops from cycles. With every pipe busy, each uop adds as much time as one filler.
 std::optional<FusionReading> timed_reading(const Entry& entry, const FusionTests& set) {
   double scatter = 0;
   bool timed = set.lighter != nullptr && set.mix.blocker_copies != 0;
@@ -97,7 +98,7 @@ std::optional<FusionReading> timed_reading(const Entry& entry, const FusionTests
     const std::optional<Rate> rate =
         rate_of(test->counts.cycles, entry.harness.cycles, test->repetitions);
     timed = timed && rate && rate->value > 0;
-    // Disturbances only add time, so the quicker half of the runs says how sure the median is.
+    // Disturbances only add time, so the scatter is taken from the faster half of the runs.
     const std::vector<double> runs(test->counts.cycles.begin(), test->counts.cycles.end());
     scatter = std::max(scatter, (median(runs) - quantile(runs, 0.25)) / test->repetitions);
     return rate.value_or(Rate{}).value;
@@ -132,8 +133,8 @@ std::vector<FusionReading> timed_readings(const Entry& entry) {
   return readings;
 }
 
-// The order of instructions can change how well a real core fills its pipes, so one set of fillers
-// is not trusted alone. A result with a doubt decides nothing.
+// The order of instructions can change how well a real core fills its pipes, so two numbers of
+// fillers must agree. A reading that has a doubt is ignored.
 FusionReading agreed_reading(const Entry& entry, const std::vector<FusionReading>& readings,
                              ExecutionUnit unit) {
   std::vector<FusionReading> clear;
@@ -155,7 +156,8 @@ FusionReading agreed_reading(const Entry& entry, const std::vector<FusionReading
   return agreed;
 }
 
-// Whether a pair's timings show that the integer fillers do not compete with its branch.
+// Whether a pair's timings show that its branch does not compete with the integer fillers, which
+// means that this core has separate pipes for branches.
 bool has_branch_on_own_pipe(const Entry& entry) {
   if (!entry.is<FusionEntry>() || entry.as<FusionEntry>().code.size() != 2) return false;
   const Instruction first = decode(entry.as<FusionEntry>().code.front());
@@ -167,8 +169,9 @@ bool has_branch_on_own_pipe(const Entry& entry) {
   return agreed.doubt.empty() && agreed.uops < 1 + kLeastOfAUop;
 }
 
-// One unit that shows a uop going is enough. To say that none goes takes every unit, and the
-// fillers must have competed with each instruction that is not known to be removed.
+// The verdict from timing. It is enough that one unit shows a uop disappearing. To say that none
+// does, every unit must be clear, and the fillers must have competed with each instruction that has
+// to issue. `branches_hide` says that branches have pipes of their own.
 FusionReading timed_verdict(const Entry& entry, const std::vector<FusionReading>& readings,
                             bool branches_hide) {
   const std::vector<std::uint32_t>& code = entry.as<FusionEntry>().code;
@@ -239,8 +242,9 @@ std::vector<ExecutionUnit> units_to_time(std::span<const std::uint32_t> code) {
     const auto uses = [&](RegisterFile file) {
       return instruction.reads.count(file) + instruction.writes.count(file) != 0;
     };
-    // Real accesses that follow each other closely are replayed, and the event counts that. So it
-    // is counted among integer fillers.
+    // On a real core, accesses that follow each other closely are replayed, and the event counts
+    // the replays. So accesses get Integer too, which sorts first and is the unit used for
+    // counting.
     switch (instruction.kind) {
       case Kind::Integer:
       case Kind::Branch:

@@ -13,7 +13,8 @@ TimeMix recorded_mixes(const Entry& entry) {
       const Mix& mix = test.purpose->mix;
       if (mix.subject != wanted.subject || mix.blocker != wanted.blocker) continue;
       MixTiming timing{.mix = mix, .test = &test};
-      // Every disturbance adds cycles, and a share of one percent matters here.
+      // Use the fastest run and not the median. Disturbances only add cycles, and an error of 1%
+      // matters here.
       const Samples& runs = test.counts.cycles;
       if (test.failure || runs.empty()) return timing;
       const double cycles = rate_of({*std::min_element(runs.begin(), runs.end())},

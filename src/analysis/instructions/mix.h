@@ -6,11 +6,12 @@
 
 #include "recording/recording.h"
 
-// The timings from which pipes are found. The method asks for each through a TimeMix, so the same
-// code chooses what to run on a core and reads it back from a recording.
+// The timings from which pipes are found. A mix is a loop of a blocker's copies, with copies of
+// another instruction among them. The search asks for each through a TimeMix, so the same code can
+// either run the mixes on a core or read them back from a recording.
 namespace m1pmu {
 
-// The subject of a mix that has only the instructions which a form cannot run without.
+// The subject of a mix that has only a form's helpers, the instructions that it cannot run without.
 inline constexpr std::string_view kFormsHelpers = "helpers";
 
 struct MixTiming {

@@ -33,7 +33,7 @@ struct TimedCandidate : Blocker {
 // What a mix says of the pipes that two blockers share.
 struct Overlap {
   SharedRange shared;
-  bool fills_front_end = false;  // so they may have more pipes between them than it shows
+  bool fills_front_end = false;  // if so, they may share fewer pipes than the time suggests
 };
 
 class LayoutSearch {
@@ -50,7 +50,8 @@ class LayoutSearch {
       std::optional<Blocker> timed = time_alone(kind.text);
       if (timed && find_width(*timed, kind)) candidates.push_back({std::move(*timed), &kind});
     }
-    // A narrow set is most often a part of a wide one, which then rules out the sets beside it.
+    // Place the widest sets first. A narrow set usually lies inside a wide one, and that one mix
+    // then shows that it shares nothing with the sets outside it.
     std::ranges::stable_sort(candidates, std::greater(), &Blocker::width);
     for (const TimedCandidate& candidate : candidates) place(candidate);
     number_pipes();
@@ -110,9 +111,10 @@ class LayoutSearch {
         .name = name, .cycles = *timing->cycles / timing->mix.blocker_copies, .test = timing->test};
   }
 
-  // Each side gets work for the same time, so the mix keeps every pipe of both full.
+  // Mixes two blockers in numbers that would each take the same time alone, so that the mix keeps
+  // every pipe of both full.
   std::optional<MixTiming> time_together(const Blocker& a, const Blocker& b) {
-    // A damaged recording may have any time.
+    // The cap is for a damaged recording, which may have any time.
     constexpr double kMostCopies = 1000;
     const double span = 4 * std::max({a.cycles, b.cycles, 1.0});
     const auto copies = [&](const Blocker& one) {
@@ -122,8 +124,8 @@ class LayoutSearch {
     return timing && timing->cycles ? timing : std::nullopt;
   }
 
-  // The double blocker, if a quick integer instruction is confined to its pipes. Each copy of that
-  // instruction then adds one cycle, divided by their number.
+  // Returns kDoubleBlocker with its width, if `quick` runs on the same pipes. The test is that each
+  // copy of `quick` adds one cycle divided by that width.
   std::optional<Blocker> double_blocker_around(const Blocker& quick) {
     constexpr unsigned kCopies = 12;
     std::optional<Blocker> twice = time_alone(kDoubleBlocker);
@@ -140,11 +142,13 @@ class LayoutSearch {
   // An instruction that takes a cycle or more is taken to have one pipe.
   bool find_width(Blocker& candidate, const BlockerCandidate& kind) {
     const double width = std::max(1.0, 1 / candidate.cycles);
-    // A loop, or uops that are shared out badly, can only slow it: a real Icestorm runs 2.76
-    // compares a cycle on three pipes.
+    // A candidate must reach this fraction of a whole number of pipes. It can fall short because of
+    // the loop, or because the core spreads uops unevenly: a real Icestorm runs 2.76 compares a
+    // cycle on three pipes.
     constexpr double kLeastUse = 0.88;
     constexpr double kTimingError = 0.15;
-    // A quicker blocker leaves the front end too little room for a form.
+    // A blocker that takes more than this fraction of the front end's slots leaves too few for the
+    // form under test.
     constexpr double kMostSlots = 0.85;
     const double whole = std::ceil(width - kTimingError);
     const bool too_quick = width > std::min<double>(layout_.front_end, kMostPipes) - kPipeSlack;
@@ -166,8 +170,9 @@ class LayoutSearch {
     return candidate.width > 0;
   }
 
-  // An instruction that holds each of two pipes for two cycles runs as often as one that has a
-  // single pipe. It takes more time from a set that contains them.
+  // Corrects the width of a candidate such as a divide. One that holds each of two pipes for two
+  // cycles has the same throughput as one with a single pipe, but it takes twice as much time from
+  // the blocker `around`, whose pipes include its own.
   void widen(Blocker& candidate, const Blocker& around) {
     const std::optional<MixTiming> timing = time_together(candidate, around);
     if (!timing) return;
@@ -182,12 +187,13 @@ class LayoutSearch {
     const Mix& mix = timing->mix;
     const double cycles = timing->cycles.value();
     const double work = mix.copies * a.cycles * a.width + mix.blocker_copies * b.cycles * b.width;
-    // Uops that are shared out badly run slower still, but no more pipes can be shared than this.
+    // This is an upper bound on the shared pipes, since uneven use of the pipes also slows the mix.
     const double shared =
         std::clamp<double>(a.width + b.width - work / cycles, 0, std::min(a.width, b.width));
     const int below = static_cast<int>(shared);
     const int nearest = static_cast<int>(std::lround(shared));
-    // A mix seldom quite reaches the front end's width, and one pipe fewer is a whole one below it.
+    // The mix is limited by the front end if it runs within one instruction a cycle of its width.
+    // It seldom reaches the width exactly, but a limit of the pipes would be a whole one lower.
     const double front_end = std::round(layout_.front_end);
     const double rate = (mix.copies + mix.blocker_copies) / cycles;
     if (std::round(1 / a.cycles + 1 / b.cycles) >= front_end &&
@@ -199,7 +205,8 @@ class LayoutSearch {
     return Overlap{{nearest, nearest}};
   }
 
-  // Two integer blockers may well share pipes that a full front end hides.
+  // If two integer blockers fill the front end, their overlap is hidden. So the mix is tried again
+  // with kDoubleBlocker in place of the wider one.
   std::optional<Overlap> closest_overlap_of(const TimedCandidate& narrow,
                                             const TimedCandidate& wide) {
     const std::optional<Overlap> overlap = overlap_of(narrow, wide);
@@ -211,7 +218,8 @@ class LayoutSearch {
     return twice && twice->width == wide.width ? overlap_of(narrow, *twice) : overlap;
   }
 
-  // Indexes of the placed blockers: those that a candidate is like, then the rest of its unit.
+  // The order in which to compare a candidate with the placed blockers: those that it is `like`,
+  // then the rest of its unit, then the others.
   std::vector<std::size_t> likeliest_first(const TimedCandidate& candidate) const {
     std::vector<std::string> like;
     for (const std::string_view word : split_words(candidate.kind->like)) {
@@ -234,7 +242,7 @@ class LayoutSearch {
     if (candidate.kind->iterates && !order.empty()) widen(candidate, placed_[order.front()]);
 
     Placements places(numberings_, candidate.width);
-    std::vector<std::size_t> hidden;  // by the front end
+    std::vector<std::size_t> hidden;  // blockers whose overlap a full front end hides
     for (const std::size_t other : order) {
       if (places.empty() || places.shared_with(other).is_exact()) continue;
       const std::optional<Overlap> overlap = closest_overlap_of(candidate, placed_[other]);

@@ -29,12 +29,19 @@ struct PipeLayout {
   bool is_outermost(const Blocker& blocker) const;
 };
 
-// A core's pipes, from timings alone. A candidate's throughput says how many pipes it has, and two
-// together say how many they share. It asks only for mixes whose outcome the others leave open, and
-// does without any that a recording lacks. The numbers of the pipes mean nothing on another core.
+// Finds a core's pipes from timings alone.
+// 1. Nops give the width of the front end.
+// 2. A candidate blocker that runs N times a cycle has N pipes.
+// 3. Two candidates that are interleaved run as many uops a cycle as they have pipes between them,
+//    which gives the number that they share.
+// 4. Every numbering of the pipes that fits is kept, and two candidates are timed together only if
+//    those numberings disagree on their overlap.
+//
+// A mix that a recording lacks is skipped. The numbers of the pipes mean nothing on another core.
 PipeLayout find_pipe_layout(const TimeMix& time);
 
-// For how many cycles each copy of a mix's subject holds one of the blocker's pipes.
+// For how many cycles each copy of a mix's subject holds one of the blocker's pipes. It comes from
+// the time that the subject adds to that of the blocker's copies alone.
 double confined_cycles(const Mix& mix, double cycles, const Blocker& blocker);
 
 }  // namespace m1pmu

@@ -10,26 +10,30 @@
 namespace m1pmu {
 namespace {
 
-// Beside the blockers that cover a slower form, one uop is lost in the timing's error.
+// In cycles. A slower form needs so many copies of a blocker around it that the time of one uop is
+// lost in the timing error.
 constexpr double kSlowestForm = 24;
-// Work that takes this share of a set's time keeps it full.
+// A set of pipes counts as full if it is busy for this fraction of the time.
 constexpr double kFull = 0.88;
 // How far from a whole number the cycles for which a form holds a set may be.
 constexpr double kCycleSlack = 0.3;
 
-// The blockers must outlast the form by enough that it fits in the pipes and the front-end slots
-// that they leave. A slow form has few uops for its time, and needs less.
+// Chooses the numbers of copies for a mix. The blocker's copies must last several times as long as
+// the form's, so that the form's other uops fit in the pipes and front-end slots that are left. A
+// slow form has few uops for its time, and needs a smaller factor.
 Mix mix_against(const Blocker& blocker, double throughput, double front_end) {
   constexpr double kUsualCover = 5;
   constexpr double kSlowCover = 1.5;
   constexpr double kQuickForm = 2;
   const double busy = std::min(throughput, kQuickForm);
-  // An instruction of many uops may also waste the rest of the cycle before it.
+  // The front-end slots that a copy may need. One of many uops starts a new cycle, and so may waste
+  // up to a cycle's slots.
   const double slots = front_end * (1.6 * busy + (throughput >= kFull ? 1 : 0));
   const double span = std::max(
       {kUsualCover * busy, kSlowCover * throughput, slots / (front_end - 1 / blocker.cycles)});
-  // With eight copies, one whose destination is also an input does not wait for itself. With four,
-  // an atomic does not wait for the last one on its address.
+  // A fast form gets up to eight copies, so that one whose destination is also an input does not
+  // wait for itself. A slow one gets four, so that an atomic does not wait for the previous one at
+  // its address.
   const double copies =
       std::clamp(std::round(2 / throughput), throughput > kQuickForm ? 4.0 : 1.0, 8.0);
   return {"", static_cast<unsigned>(copies), blocker.name,
@@ -64,11 +68,11 @@ class UsageSearch {
   struct Probe {
     const Blocker* blocker;
     double measured;  // cycles for which a copy holds the set
-    int cycles;       // the same as a whole number; 0 if it is none, or is not to be trusted
+    int cycles;       // that as a whole number; 0 if it is zero or not credible
     const Measurement* test;
   };
 
-  // The most work that a set can do for one copy.
+  // The most cycles of work that the blocker's pipes can do in the time of one copy of the form.
   double capacity(const Blocker& blocker) const { return throughput_ * blocker.width; }
 
   bool can_matter(const Blocker& blocker) const {
@@ -113,7 +117,8 @@ class UsageSearch {
     return 0;
   }
 
-  // A barrier takes its whole time away from whatever runs beside it.
+  // Whether the form delays every blocker by most of its own time, as a barrier does. The mixes
+  // then say nothing about its pipes.
   bool stops_everything() const {
     return probes_.size() > 2 && std::ranges::all_of(probes_, [&](const Probe& one) {
              return one.measured >= 0.75 * capacity(*one.blocker);
@@ -124,15 +129,16 @@ class UsageSearch {
     if (std::ranges::count(doubts_, text) == 0) doubts_.push_back(std::move(text));
   }
 
-  // The cycles for which the uses so far hold this set or parts of it.
+  // The total cycles of the uses whose pipes lie within `pipes`.
   static int cycles_within(const std::vector<PipeUse>& uses, PipeSet pipes) {
     int cycles = 0;
     for (const PipeUse& use : uses) cycles += (use.pipes & ~pipes) == 0 ? use.cycles : 0;
     return cycles;
   }
 
-  // A uop on pipes that two sets have in common slows the blockers of both, and so seems to be two.
-  // A set that contains both shows that it is one.
+  // A uop that runs only on the pipes which two sets share slows the blockers of both sets, and so
+  // looks like two uops. If `whole`, which contains both sets, is held for only one uop's cycles,
+  // the two uses are replaced by one on the shared pipes.
   void join_overlapping_parts(const Probe& whole, std::vector<PipeUse>& uses) const {
     const PipeSet all = whole.blocker->pipes;
     for (std::size_t i = 0; i < uses.size(); ++i) {
@@ -152,7 +158,11 @@ class UsageSearch {
     }
   }
 
-  // A set is credited with the cycles for which the form holds it, less those of its parts.
+  // Turns the probes into uses, the narrowest set first. A uop that is confined to a narrow set
+  // also slows the blocker of every set that contains it. So a set is credited with the cycles for
+  // which the form holds it, less those already credited to its subsets. For example, a form that
+  // holds the six ALUs for 2 cycles, and the two multipliers among them for 1, has one uop on each
+  // set.
   PipeUsage conclude() {
     std::ranges::stable_sort(probes_, {}, [](const Probe& one) { return one.blocker->width; });
     PipeUsage usage;

@@ -6,9 +6,13 @@
 
 namespace m1pmu {
 
-// The pipes of a form whose entry has its throughput. While a blocker keeps its pipes full, the
-// form's uops go elsewhere if they can, so only those that cannot add time. It asks only for the
-// mixes that can matter, and gives nothing if one of them was never run.
+// The pipes of a form whose entry has its throughput, by the method of uops.info. A few copies of
+// the form run among many copies of a blocker. A uop that can go to another pipe adds no time, and
+// one that is confined to the blocker's pipes adds its cycles divided by their number.
+//
+// Only the mixes that can matter are asked for: a set is skipped if it is too narrow for the form's
+// throughput, or if the form does not use a set that contains it. Returns nothing if one of those
+// mixes was never run.
 std::optional<PipeUsage> find_pipe_usage(const PipeLayout& layout, const Entry& form,
                                          const TimeMix& time);
 

@@ -16,7 +16,8 @@ int pipes_in(const PipeNumbering& sets) {
   return std::popcount(all);
 }
 
-// Pipes that belong to the same sets, so that it matters only how many of them are taken.
+// Groups the pipes that belong to exactly the same sets. Those are interchangeable, so it matters
+// only how many of each group a new set takes.
 std::vector<PipeSet> groups_of_like_pipes(const PipeNumbering& sets) {
   std::vector<PipeSet> groups = {(PipeSet{1} << kMostPipes) - 1};
   for (const PipeSet set : sets) {

@@ -22,17 +22,20 @@ struct SharedRange {
   bool is_exact() const { return least == most; }
 };
 
-// Every place that one more set could have among those that are numbered, until timings rule some
-// out. Several numberings are kept, because the one that a later set needs is not known yet.
+// Every set of pipes that one more blocker could have, given the numberings so far. Timings then
+// rule places out. Several numberings are kept, because only a later blocker may show which of them
+// is right.
 class Placements {
  public:
   Placements(const std::vector<PipeNumbering>& numberings, int width);
 
   bool empty() const { return places_.empty(); }
-  // With the set that has this index in a numbering. There must be a place left.
+  // How many pipes the new set may share with the set that has this index in a numbering. At least
+  // one place must be left.
   SharedRange shared_with(std::size_t set) const;
   void keep(std::size_t set, SharedRange range);
-  // Each has the new set last. Those with the fewest pipes come first.
+  // The numberings that are left, each with the new set last. Those with the fewest pipes come
+  // first.
   std::vector<PipeNumbering> numberings() const;
 
  private:
@@ -48,7 +51,8 @@ class Placements {
   std::vector<Place> places_;
 };
 
-// Renumbers the pipes in the Gray code of their sets, which keeps most sets in one piece.
+// Renumbers the pipes by the Gray code of the sets that each belongs to. Most sets then have
+// consecutive numbers, and print as one range.
 PipeNumbering in_gray_code(const PipeNumbering& sets);
 
 }  // namespace m1pmu

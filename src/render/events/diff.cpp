@@ -16,7 +16,8 @@ class DiffReport {
  public:
   DiffReport(const Diff& diff, const DiffSide& a, const DiffSide& b) : diff_(diff), a_(a), b_(b) {}
 
-  // It has a line for each difference, and one for each match or lone event that has none.
+  // In CSV there is a line for each difference, and one for each match or unmatched event without
+  // any.
   Row document() const {
     const auto match = [&](const EventMatch& one) { return match_row(one); };
     const Row cycles = changes_fields(diff_.cycles) + table_only({{"match", "cycles"}});

@@ -38,7 +38,8 @@ std::string event_rows(std::span<const Event> events, const std::vector<OriginCe
 
 std::string render_event_table(std::span<const Event> events, const Source& source) {
   std::vector<OriginCell> origin = {{"chip", source.chip}, {"core", source.core}};
-  // A known chip's name says all, and its table holds for the Pro and the Max too.
+  // Only an unknown chip needs its identity in the table. A known chip's name is enough, and its
+  // table also holds for the Pro and the Max.
   const bool unknown = find_chip(source.chip) == unknown_chip();
   for (const char* key : kChipIdentityKeys) {
     origin.push_back({key, unknown && source.machine.contains(key) ? source.machine.at(key) : ""});

@@ -12,7 +12,7 @@
 namespace m1pmu {
 namespace {
 
-// A tenth is as much as a reading can say.
+// Rounds to a tenth of a uop, which is as precise as a reading is.
 Cell tenths_cell(double uops) {
   const double tenths = std::round(uops * 10) / 10 + 0.0;
   return Cell(tenths).spelt(fmt::format("{:g}", tenths));

@@ -12,7 +12,7 @@ namespace m1pmu {
 std::string render_table_diff(const TableDiff& diff, const Source& a, const Source& b,
                               Format format);
 
-// The same as a part of a larger one. The text stops after its first rows.
+// The same, as a section of a larger document. The text has only the first rows.
 std::string table_diff_section(const TableDiff& diff);
 Row table_diff_row(const TableDiff& diff);
 
