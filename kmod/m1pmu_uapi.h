@@ -13,7 +13,8 @@
  *	close(fd);
  *
  * insmod fails with ENODEV on a machine that is not Apple's, with EOPNOTSUPP
- * on an unknown part, and with EINVAL if owner= is no uid.
+ * on an unknown part, with EINVAL if owner= is no uid, and with EIO if the
+ * kernel does not report task switches.
  * Any ioctl fails with ENOTTY if its number is unknown, and with EFAULT if its
  * pointer is bad.
  */

@@ -41,8 +41,9 @@ bool have_same_shape(PipePair pipes) {
          (pipes.first == 0 || unit_of(pipes.first) == unit_of(pipes.second));
 }
 
-// The pairs that are the same pipes under other numbers: each overlaps the others equally in both
-// models. Where two pairs cannot both be, the one that more classes have wins.
+// Finds the pairs that are the same pipes under different numbers: each has the same size, and the
+// same overlap with the others, in both models. If two pairs contradict each other, the one that
+// more classes use is kept.
 std::set<PipePair> renumbered_pipes(const std::multiset<PipePair>& classes) {
   std::vector<PipePair> pairs(classes.begin(), classes.end());
   pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());

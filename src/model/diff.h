@@ -25,9 +25,9 @@ struct ModelDiff {
   std::vector<FigureDifference> agreements;  // the other figures
 };
 
-// It compares what the figures come to, not how the files spell them. The names and numbers of
-// pipes are each model's own, so a class's pipes compare by how many there are and what else runs
-// on them. The result may not outlive the models.
+// Compares the values that apply to each instruction, however the files spell them. Pipes may be
+// numbered differently in the two models, so a class's pipes are compared by their number and by
+// what else runs on them. The result may not outlive the models.
 ModelDiff diff_models(const CoreModel& a, const CoreModel& b);
 
 }  // namespace m1pmu

@@ -14,7 +14,8 @@
 namespace m1pmu {
 namespace {
 
-// If two chips number events alike, nearly every match has one id. Otherwise hardly any has.
+// The sides are taken to number their events alike if this fraction of the matches joins an id to
+// itself. In practice the fraction is near 1 or near 0.
 constexpr double kShareThatKeepsIds = 0.7;
 
 struct SharedRows {
@@ -36,7 +37,8 @@ std::vector<std::string> lines_that_matter(std::string_view text) {
   std::vector<std::string> lines;
   CommentScanner scanner(CommentScanner::Language::C);
   for (std::string_view line : split(text, '\n')) {
-    // Without its first slash, a directive is code that may have a comment of its own.
+    // Dropping the first slash makes the scanner read a directive as code, and still strip a
+    // comment that follows it.
     if (trim(line).starts_with("//@")) line = trim(line).substr(1);
     const std::string code = scanner.divide(line).code;
     if (!trim(code).empty()) lines.emplace_back(trim(code));
@@ -44,7 +46,8 @@ std::vector<std::string> lines_that_matter(std::string_view text) {
   return lines;
 }
 
-// Without fingerprints the source text has to stand in. That of an import is only a title.
+// Where a side has no fingerprint, the snippets' texts are compared instead. Imports are exempt,
+// because their text is only a title.
 bool is_same_measurement(const Located& a, const Located& b, bool imported) {
   const std::vector<std::uint32_t>& one = a.measurement->code;
   const std::vector<std::uint32_t>& other = b.measurement->code;
@@ -84,8 +87,9 @@ void keep_only_ids(const IdSet& ids, const RateTable& a, const RateTable& b,
   std::erase_if(groups, [](const auto& group) { return group.a.empty() || group.b.empty(); });
 }
 
-// Removes and returns the events whose partner the other side may not have measured. Where ids
-// differ in meaning, the partner could have any id that a selector of 8 bits can hold.
+// Removes and returns the events whose partner the other side may not have measured. If the sides
+// number their events differently, the partner could have any id, so it is known to be absent only
+// if the other side measured all 255.
 std::vector<EventId> take_unmeasured(std::vector<EventId>& events, const IdSet& other_side,
                                      bool same_ids) {
   const IdSet every_id({0x01}, {0xff});
@@ -145,7 +149,7 @@ std::vector<RateCell> cycle_rates(const std::vector<Located>& rows) {
   return cells;
 }
 
-// Turns groups of like events into matches.
+// Turns the groups of match_by_behaviour() into the matches of a Diff.
 class MatchMaker {
  public:
   MatchMaker(const RateTable& a, const RateTable& b) : a_(a), b_(b) {}
@@ -214,7 +218,8 @@ class MatchMaker {
     return ids;
   }
 
-  // When most events keep their id, only a close match shows that one has moved.
+  // When most events keep their id, it takes a near-perfect match to believe that one has another
+  // id.
   bool has_moved(const BehaviourGroup& group) const {
     constexpr double kCloseMatch = 0.95;
     return similarity_of(a_.column(group.a.front()), b_.column(group.b.front())) >= kCloseMatch;

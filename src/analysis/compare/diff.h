@@ -18,18 +18,19 @@ struct RateChange {
   double b = 0;
 };
 
-// Where the two sides differ by more than the tolerance and their own scatter.
+// The measurements in which an event's rates on the two sides differ, by clearly_differ().
 struct RateChanges {
   std::size_t compared = 0;         // measurements that have a rate on both sides
-  std::vector<RateChange> changes;  // the widest first
+  std::vector<RateChange> changes;  // the largest ratio first
 };
 
 enum class MatchBasis {
-  Behaviour,  // these events count alike, and no others do
-  Id,         // they have one id, on chips that number their events alike
+  Behaviour,  // these events have similar rates in all measurements, and no others do
+  Id,         // they have the same id, and the two chips number their events alike
 };
 
-// More than one event on a side is a group: the counts do not say which is which.
+// A match with more than one event on a side is a group, within which the counts cannot tell which
+// event corresponds to which.
 struct EventMatch {
   std::vector<EventId> a;
   std::vector<EventId> b;
@@ -68,6 +69,10 @@ enum class IdTrust { FromCounts, Assumed };
 
 // Compares the measurements that have the same name, code and settings. Throws Recording if there
 // are none.
+//
+// Events are first matched by their rates alone. If most matches join an id to itself, the sides
+// are taken to number their events alike, and each id is then compared with itself unless it
+// closely matches another.
 Diff diff_recordings(const Recording& a, const Recording& b, IdTrust trust = IdTrust::FromCounts);
 
 // The rates in those same measurements, for events that the caller has paired. It may not outlive
@@ -84,8 +89,8 @@ class SharedRates {
   RateTable b_{std::vector<Located>()};
 };
 
-// The names that a match suggests for the events of one side: those of the other side's events,
-// unless the side has them all already.
+// The names of the partner events, as suggestions for `events`. It is empty if `events` already
+// have all of those names.
 std::vector<std::string> suggested_names(const std::vector<EventId>& events,
                                          const EventTable& table,
                                          const std::vector<EventId>& partners,

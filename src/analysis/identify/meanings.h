@@ -9,7 +9,7 @@
 #include "analysis/classes/code_class.h"
 
 // What events mean, as checks on counts. The files of meanings/ hold the built-in ones, and
-// docs/identify.md describes their format.
+// the first of them starts with a description of the format.
 namespace m1pmu {
 
 // A constant plus multiples of quantities, each of which indexes Meanings::quantities.

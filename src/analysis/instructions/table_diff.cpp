@@ -22,7 +22,8 @@ Likeness likeness_of_figures(std::optional<double> a, std::optional<double> b) {
   return differ ? Likeness::Differs : Likeness::Same;
 }
 
-// What a test times, whatever registers it names. A bound and an exact figure are not the same.
+// What a test times, whatever registers it uses: the input operand, the output operand, whether the
+// figure is only an upper bound, the values, and whether the operands were assumed.
 using Timed = std::tuple<unsigned, unsigned, bool, Values, bool>;
 using LeastCycles = std::map<Timed, double>;
 

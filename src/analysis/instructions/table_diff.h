@@ -17,7 +17,7 @@ enum class Aspect {
   IntegerUops,
   MemoryUops,
   SimdUops,
-  Pipes,  // how many, and for how long; their numbers mean nothing across cores
+  Pipes,  // their number and cycles; which pipes cannot be compared across cores
 };
 
 inline constexpr std::size_t kAspectCount = 8;

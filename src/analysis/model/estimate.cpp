@@ -13,7 +13,7 @@ namespace {
 
 using CrackedCode = std::vector<const Cracked*>;
 
-// How much later the slowest chain is with each repetition.
+// The cycles that each repetition adds to the slowest dependency chain, in the steady state.
 double chain_cycles_of(const CrackedCode& code, unsigned pointer_lead) {
   constexpr int kRepetitions = 2;
   Dataflow flow(pointer_lead);
@@ -25,7 +25,8 @@ double chain_cycles_of(const CrackedCode& code, unsigned pointer_lead) {
   return flow.cycles_a_turn();
 }
 
-// Atomics and barriers issue in order, and some instructions run with nothing else in flight.
+// The cycles of a repetition as limited by atomics and barriers, which issue in order, and by
+// instructions that run with nothing else in flight.
 double ordered_cycles_of(const CrackedCode& code, const CoreConfig& core) {
   std::set<unsigned> bases;
   for (const Cracked* each : code) {
@@ -116,7 +117,8 @@ Demand demand_of(const Trial& trial, const CoreConfig& core) {
       issued += uop.issues;
     }
   }
-  // The constants that the mapper has no time to remove run as a movk does.
+  // The mapper can eliminate only so many moves of a constant. The rest issue, at the cost of a
+  // movk.
   constants -= static_cast<double>(trial.code.size()) * core.removed_constants / core.width;
   if (constants > 0) {
     work[core.costs.of({class_of(Operation::MoveKeep)}).uop.group] += constants;

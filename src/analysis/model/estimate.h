@@ -1,5 +1,6 @@
-// What a core would give for a test, without running it. A test is a short loop with no misses, so
-// it takes as long as the worst of its chains, its pipes and the core's width.
+// Estimates what a core would give for a test, without simulating it. A test is a short loop with
+// no misses, so its time is set by its longest dependency chain, its busiest pipes or the core's
+// width, whichever is slowest.
 #pragma once
 
 #include <span>
@@ -10,10 +11,12 @@
 
 namespace m1pmu {
 
-// What one repetition asks of a core, whichever pipes its groups have.
+// What one repetition needs from a core. It does not depend on which pipes each group has, so many
+// layouts of pipes can be tried against it.
 struct Demand {
-  double least = 0;                                     // however many pipes there are
-  std::vector<std::pair<std::uint8_t, double>> cycles;  // of work for each group, by its index
+  double least = 0;  // cycles, even with unlimited pipes
+  // Each group's index, and its cycles of work.
+  std::vector<std::pair<std::uint8_t, double>> cycles;
 
   [[nodiscard]] double on(std::span<const PipeGroup> groups) const;
   bool operator<(const Demand& other) const {

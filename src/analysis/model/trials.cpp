@@ -45,7 +45,7 @@ class TrialCollector {
     add_throughputs(entry, form);
     add_uops(row, form);
     for (const Measurement& test : entry.measurements) {
-      // Each form that needs a chain of helpers has a copy of the same test.
+      // Every form that uses a helper repeats the helper's own latency test, so count it only once.
       if (test.is(TestRole::HelperLatency) && helper_chains_.insert(test.code).second) {
         const double cycles = cycles_of(entry, test);
         add(TrialKind::Latency, test, test.code, {table_.rows.size(), cycles, 0.35, 0.35});
@@ -53,7 +53,8 @@ class TrialCollector {
       if (!test.is(TestRole::Mix) || test.purpose->mix.copies == 0) continue;
       const Mix& mix = test.purpose->mix;
       if (const PipeUse* set = set_of(mix.blocker)) {
-        // A uop that cannot avoid the blocker's pipes adds a few percent to the time.
+        // The slack is tight, because a uop that must use the blocker's pipes adds only a few
+        // percent.
         const double cycles = cycles_of_mix(entry, test);
         const double slack = std::max(0.35 * mix.copies / std::popcount(set->pipes), 0.01 * cycles);
         add(TrialKind::Mix, test, test.code, {form, cycles, slack, slack, 0.5});
@@ -83,7 +84,7 @@ class TrialCollector {
   std::vector<Trial> trials;
 
  private:
-  // 0 if it has none.
+  // The test's cycles a repetition, or 0 if it failed or has no count.
   static double cycles_of(const Entry& entry, const Measurement& test) {
     const auto rate = rate_of(test.counts.cycles, entry.harness.of(test).cycles, test.repetitions);
     return rate && !test.failure ? rate->value : 0;
@@ -94,7 +95,8 @@ class TrialCollector {
     return set == table_.pipe_sets.end() ? nullptr : &*set;
   }
 
-  // Without what the loop costs, which is as much as in the blocker's own test.
+  // The mix's cycles without the loop's overhead, which is taken to be the same fraction as in the
+  // test of the blocker alone.
   double cycles_of_mix(const Entry& entry, const Measurement& test) {
     return cycles_of(entry, test) * (1 - loop_shares_[test.purpose->mix.blocker]);
   }
@@ -103,7 +105,7 @@ class TrialCollector {
     return {form, cycles, 0.09 * cycles, 0.05 * cycles, weight};
   }
 
-  // Of one test in several shapes of loop, the quickest counts.
+  // Where one test was run in several shapes of loop, only the fastest is used.
   void add_throughputs(const Entry& entry, std::size_t form) {
     std::map<std::pair<std::string, std::string>, const Measurement*> quickest;
     for (const Measurement& test : entry.measurements) {
@@ -133,7 +135,7 @@ class TrialCollector {
     }
   }
 
-  // All that an estimate can depend on, as a number.
+  // A number that is equal for two instructions if every model must time them alike.
   std::uint32_t shape_of(const Instruction& instruction) {
     const auto [known, is_new] = shapes_by_word_.try_emplace(instruction.word);
     if (!is_new) return known->second;
@@ -153,7 +155,8 @@ class TrialCollector {
     return known->second = shapes_.try_emplace(shape, shapes_.size()).first->second;
   }
 
-  // A mix says nothing of pipes if it waits for a barrier, an atomic or the front end.
+  // Whether the instruction is limited by ordering or by the front end, as barriers, atomics and
+  // jumps are. A mix that has one says nothing about pipes.
   bool hides_pipes(const Instruction& instruction) const {
     const ClassCost cost = costs_.of(selector_of(instruction));
     return cost.alone != 0 || cost.ordering.interval != 0 ||
@@ -181,7 +184,7 @@ class TrialCollector {
 
   const InstructionTable& table_;
   const CostTable& costs_;
-  std::map<std::string, double> loop_shares_;  // of each blocker's time
+  std::map<std::string, double> loop_shares_;  // for each blocker, the loop's share of its time
   std::set<std::vector<std::uint32_t>> helper_chains_;
   std::map<std::uint32_t, std::uint32_t> shapes_by_word_;
   std::map<std::vector<std::uint32_t>, std::uint32_t> shapes_;

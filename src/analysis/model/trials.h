@@ -13,9 +13,10 @@ enum class TrialKind : std::uint8_t { Latency, Throughput, Mix, RetiredUops, Iss
 
 // What one test gave for one repetition, in cycles or uops.
 struct TestReading {
-  std::size_t form = 0;  // the index of its row; one past the last for blockers and helpers
+  std::size_t form = 0;  // its row in the table; the number of rows for a blocker or a helper
   double value = 0;
-  // How far above and below a right estimate it may lie. Most disturbances only add time.
+  // How far the reading may lie above and below an estimate, and still agree with it. Most
+  // disturbances only add time, so the slack above may be the larger.
   double slack_above = 0;
   double slack_below = 0;
   double weight = 1;  // the tests of one form and kind share one vote
@@ -25,18 +26,20 @@ struct TestReading {
   }
 };
 
-// The tests whose code no model can tell apart, such as those of `add` and of `sub`.
+// Tests that every model must time alike, such as those of `add` and of `sub`. They are estimated
+// once, and each keeps its own reading.
 struct Trial {
   TrialKind kind = TrialKind::Latency;
-  std::vector<Instruction> instructions;  // each once
-  std::vector<std::uint16_t> code;        // one repetition, as indexes of those
+  std::vector<Instruction> instructions;  // the distinct instructions
+  std::vector<std::uint16_t> code;        // one repetition, as indexes into `instructions`
   double copies = 1;                      // of the instruction under test
   unsigned quotient_bits = 0;             // of its divisions
-  bool taken = false;                     // whether its conditional branches are
+  bool taken = false;                     // whether its conditional branches are taken
   std::vector<TestReading> readings;
 
-  // The votes against an estimate. A reading that is far off has no more say than one twice its
-  // slack away.
+  // The votes against an estimate. A reading's vote grows from nothing at half its slack to its
+  // full weight at twice its slack. It grows no further, so one wild reading cannot outvote the
+  // rest.
   [[nodiscard]] double misfit(double estimate) const;
   [[nodiscard]] double votes() const;
   [[nodiscard]] bool tests_pipes() const {
@@ -47,7 +50,7 @@ struct Trial {
 // No generated or published test has nearly as many instructions.
 inline constexpr std::size_t kLongestTrial = 1000;
 
-// With no readings, and with each instruction taken for a copy.
+// A trial with no readings, in which every instruction counts as a copy of the one under test.
 Trial trial_of(TrialKind kind, const std::vector<std::uint32_t>& code);
 
 // The same for the code of a test, with its copies, divisions and branches. `cycles` are those that

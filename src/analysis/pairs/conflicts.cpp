@@ -62,7 +62,8 @@ class ConflictFinder {
       const Finding* part = part_id ? pair.find(*part_id) : nullptr;
       if (part == nullptr || !whole_id || !is_moved(part->verdict)) continue;
       const Finding* whole = pair.find(*whole_id);
-      if (whole != nullptr && !whole->exact) continue;  // too few runs to go by
+      // `exact` is unset if there were too few runs.
+      if (whole != nullptr && !whole->exact) continue;
       const Rate limit = whole != nullptr ? whole->real : Rate{};
       if (is_silent(part->real.interval.low - kMargin * limit.interval.high, 2 * pair.expect)) {
         continue;

@@ -27,8 +27,8 @@ struct Conflict {
   std::optional<EventId> whole;  // the other event that it names, if any
 };
 
-// Checks the table against results that were reached without it. Sorted by id, and at most one of
-// each kind for an event.
+// Checks the event table's names and masks against the pairs' results, whose verdicts did not use
+// them. Sorted by id, with at most one conflict of each kind for an event.
 std::vector<Conflict> find_conflicts(std::span<const PairResult> results, const EventTable& table);
 
 }  // namespace m1pmu

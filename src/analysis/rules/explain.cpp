@@ -22,7 +22,8 @@ namespace {
 constexpr std::size_t kLeastActive = 4;
 constexpr std::size_t kLeastMnemonics = 2;
 constexpr double kAccuracyWorthMention = 0.8;
-// Below this on the further rows, a rule describes how the training rows were run, not the event.
+// A rule that is less accurate than this on the further rows has captured how the training rows
+// were run, and not what the event counts.
 constexpr double kLeastFurtherAccuracy = 0.75;
 constexpr std::size_t kExamplesShown = 5;
 
@@ -68,7 +69,8 @@ std::vector<float> rates_of_event(const RuleDataset& data, std::size_t event) {
   return rates;
 }
 
-// The search for one event's rule. Its twins share it, and each is scored on its own counts.
+// The search for one event's rule. The event's twins reuse the rule, but each is scored on its own
+// counts.
 struct SharedSearch {
   SharedSearch(const RuleDataset& data, const EventGraph& graph, std::size_t event)
       : target(rates_of_event(data, event)), usable_events(graph.usable_to_explain(event)) {
@@ -203,7 +205,7 @@ class RuleAssessment {
     if (search_.held_out.empty()) {
       search_.held_out = held_out_predictions(data_, search_.target, search_.usable_events);
     }
-    // The folds are not judged on rows for which the rule itself has no prediction.
+    // Leave out the rows for which the final rule has no prediction either.
     std::vector<float> judged(measured_);
     for (std::size_t row = 0; row < judged.size(); ++row) {
       if (std::isnan(predicted_[row])) judged[row] = kUnknownRate;
@@ -221,7 +223,8 @@ class RuleAssessment {
                              [&](auto row) { return std::abs(measured_[row] - predicted_[row]); });
     result_.counter_examples = examples_of(wrong);
 
-    // One example of each small value shows more of a rule than five of the commonest.
+    // Show one example of each predicted value first. That says more than five of the commonest
+    // value.
     auto right = rows_where([&](auto row) { return outcome(row) == Prediction::Right; });
     const auto value = [&](std::size_t row) { return std::round(predicted_[row]); };
     std::ranges::stable_sort(right, {}, value);

@@ -50,12 +50,12 @@ struct Explanation {
   // It counts what the cycle counter does. A relation then only says how the cycles divide up.
   bool twin_of_cycles = false;
 
-  // The share of `support` that the rule, or the best try, gets right. Nothing for a best try that
-  // fits well enough but fails or lacks a test, since its fit then means nothing.
+  // The fraction of `support` that the rule, or the best try, gets right. It is unset for a best
+  // try that failed a test or could not be tested, since a good fit then means nothing.
   std::optional<double> accuracy;
   std::size_t support = 0;    // measurements in which the event was active or predicted
-  std::size_t mnemonics = 0;  // distinct ones among those
-  std::size_t wrong = 0;      // measurements, which `exceptions` sorts into classes
+  std::size_t mnemonics = 0;  // how many different mnemonics those have
+  std::size_t wrong = 0;      // measurements that it gets wrong; see `exceptions`
   std::vector<RuleException> exceptions;
 
   // The accuracy of the whole search on mnemonics that it did not see.
@@ -80,7 +80,7 @@ struct Explanations {
   std::size_t measurements = 0;     // that the search used
   std::size_t mnemonics = 0;
 
-  // For any id: one that never counted has not enough evidence.
+  // The explanation of any id. One that never counted is returned as lacking evidence.
   Explanation of(EventId event) const;
   // How many different rules are this accurate, on unseen mnemonics too. Twins share a rule, so
   // they count once.
@@ -89,8 +89,10 @@ struct Explanations {
 
 using ExplainProgress = std::function<void(std::size_t done, std::size_t total)>;
 
-// Searches for the simplest rule behind each event. The result depends on the counts and the
-// machine code alone.
+// Searches for the simplest rule behind each event. The search sees only rates and machine code,
+// and no ids or names. A rule is reported if it has enough measurements of enough mnemonics, and is
+// kAccuracyThatHolds right both on the training rows and in cross-validation. It must also mostly
+// hold on the further rows. Otherwise it is at most a best try.
 Explanations explain(const Recording& recording, const ExplainProgress& progress = {});
 
 }  // namespace m1pmu

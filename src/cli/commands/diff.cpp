@@ -55,7 +55,8 @@ struct DiffArguments {
   bool instructions_alone = false;
 };
 
-// Nobody wants a part compared with itself, if the file that they gave twice holds another.
+// If one file is given twice, compare two different parts of it: its P core with its E core, or
+// else its first two parts.
 void default_to_two_parts(DiffArguments& arguments) {
   DiffOperand& a = arguments.a;
   DiffOperand& b = arguments.b;
@@ -79,7 +80,8 @@ void default_to_two_parts(DiffArguments& arguments) {
   }
 }
 
-// A run of `table` counts too few events to match them, unless it was asked for more.
+// Whether the recording is of `table` with only its usual events. Those are too few to match by
+// behaviour, so only its instructions are compared.
 bool is_only_a_table(const Recording& recording) {
   return !recording.source.imported() && recording.has<FormEntry>() &&
          std::ranges::all_of(recording.entries, [&](const Entry& entry) {

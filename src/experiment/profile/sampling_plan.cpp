@@ -204,11 +204,10 @@ SamplingPlan plan_sampling(const SamplingChoices& choices, const Topology& topol
   const std::vector<std::string> sampled = counted.countable_names();
   if (counted.names.empty()) throw Error(ErrorKind::Usage, "-e names no event");
   if (std::ranges::count(sampled, counted.names.front()) == 0) {
-    throw Error(ErrorKind::Access,
-                fmt::format("{} cannot be sampled: {}. Without -e, `profile` takes what this "
-                            "machine has",
-                            counted.names.front(),
-                            counted.warnings.empty() ? reason : counted.warnings.front()));
+    const std::string cause = counted.warnings.empty() ? fmt::format("{} cannot be sampled: {}",
+                                                                     counted.names.front(), reason)
+                                                       : counted.warnings.front();
+    throw Error(ErrorKind::Access, cause + ". Without -e, `profile` takes what this machine has");
   }
 
   SamplingPlan plan = SamplingPlanner(choices, counted, pmus, table).plan();

@@ -1,4 +1,7 @@
-// An instruction's uops, reduced to what a scheduling class of LLVM can say.
+// An instruction's uops, reduced to what a scheduling class of LLVM can say. A class has one cost,
+// so a division gets that of a quotient of half the register's width, an atomic that of success on
+// an address of its own, and `tbl` its longest path from any table. LLVM also issues an instruction
+// whole, so the written-back base of a store waits for the stored value.
 #pragma once
 
 #include <map>

@@ -84,7 +84,7 @@ Row gate_figure_row(const CommandSummary& command) {
                : Cell()}};
 }
 
-// Its lines are its metrics, and then its shares and ratios.
+// In CSV, each metric is a line, and then each share and ratio.
 Row stat_command_row(const StatSummary& summary, const CommandSummary& command) {
   Row row = Row{{"name", command.command}} + status_fields(command.failure);
   const Row runs = {{"runs", command.runs}};
@@ -98,7 +98,7 @@ Row stat_command_row(const StatSummary& summary, const CommandSummary& command) 
   row = row + runs + Row{{"metrics", metrics}};
   if (command.report) {
     row = row + metrics_fields(*command.report, command.report_before());
-    // A share or ratio comes from medians, and so stands in their column.
+    // A share or ratio is worked out from medians, so it goes in the column of medians.
     for (const MetricValue& value : command.report->values) {
       lines.push_back({{"metric", value.metric->name},
                        {"unit", value.metric->fraction ? "fraction" : "ratio"},
@@ -127,7 +127,7 @@ Row stat_document(const StatSummary& summary) {
   return Row{{"source", source}, {"results", Cell::lines(stat_rows(summary))}} + table_only(source);
 }
 
-// What was allowed for in the figure of a command that has stored runs.
+// Says which time was compared with the stored runs, and how much drift was allowed for.
 std::string describe_allowances(const OccasionChange& change, GateMeasure measure) {
   const bool by_sum = measure == GateMeasure::CpuAndSleep;
   const Interval& drift = change.drift.range;
@@ -169,7 +169,7 @@ std::vector<CheckedResult> checked_counts(const StatSummary& summary) {
 std::vector<GateRemark> stat_gate_remarks(const StatSummary& summary) {
   std::vector<GateRemark> remarks;
   for (const CommandSummary& command : summary.commands) {
-    // A pass against stored runs rests on a figure that no table shows.
+    // Against stored runs even a pass gets a remark, because no table shows the figure behind it.
     if (command.figure &&
         (wall_time_verdict(command) != GateVerdict::Pass || command.since_stored)) {
       remarks.push_back({wall_time_verdict(command), describe_verdict(summary, command)});
