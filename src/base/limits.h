@@ -28,6 +28,9 @@ inline constexpr std::uint64_t kArgumentFileBytes = 256 * kMiB;
 inline constexpr std::uint64_t kPastedInstructions = 8000;  // so that `tbz` can reach any of them
 inline constexpr std::uint64_t kAnnotatedInstructions = 100'000;
 inline constexpr std::uint64_t kScanPoints = 10'000;
+// An atlas holds a comparison of every two of its cores and models, so its size grows with their
+// square.
+inline constexpr std::uint64_t kComparedSides = 24;
 inline constexpr std::uint64_t kSamples = 100'000;
 inline constexpr std::uint64_t kRecordingBytes = 4 * kGiB;
 inline constexpr std::uint64_t kRecordingLineBytes = 256 * kMiB;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/model/predicted_table.h"
+#include "base/limits.h"
 #include "model/figures.h"
 
 namespace m1pmu {
@@ -43,6 +44,7 @@ AtlasComparisons compare_atlas_sides(std::span<const AtlasPart> parts,
     all.sides.push_back({.sheet = sheet_figures(part.results.scans)});
   }
   for (const CoreModel& model : models) all.sides.push_back(side_of_model(model, parts));
+  if (all.sides.size() > limits::kComparedSides) return all;
   for (std::size_t a = 0; a < all.sides.size(); ++a) {
     for (std::size_t b = a + 1; b < all.sides.size(); ++b) {
       AtlasComparison& pair = all.pairs.emplace_back(AtlasComparison{a, b});

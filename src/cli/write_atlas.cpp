@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/identify/parts.h"
+#include "base/limits.h"
 #include "cli/atlas_comparisons.h"
 #include "cli/models.h"
 #include "cli/outputs.h"
@@ -85,6 +86,16 @@ CoreModel load_atlas_model(const std::filesystem::path& path, CommonOptions opti
   return model;
 }
 
+// Recordings are worth a page without the comparisons, but models are shown nowhere else.
+void check_compared_sides(std::size_t parts, std::size_t models, Console& console) {
+  if (parts + models <= limits::kComparedSides) return;
+  const std::string excess =
+      fmt::format("an atlas compares up to {} recorded cores and models, and this one has {}",
+                  limits::kComparedSides, parts + models);
+  if (models > 0) throw Error(ErrorKind::Usage, excess + "; name fewer");
+  console.warning(excess + ", so it has no Compare view");
+}
+
 }  // namespace
 
 void analyze_atlas_parts(std::vector<AtlasPart>& parts, Console& console) {
@@ -104,6 +115,7 @@ ExitStatus write_atlas(const AtlasInputs& inputs, const std::filesystem::path& p
       loaded.push_back(std::move(part));
     }
   }
+  check_compared_sides(loaded.size(), inputs.models.size(), console);
   std::vector<AtlasPart> parts;
   parts.reserve(loaded.size());
   for (std::size_t i = 0; i < loaded.size(); ++i) {

@@ -76,6 +76,29 @@ TEST_F(Published, ReportNeedsARecordingOrTwoModelsAndNeverReplacesAModel) {
   EXPECT_TRUE(holds_text(scratch_.read("a.html"), "<li>MODEL of icestorm (built in)"));
 }
 
+TEST_F(Published, AnAtlasOfTooManySidesHasNoComparisonsAndTakesNoModel) {
+  ASSERT_EQ(run_cli({"measure", "nop", "--backend", "sim", "-e", "cycles", "-o",
+                     scratch_.path("nop.jsonl")})
+                .status,
+            0);
+  std::vector<std::string> words = {"report", "--force", "-o", scratch_.path("a.html")};
+  const auto has_comparisons = [&] {
+    return holds_text(scratch_.read("a.html"), R"("sides":[0,1])");
+  };
+  for (int i = 0; i < 24; ++i)
+    words.push_back(scratch_.write(std::to_string(i) + ".jsonl", scratch_.read("nop.jsonl")));
+  ASSERT_EQ(run_cli(words).status, 0);
+  EXPECT_TRUE(has_comparisons());
+
+  words.emplace_back("icestorm");
+  EXPECT_EQ(run_cli(words).status, 2);
+  words.back() = scratch_.path("nop.jsonl");
+  const CliResult many = run_cli(words);
+  EXPECT_EQ(many.status, 0);
+  EXPECT_TRUE(holds_text(many.err, "has 25, so it has no Compare view"));
+  EXPECT_FALSE(has_comparisons());
+}
+
 TEST_F(Published, ReportTakesTheFoldersOfMapsAndTellsTheirRecordingsApart) {
   for (const std::string folder : {"before", "after"}) {
     std::filesystem::create_directory(scratch_.path(folder));
