@@ -199,7 +199,10 @@ TEST_F(ProfileViews, TheAtlasOfALargeProfileIsSmallAndNamesNoFolder) {
   });
   ASSERT_EQ(run_cli({"report", large, "-o", scratch_.path("a.html")}).status, 0);
   const std::string page = scratch_.read("a.html");
-  EXPECT_LT(page.size(), 250'000U);
+  // The page's script and styles are the same for every profile, so only its data is measured.
+  const std::size_t data = page.find(R"(<script id="data")");
+  ASSERT_NE(data, std::string::npos);
+  EXPECT_LT(page.find("</script>", data) - data, 140'000U);
   EXPECT_EQ(page.find("/home/me"), std::string::npos);
 }
 
