@@ -7,7 +7,7 @@ function plainSpelling(text) {
 }
 
 // The plain spelling without the numbers of registers: "add x,x,x" or "fmla v.4s,v.4s,v.s[1]".
-const formOf = (text) => plainSpelling(text).replace(/(?<=[ ,[{-])([xwbhsdqv])\d+\b/g, "$1");
+const formOf = (plain) => plain.replace(/(?<=[ ,[{-])([xwbhsdqv])\d+\b/g, "$1");
 
 const CONDITION = "(?:eq|ne|cs|hs|cc|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le|al|nv)";
 const CONDITIONAL_BRANCH = new RegExp(`^b\\.?${CONDITION}(?= |$)`);
@@ -16,8 +16,8 @@ const TARGET = /^((?:b|bl|bc?\.\w+|cbn?z|tbn?z|adrp?) (?:.*,)?|ldr(?:sw)? [^,]*,
 const ALIASED_REGISTERS = { sp: "x", xzr: "x", lr: "x", fp: "x", wsp: "w", wzr: "w" };
 
 // The form with each constant, label and condition made alike too: "add x,x,n" or "csel x,x,x,cc".
-function shapeOf(text) {
-  return formOf(text).replace(CONDITIONAL_BRANCH, "b.cc").replace(LAST_CONDITION, ",cc").replace(TARGET, "$1n")
+function shapeOf(form) {
+  return form.replace(CONDITIONAL_BRANCH, "b.cc").replace(LAST_CONDITION, ",cc").replace(TARGET, "$1n")
     .replace(/(?<=[ ,[])(?:w?sp|[xw]zr|lr|fp)\b/g, (name) => ALIASED_REGISTERS[name])
     .replace(/(?<=[ ,[])(?::\w+:[^,\]]+|[\w.$]+@\w+|[-+]?\d[\d.]*(?:e[-+]?\d+)?(?=$|[,;\]]))/g, "n");
 }
@@ -44,12 +44,13 @@ function pastedInstruction(line) {
   return withLanesOnRegisters(withListsInFull(text));
 }
 
-// Gives each row a `form`. Rows of one recording that share a form, such as those of a divide with
-// different values, also get their names as a `variant`. The two together identify a row.
+// Gives each row its `plain` spelling and `form`. Rows of one recording that share a form, such as those
+// of a divide with different values, also get their names as a `variant`. Form and variant identify a row.
 for (const { instructions } of atlas.parts) {
   const counts = new Map();
   for (const row of instructions) {
-    row.form = formOf(row.instruction);
+    row.plain = plainSpelling(row.instruction);
+    row.form = formOf(row.plain);
     counts.set(row.form, (counts.get(row.form) ?? 0) + 1);
   }
   for (const row of instructions) row.variant = counts.get(row.form) > 1 ? row.name : "";

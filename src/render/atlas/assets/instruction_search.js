@@ -13,24 +13,17 @@ for (const { instructions, test_texts: texts } of atlas.parts) {
 // Other words that people use for the classes.
 const CLASS_SYNONYMS = new Map(Object.entries({
   int: "integer", alu: "integer", neon: "simd", asimd: "simd", fp: "float", "floating-point": "float", floating: "float", point: "float",
- 
   cryptography: "crypto", mem: "memory", multiplies: "multiply", multiplication: "multiply", division: "divide",
   branches: "branch", jump: "branch", logical: "logic", shuffle: "permute", conversion: "convert", fence: "barrier",
 }));
 
-const searchKeys = new WeakMap();
-
-// An imported row that is only a `.word` has its mnemonic in its name.
-function keysOf(row) {
-  if (!searchKeys.has(row)) {
-    const shape = shapeOf(row.instruction);
-    const mnemonic = (shape.startsWith(".") ? row.name.toLowerCase() : shape).split(/[ _;{[]/)[0];
-    searchKeys.set(row, {
-      name: row.name.toLowerCase(), plain: plainSpelling(row.instruction), shape, mnemonic,
-      text: `${row.instruction}\n${row.name}`.toLowerCase(),
-    });
-  }
-  return searchKeys.get(row);
+// What a search compares is worked out as the page opens, so that the first keystroke is quick too.
+for (const row of atlas.parts.flatMap(({ instructions }) => instructions)) {
+  const name = row.name.toLowerCase();
+  const shape = shapeOf(row.form);
+  // An imported row that is only a `.word` has its mnemonic in its name.
+  const mnemonic = (shape.startsWith(".") ? name : shape).split(/[ _;{[]/)[0];
+  row.keys = { name, shape, mnemonic, text: `${row.instruction.toLowerCase()}\n${name}` };
 }
 
 // The class or pipe that a word of the search names, if any. An operation such as "add" holds other
@@ -46,10 +39,11 @@ let lastQuery = null;
 // The search, read as an instruction and as words.
 function instructionQuery() {
   if (lastQuery?.typed !== state.q) {
-    const text = pastedInstruction(state.q);
-    const shape = shapeOf(text);
+    const plain = plainSpelling(pastedInstruction(state.q));
+    const form = formOf(plain);
+    const shape = shapeOf(form);
     lastQuery = {
-      typed: state.q, name: state.q.trim().toLowerCase(), plain: plainSpelling(text), form: formOf(text), shape,
+      typed: state.q, name: state.q.trim().toLowerCase(), plain, form, shape,
       mnemonic: shape.split(/[ {[]/)[0], hasRegisters: /[ ,[{][xwbhsdqv]\b/.test(shape),
       words: queryWords().map((word) => [word, classOrPipeCalled(word)]),
     };
@@ -59,16 +53,16 @@ function instructionQuery() {
 
 // The ways in which a row can match, the best first.
 const EXACT_MATCHES = [
-  (row, keys, query) => keys.name === query.name || keys.plain === query.plain,
-  (row, keys, query) => row.form === query.form,
-  (row, keys, query) => keys.shape === query.shape,
-  (row, keys, query) => keys.mnemonic === query.shape,
+  (row, query) => row.keys.name === query.name || row.plain === query.plain,
+  (row, query) => row.form === query.form,
+  (row, query) => row.keys.shape === query.shape,
+  (row, query) => row.keys.mnemonic === query.shape,
 ];
-const hasEachWord = (row, keys, query) => query.words.every(([word, named]) =>
-  keys.text.includes(word) || (named && (row.classes.includes(named) || row.on.includes(named))));
+const hasEachWord = (row, query) => query.words.every(([word, named]) =>
+  row.keys.text.includes(word) || (named && (row.classes.includes(named) || row.on.includes(named))));
 const INSTRUCTION_MATCHES = [
   ...EXACT_MATCHES,
-  (row, keys, query) => keys.shape.startsWith(query.shape),
+  (row, query) => row.keys.shape.startsWith(query.shape),
   hasEachWord,
 ];
 
@@ -76,29 +70,26 @@ const INSTRUCTION_MATCHES = [
 function byMatch(rows, ways, keepOthers) {
   const query = instructionQuery();
   const ranks = [...ways, null].map(() => []);
-  for (const row of rows) {
-    const keys = keysOf(row);
-    ranks.at(ways.findIndex((matches) => matches(row, keys, query))).push(row);
-  }
+  for (const row of rows) ranks.at(ways.findIndex((matches) => matches(row, query))).push(row);
   return (keepOthers ? ranks : ranks.slice(0, -1)).flat();
 }
 
 const isExactInstruction = (row) =>
-  instructionQuery().shape !== "" && EXACT_MATCHES.some((matches) => matches(row, keysOf(row), instructionQuery()));
+  instructionQuery().shape !== "" && EXACT_MATCHES.some((matches) => matches(row, instructionQuery()));
 
 // For a list that a heading has sorted.
 const exactInstructionsFirst = (rows) => (instructionQuery().shape ? byMatch(rows, EXACT_MATCHES, true) : rows);
 
 // Whether a row is listed only for its mnemonic, since no row has the operands of the search.
 const isOtherForm = (row) =>
-  state.q.trim() !== "" && !INSTRUCTION_MATCHES.some((matches) => matches(row, keysOf(row), instructionQuery()));
+  state.q.trim() !== "" && !INSTRUCTION_MATCHES.some((matches) => matches(row, instructionQuery()));
 
 // `add` finds each ADD before ADDS, and those before FADD.
 function foundInstructions(rows) {
   if (state.q.trim() === "") return rows;
   const { shape, mnemonic, hasRegisters } = instructionQuery();
   const found = byMatch(rows, shape ? INSTRUCTION_MATCHES : [hasEachWord]);
-  return found.length > 0 || !hasRegisters ? found : rows.filter((row) => keysOf(row).mnemonic === mnemonic);
+  return found.length > 0 || !hasRegisters ? found : rows.filter((row) => row.keys.mnemonic === mnemonic);
 }
 
 const isOfClass = (name) => (row) => !name || row.classes.includes(name);

@@ -2,13 +2,23 @@
 
 const queryWords = () => state.q.toLowerCase().split(/\s+/).filter(isPresent);
 
+const bareName = (name) => name.toLowerCase().replace(/\?$/, "");
+const eventIndexes = new WeakMap();
+
+// The recording's events by their ids, as numbers, and by their names. The first event of a name has it.
+function eventIndex() {
+  if (!eventIndexes.has(part())) {
+    const keyed = (event) => [[Number(event.id), event], ...(event.name ? [[bareName(event.name), event]] : [])];
+    eventIndexes.set(part(), new Map(part().events.flatMap(keyed).reverse()));
+  }
+  return eventIndexes.get(part());
+}
+
 // The event that `text` names exactly: 0x9F, 9f, r9f, 0x009f, or its name in any case.
 function eventCalled(text) {
   const word = text.trim().toLowerCase();
   const digits = word.match(/^(?:0x|r)?([0-9a-f]{1,8})$/)?.[1];
-  const bare = (name) => name?.toLowerCase().replace(/\?$/, "");
-  return part().events.find((event) => digits && Number(event.id) === parseInt(digits, 16)) ??
-    part().events.find((event) => bare(event.name) === bare(word));
+  return eventIndex().get(digits && parseInt(digits, 16)) ?? eventIndex().get(bareName(word));
 }
 
 const searchTexts = new WeakMap();
