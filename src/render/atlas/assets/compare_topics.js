@@ -214,7 +214,7 @@ const COMPARED_EVENTS = {
   },
   exported: { rule: { title: "Inferred meaning", text: eventMeaning } },
   found: (rows) => matching(rows, (row) => bothOf(row).map((event) => [event.id, event.name, eventMeaning(event), event.description])),
-  isExact: (row) => bothOf(row).some((event) => isQuery(event.id) || isQuery(event.name?.replace(/\?$/, "") ?? "")),
+  isExact: (row) => bothOf(row).some((event) => isQuery(event.id) || isQuery(bareName(event.name) ?? "")),
   heading: comparedEventLabel,
   undecided: "The counts differ in so few measurements that noise may be why.",
   details: comparedEventDetails,

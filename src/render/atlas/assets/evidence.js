@@ -37,7 +37,7 @@ const sourceLink = (name) => measurementLink(name);
 // A text of the tool's, with links for the ids and the measurements that the data say it names.
 function withLinks(text, ids, measurements = []) {
   const links = new Map([
-    ...ids.flatMap((id) => [id, findEvent(id)?.name?.replace(/\?$/, "")].filter(isPresent).map((word) => [word, () => eventLink(id, word)])),
+    ...ids.flatMap((id) => [id, bareName(findEvent(id)?.name)].filter(isPresent).map((word) => [word, () => eventLink(id, word)])),
     ...measurements.map((name) => [name, () => measurementLink(name)]),
   ]);
   if (links.size === 0) return text;

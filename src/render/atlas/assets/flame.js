@@ -2,11 +2,8 @@
 
 const NARROWEST_FRAME = 0.001;  // of that width
 
-const frameTrees = new WeakMap();
-
 // The tool lists the largest frames first, so each frame's callees are laid out from large to small.
-function framesOf(chosen) {
-  if (frameTrees.has(chosen)) return frameTrees.get(chosen);
+const framesOf = memoised((chosen) => {
   const frames = [];
   for (const [callerAt, at, share, own] of chosen.frames) {
     const caller = frames[callerAt];
@@ -18,9 +15,8 @@ function framesOf(chosen) {
     caller?.callees.push(frame);
     frames.push(frame);
   }
-  frameTrees.set(chosen, frames);
   return frames;
-}
+});
 
 function frameWords({ one, share, own }) {
   const event = profile().events[0].name;

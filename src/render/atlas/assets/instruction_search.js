@@ -66,19 +66,17 @@ const INSTRUCTION_MATCHES = [
   hasEachWord,
 ];
 
-// Puts first the rows that match in the first of `ways`, and so on. The others come last, or are left out.
-function byMatch(rows, ways, keepOthers) {
+// The rows that match in the first of `ways`, and so on. The last list matches in none.
+function ranksByMatch(rows, ways) {
   const query = instructionQuery();
-  const ranks = [...ways, null].map(() => []);
-  for (const row of rows) ranks.at(ways.findIndex((matches) => matches(row, query))).push(row);
-  return (keepOthers ? ranks : ranks.slice(0, -1)).flat();
+  return ranksOf(rows, ways.map((matches) => (row) => matches(row, query)));
 }
 
 const isExactInstruction = (row) =>
   instructionQuery().shape !== "" && EXACT_MATCHES.some((matches) => matches(row, instructionQuery()));
 
 // For a list that a heading has sorted.
-const exactInstructionsFirst = (rows) => (instructionQuery().shape ? byMatch(rows, EXACT_MATCHES, true) : rows);
+const exactInstructionsFirst = (rows) => (instructionQuery().shape ? ranksByMatch(rows, EXACT_MATCHES).flat() : rows);
 
 // Whether a row is listed only for its mnemonic, since no row has the operands of the search.
 const isOtherForm = (row) =>
@@ -88,7 +86,7 @@ const isOtherForm = (row) =>
 function foundInstructions(rows) {
   if (state.q.trim() === "") return rows;
   const { shape, mnemonic, hasRegisters } = instructionQuery();
-  const found = byMatch(rows, shape ? INSTRUCTION_MATCHES : [hasEachWord]);
+  const found = ranksByMatch(rows, shape ? INSTRUCTION_MATCHES : [hasEachWord]).slice(0, -1).flat();
   return found.length > 0 || !hasRegisters ? found : rows.filter((row) => row.keys.mnemonic === mnemonic);
 }
 
@@ -114,26 +112,20 @@ function menu(key, label, everything, groups) {
       (title ? el("optgroup", { label: title }, options.map(option)) : options.map(option))));
 }
 
-const instructionMenus = new WeakMap();
-
 // The options of the two menus, with the number of rows that each has.
-function menuOptions() {
-  if (!instructionMenus.has(part())) {
-    const { instructions: rows, instruction_classes: classes, pipe_sets: sets } = part();
-    const counted = (isIn, options) => options.map(([value, text]) => [value, text, rows.filter(isIn(value)).length])
-      .filter(([, , count]) => count > 0).map(([value, text, count]) => [value, `${text} (${count})`]);
-    const pipes = [...new Set(rows.flatMap((row) => row.on))].filter((name) => /^u\d+$/.test(name)).sort(collator.compare);
-    instructionMenus.set(part(), {
-      classes: counted(isOfClass, classes.map((name) => [name, name])),
-      pipes: counted(isOnPipe, pipes.map((name) => [name, name])),
-      sets: counted(isOnPipe, sets.filter((set) => !pipes.includes(set.pipes)).map((set) => [set.pipes, `${set.pipes}, as ${set.blocker}`])),
-    });
-  }
-  return instructionMenus.get(part());
-}
+const menuOptions = memoised(({ instructions: rows, instruction_classes: classes, pipe_sets: sets }) => {
+  const counted = (isIn, options) => options.map(([value, text]) => [value, text, rows.filter(isIn(value)).length])
+    .filter(([, , count]) => count > 0).map(([value, text, count]) => [value, `${text} (${count})`]);
+  const pipes = [...new Set(rows.flatMap((row) => row.on))].filter((name) => /^u\d+$/.test(name)).sort(collator.compare);
+  return {
+    classes: counted(isOfClass, classes.map((name) => [name, name])),
+    pipes: counted(isOnPipe, pipes.map((name) => [name, name])),
+    sets: counted(isOnPipe, sets.filter((set) => !pipes.includes(set.pipes)).map((set) => [set.pipes, `${set.pipes}, as ${set.blocker}`])),
+  };
+});
 
 function instructionControls() {
-  const { classes, pipes, sets } = menuOptions();
+  const { classes, pipes, sets } = menuOptions(part());
   const byLatency = /^-?latency$/.test(state.sort) ? state.sort : "-latency";
   return [
     (classes.length > 0 || state.class) && menu("class", "Class of instruction", "Any class", [["", classes]]),

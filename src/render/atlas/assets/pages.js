@@ -7,13 +7,12 @@ function plotFigure(plot) {
   return figure;
 }
 
-const plotFigures = new WeakMap();
+const listedFigure = memoised(plotFigure);
 
 function plotsView() {
   const plots = ranked(matching(part().plots, (plot) => [plot.name]), (plot) => isQuery(plot.name));
-  for (const plot of plots) if (!plotFigures.has(plot)) plotFigures.set(plot, plotFigure(plot));
   const view = pageView(`${plots.length} of ${countOf(part().plots.length, "plot")}.`, plots.length > 0
-    ? el("div", { class: "plots" }, plots.map((plot) => plotFigures.get(plot))) : emptyNotice(noMatch("plot")));
+    ? el("div", { class: "plots" }, plots.map((plot) => listedFigure(plot))) : emptyNotice(noMatch("plot")));
   const name = plots[0]?.name;
   return { ...view, first: () => (findSnippet(name) ? { ...NOTHING_OPEN, snippet: name } : null) };
 }

@@ -13,6 +13,15 @@ const isPresent = (child) => child !== null && child !== undefined && child !== 
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const cssPixels = (node, name) => parseFloat(getComputedStyle(node).getPropertyValue(name));
 
+// Wraps `make` so that it runs once for each object that is given as its first argument.
+function memoised(make) {
+  const made = new WeakMap();
+  return (key, extra) => {
+    if (!made.has(key)) made.set(key, make(key, extra));
+    return made.get(key);
+  };
+}
+
 // This query must be the same as the first one in small.css.
 const smallScreen = matchMedia("(max-width: 899px), (max-height: 479px)");
 
@@ -47,6 +56,7 @@ const commas = (items) => items.map((item, index) => [index > 0 && ", ", item]);
 const countOf = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const capitalised = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
 const labelOf = (event) => (event.name ? `${event.id} ${event.name}` : event.id);
+const bareName = (name) => name?.replace(/\?$/, "");  // without the mark of an inferred name
 const simulatedTag = () => part().source.simulated && tag("SIMULATED", "simulated");
 const coreLabel = ({ simulated, chip, core }) => `${simulated ? "SIMULATED " : ""}${chip} ${core}`;
 const partLabel = ({ source, file }) => (source.chip === "other" ? file : `${coreLabel(source)}, ${file}`);

@@ -2,34 +2,22 @@
 
 const queryWords = () => state.q.toLowerCase().split(/\s+/).filter(isPresent);
 
-const bareName = (name) => name.toLowerCase().replace(/\?$/, "");
-const eventIndexes = new WeakMap();
-
-// The recording's events by their ids, as numbers, and by their names. The first event of a name has it.
-function eventIndex() {
-  if (!eventIndexes.has(part())) {
-    const keyed = (event) => [[Number(event.id), event], ...(event.name ? [[bareName(event.name), event]] : [])];
-    eventIndexes.set(part(), new Map(part().events.flatMap(keyed).reverse()));
-  }
-  return eventIndexes.get(part());
-}
+// A recording's events by their ids, as numbers, and by their names. Of two with one name, the first is kept.
+const eventIndex = memoised(({ events }) => {
+  const keyed = (event) => [[Number(event.id), event], ...(event.name ? [[bareName(event.name).toLowerCase(), event]] : [])];
+  return new Map(events.flatMap(keyed).reverse());
+});
 
 // The event that `text` names exactly: 0x9F, 9f, r9f, 0x009f, or its name in any case.
 function eventCalled(text) {
   const word = text.trim().toLowerCase();
   const digits = word.match(/^(?:0x|r)?([0-9a-f]{1,8})$/)?.[1];
-  return eventIndex().get(digits && parseInt(digits, 16)) ?? eventIndex().get(bareName(word));
+  const index = eventIndex(part());
+  return index.get(digits && parseInt(digits, 16)) ?? index.get(bareName(word));
 }
-
-const searchTexts = new WeakMap();
 
 // `textsOf` lists the texts of an item. It is called once for each item, so that a keystroke stays quick.
-function searchText(item, textsOf) {
-  if (!searchTexts.has(item)) {
-    searchTexts.set(item, textsOf(item).flat(Infinity).filter(isPresent).join("\n").toLowerCase());
-  }
-  return searchTexts.get(item);
-}
+const searchText = memoised((item, textsOf) => textsOf(item).flat(Infinity).filter(isPresent).join("\n").toLowerCase());
 
 // Those of `items` that hold each word.
 function matching(items, textsOf, words = queryWords()) {
@@ -40,12 +28,14 @@ function matching(items, textsOf, words = queryWords()) {
   });
 }
 
-// Puts first the items that pass the first test, then those that pass the second, and so on.
-function ranked(items, ...tests) {
+// The items that pass the first test, then those that pass the second, and so on. The last list passes none.
+function ranksOf(items, tests) {
   const ranks = [...tests, null].map(() => []);
   for (const item of items) ranks.at(tests.findIndex((test) => test(item))).push(item);
-  return ranks.flat();
+  return ranks;
 }
+
+const ranked = (items, ...tests) => ranksOf(items, tests).flat();
 
 const isQuery = (text) => text.toLowerCase() === state.q.trim().toLowerCase();
 
